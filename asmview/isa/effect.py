@@ -1,0 +1,63 @@
+"""What an instruction does, in terms that hold on every architecture."""
+
+from collections.abc import Hashable
+from typing import Literal, NamedTuple, Protocol
+
+from asmview.model.code import Operand
+
+Kind = Literal[
+    "integer", "float", "vector", "move", "compare", "prefetch", "nop", "other",
+    "branch", "jump", "call", "return", "stop",
+]  # fmt: skip
+Area = Literal["stack", "thread", "heap", "constants"]
+Condition = Literal["equal", "unsigned", "other"]
+
+
+class Effect(NamedTuple):
+    op: str  # the mnemonic, spelled alike in every syntax
+    kind: Kind
+    writes: str = ""  # registers go by family: eax is rax
+    reads: frozenset[str] = frozenset()
+    memory: Operand | None = None
+    area: Area | None = None
+    loads: bool = False
+    stores: bool = False
+    bits: int = 0  # the width of the access or of the first register
+    constant: int | None = None
+    condition: Condition | None = None
+    zero_test: bool = False
+    step: int | None = None  # the constant that it adds to a register
+    shifts_right: bool = False
+    keeps_frame: bool = False  # builds or removes a stack frame
+    saves_frame_pointer: bool = False  # moves it to or from the stack, which a spill may do too
+    atomic: bool = False
+    slow: bool = False
+    vector_bits: int | None = 0  # None for SVE, whose width is the CPU's
+    lane_bits: int = 0
+    flops: int = 0
+
+    @property
+    def falls_through(self) -> bool:
+        return self.kind not in ("jump", "return", "stop")
+
+    @property
+    def jumps(self) -> bool:
+        return self.kind in ("branch", "jump")
+
+
+class Architecture(Hashable, Protocol):
+    """One module per architecture provides this."""
+
+    NAME: str
+    TRIPLE: str  # LLVM's name for it
+    CAPSTONE: tuple[str, str]  # the names of its architecture and mode constants
+    ALIGNMENT: int  # instructions start at multiples of this
+    LONGEST: int  # bytes in an instruction
+
+    def owns(self, mnemonic: str, args: tuple[Operand, ...]) -> bool:
+        """Whether the instruction can only be of this architecture."""
+
+    def effect(self, mnemonic: str, args: tuple[Operand, ...]) -> Effect: ...
+
+    def assembler(self, lines: list[str]) -> list[str]:
+        """Disassembly, respelled so that LLVM's assembler takes it."""

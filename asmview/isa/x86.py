@@ -1,0 +1,238 @@
+"""x86-64, as binutils, fcml, LLVM and capstone spell it."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from asmview.isa.effect import Area, Condition, Effect, Kind
+from asmview.model.code import Operand
+
+NAME = "x86-64"
+TRIPLE = "x86_64"
+CAPSTONE = ("CS_ARCH_X86", "CS_MODE_64")
+ALIGNMENT = 1
+LONGEST = 15
+
+
+def _registers() -> dict[str, tuple[str, int]]:
+    """Each register's family and width."""
+    spellings: list[tuple[str, ...]] = [(f"r{x}x", f"e{x}x", f"{x}x", f"{x}l", f"{x}h") for x in "abcd"]
+    spellings += [(f"r{x}", f"e{x}", x, f"{x}l") for x in ("si", "di", "bp", "sp")]
+    spellings += [(f"r{n}", f"r{n}d", f"r{n}w", f"r{n}b", f"r{n}l") for n in range(8, 32)]
+    table = {
+        name: (names[0], bits)
+        for names in spellings
+        for name, bits in zip(names, (64, 32, 16, 8, 8), strict=False)
+    }
+    widths = {"x": 128, "y": 256, "z": 512}
+    return table | {f"{x}mm{n}": (f"xmm{n}", bits) for x, bits in widths.items() for n in range(32)}
+
+
+_REGISTERS = _registers()
+# HotSpot keeps the current thread in r15.
+_AREAS: dict[str, Area] = {
+    "rsp": "stack",
+    "r15": "thread",
+    "rip": "constants",
+}
+
+_SIZES = {"b": 8, "w": 16, "l": 32, "d": 32, "q": 64}
+_SUFFIXED = re.compile(
+    r"(mov|movabs|add|sub|adc|sbb|cmp|test|and|andn|or|xor|inc|dec|neg|not|sh[lr]x?|sa[lr]x?|ro[lr]x?|lea"
+    r"|i?mul|i?div|push|pop|call|ret|jmp|nop|leave|xchg|xadd|cmpxchg|bt[src]?|bs[fr]|bswap|bls[ri]|popcnt"
+    r"|[lt]zcnt|crc32|scas|stos|v?cvtt?s[isd]2s[isd]|cmovn?(?:[abgl]e?|[eszpo]))([bwlq])"
+)
+_CONDITIONAL = re.compile(r"(j|set|cmov)(n?(?:[abgl]e?|[ceszpo])|p[eo])")
+_CONDITIONS = {
+    "z": "e", "nz": "ne", "c": "b", "nae": "b", "nb": "ae", "nc": "ae", "na": "be", "nbe": "a",
+    "nge": "l", "nl": "ge", "ng": "le", "nle": "g", "pe": "p", "po": "np",
+}  # fmt: skip
+_SPELLINGS = {
+    "movabs": "mov", "sal": "shl", "movslq": "movsxd", "cltq": "cdqe", "cltd": "cdq", "cqto": "cqo",
+    "repne": "repnz", "repe": "repz", "fnstsw": "fstsw",
+    **{f"{op}{size}": op for op in ("fld", "fst", "fstp") for size in "sl"},
+    **{f"mov{sign}{sizes}": f"mov{sign}x" for sign in "sz" for sizes in ("bw", "bl", "bq", "wl", "wq")},
+}  # fmt: skip
+
+_KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
+    ("jump", re.compile(r"jmp")),
+    ("branch", re.compile(r"j\w+|loop\w*")),
+    ("call", re.compile(r"call")),
+    ("return", re.compile(r"ret")),
+    ("stop", re.compile(r"hlt|ud2|int3|\(bad\)|\.byte")),
+    ("nop", re.compile(r"nop|vzeroupper|wait")),
+    ("prefetch", re.compile(r"prefetch\w*")),
+    ("compare", re.compile(r"cmp|test|bt")),
+    ("move", re.compile(r"[vk]?mov\w*|push|pop|stos|leave")),
+    ("float", re.compile(r"f\w+|v?cvt\w+|v?\w+[sp][sd]|v?p(?:xor|and|or)")),
+    (
+        "integer",
+        re.compile(
+            r"add|sub|adc|sbb|andn?|x?or|inc|dec|neg|not|s[ha][lr][xd]?|ro[lr]x?|lea|i?mulx?|i?div|cmov\w+"
+            r"|set\w+|c[dq]\w+|b[stlze]\w+|\w+cnt|pdep|pext|xchg|xadd|cmpxchg|crc32"
+        ),
+    ),
+)
+_ARITHMETIC = re.compile(
+    r"v?(?:(fn?m(?:add|sub)\d+)|add|sub|mul|div|sqrt)[sp][sd]|f(?:add|subr?|mul|divr?)p?"
+)
+# Scalar floating-point code uses these on xmm too: to negate, convert, select and copy.
+_SCALAR_TOO = re.compile(
+    r"v?(?:p?(?:xor|andn?|or)(?:p[sd]|[dq])?|cvtdq2p[sd]|blendvp[sd]|cmpunordp[sd]|p(?:ins|ext)r[bwdq]|unpck\w+)"
+)
+_PACKED = re.compile(r"v?(?:p(?!op|ush|ause|dep|ext$|refetch)\w+|\w+p[sd]|\w*broadcast\w+|aes\w+)")
+_WHOLE_MOVE = re.compile(r"v?mov(?:nt)?(?:dq[au]?\d*|[au]p[sd])")
+_LANES = re.compile(
+    r"v?(?:\w+p(?P<float>[sd])|p(?:add|sub|mull|min|max|cmp|s[lr][la]|abs|opcnt)\w*(?P<int>[bwdq]))"
+)
+_SLOW = re.compile(
+    r"i?div|v?(?:div|sqrt)[sp][sd]|f(?:prem|sin|cos|ptan|yl2x|2xm1|sqrt|div\w*)|[ms]fence|pause"
+)
+
+
+class _Operation(NamedTuple):
+    """What the mnemonic alone tells."""
+
+    op: str
+    stem: str  # without prefixes
+    kind: Kind
+    bits: int
+    condition: Condition | None
+    locked: bool
+    slow: bool
+    packed: Literal["never", "wide", "in memory", "always"]
+    lane_bits: int
+    flops: int
+
+
+def owns(mnemonic: str, args: tuple[Operand, ...]) -> bool:
+    return any(arg.name in _REGISTERS and arg.name != "sp" for arg in args)
+
+
+def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
+    registers = [_REGISTERS[arg.name] for arg in args if arg.kind == "register" and arg.name in _REGISTERS]
+    widest = max((bits for _, bits in registers), default=0)
+    does = _operation(mnemonic, widest >= 128)
+    stem, kind = does.stem, does.kind
+    if stem == "xchg" and len(args) == 2 and args[0] == args[1]:
+        kind = "nop"
+    if kind == "nop":
+        return Effect(does.op, kind)
+
+    place = next((arg for arg in args if arg.kind == "memory"), None)
+    memory = None if stem == "lea" else place
+    changes_first = (
+        bool(args) and kind in ("integer", "float", "move") and stem != "push" and "comis" not in stem
+    )
+    writes = _family(args[0].name) if changes_first and args[0].kind == "register" else ""
+    replaces = kind == "move" or stem == "lea" or len(args) > 2
+    reads = {family for family, _ in registers[1 if writes and replaces else 0 :]}
+    if place:
+        reads.update(_family(name) for name in (place.name, place.index_register) if name)
+    stores = changes_first and args[0] is memory and not stem.startswith("fld")
+    area: Area | None = _AREAS.get(memory.name, "heap") if memory else None
+    # C2 stores zeros from r12, the base of compressed references, when that base is zero.
+    zero = 0 if stores and [family for family, _ in registers] == ["r12"] else None
+    constant = next((arg.value for arg in args if arg.kind == "immediate"), zero)
+
+    packed = {
+        "never": False,
+        "wide": widest > 128,
+        "in memory": widest > 128 or area == "heap",
+        "always": True,
+    }
+    vector_bits = widest if widest >= 128 and packed[does.packed] else 0
+    lanes = vector_bits // does.lane_bits if vector_bits and does.lane_bits else 1
+    atomic = does.locked or (stem == "xchg" and memory is not None)
+    return Effect(
+        op=does.op,
+        kind="vector" if vector_bits and kind != "move" else kind,
+        writes=writes,
+        reads=frozenset(reads),
+        memory=memory,
+        area=area,
+        loads=memory is not None and kind != "prefetch" and not (stores and kind == "move"),
+        stores=stores,
+        bits=(memory and memory.bits) or does.bits or (registers[0][1] if registers else 0),
+        constant=constant,
+        condition=does.condition,
+        zero_test=stem == "test" and len(args) == 2 and args[0] == args[1],
+        step=_step(stem, constant, place),
+        shifts_right=stem == "shr",
+        keeps_frame=stem in ("push", "pop", "leave") or writes == "rsp" or _bangs_stack(memory),
+        saves_frame_pointer=area == "stack" and registers == [("rbp", 64)],
+        atomic=atomic,
+        slow=atomic or does.slow,
+        vector_bits=vector_bits,
+        lane_bits=does.lane_bits if vector_bits else 0,
+        flops=does.flops * lanes,
+    )
+
+
+def assembler(lines: list[str]) -> list[str]:
+    # LLVM rejects the prefixes that pad a nop, and fcml's name for a 64-bit SSE operand.
+    lines = [re.sub(r"^(?:(?:data16|data32|cs|rex\S*) +)+", "", line) for line in lines]
+    lines = [re.sub(r"\bmmword\b", "qword", line) for line in lines]
+    return lines if any("%" in line for line in lines) else [".intel_syntax noprefix", *lines]
+
+
+@lru_cache(maxsize=4096)
+def _operation(mnemonic: str, on_vectors: bool) -> _Operation:
+    *prefixes, stem = (_SPELLINGS.get(word, word) for word in mnemonic.split())
+    bits = 0
+    # movq moves to or from xmm, and cmovl is a condition: neither ends in a size.
+    whole = (stem == "movq" and on_vectors) or _CONDITIONAL.fullmatch(stem)
+    if not whole and (suffixed := _SUFFIXED.fullmatch(stem)):
+        stem, bits = _SPELLINGS.get(suffixed[1], suffixed[1]), _SIZES[suffixed[2]]
+    condition: Condition | None = None
+    if conditional := _CONDITIONAL.fullmatch(stem):
+        code = _CONDITIONS.get(conditional[2], conditional[2])
+        stem = conditional[1] + code
+        condition = "equal" if code in ("e", "ne") else "unsigned" if code[0] in "ab" else "other"
+    lanes = _LANES.fullmatch(stem)
+    arithmetic = _ARITHMETIC.fullmatch(stem)
+    return _Operation(
+        op=" ".join([*prefixes, stem]),
+        stem=stem,
+        kind=next((kind for kind, pattern in _KINDS if pattern.fullmatch(stem)), "other"),
+        bits=bits,
+        condition=condition,
+        locked="lock" in prefixes,
+        slow=bool(_SLOW.fullmatch(stem)) or any(prefix.startswith("rep") for prefix in prefixes),
+        packed=_packing(stem),
+        lane_bits=0
+        if not lanes
+        else _SIZES[lanes["int"]]
+        if lanes["int"]
+        else 32
+        if lanes["float"] == "s"
+        else 64,
+        flops=0 if not arithmetic else 2 if arithmetic[1] else 1,
+    )
+
+
+def _packing(stem: str) -> Literal["never", "wide", "in memory", "always"]:
+    if _WHOLE_MOVE.fullmatch(stem):
+        return "in memory"
+    if "mov" in stem[:4] or _SCALAR_TOO.fullmatch(stem):
+        return "wide"
+    return "always" if _PACKED.fullmatch(stem) else "wide"
+
+
+def _family(register: str) -> str:
+    return _REGISTERS.get(register, (register, 0))[0]
+
+
+def _step(stem: str, constant: int | None, place: Operand | None) -> int | None:
+    if stem in ("inc", "dec"):
+        return 1 if stem == "inc" else -1
+    if stem in ("add", "sub") and constant is not None:
+        return constant if stem == "add" else -constant
+    if stem == "lea" and place and not place.index_register:
+        return place.value
+    return None
+
+
+def _bangs_stack(memory: Operand | None) -> bool:
+    """A method's entry touches a page far below the stack pointer, to detect an overflow."""
+    return memory is not None and memory.name == "rsp" and memory.value <= -0x1000

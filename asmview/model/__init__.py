@@ -1,0 +1,1 @@
+"""What was printed, as frozen types. Nothing here is inferred."""

@@ -1,0 +1,109 @@
+"""Instructions, and what the VM says about them."""
+
+from typing import Literal, NamedTuple
+
+from pydantic.dataclasses import dataclass
+
+from asmview.model.base import Address, Internal, Model
+
+
+class Operand(NamedTuple):
+    kind: Literal["register", "immediate", "memory", "shift", "symbol", "unreadable"]
+    name: str = ""  # a register, the base of an address, a kind of shift, or a symbol
+    value: int = 0  # a constant or a displacement
+    index_register: str = ""
+    scale: int = 1
+    bits: int = 0  # the width of a memory access, where it is spelled out
+
+
+class Frame(NamedTuple):
+    method: str
+    bci: int
+    line: int | None
+
+
+class Bytecode(NamedTuple):
+    opcode: str
+    detail: str  # the field or method that it names
+
+
+class Relocation(NamedTuple):
+    kind: str
+    detail: str
+
+
+class Comment(NamedTuple):
+    """Everything that the VM printed after one instruction."""
+
+    bytecode: Bytecode | None = None
+    frames: tuple[Frame, ...] = ()  # innermost first
+    frame_lines: tuple[int, ...] = ()
+    relocations: tuple[Relocation, ...] = ()
+    null_check: bool = False
+    target: int | None = None  # where Zing's relative jump leads
+
+    def relocation(self, *kinds: str) -> Relocation | None:
+        return next((found for found in self.relocations if found.kind in kinds), None)
+
+
+NO_COMMENT = Comment()
+
+
+# Slots, because a long log holds a million of these.
+@dataclass(frozen=True, slots=True)
+class Instruction:
+    address: Address | None
+    mnemonic: str
+    operands: str
+    share: float | None
+    line: int
+    args: Internal[tuple[Operand, ...]]  # destination first, whatever the syntax
+    comment: Internal[Comment]
+    # One per event. In a hex dump they are a sliver of the samples, and `share` is None.
+    cells: Internal[tuple[float | None, ...]]
+
+    @property
+    def text(self) -> str:
+        return f"{self.mnemonic} {self.operands}".rstrip()
+
+
+class Mark(NamedTuple):
+    """A line between two instructions that tells where code starts, or that some is missing."""
+
+    kind: Literal["stub", "method", "blob", "section", "elision", "gap"]
+    before: int  # the index of the next instruction
+    line: int
+    name: str = ""
+    end: int | None = None  # where a stub ends
+
+
+class Tier(Model):
+    compiler: str
+    level: int | None
+
+
+class Row(Model):
+    """A row of a table, or the title of a region with its total."""
+
+    share: float | None
+    symbol: str
+    source: str
+    tier: Tier | None
+    line: int
+    cells: Internal[tuple[float | None, ...]] = ()
+
+
+class Listing(Model):
+    """A hot region as printed, or a run of pasted instruction lines."""
+
+    title: Row | None
+    share: float | None
+    line: int
+    decoded: bool
+    instructions: tuple[Instruction, ...]
+    number: Internal[int | None]
+    marks: Internal[tuple[Mark, ...]]
+    lead: Internal[Comment]  # the end of a comment whose instruction is above the margin
+    native: Internal[bool]
+    too_big: Internal[int | None]  # the number of lines that JMH refused to print
+    cut_short: Internal[bool]

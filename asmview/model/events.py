@@ -1,0 +1,73 @@
+"""The one table of counter events and their aliases."""
+
+import re
+from typing import NamedTuple
+
+ALIASES = {
+    "task-clock": ("cpu-clock",),
+    "cycles": (
+        "cpu-cycles",
+        "cpu_clk_unhalted.thread",
+        "cpu_clk_unhalted.thread_p",
+        "cpu_cycles",
+        "core_active_cycle",
+    ),
+    "instructions": ("inst_retired.any", "inst_retired", "ex_ret_instr", "inst_all"),
+    "stalled-cycles-frontend": ("idle-cycles-frontend", "stall_frontend"),
+    "stalled-cycles-backend": ("idle-cycles-backend", "stall_backend"),
+    "branches": ("branch-instructions", "br_inst_retired.all_branches", "br_retired"),
+    "branch-misses": ("br_misp_retired.all_branches", "br_mis_pred_retired"),
+    "cache-references": (),
+    "cache-misses": (),
+    "L1-dcache-loads": ("l1d_cache",),
+    "L1-dcache-load-misses": ("l1d_cache_refill",),
+    "L1-icache-loads": ("l1i_cache",),
+    "L1-icache-load-misses": ("l1i_cache_refill",),
+    "LLC-loads": ("ll_cache_rd",),
+    "LLC-load-misses": ("ll_cache_miss_rd",),
+    "dTLB-loads": (),
+    "dTLB-load-misses": ("dtlb_walk",),
+    "iTLB-loads": (),
+    "iTLB-load-misses": ("itlb_walk",),
+    "page-faults": ("faults",),
+    "context-switches": ("cs",),
+    "cpu-migrations": ("migrations",),
+}
+
+# Floating-point operations per count. These events already count a fused multiply-add twice.
+FLOPS = {
+    "fp_ret_sse_avx_ops.all": 1,
+    "fp_arith_inst_retired.scalar_single": 1,
+    "fp_arith_inst_retired.scalar_double": 1,
+    "fp_arith_inst_retired.128b_packed_double": 2,
+    "fp_arith_inst_retired.128b_packed_single": 4,
+    "fp_arith_inst_retired.256b_packed_double": 4,
+    "fp_arith_inst_retired.256b_packed_single": 8,
+    "fp_arith_inst_retired.512b_packed_double": 8,
+    "fp_arith_inst_retired.512b_packed_single": 16,
+}
+
+# What a sample can stand for if its share is to be a share of the time.
+_TIME_LIKE = {"task-clock", "cycles", "ref-cycles", "bus-cycles", "sampled_pc", "sampledprofile"}
+_CANONICAL = {alias.lower(): name for name, aliases in ALIASES.items() for alias in (name, *aliases)}
+_SPELLING = re.compile(r"(?:(?P<pmu>\w+)/)?(?P<name>.*?)(?::[ukhpPGHIDSWe]+)?(?:/[\w:]*)?")
+
+
+class Event(NamedTuple):
+    name: str  # canonical where it is known, and without modifiers
+    pmu: str  # cpu_core or cpu_atom on a hybrid CPU
+
+    @property
+    def known(self) -> bool:
+        return self.name in ALIASES or self.name in FLOPS
+
+    @property
+    def time_like(self) -> bool:
+        return self.name in _TIME_LIKE
+
+
+def event_of(printed: str) -> Event:
+    spelling = _SPELLING.fullmatch(printed)
+    assert spelling  # Every part of the pattern is optional.
+    name = spelling["name"].lower()
+    return Event(_CANONICAL.get(name, name), spelling["pmu"] or "")

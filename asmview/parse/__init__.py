@@ -1,0 +1,1 @@
+"""Text to model, through the grammars."""

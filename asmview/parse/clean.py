@@ -1,0 +1,79 @@
+"""Undoes the damage of pasting. Every line keeps its number."""
+
+import html
+import re
+from collections import Counter
+
+from asmview.text import without_controls
+
+_COLOUR = re.compile(r"(?:\x1b|\^\[|␛)\[[0-9;?]*+[A-Za-z]|\x1b\][^\x07\x1b\n]*+(?:\x07|\x1b\\)")
+_ENTITY = re.compile(
+    r"&(?:amp;)*(?P<name>lt|gt|amp|apos|quot|nbsp|plusmn|middot|#[0-9]{2,5}|#x[0-9a-fA-F]{2,4});"
+)
+_LOOKALIKES = {
+    "\xa0": " ",
+    "\u202f": " ",
+    "\u2007": " ",
+    "\u2009": " ",
+    "\u200b": "",
+    "\ufeff": "",
+    "…": "...",
+}
+# A chat lets a fence share its line with the text.
+_INLINE_FENCE = re.compile(r"^```(?![\w+-]* *$)|(?<=[^`\n])```+ *$", re.MULTILINE)
+
+# Whatever stands before one of these on its line is a prefix.
+_HEADING = re.compile(
+    r"\.\.\.\.\[Hottest |# JMH |# Benchmark: |Secondary result \"|Performance counter stats |Perf stats:"
+    r"|Benchmark ++(?:\(\w++\) ++)*+Mode "
+)
+# A fragment has no heading, so there a prefix is what most of these lines have in common.
+_FRAGMENT_LINE = re.compile(
+    r"(?<!\S)(?:[0-9]{0,3}[.,][0-9]{2}%\s|0x[0-9a-f]++:\s|;\*|; - |[╭╰│↘↗╵]|<not \w++>|[0-9]++\.[0-9]{9}[\s,]"
+    r"|[0-9][0-9.,]*+(?: [0-9]{3}[0-9.,]*+){0,6}+ ++(?:msec|seconds|cycles|instructions|branch|page-|context-)|[0-9.]++,\w*+,[a-z])"
+)
+_MOST_PREFIXES = 8
+_LONGEST_PREFIX = 200
+
+
+def clean(text: str) -> list[str]:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if any(mark in text for mark in ("\x1b", "^[", "␛")):
+        text = _COLOUR.sub("", text)
+    text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity['name']};").replace("\n", " "), text)
+    for lookalike, plain in _LOOKALIKES.items():
+        text = text.replace(lookalike, plain)
+    text = without_controls(text)
+    if "```" in text:
+        text = _INLINE_FENCE.sub("", text)
+    if prefixes := _prefixes(text):
+        text = re.sub(f"^(?:{'|'.join(prefixes)}) ?", "", text, flags=re.MULTILINE)
+    return text.split("\n")
+
+
+def _prefixes(text: str) -> list[str]:
+    """Patterns for the text that a tool or a quotation put before every line, longest first."""
+    shapes = Counter(_shape(_before(text, heading.start())) for heading in _HEADING.finditer(text))
+    if not shapes:
+        starts = filter(None, map(_FRAGMENT_LINE.search, text.split("\n")))
+        shapes = Counter(_shape(start.string[: start.start()][: _LONGEST_PREFIX + 1]) for start in starts)
+        shapes = Counter(
+            {shape: count for shape, count in shapes.items() if count > max(1, shapes.total() / 2)}
+        )
+    return sorted((shape for shape, _ in shapes.most_common(_MOST_PREFIXES) if shape), key=len, reverse=True)
+
+
+def _before(text: str, position: int) -> str:
+    return text[max(0, position - _LONGEST_PREFIX - 1) : position].rpartition("\n")[2]
+
+
+def _shape(prefix: str) -> str:
+    """A pattern for a prefix whose numbers may change, as in a timestamp."""
+    if len(prefix) > _LONGEST_PREFIX or not prefix.strip(". \t"):
+        return ""
+    parts = re.split(r"([0-9]+|\s+)", prefix.rstrip(".").strip())
+    shapes = (
+        "[0-9]++" if part.isdigit() else "[ \t]++" if part.isspace() else re.escape(part) for part in parts
+    )
+    return "[ \t]*+" + "".join(shapes)

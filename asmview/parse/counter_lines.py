@@ -1,0 +1,127 @@
+"""One line of perf stat or time, through counters.lark."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from lark import Transformer, Tree, v_args
+from pydantic import Field
+
+from asmview.model.base import Model
+from asmview.parse.grammar import Grammar
+from asmview.parse.numbers import amount, decimal, seconds
+from asmview.text import printable
+
+
+class Heading(NamedTuple):
+    command: str | None
+    repeats: int | None
+
+
+class Reading(NamedTuple):
+    event: str
+    value: float | None
+    unit: str | None
+    noise: float | None
+    running: float | None
+    time: float | None  # the end of its interval
+    cpu: str | None
+
+
+class Continuation(NamedTuple):
+    noise: float | None
+    running: float | None
+
+
+class Clocks(NamedTuple):
+    seconds: dict[str, float]
+    noise: float | None = None
+    from_shell: bool = False
+
+
+class _JsonCount(Model):
+    value: str = Field(alias="counter-value")
+    event: str
+    unit: str = ""
+    variance: float | None = Field(default=None, ge=0, le=1e9)
+    running: float | None = Field(default=None, alias="pcnt-running", ge=0, le=1e9)
+    interval: float | None = Field(default=None, ge=0, le=1e9)
+    cpu: str | None = None
+
+
+@v_args(inline=True)
+class _Readings(Transformer[Any, Any]):
+    def heading(self, command: str, repeats: str | None) -> Heading:
+        return Heading(command.strip("'"), int(amount(repeats)) if repeats else None)
+
+    def jmh_heading(self) -> Heading:
+        return Heading(None, None)
+
+    def noise(self, percent: str) -> float:
+        return amount(percent)
+
+    running = noise
+
+    def count(
+        self, time: str | None, cpu: str | None, value: str, unit: str | None, event: str, *rest: float | None
+    ) -> Reading:
+        return _reading(event, value, amount, unit, Continuation(*rest), time and decimal(time), cpu)
+
+    def continuation(self, noise: float | None, running: float | None) -> Continuation:
+        return Continuation(noise, running)
+
+    def csv_count(
+        self, time: str | None, cpu: str | None, value: str, unit: str | None, event: str, tail: str | None
+    ) -> Reading:
+        rest = _parse_csv_tail(str(tail or "")) or Continuation(None, None)
+        return _reading(event, value, decimal, unit, rest, time and decimal(time), cpu)
+
+    def csv_tail(self, noise: str | None, running: str) -> Continuation:
+        return Continuation(decimal(noise) if noise else None, decimal(running))
+
+    def json_count(self, text: str) -> Reading:
+        line = _JsonCount.model_validate_json(text)
+        rest = Continuation(line.variance, line.running)
+        return _reading(
+            printable(line.event), line.value, decimal, printable(line.unit), rest, line.interval, line.cpu
+        )
+
+    def elapsed(self, time: str, _error: str | None, noise: float | None) -> Clocks:
+        return Clocks({"elapsed": seconds(time)}, noise)
+
+    def cpu_time(self, time: str, clock: str) -> Clocks:
+        return Clocks({str(clock): seconds(time)})
+
+    def shell_time(self, clock: str, time: str) -> Clocks:
+        return Clocks({"elapsed" if clock == "real" else str(clock): seconds(time)}, from_shell=True)
+
+    def gnu_time(self, user: str, system: str, elapsed: str, *_rest: str) -> Clocks:
+        return Clocks(
+            {"elapsed": seconds(elapsed), "user": seconds(user), "sys": seconds(system)}, from_shell=True
+        )
+
+    def bsd_time(self, elapsed: str, user: str, system: str) -> Clocks:
+        return self.gnu_time(user, system, elapsed)
+
+
+def _reading(
+    event: str,
+    printed: str,
+    number: Callable[[str], float],
+    unit: str | None,
+    rest: Continuation,
+    time: float | str | None,
+    cpu: str | None,
+) -> Reading:
+    value = None if printed.startswith("<") else number(printed)
+    if value is not None and event.startswith(("task-clock", "cpu-clock")):
+        # Linux 6.17 prints nanoseconds with no unit, and kernels before 3.14 milliseconds with decimals.
+        whole = value % 1 == 0 and not printed.endswith("000000")
+        value, unit = value / 1e6 if unit == "ns" or (not unit and whole) else value, "msec"
+    return Reading(str(event), value, str(unit) if unit else None, *rest, float(time) if time else None, cpu)
+
+
+_GRAMMAR = Grammar("counters", ["line", "csv_tail"], _Readings())
+_parse_csv_tail: Callable[[str], Continuation | None] = _GRAMMAR.parser("csv_tail")
+parse_counter_line: Callable[[str], Heading | Reading | Continuation | Clocks | Tree[Any] | None] = (
+    _GRAMMAR.parser("line")
+)

@@ -1,0 +1,68 @@
+"""The outline of a log: what is known of it before any listing is read."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from asmview.model.counters import CounterBlock
+from asmview.model.log import Column, Message, Mode, Score, Setup
+from asmview.parse.symbols import Owner
+
+TableKind = Literal["REGIONS", "METHODS", "SOURCES"]
+
+
+class RowDraft(NamedTuple):
+    line: int
+    gutter: str
+    owner: Owner
+
+
+@dataclass
+class TableDraft:
+    indent: int | None  # of its heading, from which columns are measured
+    rows: list[RowDraft] = field(default_factory=list)
+    total: str | None = None  # the gutter of its total
+
+
+@dataclass
+class RegionDraft:
+    line: int
+    first: int  # the span of its listing, in line numbers
+    last: int
+    number: int | None = None
+    indent: int | None = None
+    title: RowDraft | None = None
+    total: str | None = None
+    closed: bool = False
+    address: str | None = None  # the last one seen
+
+
+@dataclass
+class ReportDraft:
+    line: int
+    columns: list[Column] = field(default_factory=list)
+    counts: str = ""  # what the cells count, where the report says so
+    messages: set[Message] = field(default_factory=set)
+    regions: list[RegionDraft] = field(default_factory=list)
+    tables: dict[TableKind, TableDraft] = field(default_factory=dict)
+    unread: list[int] = field(default_factory=list)
+
+
+@dataclass
+class TrialDraft:
+    line: int
+    opens_run: bool = False
+    run: int = 0
+    label: str | None = None
+    benchmark: str | None = None
+    params: dict[str, str] = field(default_factory=dict)
+    mode: Mode | None = None
+    setup: Setup = field(default_factory=Setup)
+    settings: set[str] = field(default_factory=set)
+    started: bool = False  # past its header
+    forks_follow: bool = False  # under a "Secondary result" heading, which holds one report per fork
+    summarised: bool = False
+    score: Score | None = None
+    secondary: dict[str, Score] = field(default_factory=dict)
+    failure: str | None = None
+    reports: list[ReportDraft] = field(default_factory=list)
+    counters: list[CounterBlock] = field(default_factory=list)

@@ -1,0 +1,62 @@
+"""Loads a grammar, and parses each distinct fragment of text with it once."""
+
+import re
+from collections.abc import Callable
+from functools import cache, cached_property, lru_cache
+from typing import Any
+
+from lark import Lark, Transformer, UnexpectedInput
+from platformdirs import user_cache_path
+
+_REMEMBERED = 1 << 15
+
+
+class Grammar:
+    def __init__(
+        self, name: str, starts: list[str], transformer: Transformer[Any, Any] | None = None
+    ) -> None:
+        self._name, self._starts, self._transformer = name, starts, transformer
+
+    @cached_property
+    def _lark(self) -> Lark:
+        return Lark.open_from_package(
+            "asmview.grammars",
+            f"{self._name}.lark",
+            parser="lalr",
+            start=self._starts,
+            transformer=self._transformer,
+            cache=_cache_file(self._name),
+        )
+
+    def pattern(self, terminal: str) -> str:
+        return self._lark.get_terminal(terminal).pattern.to_regexp()
+
+    def parser(self, start: str) -> Callable[[str], Any]:
+        """A function from text to the value of the rule `start`, or to None where the text does not fit."""
+
+        @cache
+        def opening() -> re.Pattern[str]:
+            choices = self._lark.parse_interactive("", start).choices()  # type: ignore[no-untyped-call]
+            return re.compile("|".join(self.pattern(name) for name in choices if name.isupper()))
+
+        @lru_cache(maxsize=_REMEMBERED)
+        def parse(text: str) -> Any:
+            # Most foreign text fails at its first token, and Lark's exception costs 50 times this test.
+            if not opening().match(text):
+                return None
+            try:
+                return self._lark.parse(text, start)
+            except (UnexpectedInput, ValueError):  # ValueError: a number of thousands of digits
+                return None
+
+        return parse
+
+
+def _cache_file(name: str) -> str | bool:
+    """Lark's cache is a pickle, so it goes in the user's own folder or nowhere."""
+    folder = user_cache_path("asmview")
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError:
+        return False
+    return str(folder / f"{name}.lalr")

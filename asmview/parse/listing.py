@@ -1,0 +1,130 @@
+"""The second pass: the lines of one listing to instructions, comments and marks."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from typing import Any
+
+from lark import Tree
+
+from asmview.model.code import NO_COMMENT, Bytecode, Comment, Frame, Instruction, Mark, Operand, Relocation
+from asmview.parse.cells import Cells
+from asmview.parse.listing_lines import Code, Resolved, cut_code, parse_comment, parse_vm_line, patterns
+from asmview.parse.numbers import integer
+
+
+@dataclass(slots=True)
+class Entry:
+    """A line with an instruction, bytes or an address, and the comments that go with it."""
+
+    line: int
+    gutter: str
+    address: int | None
+    code: Code
+    remarks: list[tuple[int, object]]
+
+    def instruction(self, cells: Cells, decoded: bool = False) -> Instruction:
+        code, comment = self.code, comment_of(self.remarks)
+        args = code.args
+        if code.relative and len(args) == 1 and args[0].kind == "immediate":
+            args = (
+                (Operand("immediate", value=comment.target),) if comment.target else (Operand("unreadable"),)
+            )
+        share = cells[0] if cells and not decoded else None
+        return Instruction(
+            self.address, code.mnemonic or "", code.operands, share, self.line, args, comment, cells
+        )
+
+
+@dataclass
+class Lines:
+    """Marks count entries here, and instructions in the model."""
+
+    entries: list[Entry] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+    lead: list[tuple[int, object]] = field(default_factory=list)
+    unread: list[int] = field(default_factory=list)
+    native: bool = False
+    too_big: int | None = None
+
+    def instructions(self) -> tuple[list[Entry], list[Mark]]:
+        kept = [index for index, entry in enumerate(self.entries) if entry.code.mnemonic]
+        marks = [mark._replace(before=bisect_left(kept, mark.before)) for mark in self.marks]
+        return [self.entries[index] for index in kept], marks
+
+
+def read_lines(lines: list[str], first: int, last: int) -> Lines:
+    found = Lines()
+    remarks = found.lead
+    cut = patterns().opening.match
+    for number in range(first, last + 1):
+        opening = cut(lines[number - 1])
+        assert opening  # Every part of the pattern is optional.
+        rest = opening.string[opening.end() :].rstrip()
+        if opening.lastgroup == "comment":
+            remarks.append((number, parse_comment(rest)))
+        elif address := opening["address"]:
+            code = cut_code(rest)
+            if code.mnemonic or code.dump or (code.comment and not code.note):
+                remarks = [(number, parse_comment(code.comment))] if code.comment else []
+                found.entries.append(Entry(number, opening["gutter"], integer(address), code, remarks))
+            elif code.note and not code.note.startswith("0x"):  # Those are words of the constant pool.
+                found.unread.append(number)
+        elif vm_line := parse_vm_line(rest):
+            if _take(found, number, vm_line):
+                remarks = []
+        elif (code := cut_code(rest)).unmistakable:
+            remarks = [(number, parse_comment(code.comment))] if code.comment else []
+            found.entries.append(Entry(number, opening["gutter"], None, code, remarks))
+        elif rest:
+            found.unread.append(number)
+    return found
+
+
+def comment_of(remarks: list[tuple[int, object]]) -> Comment:
+    if not remarks:
+        return NO_COMMENT
+    bytecode, target, null_check = None, None, False
+    frames, frame_lines, relocations = [], [], []
+    for line, remark in remarks:
+        if isinstance(remark, Frame):
+            frames.append(remark)
+            frame_lines.append(line)
+        elif isinstance(remark, Bytecode):
+            if bytecode:  # The instruction of this second scope is missing from the paste.
+                break
+            bytecode = remark
+        elif isinstance(remark, Relocation):
+            relocations.append(remark)
+        elif isinstance(remark, Resolved):
+            target = remark.address
+            if remark.name:
+                relocations.append(Relocation("runtime_call", remark.name))
+        elif isinstance(remark, Tree):
+            null_check = null_check or remark.data == "null_check"
+    return Comment(bytecode, tuple(frames), tuple(frame_lines), tuple(relocations), null_check, target)
+
+
+def _take(found: Lines, line: int, vm_line: Tree[Any]) -> bool:
+    """Note what a line of the VM says. The answer is whether it parts the instructions around it."""
+    before = len(found.entries)
+    parts: list[Any] = vm_line.children
+    match vm_line.data:
+        case "stub":
+            end = parts[-1].stop if isinstance(parts[-1], range) else None
+            found.marks.append(Mark("stub", before, line, str(parts[0]), end))
+        case "method":
+            name, holder = (part.strip("'") for part in parts)
+            found.marks.append(Mark("method", before, line, f"{holder.replace('/', '.')}::{name}"))
+        case "blob":
+            found.marks.append(Mark("blob", before, line))
+        case "section":
+            found.marks.append(Mark("section", before, line, str(parts[0])))
+        case "elision":
+            found.marks.append(Mark("elision", before, line))
+        case "no_assembly":
+            found.native = True
+        case "too_big":
+            found.too_big = int(parts[0][:9])
+        case _:
+            return False
+    return True

@@ -1,0 +1,115 @@
+"""Cuts a line of a listing into fragments, and parses those through listing.lark."""
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from lark import Transformer, Tree, v_args
+
+from asmview.model.code import Bytecode, Frame, Operand, Relocation
+from asmview.parse.grammar import Grammar
+from asmview.parse.numbers import integer
+from asmview.parse.operands import parse_operand
+
+_WITHOUT_OPERANDS = re.compile(r"(?:ret|nop|leave|hlt|vzeroupper|fprem|c[dlq][qtd][eo]?|pause|[lms]fence)q?")
+
+
+class Resolved(NamedTuple):
+    address: int
+    name: str | None
+
+
+class Patterns(NamedTuple):
+    opening: re.Pattern[str]  # the gutter, and an address or the start of a comment
+    code: re.Pattern[str]  # what follows the address
+    operand: re.Pattern[str]
+    cell: re.Pattern[str]
+
+
+class Code(NamedTuple):
+    """What a line holds after its gutter and address."""
+
+    dump: str | None
+    mnemonic: str | None
+    operands: str
+    args: tuple[Operand, ...]
+    relative: bool  # Zing's layout, whose jump operands are offsets
+    note: str
+    comment: str | None
+
+    @property
+    def unmistakable(self) -> bool:
+        """Whether this is an instruction even without an address, where it might be prose."""
+        if not self.args:
+            return bool(self.mnemonic and _WITHOUT_OPERANDS.fullmatch(self.mnemonic))
+        readable = all(arg.kind != "unreadable" for arg in self.args)
+        names_place = any(arg.kind in ("register", "memory") for arg in self.args)
+        return readable and (names_place or self.operands.startswith(("0x", "<", "..", "Stub::", "L0")))
+
+
+@v_args(inline=True)
+class _Remarks(Transformer[Any, Any]):
+    def HEX(self, text: str) -> int:
+        return integer(text)
+
+    def bytecode(self, opcode: str, detail: str | None) -> Bytecode:
+        return Bytecode(str(opcode), (detail or "").strip())
+
+    def frame(self, method: str, bci: str, line: str | None) -> Frame:
+        return Frame(str(method), int(bci), int(line) if line and int(line) >= 0 else None)
+
+    def relocation(self, kind: str, detail: str | None) -> Relocation:
+        return Relocation(str(kind), str(detail or ""))
+
+    def extent(self, start: int, end: int) -> range:
+        return range(start, end)
+
+    def resolved(self, address: int, name: str | None) -> Resolved:
+        return Resolved(address, name and str(name))
+
+
+GRAMMAR = Grammar("listing", ["line", "gutter", "comment", "vm_line"], _Remarks())
+parse_comment: Callable[[str], Bytecode | Frame | Relocation | Resolved | Tree[Any] | None] = GRAMMAR.parser(
+    "comment"
+)
+parse_vm_line: Callable[[str], Tree[Any] | None] = GRAMMAR.parser("vm_line")
+
+
+@cache
+def patterns() -> Patterns:
+    """The rule `line` as patterns, which match 50 times faster than Lark parses."""
+    names = ("GUTTER", "ADDRESS", "DUMP", "OPCODE_BYTES", "MNEMONIC", "OPERAND", "NOTE", "COMMENT", "CELL")
+    gutter, address, dump, opcodes, mnemonic, operand, note, comment, cell = (
+        f"(?>{GRAMMAR.pattern(name)})" for name in names
+    )
+    instruction = rf"(?P<opcodes>{opcodes})?\s*+(?P<mnemonic>{mnemonic})\s*+(?P<operands>{operand}(?:,\s*+{operand})*+)?"
+    return Patterns(
+        opening=re.compile(rf"(?P<gutter>{gutter}?)(?:(?P<address>{address}):\s*+|(?=(?P<comment>;)))?"),
+        code=re.compile(rf"(?:(?P<dump>{dump})|{instruction})?(?P<note>{note})?(?P<comment>{comment})?"),
+        operand=re.compile(rf"\s*+({operand})"),
+        cell=re.compile(cell),
+    )
+
+
+def cut_opening(line: str) -> re.Match[str]:
+    opening = patterns().opening.match(line)
+    assert opening  # Every part of the pattern is optional.
+    return opening
+
+
+@lru_cache(maxsize=1 << 14)
+def cut_code(text: str) -> Code:
+    parts = patterns().code.match(text)
+    assert parts  # Every part of the pattern is optional.
+    operands = parts["operands"] or ""
+    args = [
+        parse_operand(each) or Operand("unreadable", each) for each in patterns().operand.findall(operands)
+    ]
+    if "%" in operands or operands.startswith("$"):  # AT&T names the destination last.
+        args.reverse()
+    mnemonic = parts["mnemonic"] and " ".join(parts["mnemonic"].split())
+    note = (parts["note"] or "").strip()
+    return Code(
+        parts["dump"], mnemonic, operands, tuple(args), bool(parts["opcodes"]), note, parts["comment"]
+    )

@@ -1,0 +1,105 @@
+"""Text to a log: outline it, select benchmarks, and only then read their listings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from asmview.model.counters import CounterBlock
+from asmview.model.log import Log, Trial
+from asmview.parse.clean import clean
+from asmview.parse.counters import perfnorm_block
+from asmview.parse.drafts import TrialDraft
+from asmview.parse.outline import outline
+from asmview.parse.report import build_report
+
+Selector = Callable[[str | None, dict[str, str]], bool]
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text that is outlined, and whose listings are still unread."""
+
+    source: str
+    lines: list[str]
+    trials: list[TrialDraft]
+    counters: list[CounterBlock]
+
+    @property
+    def empty(self) -> bool:
+        return not self.trials and not self.counters
+
+    @property
+    def profiled(self) -> bool:
+        """Whether it holds more than scores."""
+        return bool(self.counters) or any(
+            trial.reports or trial.counters or perfnorm_block(trial) for trial in self.trials
+        )
+
+    def read(
+        self, wanted: Selector = lambda *_: True, progress: Callable[[str], None] = lambda _: None
+    ) -> Log:
+        chosen = [trial for trial in self.trials if wanted(trial.benchmark, trial.params)]
+        trials = []
+        for place, draft in enumerate(chosen, 1):
+            progress(f"Reading benchmark {place} of {len(chosen)}")
+            trials.append(self._trial(draft))
+        return Log(
+            self.source, tuple(trials), tuple(block for block in self.counters if wanted(block.label, {}))
+        )
+
+    def _trial(self, draft: TrialDraft) -> Trial:
+        return Trial(
+            source=self.source,
+            run=draft.run,
+            label=draft.label,
+            line=draft.line,
+            benchmark=draft.benchmark,
+            params=draft.params,
+            mode=draft.mode or (draft.score.mode if draft.score else None),
+            setup=draft.setup,
+            score=draft.score,
+            secondary=draft.secondary,
+            failure=draft.failure,
+            reports=tuple(build_report(report, self.lines) for report in draft.reports),
+            counters=tuple(filter(None, [*draft.counters, perfnorm_block(draft)])),
+        )
+
+
+def open_document(source: str, text: str) -> Document:
+    lines = clean(text)
+    trials, counters = outline(lines)
+    if not trials and '"primaryMetric"' in text:
+        from asmview.parse.result_file import read_result_file  # Its models take time to build.
+
+        trials = read_result_file(source, "\n".join(lines))
+    for trial in trials:
+        trial.reports = [
+            report
+            for report in trial.reports
+            if report.columns or report.regions or report.tables or report.messages
+        ]
+    trials = [trial for trial in trials if _has_content(trial)]
+    runs = _number_runs(trials)
+    return Document(
+        source,
+        lines,
+        trials,
+        [block.model_copy(update={"run": run}) for run, block in enumerate(counters, runs + 1)],
+    )
+
+
+def _has_content(trial: TrialDraft) -> bool:
+    return bool(trial.score or trial.reports or trial.counters or trial.failure or perfnorm_block(trial))
+
+
+def _number_runs(trials: list[TrialDraft]) -> int:
+    """A run is one JMH invocation or one fragment. The answer is their number."""
+    run, jvm = 0, None
+    seen: set[tuple[object, ...]] = set()
+    for trial in trials:
+        key = (trial.benchmark, trial.mode, *trial.params.items())
+        other_jvm = jvm and trial.setup.jvm and trial.setup.jvm != jvm
+        if not run or trial.opens_run or key in seen or other_jvm:
+            run, seen = run + 1, set()
+        trial.run, jvm = run, trial.setup.jvm
+        seen.add(key)
+    return run

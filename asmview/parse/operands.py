@@ -1,0 +1,85 @@
+"""One operand, through operands.lark."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lark import Transformer, v_args
+
+from asmview.model.code import Operand
+from asmview.parse.grammar import Grammar
+from asmview.parse.numbers import integer
+
+_WIDTHS = {"byte": 8, "word": 16, "dword": 32, "qword": 64, "mmword": 64}
+
+
+@v_args(inline=True)
+class _Operands(Transformer[Any, Operand]):
+    def NUMBER(self, text: str) -> int:
+        # Intel syntax and fcml print -1 as 0xffffffffffffffff.
+        return (integer(text) + (1 << 63)) % (1 << 64) - (1 << 63)
+
+    def ATT_REGISTER(self, text: str) -> str:
+        return text[1:]
+
+    def register(self, name: str, *_others: str) -> Operand:
+        return Operand("register", str(name))
+
+    def immediate(self, value: int) -> Operand:
+        return Operand("immediate", value=value)
+
+    def att_absolute(self, address: int) -> Operand:
+        return Operand("memory", value=address)
+
+    att_register = register
+    att_immediate = immediate
+
+    def att(self, operand: Operand) -> Operand:
+        return operand
+
+    def att_memory(
+        self, offset: int | None, base: str | None, index: str | None, scale: int | None
+    ) -> Operand:
+        return _memory(base or "", offset or 0, index or "", scale or 1, 0)
+
+    def absolute(self, width: str | None, address: int) -> Operand:
+        return Operand("memory", value=address, bits=_bits(width))
+
+    def scaled(self, register: str, scale: int) -> Operand:
+        return Operand("memory", index_register=str(register), scale=scale)
+
+    def shift(self, kind: str, amount: int | None) -> Operand:
+        return Operand("shift", str(kind), amount or 0)
+
+    def symbol(self, name: str) -> Operand:
+        return Operand("symbol", str(name))
+
+    def stub_offset(self, name: str, _offset: int, address: int | None) -> Operand:
+        return self.symbol(name) if address is None else self.immediate(address)
+
+    def memory(self, width: str | None, *terms: Operand) -> Operand:
+        base, index, scale, offset = "", "", 1, 0
+        for term in terms:
+            if term.kind == "register" and not base:
+                base = term.name
+            elif term.kind in ("register", "memory"):
+                index, scale = term.name or term.index_register, term.scale
+            elif term.kind == "shift":
+                scale = 1 << term.value % 8
+            else:
+                offset += term.value
+        return _memory(base, offset, index, scale, _bits(width))
+
+
+def _memory(base: str, offset: int, index: str, scale: int, bits: int) -> Operand:
+    if not base and scale == 1:  # Graal's [rax*1+0xc] is [rax+0xc].
+        base, index = index, ""
+    return Operand("memory", base, offset, index, scale, bits)
+
+
+def _bits(width: str | None) -> int:
+    return _WIDTHS.get(width.split()[0].lower(), 0) if width else 0
+
+
+parse_operand: Callable[[str], Operand | None] = Grammar("operands", ["operand"], _Operands()).parser(
+    "operand"
+)

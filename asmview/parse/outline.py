@@ -1,0 +1,145 @@
+"""The first pass over a log: headers, scores, tables, counters, and the spans of the listings."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from asmview.model.code import Bytecode, Frame
+from asmview.model.counters import CounterBlock
+from asmview.parse.counters import CounterReader
+from asmview.parse.drafts import TrialDraft
+from asmview.parse.listing_lines import cut_code, parse_comment, parse_vm_line, patterns
+from asmview.parse.log_lines import parse_log_line
+from asmview.parse.sections import Sections
+from asmview.parse.summary import Summary
+from asmview.parse.symbols import Owner, Total, parse_bare_row, parse_row, parse_title
+from asmview.parse.trials import Trials
+
+_LONGEST_LABEL = 60
+_LONGEST_FAILURE = 300
+# JMH's shares have two decimals; those of its stack profiler, and of prose, do not.
+_SHARE = re.compile(r"[.,][0-9]{2}%")
+
+
+class Outline(NamedTuple):
+    trials: list[TrialDraft]
+    counters: list[CounterBlock]  # those of no benchmark
+
+
+def outline(lines: list[str]) -> Outline:
+    return _Outliner(lines).read()
+
+
+class _Outliner:
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = lines
+        self._trials = Trials()
+        self._summary = Summary(self._trials)
+        self._sections = Sections(self._trials, lines)
+        self._counters = CounterReader()
+        self._in_crash = False
+        self._plain_code: int | None = (
+            None  # the first of some instructions that have nothing to vouch for them
+        )
+
+    def read(self) -> Outline:
+        sections, cut = self._sections, patterns().opening.match
+        for number, line in enumerate(self._lines, 1):
+            opening = cut(line)
+            assert opening  # Every part of the pattern is optional.
+            region = sections.region
+            if region and region.number is not None and opening.lastgroup != "gutter":
+                region.last, region.address = number, opening["address"] or region.address
+            elif text := line.strip():
+                self._read(number, text, opening)
+        self._summary.close()
+        self._counters.close()
+        return Outline(self._trials.drafts, self._counters.blocks)
+
+    def _read(self, number: int, text: str, opening: re.Match[str]) -> None:
+        plain_code, self._plain_code = self._plain_code, None
+        rest = opening.string[opening.end() :].rstrip()
+        if not opening["address"] and self._read_log_line(number, text):
+            return
+        if self._in_crash or self._summary.sheet_row(number, text):
+            return
+        if (
+            self._read_symbol(number, text, opening, rest)
+            or self._read_code(number, opening, rest, plain_code)
+            or self._counters.read(number, text, self._sections.label, self._trials.current)
+        ):
+            self._sections.label = None
+        else:
+            self._read_foreign(number, text, rest)
+
+    def _read_log_line(self, number: int, text: str) -> bool:
+        line = parse_log_line(text)
+        if line is None or (line.data == "measure" and self._sections.table):
+            return False
+        rule = str(line.data)
+        self._in_crash = rule == "crash"
+        reader = next(
+            (each for each in (self._summary, self._trials, self._sections) if hasattr(each, rule)), None
+        )
+        if reader is not self._summary:
+            self._summary.close()
+        if reader is not self._sections:
+            self._sections.close()
+            self._sections.label = None
+        self._counters.close()
+        if reader:
+            handle: Callable[..., None] = getattr(reader, rule)
+            handle(number, *line.children)
+        return True
+
+    def _read_symbol(self, number: int, text: str, opening: re.Match[str], rest: str) -> bool:
+        if opening.lastgroup != "gutter":
+            return False
+        sections, gutter = self._sections, opening["gutter"]
+        has_cell = patterns().cell.search(gutter) is not None
+        if not has_cell and (title := parse_title(text)) and (sections.awaits_title or title.tier):
+            self._summary.close()
+            sections.title(number, title)
+            return True
+        if sections.expects_row and has_cell:
+            row = parse_row(rest) if rest else Owner()
+        else:
+            row = parse_bare_row(rest) if has_cell or rest.startswith("<") else None
+            if isinstance(row, Owner) and not _SHARE.search(gutter):
+                return False
+        if isinstance(row, Total):
+            sections.total(number, gutter, row)
+        elif row:
+            self._summary.close()
+            sections.row(number, gutter, row)
+        return row is not None
+
+    def _read_code(self, number: int, opening: re.Match[str], rest: str, plain_code: int | None) -> bool:
+        code, listing_is_open = cut_code(rest), self._sections.region is not None
+        scoped = code.comment is not None and isinstance(parse_comment(code.comment), Bytecode | Frame)
+        if opening["address"]:
+            is_code = listing_is_open or bool(code.mnemonic or code.dump or code.comment)
+        elif opening["comment"]:
+            is_code = listing_is_open or scoped
+        else:
+            is_code = code.unmistakable and (
+                listing_is_open or scoped or bool(_SHARE.search(opening["gutter"]))
+            )
+            if code.unmistakable and not is_code:
+                self._plain_code = plain_code or number
+        if is_code:
+            self._summary.close()
+            self._sections.code(number, opening["address"], plain_code)
+        return is_code
+
+    def _read_foreign(self, number: int, text: str, rest: str) -> None:
+        sections, trial = self._sections, self._trials.current
+        if sections.region and (vm_line := parse_vm_line(rest)) and vm_line.data != "chatter":
+            sections.region.last = number
+            return
+        sections.stray(number)
+        if trial and trial.failure == "failure":  # JMH prints the exception next.
+            trial.failure = text[:_LONGEST_FAILURE]
+        if not self._plain_code:
+            label = text.strip("#*_/=-:$>` ")
+            sections.label = label if 0 < len(label) <= _LONGEST_LABEL else None

@@ -1,0 +1,88 @@
+"""Builds the model of one perfasm report from its outline."""
+
+from asmview.model.code import Listing, Row
+from asmview.model.log import Report
+from asmview.parse.cells import Cells, Layout, cells_of
+from asmview.parse.drafts import RegionDraft, ReportDraft, RowDraft, TableDraft
+from asmview.parse.listing import comment_of, read_lines
+
+
+def build_report(draft: ReportDraft, lines: list[str]) -> Report:
+    builder = _Builder(draft, lines)
+    listings = tuple(builder.listing(region) for region in draft.regions)
+    tables = {kind: builder.rows(table) for kind, table in draft.tables.items()}
+    return Report(
+        line=draft.line,
+        columns=tuple(draft.columns),
+        listings=listings,
+        regions=tables.get("REGIONS", ()),
+        methods=tables.get("METHODS", ()),
+        sources=tables.get("SOURCES", ()),
+        messages=frozenset(draft.messages),
+        unread=tuple(sorted(builder.unread)),
+        columns_lost=builder.columns_lost,
+    )
+
+
+class _Builder:
+    def __init__(self, draft: ReportDraft, lines: list[str]) -> None:
+        self._lines, self._events, self._totals = lines, len(draft.columns), _totals(draft)
+        self.unread = list(draft.unread)
+        self.columns_lost = False
+
+    def rows(self, table: TableDraft) -> tuple[Row, ...]:
+        layout = self._layout([row.gutter for row in table.rows], table.total, table.indent)
+        return tuple(_row(row, layout.shares(row.gutter)) for row in table.rows)
+
+    def listing(self, region: RegionDraft) -> Listing:
+        found = read_lines(self._lines, region.first, region.last)
+        self.unread += found.unread
+        layout = self._layout([entry.gutter for entry in found.entries], region.total, region.indent)
+        is_dump = 2 * sum(1 for entry in found.entries if entry.code.dump) > sum(
+            1 for entry in found.entries if entry.code.mnemonic
+        )
+        if is_dump:
+            from asmview.parse.hexdump import decoded  # capstone is slow to import.
+
+            entries, marks = decoded(found)
+        else:
+            entries, marks = found.instructions()
+        total = layout.shares(region.total or "")
+        return Listing(
+            title=region.title and _row(region.title, total),
+            share=total[0] if total else None,
+            line=region.line,
+            decoded=is_dump,
+            instructions=tuple(entry.instruction(layout.shares(entry.gutter), is_dump) for entry in entries),
+            number=region.number,
+            marks=tuple(marks),
+            lead=comment_of(found.lead),
+            native=found.native,
+            too_big=found.too_big,
+            cut_short=not region.closed and (region.number is not None or region.title is not None),
+        )
+
+    def _layout(self, gutters: list[str], total: str | None, indent: int | None) -> Layout:
+        layout = Layout([*gutters, total or ""], indent, self._events, self._totals)
+        self.columns_lost |= layout.collapsed
+        return layout
+
+
+def _row(draft: RowDraft, cells: Cells) -> Row:
+    symbol, source, tier = draft.owner
+    return Row(
+        share=cells[0] if cells else None,
+        symbol=symbol,
+        source=source,
+        tier=tier,
+        line=draft.line,
+        cells=cells,
+    )
+
+
+def _totals(draft: ReportDraft) -> list[float | None]:
+    """What all samples come to in each column, where the cells are counts."""
+    for table in draft.tables.values():
+        if cells := cells_of(table.total or ""):
+            return [None if cell.percent else cell.value for cell in cells]
+    return [column.samples for column in draft.columns] if draft.counts == "RAW_COUNTS" else []

@@ -1,0 +1,62 @@
+"""The title of a region or a row of a table, through symbols.lark."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from lark import Token, Transformer, v_args
+
+from asmview.model.code import Tier
+from asmview.parse.grammar import Grammar
+
+_ZING_TIERS = {"[Falcon]": "falcon", "[C1]": "c1", "[C2]": "c2"}
+
+
+class Owner(NamedTuple):
+    symbol: str = ""
+    source: str = ""
+    tier: Tier | None = None
+
+
+class Total(NamedTuple):
+    kind: str  # REGION_TOTAL, TABLE_TOTAL or OTHERS
+
+
+@v_args(inline=True)
+class _Owners(Transformer[Any, Any]):
+    def compiled(self, compiler: str, level: str | None) -> Owner:
+        source = f"{compiler}, level {level}" if level else str(compiler)
+        tier = Tier(compiler=compiler.lower(), level=int(level) if level else None)
+        return Owner(source=source, tier=None if compiler == "Unknown" else tier)
+
+    def uncompiled(self, source: str) -> Owner:
+        return Owner(source=str(source))
+
+    def symbol(self, name: str, library: str | None) -> Owner:
+        name = name.strip()
+        compiler = next((tier for suffix, tier in _ZING_TIERS.items() if name.endswith(suffix)), None)
+        return Owner(name, (library or "")[1:-1], Tier(compiler=compiler, level=None) if compiler else None)
+
+    def owned(self, source: Owner | str | None, symbol: Owner) -> Owner:
+        if isinstance(source, Owner):
+            return source._replace(symbol=symbol.symbol)
+        return symbol._replace(source=str(source or symbol.source))
+
+    def unowned(self, symbol: Owner) -> Owner:
+        return symbol
+
+    source_alone = unowned
+
+    def unowned_name(self, name: str) -> Owner:
+        return Owner(str(name))
+
+    def title(self, ranged: Owner) -> Owner:
+        return ranged
+
+    def total(self, token: Token) -> Total:
+        return Total(token.type)
+
+
+_GRAMMAR = Grammar("symbols", ["title", "row", "bare_row"], _Owners())
+parse_title: Callable[[str], Owner | None] = _GRAMMAR.parser("title")
+parse_row: Callable[[str], Owner | Total | None] = _GRAMMAR.parser("row")
+parse_bare_row: Callable[[str], Owner | Total | None] = _GRAMMAR.parser("bare_row")

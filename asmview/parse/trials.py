@@ -1,0 +1,135 @@
+"""Collects the headers and results of a log into trials."""
+
+import re
+
+from asmview.model.log import Mode, Score, Setup
+from asmview.parse.drafts import TrialDraft
+from asmview.parse.log_lines import Value
+from asmview.units import NANOSECONDS
+
+_MODES: dict[str, Mode] = {"Throughput": "thrpt", "Average": "avgt", "Sampling": "sample", "Single": "ss"}
+# JMH marks a profiler's label with · or @, and a wrong encoding leaves something else.
+_LABEL_MARK = re.compile(r"^[^A-Za-z0-9_]+|^Â·")
+_ITERATIONS = re.compile(r"([0-9]{1,9}) iterations?, ([0-9]{1,9}) (\w+) each")
+
+
+class Trials:
+    """Each public method takes a line of the rule of its name in log.lark, and that line's number."""
+
+    def __init__(self) -> None:
+        self.drafts: list[TrialDraft] = []
+        self.current: TrialDraft | None = None
+        self._run_ended = False
+        self._awaited: str | None = None  # the label of the next measure; "" for the primary one
+
+    def begin(self, line: int, opens_run: bool = False) -> TrialDraft:
+        self.current = TrialDraft(line, opens_run=opens_run or self._run_ended)
+        self.drafts.append(self.current)
+        self._run_ended, self._awaited = False, None
+        return self.current
+
+    def setting(self, line: int, name: str, text: str) -> None:
+        name, text, trial = str(name), text.strip(), self.current
+        if name != "Preparing profilers" and (not trial or trial.started or name in trial.settings):
+            trial = self.begin(line)
+        if not trial:
+            return
+        trial.settings.add(name)
+        if name == "Benchmark":
+            trial.benchmark = text
+        elif name == "Benchmark mode":
+            trial.mode = _MODES.get(text.replace(",", " ").partition(" ")[0])
+        else:
+            trial.setup = _with_setting(trial.setup, name, text)
+
+    def parameters(self, line: int, *params: tuple[str, str]) -> None:
+        trial = self.current if self.current and not self.current.started else self.begin(line)
+        trial.params = dict(params)
+
+    def progress(self, line: int, percent: float, _time_left: str) -> None:
+        if self.current and not self.current.started and percent == 0:
+            self.current.opens_run = True
+
+    def fork(self, line: int, *_details: object) -> None:
+        if self.current:
+            self.current.started = True
+
+    iteration = fork
+
+    def failure(self, line: int, text: str) -> None:
+        if self.current:
+            self.current.started = True
+            self.current.failure = self.current.failure or text.rpartition("<")[2].rstrip(">")
+
+    def result(self, line: int, name: str) -> None:
+        trial = self.current
+        if not trial or trial.score or trial.reports or not _names(trial, name):
+            trial = self.begin(line)
+        trial.benchmark, trial.started, self._awaited = trial.benchmark or name, True, ""
+
+    def secondary(self, line: int, name: str) -> None:
+        benchmark, label = split_label(name)
+        if label is None or _LABEL_MARK.match(name):
+            benchmark, label = "", _LABEL_MARK.sub("", name)
+        trial = self.current
+        if not trial or (benchmark and not _names(trial, benchmark)) or (label == "asm" and trial.reports):
+            trial = self.begin(line)
+        trial.benchmark, trial.started = trial.benchmark or benchmark or None, True
+        trial.forks_follow = label == "asm"
+        self._awaited = label
+
+    def measure(self, line: int, value: Value, error: float | None, unit: str) -> None:
+        trial, label = self.current, self._awaited
+        if trial and label is None and not trial.score and error is not None and trial.benchmark:
+            label = ""  # Before JMH 1.5 there is no heading above it.
+        if trial and label is not None and (score := score_of(line, value, error, unit, trial.mode)):
+            if label:
+                trial.secondary[label] = score
+            else:
+                trial.score = score
+        self._awaited = None
+
+    def run_complete(self, line: int, *_total_time: str) -> None:
+        self._run_ended = True
+        self.current = None
+
+
+def split_label(name: str) -> tuple[str, str | None]:
+    """A benchmark and the label of its secondary result. A label such as cycles:u keeps its colon."""
+    benchmark, colon, label = name.partition(":")
+    return benchmark, _LABEL_MARK.sub("", label) if colon else None
+
+
+def score_of(line: int, value: Value, error: float | None, unit: str, mode: Mode | None) -> Score | None:
+    if value.number is None:
+        return None
+    mode = mode or ("thrpt" if unit.startswith("ops/") else None)
+    return Score(
+        value=value.number, error=error, unit=str(unit), mode=mode, line=line, approximate=value.approximate
+    )
+
+
+def same_benchmark(one: str, other: str) -> bool:
+    """JMH's closing table and its old headings leave out the start of the name."""
+    return f".{one}".endswith(f".{other}") or other.endswith(f".{one}")
+
+
+def _names(trial: TrialDraft, name: str) -> bool:
+    return same_benchmark(trial.benchmark, name) if trial.benchmark else not trial.reports
+
+
+def _with_setting(setup: Setup, name: str, text: str) -> Setup:
+    match name:
+        case "VM version":
+            return setup._replace(jvm=text)
+        case "VM options":
+            return setup._replace(options=text)
+        case "Blackhole mode":
+            return setup._replace(blackhole=re.split("[(;]", text)[0].strip())
+        case "Preparing profilers":
+            return setup._replace(profilers=text)
+        case "Threads" if threads := re.match("[1-9][0-9]{0,5}", text):
+            return setup._replace(threads=int(threads[0]), grouped=" in each group" in text)
+        case "Measurement" if (plan := _ITERATIONS.match(text)) and plan[3] in NANOSECONDS:
+            return setup._replace(seconds=int(plan[1]) * int(plan[2]) * NANOSECONDS[plan[3]] / 1e9)
+    return setup

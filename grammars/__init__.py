@@ -1,0 +1,1 @@
+"""The Lark grammars, which ship inside the package as asmview.grammars."""
