@@ -1,0 +1,1 @@
+"""A path, standard input, a URL or a gist, to named text."""

@@ -1,0 +1,140 @@
+"""A source to the documents in it. Only links that the user gave or pasted are followed."""
+
+import shlex
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from asmview.errors import InputError, UsageError
+from asmview.parse.log import Document, open_document
+from asmview.sources.links import Gist, Link, link_of, links_in
+from asmview.sources.text import Text, read_file, read_stdin
+from asmview.text import printable
+
+if TYPE_CHECKING:
+    import httpx
+
+    from asmview.sources.gists import Gists
+
+MOST_LINKS = 8
+FETCHED = "Fetched"
+Progress = Callable[[str], None]
+
+
+class Reader(ExitStack):
+    def __init__(self, progress: Progress) -> None:
+        super().__init__()
+        self._progress = progress
+        self._fetched: dict[Gist | str, list[Document]] = {}
+        self._stdin_is_read = False
+
+    def read(self, sources: Sequence[str]) -> list[list[Document]]:
+        """The documents of each source. A paste counts as one source for each link in it."""
+        links = list(map(link_of, sources))
+        _check_count(list(filter(None, links)))
+        groups = []
+        for source, link in zip(sources, links, strict=True):
+            if source == "-":
+                groups += self._paste()
+            else:
+                groups.append(self._fetch(link) if link else [self._report(read_file(source))])
+        return groups
+
+    def _paste(self) -> list[list[Document]]:
+        if self._stdin_is_read:
+            raise UsageError(
+                "standard input can be read only once. To compare two runs in one paste: asmview diff -"
+            )
+        self._stdin_is_read = True
+        text = read_stdin()
+        document = self._open(text)
+        links = links_in("\n".join(document.lines))
+        # Talk about two gists often quotes a few lines of them. A log with its header is no such quotation.
+        quotation = sum(link.on_github for link in links) > 1 and not any(
+            trial.settings for trial in document.trials
+        )
+        if not links or not (document.empty or quotation):
+            return [[_not_empty(document)]]
+        _check_count(links)
+        return [self._fetch(link) for link in links]
+
+    def _fetch(self, link: Link) -> list[Document]:
+        if link.target not in self._fetched:
+            self._progress(f"Fetching {_name(link)}")
+            if isinstance(link.target, Gist):
+                self._fetched[link.target] = self._gist(link.target)
+            else:
+                from asmview.sources.web import fetch_text
+
+                self._fetched[link.target] = [
+                    self._report(fetch_text(self._client, _name(link), link.target))
+                ]
+            self._progress(f"{FETCHED} {_name(link)}")
+        return self._fetched[link.target]
+
+    def _gist(self, gist: Gist) -> list[Document]:
+        from asmview.sources.gists import is_readme
+
+        documents = [document for document in map(self._open, self._gists.texts(gist)) if not document.empty]
+        # A README, or a file of bare scores, repeats what the reports beside it hold.
+        documents = [each for each in documents if not is_readme(each.source)] or documents
+        documents = [each for each in documents if each.profiled] or documents
+        if not documents:
+            raise InputError(
+                f"gist {gist.id}: it holds no JMH log, perfasm report or perf stat output. Check the link."
+            )
+        return documents
+
+    def _report(self, text: Text) -> Document:
+        return _not_empty(self._open(text))
+
+    def _open(self, text: Text) -> Document:
+        self._progress(f"Reading {text.name}")
+        return open_document(*text)
+
+    @cached_property
+    def _client(self) -> "httpx.Client":
+        from asmview.sources.web import open_client  # httpx is slow to import, and files do not need it.
+
+        return self.enter_context(open_client())
+
+    @cached_property
+    def _gists(self) -> "Gists":
+        from asmview.sources.gists import Gists
+
+        return Gists(self._client)
+
+
+def _check_count(links: list[Link]) -> None:
+    if len(links) > MOST_LINKS:
+        raise InputError(
+            f"there are {len(links)} links, and the limit is {MOST_LINKS}. Pass the ones you want."
+        )
+
+
+def _not_empty(document: Document) -> Document:
+    if not document.empty:
+        return document
+    name, text = document.source, "\n".join(document.lines)
+    if not text.strip():
+        raise InputError(f"{name}: empty. Save JMH's output there, run with -prof perfasm.")
+    if "# Benchmark:" in text or "# JMH version" in text:
+        raise InputError(
+            f"{name}: a JMH log that ends before its first result. Let the run finish, and save all of it."
+        )
+    if links := links_in(text)[:2]:
+        command = shlex.join(["asmview", *(link.written for link in links)])
+        raise InputError(
+            f"{name}: links, but no report. Links inside a text are not followed; to fetch them: {command}"
+        )
+    raise InputError(
+        f"{name}: no JMH log, perfasm report or perf stat output in it. Run JMH with -prof perfasm."
+    )
+
+
+def _name(link: Link) -> str:
+    """A link without the password or the signed query that it may carry."""
+    scheme, _, rest = link.written.partition("?")[0].partition("://")
+    host, slash, path = rest.partition("/")
+    return printable(f"{scheme}://{host.rpartition('@')[2]}{slash}{path}" if rest else scheme)

@@ -1,0 +1,83 @@
+"""Bytes to named text, within the limits."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import webencodings
+
+from asmview.errors import InputError
+from asmview.text import printable
+
+MOST_BYTES = 100_000_000
+LONGEST_LINE = 100_000
+STDIN = "<stdin>"
+_CHUNK = 1 << 16
+
+
+class Text(NamedTuple):
+    name: str
+    text: str
+
+
+def read_file(path: str) -> Text:
+    name = printable(path)
+    try:
+        with Path(path).open("rb") as file:
+            check_size(name, os.fstat(file.fileno()).st_size)
+            return decode(name, iter(partial(file.read, _CHUNK), b""))
+    except FileNotFoundError:
+        raise InputError(f"{name}: no such file. Give a file, a URL, or - for standard input.") from None
+    except IsADirectoryError:
+        raise InputError(f"{name}: this is a folder. Name a report in it.") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"{name}: cannot read it ({getattr(error, 'strerror', error)}).") from None
+
+
+def read_stdin() -> Text:
+    if not sys.stdin:
+        raise InputError("standard input is closed. Give a file or a URL.")
+    # Unlike the buffer's read, this ends at a terminal's first Ctrl-D.
+    return decode(STDIN, iter(partial(os.read, sys.stdin.fileno(), _CHUNK), b""))
+
+
+def decode(name: str, chunks: Iterable[bytes]) -> Text:
+    """Decode as the chunks come, so that an input past a limit is refused before its end."""
+    pieces, _ = webencodings.iter_decode(_counted(name, chunks), "utf-8")
+    return Text(name, "".join(_checked(name, pieces)))
+
+
+def check_size(name: str, size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(
+            f"{name}: larger than the limit of {MOST_BYTES // 10**6} MB. Cut out the benchmarks you need."
+        )
+
+
+def _counted(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    size = 0
+    for chunk in chunks:
+        size += len(chunk)
+        check_size(name, size)
+        yield chunk
+
+
+def _checked(name: str, pieces: Iterable[str]) -> Iterator[str]:
+    unfinished = 0
+    for index, piece in enumerate(pieces):
+        if index == 0 and piece.count("\0", 0, 1024) > 1:
+            raise InputError(
+                f"{name}: binary data, or UTF-16 without a byte order mark. "
+                "Pass the text that JMH or perf stat printed, unpacked and saved as UTF-8."
+            )
+        lengths = list(map(len, piece.replace("\r", "\n").split("\n")))
+        lengths[0] += unfinished
+        if max(lengths) > LONGEST_LINE:
+            raise InputError(
+                f"{name}: a line is longer than the limit of {LONGEST_LINE:,} characters. Are its line ends lost?"
+            )
+        unfinished = lengths[-1]
+        yield piece
