@@ -1,0 +1,1 @@
+"""One report to routines, lines, loops and problems; one counter block to metrics."""

@@ -1,0 +1,146 @@
+"""The one table of runtime routines and background work: their names, and how to see them inlined."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+
+class Idiom(NamedTuple):
+    """Instructions that prove a routine inlined, where they stand in Java code."""
+
+    ops: str
+    label: str
+    reach: int = 1  # the instructions after it that take its samples
+    needs_tag: bool = False
+
+
+class Runtime(NamedTuple):
+    name: str
+    meaning: str
+    symbols: str  # a pattern for its rows and call targets, less StubRoutines:: and the like
+    tags: tuple[str, ...] = ()  # bytecodes, or the methods of an *invoke
+    idioms: tuple[Idiom, ...] = ()
+    served_by: str | None = None  # the routine whose code does its work
+    # Its call stands beside an inline fast path, and counts only with samples of its own.
+    slow_path: bool = False
+
+
+def _math(name: str, *idioms: Idiom) -> Runtime:
+    spellings = rf"libm{name.capitalize()}|(?:SharedRuntime::)?d{name}|\w+MathStub\.{name}|j{name}|(?:j__)?kernel_{name}"
+    return Runtime(name, f"Math.{name}", rf"{spellings}|(?:ieee754_)?{name}", (name,), idioms)
+
+
+_FPREM = Idiom("fprem", "x87 fprem loop", reach=3)
+_TRUNCATED_DIVISION = Idiom("frintz|vroundsd", "divide, truncate and subtract", needs_tag=True)
+
+RUNTIME = (
+    # fprem serves both remainders, so frem comes first and asks for its tag.
+    Runtime("frem", "% on floats", r"SharedRuntime::frem|(?:ieee754_)?fmodf(?:_finite)?", ("frem",), (_FPREM._replace(needs_tag=True), _TRUNCATED_DIVISION), served_by="drem"),
+    Runtime("drem", "% on doubles", r"SharedRuntime::(?:drem|fmod_winx64)|libmFmod|(?:\w+\.|ieee754_)?fmod(?:_finite)?", ("drem",), (_FPREM, _TRUNCATED_DIVISION)),
+    _math("log", Idiom("fldln2", "x87 fldln2 and fyl2x", reach=3)),
+    _math("log10", Idiom("fldlg2", "x87 fldlg2 and fyl2x", reach=3)),
+    _math("exp", Idiom("fldl2e", "x87 fldl2e and f2xm1", reach=3)),
+    _math("sin", Idiom("fsin", "x87 fsin")),
+    _math("cos", Idiom("fcos", "x87 fcos")),
+    _math("tan", Idiom("fptan", "x87 fptan")),
+    _math("pow"),
+    _math("sqrt", Idiom("v?sqrt[sp][sd]|fsqrt", "a square root instruction")),
+    Runtime("arraycopy", "System.arraycopy", r"\w*arraycopy\w*|(?:for?ward|backward)_copy_longs", ("arraycopy",)),
+    Runtime("itable", "interface dispatch", r"VtableStub itbl.*|itable stub"),
+    Runtime("vtable", "virtual dispatch", r"VtableStub vtbl.*|vtable stub"),
+    Runtime(
+        "allocation",
+        "new objects and arrays",
+        r"(?:(?:Opto|JVMCI)Runtime::|Runtime1::|C[12] Runtime |dolphin_|fast_)?new_(?:instance|array|type_array|object_array|stub)\w*.*"
+        r"|(?:Mem|Obj|ObjArray)Allocator::.*|\w+Klass::allocate\w*|\w+Heap::(?:mem_allocate|allocate_new_tlab|attempt_allocation\w*)",
+        slow_path=True,
+    ),
+    Runtime(
+        "monitor",
+        "synchronized",
+        r"c2_(?:un)?lock|(?:SharedRuntime::|C2 Runtime )?complete_monitor_(?:un)?locking\w*|(?:\w+::)?monitor(?:enter|exit)\w*"
+        r"|ObjectMonitor::(?:[eE]nter\w*|exit|TrySpin\w*|TryLock)|ObjectSynchronizer::(?:\w*enter|\w*exit|inflate)",
+        slow_path=True,
+    ),
+    Runtime(
+        "gc-barrier",
+        "a GC barrier's slow path",
+        r"(?:G1|Z|X|Shenandoah)(?:BarrierSet)?Runtime::.*|[ZX]Barrier::.*slow_path|lvb_handler\w*|SharedRuntime::g1_wb_\w+",
+        slow_path=True,
+    ),
+    Runtime(
+        "subtype-check",
+        "instanceof and casts",
+        r"(?:slow|partial)_subtype_check.*|lookup_secondary_supers_table\w*",
+        idioms=(Idiom("repnz scas", "a repnz scas search"),),
+        slow_path=True,
+    ),
+    Runtime(
+        "aes",
+        "the AES cipher",
+        r"aescrypt_\w+|\w+_AESCrypt|\w+_(?:en|de)cryptAESCrypt|IntrinsicStubsGen\.\w*(?:aes|AES)\w*",
+        ("implEncryptBlock", "implDecryptBlock"),
+        (Idiom("v?aes(?:enc|dec)(?:last)?|aes[ed]", "AES instructions"),),
+    ),
+    Runtime("sha", "SHA digests", r"(?:\w+\.)?sha\d+_?[iI]mplCompress\w*", idioms=(Idiom(r"sha\d+(?:rnds\d|h|c)", "SHA instructions"),)),
+    Runtime("crc32", "CRC32", r"(?:\w+\.)?updateBytesCRC32C?", idioms=(Idiom(r"crc32\w*", "CRC32 instructions"),)),
+    Runtime(
+        "indexOf",
+        "String.indexOf",
+        r"IntrinsicStubsGen\.indexOf\w*|string_indexof\w*",
+        ("indexOf", "indexOfChar", "indexOfLatin1"),
+        (Idiom("v?pcmpestri", "a pcmpestri search", needs_tag=True),),
+    ),
+    Runtime("mismatch", "array comparison", r"(?:\w+\.)?vectorizedMismatch", ("vectorizedMismatch",)),
+    Runtime("fill", "Arrays.fill", r"(?:arrayof_)?j(?:byte|short|int|long)_fill"),
+)  # fmt: skip
+BY_NAME = {routine.name: routine for routine in RUNTIME}
+
+# Calls that leave the compiled code for good, or that only a trap or a safepoint takes.
+NEVER_RETURNS = re.compile(r"UncommonTrap|uncommon_trap|[dD]eoptimiz|rethrow|_exception|ExceptionHandler")
+COLD_CALLS = re.compile(
+    rf"{NEVER_RETURNS.pattern}|[sS]afepoint|entry_barrier|ic_miss|resolve_|_fixup|javaTimeNanos"
+)
+
+# These run in pauses, which are inside the score.
+GC = "gc"
+GC_WORKERS = re.compile(
+    r"G1ParScanThreadState|OopOopIterate|PSPromotionManager|PSScavenge|PSCardTable|TaskQueue|TaskTerminator|SpinPause"
+    r"|G1Scan(?:RS|HR|Card|Evac)|G1ParCopy|G1ParEvacuate|G1Evacuat|G1MergeHeapRoots|ParNewGeneration|DefNewGeneration::copy"
+)
+
+PRINTING = "printing assembly"
+# A pattern for symbols, and one for sources. These are tried before the GC's: their templates name its closures.
+BACKGROUND = {
+    "G1 refinement": (r"G1ConcurrentRefine|G1RemSet::refine_card|G1UpdateRS|G1DirtyCardQueueSet::refine", ""),
+    "concurrent GC": (r"G1CM(?:Task|Oop|Bit|Conc)|G1ConcurrentMark|G1RebuildRemSet|^[ZX](?:Mark|Relocate)|ShenandoahConc", ""),
+    "JIT compilation": (r"^(?:Phase[A-Z]\w*|LinearScan\w*|ci[A-Z]\w*|Compile|Matcher|IndexSet\w*|LIR_\w+|GraphBuilder)::", r"(?:lib)?jvmcicompiler"),
+    PRINTING: (
+        r"^(?:decode_env|xml(?:Text)?Stream|(?:file|output|default)Stream|RelocIterator|ElfSymbolTable|ElfFile)::"
+        r"|^(?:_IO_\w+|_*vfprintf\w*|__GI___libc_write|jio_print|print_insn\w*)$",
+        r"hsdis|libhsdis|libopcodes|libfcml",
+    ),
+}  # fmt: skip
+# The JVM writes the assembly through these, but so does a benchmark that does I/O.
+SYSTEM_CALLS = re.compile(r"syscall|__psynch_cvwait")
+# Kernel work that the benchmark causes, even while assembly is being printed.
+PAGE_FAULTS = re.compile(
+    r"fault|clear_page|clear_huge|alloc_hook|alloc_pages|get_page_from|mem_cgroup|_pte|folio"
+)
+
+
+@lru_cache(maxsize=4096)
+def runtime_routine(symbol: str) -> Runtime | None:
+    return next((routine for routine in RUNTIME if re.fullmatch(routine.symbols, symbol)), None)
+
+
+def background_kind(symbol: str, source: str) -> str | None:
+    for kind, (symbols, sources) in BACKGROUND.items():
+        if re.search(symbols, symbol) or (sources and re.match(sources, source)):
+            return kind
+    return None
+
+
+def describe(name: str) -> str:
+    """A routine's name, with its meaning where the name is the JVM's."""
+    return f"{name} ({BY_NAME[name].meaning})" if name in BY_NAME else name

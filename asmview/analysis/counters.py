@@ -1,0 +1,180 @@
+"""What one block of counters allows: metrics, findings, and notes on how far to trust them."""
+
+from collections.abc import Iterator
+
+from asmview.analysis.results import Counters, Evidence, Finding, Metric
+from asmview.analysis.tally import BRANCH_MISS_CYCLES, Tally
+from asmview.model.counters import CounterBlock
+from asmview.model.events import event_of
+from asmview.model.log import Trial
+from asmview.units import figure, listed, percent, quantity
+
+_RATES = (
+    ("front-end stalls", "stalled-cycles-frontend", "cycles", "% of cycles"),
+    ("back-end stalls", "stalled-cycles-backend", "cycles", "% of cycles"),
+    ("branch misses", "branch-misses", "branches", "% of branches"),
+    ("L1 data misses", "L1-dcache-load-misses", "L1-dcache-loads", "% of loads"),
+    ("L1 instruction misses", "L1-icache-load-misses", "L1-icache-loads", "% of loads"),
+    ("last-level misses", "LLC-load-misses", "LLC-loads", "% of its loads"),
+    ("cache misses", "cache-misses", "cache-references", "% of references"),
+    ("dTLB misses", "dTLB-load-misses", "dTLB-loads", "% of its loads"),
+    ("iTLB misses", "iTLB-load-misses", "iTLB-loads", "% of its loads"),
+)
+_NOTABLE_WAIT = 0.2  # of the elapsed time
+_NOTABLE_STALLS = 0.4  # of the cycles
+_NOTABLE_MISSES = 0.15
+_HEAVY_MULTIPLEXING = 50.0  # percent of the time counted
+_STEADY = 2.0  # percent
+_MANY_PER_SECOND = {"cpu-migrations": 10, "context-switches": 1000}
+_TOO_FEW_TO_MATTER = 20
+
+
+def counters_of(block: CounterBlock, source: str, run: int, trial: Trial | None) -> Counters:
+    tally = Tally(block)
+    return Counters(
+        label=block.label if not trial else trial.label,
+        benchmark=trial.benchmark if trial else None,
+        params=trial.params if trial else {},
+        source=source,
+        run=run,
+        origin=block.origin,
+        events=block.events,
+        metrics=tuple(metrics_of(tally)),
+        findings=tuple(_findings(tally, source)),
+        notes=tuple(notes_of(tally)),
+        block=block,
+        trial=trial,
+    )
+
+
+def metrics_of(tally: Tally) -> list[Metric]:
+    cycles, cpu, flops = tally["cycles"], tally.cpu, tally.flops
+    values = [
+        ("instructions per cycle", tally.ratio("instructions", "cycles") or tally["ipc"], ""),
+        ("flops per cycle", flops / cycles if flops is not None and cycles else None, ""),
+        *((name, _percent(tally.ratio(top, bottom)), unit) for name, top, bottom, unit in _RATES),
+        ("CPUs used", tally.cpus_used, ""),
+        ("clock", cycles / cpu.value / 1e9 if cycles and cpu and cpu.value else None, "GHz"),
+        ("elapsed", tally["elapsed"], "s"),
+        *(
+            (name, tally[clock], "s")
+            for name, clock in (("user", "user"), ("system", "sys"))
+            if tally.splits_time
+        ),
+        ("off CPU", tally.off_cpu, "s"),
+    ]
+    return [Metric(name=name, value=value, unit=unit) for name, value, unit in values if value is not None]
+
+
+def evidence_of(tally: Tally, source: str, names: list[str]) -> list[Evidence]:
+    counts = [(name, tally.counts[name]) for name in names if name in tally.counts]
+    return [
+        Evidence(
+            source=source,
+            line=count.line,
+            text=" ".join(filter(None, [quantity(count.value or 0), count.unit, name])),
+        )
+        for name, count in counts
+    ]
+
+
+def notes_of(tally: Tally) -> list[str]:
+    return [*_missing(tally), *_multiplexing(tally), *_interference(tally), *_steadiness(tally)]
+
+
+def _percent(fraction: float | None) -> float | None:
+    """Some CPUs count misses and accesses on different levels. A rate past 100% is no rate."""
+    return 100 * fraction if fraction is not None and fraction <= 1 else None
+
+
+def _findings(tally: Tally, source: str) -> Iterator[Finding]:
+    def finding(kind: str, headline: str, detail: str, *events: str) -> Finding:
+        evidence = tuple(evidence_of(tally, source, list(events)))
+        return Finding(kind=kind, headline=headline, detail=detail, evidence=evidence)
+
+    waited, elapsed = tally.off_cpu, tally["elapsed"]
+    # Starting a process takes some milliseconds that its counters do not see.
+    if waited and elapsed and waited >= max(_NOTABLE_WAIT * elapsed, 0.01):
+        yield finding(
+            "off-cpu",
+            f"{figure(waited)} s of the {figure(elapsed)} s were spent off CPU ({waited / elapsed:.0%})",
+            "A profile of cycles cannot see that waiting: look for sleeps, I/O and locks with a wall-clock profiler. "
+            "The subtraction holds for one thread only; several may have waited longer.",
+            *("task-clock", "elapsed", "user", "sys"),
+        )
+    if (stalls := tally.ratio("stalled-cycles-backend", "cycles") or 0) >= _NOTABLE_STALLS and stalls <= 1:
+        advice = "That is most often memory, but slow arithmetic counts too. Next: perf stat -d."
+        yield finding(
+            "memory",
+            f"The back end stalled in {stalls:.0%} of the cycles",
+            advice,
+            "stalled-cycles-backend",
+            "cycles",
+        )
+    if (stalls := tally.ratio("stalled-cycles-frontend", "cycles") or 0) >= _NOTABLE_STALLS and stalls <= 1:
+        advice = "Next: perf stat -e L1-icache-load-misses,iTLB-load-misses,branch-misses."
+        yield finding(
+            "frontend",
+            f"The front end stalled in {stalls:.0%} of the cycles",
+            advice,
+            "stalled-cycles-frontend",
+            "cycles",
+        )
+    if (lost := (tally.ratio("branch-misses", "cycles") or 0) * BRANCH_MISS_CYCLES) >= _NOTABLE_MISSES:
+        headline = f"Branch misses take an estimated {min(lost, 1):.0%} of the cycles"
+        advice = f"That assumes {BRANCH_MISS_CYCLES} cycles each. To see where: perf record -e branch-misses."
+        yield finding("branches", headline, advice, "branch-misses", "cycles")
+
+
+def _missing(tally: Tally) -> Iterator[str]:
+    missing = [name for name, count in tally.block.events.items() if count.value is None]
+    if "cycles" not in tally.counts and any(event_of(name).name == "cycles" for name in missing):
+        yield (
+            "No hardware counter worked, as is usual in a VM, so there is no IPC. "
+            "perfasm on cycles will not work there either: use -prof perfasm:events=cpu-clock."
+        )
+    elif missing:
+        yield f"Not counted, so unknown rather than zero: {listed(missing)}."
+    if tally.pmu:
+        yield f"This is a hybrid CPU. Each kind of core is scaled to the whole run, so they are not added: the metrics are those of {tally.pmu}."
+
+
+def _multiplexing(tally: Tally) -> Iterator[str]:
+    thin = {
+        name: count.running
+        for name, count in tally.counts.items()
+        if count.running and count.running < _HEAVY_MULTIPLEXING
+    }
+    if thin:
+        yield (
+            f"Heavy multiplexing: {listed(list(thin), 3)} ran for as little as {percent(min(thin.values()))} of the time, "
+            "so the counts are scaled estimates. Count fewer events at once with -e."
+        )
+
+
+def _interference(tally: Tally) -> Iterator[str]:
+    seconds = tally.cpu.value if tally.cpu else None
+    counts = {name: tally[name] or 0 for name in _MANY_PER_SECOND}
+    many = [
+        f"{quantity(round(count / seconds))} {name.replace('-', ' ').replace('cpu', 'CPU')}"
+        for name, count in counts.items()
+        if seconds and count >= max(_MANY_PER_SECOND[name] * seconds, _TOO_FEW_TO_MATTER)
+    ]
+    if many:
+        yield f"Interference: {listed(many)} per CPU second. Pin the run to idle cores with taskset -c 2,3."
+
+
+def _steadiness(tally: Tally) -> Iterator[str]:
+    noise = {name: count.noise for name, count in tally.counts.items() if count.noise is not None}
+    if not noise or tally.block.origin == "perfnorm":
+        return
+    steady, noisy = (
+        [f"{name} (±{error:.2f}%)" for name, error in noise.items() if (error <= _STEADY) == wanted]
+        for wanted in (True, False)
+    )
+    parts = [
+        f"{title}: {listed(names, 6)}."
+        for title, names in (("Steady enough to compare", steady), ("Too noisy for small changes", noisy))
+        if names
+    ]
+    yield f"± is the standard error of the mean. {' '.join(parts)}"

@@ -1,0 +1,122 @@
+"""One name for one routine, whichever JVM, profiler or JMH version printed it."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from asmview.analysis.catalogue import GC, GC_WORKERS, background_kind, runtime_routine
+from asmview.model.code import Row
+
+Kind = Literal["java", "runtime", "native", "kernel", "interpreter", "gc", "unresolved"]
+
+_HIDDEN_CLASS = re.compile(
+    r"(?:(?<=\$\$Lambda)\$[0-9]++)?(?:[/.+](?:0x[0-9a-f]++|[0-9]++))++(?=::)|(?<=\$\$Lambda)\$[0-9]++"
+)
+_ZING_TIER = re.compile(r"\[(?:Falcon|C[12]|nativewrapper)\]$")
+_NAMELESS = re.compile(r"<unknown>|\[unknown\]|(?:0x)?[0-9a-f]{6,}|")
+_TEMPLATE = re.compile(
+    r"(\w++) ++[0-9]++ \1$|method entry point|(?:\w+ )?(?:return|result|safepoint) entry|<stub: (?!StubRoutines)"
+)
+_DECORATION = re.compile(
+    r"^(?:<stub: |StubRoutines::|Stub::|Stub<|RuntimeStub - )+|(?:@@?(?:GLIBC\w*[\d.]*|plt)|\+0x[0-9a-f]+)+$"
+)
+_KERNEL = re.compile(r"kernel|\[kernel\.kallsyms\]|ntoskrnl\.exe|\[\w+\](?<!\[vdso\])(?<!\[unknown\])")
+_HARNESS = re.compile(r"_jmhTest::|_jmhStub$|^org\.openjdk\.jmh\.infra\.")
+_MANGLED_PART = re.compile(r"[0-9]{1,3}")
+
+
+class Symbol(NamedTuple):
+    name: str
+    kind: Kind
+    compiler: str | None = None
+    background: str | None = None
+
+    @property
+    def is_low_tier(self) -> bool:
+        return self.kind == "interpreter" or self.compiler == "c1"
+
+
+UNKNOWN = Symbol("<unknown>", "unresolved")
+INTERPRETER = Symbol("interpreter", "interpreter")
+
+
+def symbol_of(row: Row) -> Symbol:
+    return _symbol(row.symbol, row.source, row.tier.compiler if row.tier else None)
+
+
+@lru_cache(maxsize=1 << 14)
+def _symbol(printed: str, source: str, compiler: str | None) -> Symbol:
+    printed = printed.partition("; ")[0]  # The 2015 layout joins the owners of a region.
+    if source == "interpreter" or (not source and _TEMPLATE.match(printed)):
+        return INTERPRETER
+    is_stub = printed.startswith(("StubRoutines::", "<stub: ", "Stub<"))
+    if compiler or source == "Unknown" or (not source and "::" in printed and not is_stub):
+        return Symbol(java_name(printed), "java", compiler)
+    if _NAMELESS.fullmatch(printed):
+        place = "JIT code" if source.endswith(".map") else "kernel" if is_kernel(source) else source
+        name = f"[unknown] in {place}" if place not in ("", "[unknown]") else UNKNOWN.name
+        return Symbol(name, "unresolved", background=background_kind("", source))
+    return native_symbol(printed, source)
+
+
+@lru_cache(maxsize=1 << 12)
+def native_symbol(printed: str, source: str = "") -> Symbol:
+    """A stub, a function of the JVM or of a library, or the target of a call."""
+    name = plain_name(printed)
+    if is_kernel(source):
+        return Symbol(name, "kernel")
+    if routine := runtime_routine(name.lstrip("_")):
+        return Symbol(routine.name, "runtime")
+    if kind := background_kind(name, source) or background_kind(printed, ""):
+        return Symbol(name, "native", background=kind)
+    return Symbol(GC, "gc") if GC_WORKERS.search(printed) else Symbol(name, "native")
+
+
+@lru_cache(maxsize=1 << 14)
+def java_name(printed: str) -> str:
+    return _HIDDEN_CLASS.sub("", _ZING_TIER.sub("", printed))
+
+
+def plain_name(printed: str) -> str:
+    """A native name without its mangling, return type, template arguments, signature or version."""
+    name = _DECORATION.sub("", printed)
+    if name.startswith(("_Z", "__Z")):
+        return _demangled(name)
+    if "(" not in name and "<" not in name:
+        return name.rstrip(">")
+    depth, kept = 0, []
+    for char in name.replace("(anonymous namespace)", "anonymous"):
+        if char == "(" and not depth:
+            break
+        depth += char == "<"
+        kept.append("" if depth else char)
+        depth -= char == ">" and depth > 0
+    return "".join(kept).strip(" >").rpartition(" ")[2] or name
+
+
+def is_kernel(source: str) -> bool:
+    return _KERNEL.fullmatch(source) is not None
+
+
+def is_harness(name: str) -> bool:
+    return _HARNESS.search(name) is not None
+
+
+def is_jmh_stub(name: str) -> bool:
+    return name.endswith("_jmhStub")
+
+
+def method_part(name: str) -> str:
+    return name.rpartition("::")[2]
+
+
+def _demangled(name: str) -> str:
+    """The qualified name in an Itanium symbol, as far as its first template argument."""
+    position = len(name) - len(name.lstrip("_ZNKL"))
+    parts = []
+    while length := _MANGLED_PART.match(name, position):
+        position = length.end() + int(length[0])
+        parts.append(name[length.end() : position])
+        if "N" not in name[:4]:
+            break
+    return "::".join(parts) or name

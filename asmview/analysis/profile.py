@@ -1,0 +1,139 @@
+"""Runs the passes of the analysis over each report of a trial."""
+
+from collections import defaultdict
+
+from asmview.analysis.bodies import bodies_of
+from asmview.analysis.breakdown import category_shares, method_tree, source_lines
+from asmview.analysis.calls import name_calls, stand_ins
+from asmview.analysis.categories import categorise
+from asmview.analysis.code import Body
+from asmview.analysis.costs import price_of, time_of
+from asmview.analysis.flow import find_cycles
+from asmview.analysis.idioms import mark_idioms
+from asmview.analysis.loops import loops_of, vector_width
+from asmview.analysis.problems import TROUBLING, Case, failure_of, notes_of, problems_of
+from asmview.analysis.results import Problem, Profile, Sample
+from asmview.analysis.routines import routines_of
+from asmview.analysis.scopes import attribute
+from asmview.analysis.shares import divide, rows_of
+from asmview.model.log import Report, Trial
+from asmview.units import listed
+
+_COMPILERS = {"jvmci": "Graal", "c1": "C1", "c2": "C2", "falcon": "Falcon"}
+_NO_REPORT = Report(
+    line=0,
+    columns=(),
+    listings=(),
+    regions=(),
+    methods=(),
+    sources=(),
+    messages=frozenset(),
+    unread=(),
+    columns_lost=False,
+)
+
+
+def profiles_of(trial: Trial, run: int) -> list[Profile]:
+    """One for each fork's report, or one for a score that has none."""
+    if not trial.reports:
+        return [_profile(trial, run, None, _NO_REPORT)] if trial.score or trial.failure else []
+    profiles = [_profile(trial, run, fork, report) for fork, report in enumerate(trial.reports, 1)]
+    differ = _forks_differ(profiles)
+    return [profile.model_copy(update={"problems": (*profile.problems, *differ)}) for profile in profiles]
+
+
+def compiler_name(compiler: str) -> str:
+    return _COMPILERS.get(compiler, compiler)
+
+
+def _profile(trial: Trial, run: int, fork: int | None, report: Report) -> Profile:
+    bodies = bodies_of(report.listings)
+    name_calls(bodies)
+    served = stand_ins(rows_of(report), bodies)
+    for body in bodies:
+        body.owner = served.get(body.owner, body.owner)
+        _read_body(body)
+    samples = divide(report, bodies, served)
+    price, time, loops = price_of(trial, report, samples), time_of(trial), loops_of(bodies)
+    case = Case(trial, report, samples)
+    return Profile(
+        benchmark=trial.benchmark,
+        params=trial.params,
+        mode=trial.mode,
+        fork=fork,
+        jvm=trial.setup.jvm,
+        compiler=_compiler(samples, report),
+        source=trial.source,
+        run=run,
+        label=trial.label,
+        event=report.columns[0].event if report.columns else None,
+        samples=case.count,
+        score=trial.score,
+        time=time.value if time else None,
+        vector_bits=vector_width(bodies, loops, report.listings),
+        regions=report.regions,
+        listings=report.listings,
+        routines=tuple(routines_of(report, bodies, samples, served, price)),
+        lines=tuple(source_lines(samples, price)),
+        methods=tuple(method_tree(samples)),
+        categories=tuple(category_shares(samples, price)),
+        loops=tuple(loops),
+        problems=(*failure_of(trial), *(problems_of(case) if fork else ())),
+        notes=tuple(notes_of(case)),
+        trial=trial,
+        report=report if fork else None,
+        bodies=bodies,
+        parts=samples,
+        price=price,
+    )
+
+
+def _read_body(body: Body) -> None:
+    attribute(body)
+    body.loops = find_cycles(body)
+    if body.is_java:
+        mark_idioms(body)
+    categorise(body)
+
+
+def _compiler(samples: list[Sample], report: Report) -> str | None:
+    """The source column tells it. The VM's banner says OpenJDK under Graal too."""
+    shares: dict[str, float] = defaultdict(float)
+    for sample in samples:
+        if compiler := sample.owner.compiler or (
+            "interpreter" if sample.owner.kind == "interpreter" else None
+        ):
+            shares[compiler] += sample.share
+    if shares.get("interpreter", 0) < TROUBLING:  # Some of it always runs, and may be all that has a name.
+        shares.pop("interpreter", None)
+    titled = (
+        listing.title.tier.compiler for listing in report.listings if listing.title and listing.title.tier
+    )
+    return max(shares, key=shares.__getitem__, default=next(titled, None))
+
+
+def _forks_differ(profiles: list[Profile]) -> list[Problem]:
+    if len(profiles) < 2:
+        return []
+    states: dict[str, dict[str, int | None]] = defaultdict(dict)
+    for profile in profiles:
+        for routine in profile.routines:
+            if routine.state == "inlined" or (
+                routine.state == "called" and routine.called_share >= TROUBLING / 2
+            ):
+                states[routine.name].setdefault(routine.state, profile.fork)
+    differences = [
+        f"{name} is called in fork {forks['called']} and inlined in fork {forks['inlined']}"
+        for name, forks in states.items()
+        if len(forks) > 1
+    ]
+    widths = {
+        profile.vector_bits: profile.fork for profile in reversed(profiles) if profile.vector_bits is not None
+    }
+    if len(widths) > 1:
+        kinds = [
+            f"{f'{bits}-bit' if bits else 'scalar'} in fork {fork}" for bits, fork in reversed(widths.items())
+        ]
+        differences.append(f"the hottest loop is {listed(kinds)}")
+    message = f"The forks compiled differently: {'; '.join(differences[:3])}. The score is their mean; see each with show --fork N."
+    return [Problem(code="forks-differ", message=message)] if differences else []
