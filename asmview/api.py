@@ -1,0 +1,179 @@
+"""The only code that chains sources, parsing, analysis and comparison."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from asmview.analysis.logs import analyse, part_of
+from asmview.analysis.results import Analysis, Counters, Profile
+from asmview.analysis.uses import matching
+from asmview.errors import InputError, UsageError
+from asmview.parse.log import Document
+from asmview.sources.java import SourceTree
+from asmview.sources.reader import Progress, Reader
+from asmview.units import counted, listed, titled
+
+if TYPE_CHECKING:
+    from asmview.compare.pairing import Varied
+    from asmview.compare.results import Diff
+
+
+@dataclass(frozen=True)
+class Request:
+    """Which benchmarks are wanted, and where to say what is being done."""
+
+    benchmark: str | None = None  # part of the name; a final $ ties it to the end
+    params: dict[str, list[str]] = field(default_factory=dict)
+    asm: bool = False
+    progress: Progress = lambda _: None
+
+    def wants(self, benchmark: str | None, params: dict[str, str]) -> bool:
+        named = not self.benchmark or self.benchmark.lower() in f"{benchmark or ''}$".lower()
+        return named and all(params.get(name) in values for name, values in self.params.items())
+
+
+EVERYTHING = Request()
+
+
+def load(sources: Sequence[str], request: Request = EVERYTHING) -> Analysis:
+    return _analyse([document for group in _read(sources, request) for document in group], request)
+
+
+def diff(a: Analysis, b: Analysis, request: Request = EVERYTHING, varied: "Varied | None" = None) -> "Diff":
+    from asmview.compare.pairing import Varied  # `show` does not pay for importing these.
+    from asmview.compare.sides import compare
+
+    return compare(a, b, request.asm, varied or Varied(), request.progress)
+
+
+def diff_sources(sources: Sequence[str], request: Request) -> "Diff":
+    """Two sources, or one that holds exactly two runs."""
+    groups = _read(sources, request)
+    if len(groups) > 2:
+        raise UsageError(f"diff compares two sources, and got {len(groups)}. To see them all: asmview show")
+    sides = [_analyse(group, request) for group in groups]
+    if len(sides) == 1 and len(runs := sides[0].runs) != 2:
+        raise UsageError(
+            f"{groups[0][0].source}: it holds {counted(len(runs), 'run')}, and diff needs two. "
+            "Give a second source, or pick two benchmarks or parameter values with --a and --b."
+        )
+    a, b = sides if len(sides) == 2 else _two_runs(sides[0])
+    return diff(a, b, request)
+
+
+def diff_within(source: str, a: str, b: str, request: Request) -> "Diff":
+    """Two benchmarks, or two parameter values, of one log."""
+    from asmview.compare.pairing import Varied
+
+    analysis = load([source], request)
+    first, second = _pick(analysis, "--a", a), _pick(analysis, "--b", b)
+    if {id(each) for each in _entries(first)} & {id(each) for each in _entries(second)}:
+        raise UsageError(f"--a {a} and --b {b} match some of the same benchmarks. Spell them out further.")
+    terms = [term for text in (a, b) for term in text.split(",")]
+    params = frozenset(term.partition("=")[0].strip() for term in terms if "=" in term)
+    return diff(first, second, request, Varied(any("=" not in term for term in terms), params))
+
+
+def show_or_diff(sources: Sequence[str], request: Request) -> "Analysis | Diff":
+    """Two runs are compared, if they have something to compare. Any other number is shown."""
+    groups = _read(sources, request)
+    if len(groups) == 2:
+        result = diff(_analyse(groups[0], request), _analyse(groups[1], request), request)
+        if result.comparisons or result.counters:
+            return result
+    analysis = _analyse([document for group in groups for document in group], request)
+    if len(groups) == 1 and len(analysis.runs) == 2:
+        result = diff(*_two_runs(analysis), request)
+        if result.comparisons or result.counters:
+            return result
+    return analysis
+
+
+def narrowed(analysis: Analysis, fork: int | None, routine: str | None) -> Analysis:
+    """The profiles of one fork, and those that show a routine."""
+    if fork:
+        forks = max((profile.fork or 0 for profile in analysis.profiles), default=0)
+        if fork > forks:
+            raise InputError(f"--fork {fork}: the log has reports of {counted(forks, 'fork')}.")
+        analysis = part_of(analysis, lambda each: isinstance(each, Profile) and each.fork == fork)
+    if routine:
+        names = [each.name for profile in analysis.profiles for each in profile.routines[:5]]
+        analysis = part_of(analysis, lambda each: isinstance(each, Profile) and bool(matching(each, routine)))
+        if not analysis.profiles:
+            raise InputError(
+                f"--routine {routine}: no such routine is seen. The hottest are: {listed(list(dict.fromkeys(names)), 6) or 'none'}."
+            )
+    return analysis
+
+
+def source_lines(folder: Path) -> Callable[[str, int | None], str | None]:
+    return SourceTree(folder).line
+
+
+def _read(sources: Sequence[str], request: Request) -> list[list[Document]]:
+    with Reader(request.progress) as reader:
+        return reader.read(sources)
+
+
+def _analyse(documents: list[Document], request: Request) -> Analysis:
+    analysis = analyse(
+        (document.read(request.wants, request.progress) for document in documents), request.progress
+    )
+    if not analysis.profiles and not analysis.counters:
+        trials = [trial for document in documents for trial in document.trials if trial.benchmark]
+        names = [titled(trial.benchmark, trial.params if request.params else {}) for trial in trials]
+        raise InputError(f"{documents[0].source}: nothing matches --benchmark or --param. {_choices(names)}")
+    return analysis
+
+
+def _two_runs(analysis: Analysis) -> tuple[Analysis, Analysis]:
+    first = analysis.runs[0]
+    return part_of(analysis, lambda each: each.run == first), part_of(
+        analysis, lambda each: each.run != first
+    )
+
+
+def _entries(analysis: Analysis) -> list[Profile | Counters]:
+    return [*analysis.profiles, *analysis.counters]
+
+
+def _pick(analysis: Analysis, flag: str, text: str) -> Analysis:
+    """`text` is a benchmark, NAME=VALUE, or several of these with commas. A whole name beats a part of one."""
+    picked = analysis
+    for term in map(str.strip, text.split(",")):
+        parts = (part_of(picked, test) for test in _tests(term))
+        found = next((part for part in parts if _entries(part)), None)
+        if not found:
+            names = [
+                titled(each.benchmark, each.params if "=" in term else {}, each.label or "")
+                for each in _entries(analysis)
+            ]
+            raise InputError(f"{flag} {text}: nothing matches. {_choices(names)}")
+        picked = found
+    return picked
+
+
+def _tests(term: str) -> list[Callable[[Profile | Counters], bool]]:
+    name, equals, value = term.partition("=")
+    if equals:
+        return [lambda each: each.params.get(name.strip()) == value.strip()]
+    return [
+        lambda each: f".{each.benchmark or each.label}".endswith(f".{term}"),
+        lambda each: Request(term).wants(each.benchmark or each.label, {}),
+    ]
+
+
+def _choices(names: list[str]) -> str:
+    short = list(
+        dict.fromkeys(
+            ".".join(name.partition(" (")[0].split(".")[-2:]) + "".join(name.partition(" (")[1:])
+            for name in names
+            if name
+        )
+    )
+    return (
+        f"There {'is' if len(short) == 1 else 'are'} {listed(short, 8)}."
+        if short
+        else "It names no benchmark."
+    )

@@ -1,0 +1,1 @@
+"""Two analyses to pairs, cost differences, findings and aligned assembly."""

@@ -1,0 +1,67 @@
+"""Whether two scores differ, and whether the runs behind them can be compared."""
+
+from collections.abc import Iterator
+
+from asmview.analysis.costs import time_of
+from asmview.analysis.forks import Forks
+from asmview.compare.results import Scores
+from asmview.model.events import event_of
+from asmview.model.log import Trial
+from asmview.units import figure
+
+# Below this ratio a percentage reads better than a factor.
+_FACTOR_FROM = 1.2
+
+
+def compare_scores(a: Trial, b: Trial) -> Scores:
+    first, second = time_of(a), time_of(b)
+    speedup = significant = None
+    if first and second:
+        speedup = first.value / second.value
+        if (
+            first.low is not None
+            and first.high is not None
+            and second.low is not None
+            and second.high is not None
+        ):
+            significant = first.high < second.low or second.high < first.low
+    return Scores(a=a.score, b=b.score, speedup=speedup, significant=significant)
+
+
+def change_words(speedup: float) -> str:
+    """B against A, such as "2.28× faster". A percentage is one of A's time."""
+    factor, word = (speedup, "faster") if speedup >= 1 else (1 / speedup, "slower")
+    if factor >= _FACTOR_FROM:
+        return f"{figure(factor)}× {word}"
+    return f"{100 * abs(1 / speedup - 1):.1f}% {word}"
+
+
+def verdict_of(scores: Scores) -> str:
+    if scores.speedup is None:
+        return "no scores to compare"
+    if scores.significant is False:
+        return "inconclusive: the errors overlap"
+    if scores.significant is None:
+        return f"B seems {change_words(scores.speedup)}, error unknown"
+    return f"B is {change_words(scores.speedup)}"
+
+
+def warnings_of(a: Forks, b: Forks) -> Iterator[str]:
+    for name, consequence, first, second in (
+        ("blackhole mode", "That alone can change a score of a few nanoseconds; set -Djmh.blackhole.mode alike", *(side.trial.setup.blackhole for side in (a, b))),
+        ("thread count", "Times are per thread, so they include any contention; set -t alike", *(side.trial.setup.threads for side in (a, b))),
+        ("benchmark mode", "Times per operation are measured differently; set -bm alike", *(side.trial.mode for side in (a, b))),
+        ("sampled event", "Their shares measure different things; set events= alike", *(side.first.event and event_of(side.first.event).name.replace("task-", "cpu-") for side in (a, b))),
+        ("architecture", "The machines differ, not only the code", *map(_architecture, (a, b))),
+    ):  # fmt: skip
+        if first and second and first != second:
+            yield f"The {name} is {first} in A and {second} in B. {consequence}."
+
+
+def rounding_warnings(scores: Scores) -> Iterator[str]:
+    if any(score and score.is_coarse for score in (scores.a, scores.b)):
+        yield "JMH rounded a score to one digit or less, so the times are rough. Pick another unit with -tu."
+
+
+def _architecture(side: Forks) -> str | None:
+    return next((body.architecture.NAME for body in side.first.bodies), None)
