@@ -1,0 +1,1 @@
+"""Runs JMH on a JVM, and checks what the machine can do."""

@@ -1,0 +1,223 @@
+"""The checks of `doctor`: what works, what is lost without it, and the command that mends it."""
+
+import platform
+import shlex
+import shutil
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from asmview.errors import RecordError
+from asmview.record import perf
+from asmview.record.jvm import Jvm, find_jvm, has_hsdis
+from asmview.record.tools import attempt
+
+_HEX_DUMPS_FROM = 17
+# Debian's disassembler has only hsdis's first interface, which JDK 17 no longer loads.
+_LAST_WITH_FCML = 11
+_FCML = ("sudo apt-get install libhsdis0-fcml", "/usr/lib/x86_64-linux-gnu/libhsdis.so.0")
+_GRAAL_HSDIS = (
+    "micromamba create -y -p ~/graalpy -c conda-forge --no-deps graalpy=23.0.0",
+    "~/graalpy/lib/jvm/lib/hsdis-amd64.so",
+)
+_NAMED_ENOUGH = 0.5  # of libjvm's samples
+
+
+class Check(NamedTuple):
+    name: str
+    status: Literal["ok", "limited", "missing"]
+    found: str
+    lost: str = ""
+    remedy: str = ""
+
+
+class Profiler(NamedTuple):
+    """JMH's profiler for this machine. `name` is None where none can work."""
+
+    name: str | None
+    options: tuple[str, ...]
+    checks: list[Check]
+
+
+def find_profiler(has_xctrace: bool = True) -> Profiler:
+    """`has_xctrace` tells whether the jar's JMH knows xctraceasm, as 1.38 does."""
+    system = platform.system()
+    return _macos(has_xctrace) if system == "Darwin" else _windows() if system == "Windows" else _linux()
+
+
+def check_machine(spec: str | None) -> list[Check]:
+    profiler = find_profiler()
+    try:
+        jvm = find_jvm(spec)
+    except RecordError as error:
+        remedy = (
+            "Install a JDK, as with sudo apt-get install default-jdk-headless, or name one with --jvm HOME."
+        )
+        return [Check("Java", "missing", str(error), "Every run.", remedy), *profiler.checks]
+    return [*_jvm_checks(jvm, profiler), *profiler.checks]
+
+
+def _jvm_checks(jvm: Jvm, profiler: Profiler) -> Iterator[Check]:
+    yield Check("Java", "ok", f"JDK {jvm.version} in {jvm.home}")
+    if jvm.compiler in ("C2", "Graal"):
+        yield Check("JIT compiler", "ok", jvm.compiler)
+    elif jvm.compiler:
+        yield Check(
+            "JIT compiler",
+            "limited",
+            f"{jvm.compiler} only",
+            "The optimised code.",
+            "Drop -Xint or -XX:TieredStopAtLevel, also from JAVA_TOOL_OPTIONS.",
+        )
+    else:
+        yield Check(
+            "JIT compiler",
+            "limited",
+            "not HotSpot's",
+            "All listings: perfasm reads HotSpot's log.",
+            "Use an OpenJDK or a GraalVM.",
+        )
+    yield hsdis_check(jvm)
+    if profiler.name == "perfasm":
+        yield _symbols(jvm)
+
+
+def hsdis_check(jvm: Jvm) -> Check:
+    if has_hsdis(jvm):
+        return Check("hsdis", "ok", "it disassembles")
+    arch = "aarch64" if platform.machine().lower() in ("arm64", "aarch64") else "amd64"
+    folder, ending = {"Darwin": ("lib", "dylib"), "Windows": ("bin", "dll")}.get(
+        platform.system(), ("lib", "so")
+    )
+    library = (
+        jvm.home / folder / (arch if jvm.release < 9 and ending == "so" else "") / f"hsdis-{arch}.{ending}"
+    )
+    remedy = f"Copy {library.name} from a GraalVM's lib folder, or build it from OpenJDK's src/utils/hsdis, to {library}"
+    if (arch, ending) == ("amd64", "so"):
+        fetch, source = _FCML if jvm.release <= _LAST_WITH_FCML and shutil.which("apt-get") else _GRAAL_HSDIS
+        remedy = f"{fetch} && sudo cp {source} {shlex.quote(str(library))}"
+    if jvm.release >= _HEX_DUMPS_FROM:
+        return Check(
+            "hsdis",
+            "limited",
+            "none, so asmview decodes the hex dumps",
+            "The samples of single instructions, lines and inlined methods.",
+            remedy,
+        )
+    return Check(
+        "hsdis",
+        "limited",
+        "none",
+        f"The names and listings of all Java code: hex dumps need JDK {_HEX_DUMPS_FROM}.",
+        remedy,
+    )
+
+
+def _symbols(jvm: Jvm) -> Check:
+    in_jvm = [
+        line
+        for line in perf.sample("cpu-clock", [jvm.java, "-Xshare:off", "-version"]).samples
+        if "libjvm" in line
+    ]
+    named = sum("[unknown]" not in line for line in in_jvm)
+    if in_jvm and named >= _NAMED_ENOUGH * len(in_jvm):
+        return Check("libjvm symbols", "ok", f"{named} of {len(in_jvm)} samples have names")
+    remedy = "Use a JDK that keeps them, such as Temurin."
+    if shutil.which("apt-get") and jvm.home.is_relative_to("/usr/lib/jvm"):
+        remedy = f"sudo apt-get install openjdk-{jvm.release}-dbg"
+    return Check(
+        "libjvm symbols",
+        "limited",
+        f"{named} of {len(in_jvm)} samples have names",
+        "The names of GC and runtime code, which shows as [unknown] in libjvm.so.",
+        remedy,
+    )
+
+
+def _linux() -> Profiler:
+    everything = "Every profile."
+    version = attempt(["perf", "--version"])
+    if not version.ok:
+        remedy = (
+            "sudo apt-get install linux-perf (Ubuntu: linux-tools-$(uname -r); Fedora: sudo dnf install perf)"
+        )
+        return Profiler(None, (), [Check("perf", "missing", version.complaint, everything, remedy)])
+    clock, level = perf.sample("cpu-clock"), perf.paranoid_level()
+    lower = "sudo sysctl kernel.perf_event_paranoid=1"
+    if not clock.samples:
+        denied = level is not None and level > 2
+        remedy = (
+            lower
+            if denied
+            else "In a container, start it with --cap-add PERFMON (before Linux 5.8, SYS_ADMIN)."
+        )
+        return Profiler(
+            None, (), [Check("perf", "missing", f"it cannot sample: {clock.complaint}", everything, remedy)]
+        )
+    checks = [Check("perf", "ok", f"{version.output.strip()} takes samples")]
+    if any(":u:" in line for line in clock.samples):
+        checks.append(
+            Check(
+                "perf_event_paranoid",
+                "limited",
+                f"{level}: only user code is sampled",
+                "Time in the kernel, such as page faults.",
+                lower,
+            )
+        )
+    else:
+        checks.append(Check("perf_event_paranoid", "ok", f"{level}: this user can sample the kernel too"))
+    if perf.sample("cycles").samples:
+        return Profiler("perfasm", (), [*checks, Check("hardware counters", "ok", "cycles can be sampled")])
+    lost = "IPC, cache and branch counters, and -prof perfnorm. Profiles sample cpu-clock instead."
+    remedy = "Run on bare metal, or give the VM a virtual PMU (QEMU: -cpu host). On a hybrid CPU, cpu-clock is the way."
+    return Profiler(
+        "perfasm",
+        ("events=cpu-clock",),
+        [*checks, Check("hardware counters", "limited", "cycles cannot be sampled", lost, remedy)],
+    )
+
+
+def _macos(has_xctrace: bool) -> Profiler:
+    if has_xctrace and attempt(["xcrun", "xctrace", "version"]).ok:
+        return Profiler(
+            "xctraceasm", (), [Check("xctrace", "ok", "it runs; JMH needs version 1.38 to use it")]
+        )
+    probe = attempt(["dtrace", "-q", "-n", "BEGIN { exit(0); }"])
+    if probe.ok:
+        return Profiler("dtraceasm", (), [Check("dtrace", "ok", "it traces")])
+    remedy = "Install Xcode and build the jar with JMH 1.38, or run asmview as root for dtrace."
+    return Profiler(
+        None, (), [Check("xctrace or dtrace", "missing", probe.complaint, "Every profile.", remedy)]
+    )
+
+
+def _windows() -> Profiler:
+    if not shutil.which("xperf"):
+        return Profiler(
+            None,
+            (),
+            [
+                Check(
+                    "xperf",
+                    "missing",
+                    "not on PATH",
+                    "Every profile.",
+                    "winget install Microsoft.WindowsADK, and put its Windows Performance Toolkit on PATH",
+                )
+            ],
+        )
+    if not attempt(["net", "session"]).ok:
+        return Profiler(
+            None,
+            (),
+            [
+                Check(
+                    "xperf",
+                    "missing",
+                    "it needs an elevated prompt",
+                    "Every profile.",
+                    "Start the terminal with Run as administrator.",
+                )
+            ],
+        )
+    return Profiler("xperfasm", (), [Check("xperf", "ok", "on PATH, in an elevated prompt")])
