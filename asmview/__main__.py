@@ -1,0 +1,3 @@
+from asmview.cli import main
+
+main()

@@ -1,0 +1,30 @@
+"""asmview SOURCE..., with no command"""
+
+from typing import Annotated
+
+import typer
+
+from asmview.cli.options import Benchmark, Format, Output, OutputFormat, Params, format_of, request_of
+from asmview.cli.output import check_output, emit, progress
+
+
+def show_or_diff(
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="...", help="Files, URLs or gist links. By default, a paste."),
+    ] = None,
+    asm: Annotated[bool, typer.Option("--asm", help="Print the listings, or align them.")] = False,
+    benchmark: Benchmark = None,
+    param: Params = None,
+    output_format: OutputFormat = None,
+    output: Output = None,
+) -> None:
+    """Show one run, or compare two."""
+    from asmview import api
+    from asmview.render.views.common import Options
+
+    sources, chosen = sources or ["-"], format_of(output_format, output)
+    check_output(output, sources)
+    with progress(sources) as report:
+        result = api.show_or_diff(sources, request_of(benchmark, param, report, asm or chosen is Format.html))
+    emit(result, chosen, output, Options(asm=asm, selected=bool(benchmark or param)))

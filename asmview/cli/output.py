@@ -1,0 +1,117 @@
+"""Results go to standard output or a file. Progress and errors go to standard error."""
+
+import io
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from asmview.cli.options import Format
+from asmview.errors import UsageError
+from asmview.text import printable
+
+if TYPE_CHECKING:
+    from asmview.analysis.results import Analysis
+    from asmview.compare.results import Diff
+    from asmview.render.document import Document
+    from asmview.render.views.common import Options
+
+_PIPE_WIDTH = 100
+_NARROWEST = 40
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress(sources: Sequence[str]) -> Iterator[Callable[[str], None]]:
+    """A spinner on a terminal. Elsewhere, only a line for each link that was fetched."""
+    from asmview.sources.reader import FETCHED
+
+    if "-" in sources and sys.stdin and sys.stdin.isatty():
+        say(
+            f"Paste a report, or a message with gist links. Then press Enter and Ctrl-{'Z' if os.name == 'nt' else 'D'}."
+        )
+    if not sys.stderr.isatty():
+        yield lambda step: say(step) if step.startswith(FETCHED) else None
+        return
+    from rich.console import Console
+    from rich.status import Status
+    from rich.text import Text
+
+    status = Status("", console=Console(stderr=True))
+
+    def report(step: str) -> None:
+        status.update(Text(step))
+        status.start()
+
+    try:
+        yield report
+    finally:
+        status.stop()
+
+
+def emit(result: "Analysis | Diff", chosen: Format, output: Path | None, options: "Options") -> None:
+    if chosen is Format.json:
+        write(result.model_dump_json() + "\n", output)
+        return
+    from dataclasses import replace
+
+    from asmview.render.views import document_of
+
+    document = document_of(
+        result, replace(options, page=chosen is Format.html, excerpts=chosen is Format.markdown)
+    )
+    if chosen is Format.html:
+        from asmview.render.html import html
+
+        write(html(document), output)
+    elif chosen is Format.markdown:
+        from asmview.render.markdown import markdown
+
+        write(markdown(document), output)
+    else:
+        print_document(document, output)
+
+
+def print_document(document: "Document", output: Path | None = None) -> None:
+    from rich.console import Console
+    from rich.segment import Segments
+
+    from asmview.render.terminal import segments
+
+    width = max(_NARROWEST, _PIPE_WIDTH if output else shutil.get_terminal_size((_PIPE_WIDTH, 24)).columns)
+    console = Console(
+        file=io.StringIO() if output else sys.stdout,
+        width=width,
+        color_system=None if os.environ.get("NO_COLOR") else "auto",
+    )
+    with console.capture() as captured:
+        console.print(Segments(segments(document, width)), crop=False)
+    write(captured.get(), output)
+
+
+def write(text: str, output: Path | None) -> None:
+    try:
+        if output:
+            output.write_text(text, encoding="utf-8")
+        else:
+            # A terminal has its own encoding. A pipe gets UTF-8, whatever the locale.
+            sys.stdout.buffer.write(
+                text.encode(sys.stdout.encoding if sys.stdout.isatty() else "utf-8", "replace")
+            )
+            sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # The reader, such as head, has all it wants. This keeps Python's last flush quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        raise UsageError(f"cannot write {output or 'the output'}: {error.strerror}.") from None
+
+
+def check_output(output: Path | None, sources: Sequence[str]) -> None:
+    if output and any(os.path.realpath(source) == os.path.realpath(output) for source in sources):
+        raise UsageError(f"-o {output}: that is one of the reports. Name another file.")

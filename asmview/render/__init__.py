@@ -1,0 +1,1 @@
+"""Results to text, Markdown, HTML, JSON and exports. No decisions, only presentation."""

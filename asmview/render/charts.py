@@ -1,0 +1,123 @@
+"""The geometry of a page's pictures. Positions are in percent of the plot, and the templates draw them."""
+
+import math
+from itertools import accumulate
+from typing import NamedTuple
+
+from asmview.render.document import FlameGraph, ScoreChart, SweepChart, Waterfall
+from asmview.units import duration, percent, time_unit
+
+_THINNEST_FRAME = 0.15
+_DEEPEST_FRAME = 60
+# Past this ratio between its largest and smallest time, a sweep gets a logarithmic axis.
+_LOGARITHMIC = 20
+
+
+class Bar(NamedTuple):
+    label: str
+    text: str
+    start: float
+    width: float
+    style: str
+    whisker: tuple[float, float] | None = None
+
+
+class Flame(NamedTuple):
+    name: str
+    text: str
+    start: float
+    width: float
+    depth: int
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    text: str
+
+
+class Plot(NamedTuple):
+    series: dict[str, list[Point]]
+    columns: list[tuple[float, str]]
+    levels: list[tuple[float, str]]
+    logarithmic: bool
+
+
+def score_bars(chart: ScoreChart) -> list[Bar]:
+    longest = max(time for _, time, _, _ in chart.bars)
+    top = max(longest, *(min(high, 2 * longest) for *_, high in chart.bars if high), 0)
+    unit = time_unit(longest)
+    return [
+        Bar(
+            label,
+            f"{duration(time, unit)}/op",
+            0,
+            100 * time / top,
+            label.lower(),
+            (100 * max(low, 0) / top, 100 * min(high / top, 1)) if low is not None and high else None,
+        )
+        for label, time, low, high in chart.bars
+    ]
+
+
+def waterfall_bars(chart: Waterfall) -> list[Bar]:
+    levels = list(accumulate((delta for _, delta in chart.steps), initial=chart.start))
+    top, unit = max(*levels, chart.end), time_unit(max(chart.start, chart.end))
+    steps = [
+        Bar(
+            name,
+            duration(delta, unit, signed=True),
+            100 * max(0, min(level, level + delta)) / top,
+            100 * abs(delta) / top,
+            "less" if delta < 0 else "more",
+        )
+        for (name, delta), level in zip(chart.steps, levels, strict=False)
+    ]
+    first, last = (
+        Bar(label, duration(time, unit), 0, 100 * time / top, label.lower())
+        for label, time in (("A", chart.start), ("B", chart.end))
+    )
+    return [first, *steps, last]
+
+
+def flames(graph: FlameGraph) -> list[Flame]:
+    starts = [0.0]
+    found = []
+    for method in graph.methods:
+        del starts[method.depth + 1 :]
+        start = starts[-1]
+        starts[-1:] = [start + method.total, start]
+        if method.total >= _THINNEST_FRAME and method.depth < _DEEPEST_FRAME:
+            found.append(Flame(method.name, percent(method.total), start, method.total, method.depth))
+    return found
+
+
+def plot(chart: SweepChart) -> Plot | None:
+    times = [time for series in chart.series.values() for time in series if time]
+    if not times:
+        return None
+    top, logarithmic = max(times), max(times) > _LOGARITHMIC * min(times)
+    bottom = max(min(times), top / 1e6)
+
+    def height(time: float) -> float:
+        return (
+            max(0, 100 * math.log(time / bottom) / math.log(top / bottom))
+            if logarithmic
+            else 100 * time / top
+        )
+
+    places = [100 * (index + 0.5) / len(chart.labels) for index in range(len(chart.labels))]
+    marks = (bottom, math.sqrt(bottom * top), top) if logarithmic else (0, top / 2, top)
+    return Plot(
+        {
+            name: [
+                Point(x, 100 - height(time), f"{name}, {label}: {duration(time)}/op")
+                for x, label, time in zip(places, chart.labels, series, strict=True)
+                if time
+            ]
+            for name, series in chart.series.items()
+        },
+        list(zip(places, chart.labels, strict=True)),
+        [(100 - height(mark), duration(mark) if mark else "0") for mark in marks],
+        logarithmic,
+    )

@@ -1,0 +1,138 @@
+"""What a view says, in blocks that the terminal, Markdown and HTML each draw in their own way."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from asmview.analysis.results import Finding, Method
+
+Tone = Literal["", "good", "bad", "dim", "strong", "warning"]
+# A key ties things together on a page: ("method", name), ("line", method, number) or ("at", side, line).
+Key = tuple[object, ...]
+
+
+class Cell(NamedTuple):
+    text: str
+    tone: Tone = ""
+    value: float | None = None  # what it sorts by, or the length of its bar in percent
+    selects: Key | None = None
+    link: str | None = None  # the anchor of a section
+    indent: int = 0
+
+
+class Column(NamedTuple):
+    title: str = ""
+    kind: Literal["text", "name", "number", "bar"] = "text"  # A name may be shortened to fit.
+    optional: bool = False  # It goes first on a narrow terminal.
+
+
+@dataclass
+class Table:
+    columns: list[Column]
+    rows: list[list[Cell]]
+    sortable: bool = False
+    row_keys: list[list[Key]] = field(default_factory=list)
+
+
+@dataclass
+class Paragraph:
+    text: str
+    label: str = ""
+    tone: Tone = ""
+
+
+@dataclass
+class Command:
+    """A line that is never wrapped, so that it can be copied."""
+
+    label: str
+    text: str
+
+
+@dataclass
+class Heading:
+    text: str
+
+
+@dataclass
+class Claim:
+    """A numbered finding."""
+
+    number: int
+    finding: Finding
+    proofs: list[list[Key]]  # for each piece of evidence, the lines that it points at
+
+
+class CodeLine(NamedTuple):
+    text: str
+    share: float | None = None
+    others: tuple[float | None, ...] = ()  # the shares of further events
+    arrows: str = ""
+    address: str = ""
+    place: str = ""  # the method and line, where they change
+    remark: str = ""
+    keys: tuple[Key, ...] = ()
+    selects: Key | None = None
+    is_gap: bool = False  # It stands for lines that are not shown, or for a line of the source.
+
+
+@dataclass
+class Code:
+    title: str
+    lines: list[CodeLine]
+
+
+class CodePair(NamedTuple):
+    a: CodeLine | None
+    b: CodeLine | None
+    mark: Literal[" ", "~", "|", "<", ">"]  # same, other registers, changed, only in A, only in B
+
+
+@dataclass
+class SideBySide:
+    title: str
+    rows: list[CodePair]
+
+
+@dataclass
+class ScoreChart:
+    bars: list[tuple[str, float, float | None, float | None]]  # label, time, and the ends of its interval
+
+
+@dataclass
+class Waterfall:
+    start: float
+    steps: list[tuple[str, float]]
+    end: float
+
+
+@dataclass
+class FlameGraph:
+    title: str
+    methods: tuple[Method, ...]
+
+
+@dataclass
+class SweepChart:
+    title: str
+    labels: list[str]
+    series: dict[str, list[float | None]]
+
+
+Picture = ScoreChart | Waterfall | FlameGraph | SweepChart  # Only a page can draw these.
+Block = Table | Paragraph | Command | Heading | Claim | Code | SideBySide | Picture
+
+
+@dataclass
+class Section:
+    title: str
+    verdict: str = ""
+    tone: Tone = ""
+    anchor: str = ""
+    blocks: list[Block] = field(default_factory=list)
+
+
+@dataclass
+class Document:
+    title: str
+    sections: list[Section]
+    names: set[str]  # of every routine and benchmark in it, so that no two are shortened alike

@@ -1,0 +1,105 @@
+"""Profiles in the formats of other tools."""
+
+import json
+from collections import defaultdict
+
+from asmview.analysis.breakdown import stack_shares
+from asmview.analysis.code import Op
+from asmview.analysis.forks import Forks, by_trial
+from asmview.analysis.results import Analysis
+from asmview.errors import InputError
+from asmview.render.views.common import title_of
+from asmview.units import counted
+
+_UNLISTED = "[not in the report]"
+
+
+def speedscope(analysis: Analysis) -> str:
+    frames: dict[str, int] = {}
+    profiles = [
+        {
+            "type": "sampled",
+            "name": title,
+            "unit": "none",
+            "startValue": 0,
+            "endValue": sum(stacks.values()),
+            "samples": [[frames.setdefault(name, len(frames)) for name in stack] for stack in stacks],
+            "weights": list(stacks.values()),
+        }
+        for title, stacks in _stacks(analysis)
+    ]
+    file = {
+        "$schema": "https://www.speedscope.app/file-format-schema.json",
+        "exporter": "asmview",
+        "shared": {"frames": [{"name": name} for name in frames]},
+        "profiles": profiles,
+    }
+    return json.dumps(file) + "\n"
+
+
+def folded(analysis: Analysis) -> str:
+    """Weights are hundredths of a percent, since the tools want whole numbers."""
+    trials = _stacks(analysis)
+    return "".join(
+        f"{';'.join(name.replace(';', ',') for name in ((title, *stack) if len(trials) > 1 else stack))} {round(100 * share)}\n"
+        for title, stacks in trials
+        for stack, share in stacks.items()
+        if round(100 * share)
+    )
+
+
+def mca(analysis: Analysis) -> str:
+    trials = [forks for forks in by_trial(analysis.profiles) if forks.first.loops]
+    if not trials:
+        raise InputError(
+            "no loop is printed whole, so there is none to export. Try -prof perfasm:mergeMargin=256."
+        )
+    if len(trials) > 1:
+        raise InputError(
+            f"{counted(len(trials), 'benchmark')} have loops, and mca takes one. Pick it with --benchmark and --param."
+        )
+    loop = trials[0].first.loops[0]
+    ops = loop.cycle.ops
+    targets = {op.target for op in ops}
+    labels = {op: f".L{number}" for number, op in enumerate(filter(targets.__contains__, ops))}
+    lines = loop.body.architecture.assembler([_with_label(op, labels) for op in ops])
+    directives = lines[: len(lines) - len(ops)]
+    body = [
+        f"{labels[op]}:\n    {line}" if op in labels else f"    {line}"
+        for op, line in zip(ops, lines[len(directives) :], strict=True)
+    ]
+    comment = (
+        f"/* The hottest loop, from line {loop.line}: llvm-mca -mtriple={loop.body.architecture.TRIPLE} */"
+    )
+    return "\n".join([comment, *directives, *body, ".Lout:"]) + "\n"
+
+
+def _with_label(op: Op, labels: dict[Op, str]) -> str:
+    instruction = op.instruction
+    direct = (
+        (op.effect.jumps or op.effect.kind == "call")
+        and instruction.args
+        and instruction.args[-1].kind not in ("register", "memory")
+    )
+    if not direct:
+        return instruction.text
+    others = "".join(instruction.operands.rpartition(",")[:2])
+    return f"{instruction.mnemonic} {others}{labels.get(op.target, '.Lout') if op.target else '.Lout'}"
+
+
+def _stacks(analysis: Analysis) -> list[tuple[str, dict[tuple[str, ...], float]]]:
+    trials = [forks for forks in by_trial(analysis.profiles) if forks.first.parts]
+    if not trials:
+        raise InputError("there are no samples to export. Run JMH with -prof perfasm.")
+    return [(title_of(forks.first), _averaged(forks)) for forks in trials]
+
+
+def _averaged(forks: Forks) -> dict[tuple[str, ...], float]:
+    stacks: dict[tuple[str, ...], float] = defaultdict(float)
+    for profile in forks.sampled:
+        for stack, share in stack_shares(profile.parts).items():
+            stacks[stack] += share / len(forks.sampled)
+    # Without the remainder, a viewer would rescale a fragment to 100%.
+    if (unlisted := 100 - sum(stacks.values())) >= 0.005:
+        stacks[(_UNLISTED,)] = unlisted
+    return stacks

@@ -1,0 +1,63 @@
+"""Shortens long names in the middle, but never so that two look the same."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+_PACKAGE = re.compile(r"(?<![\w$.])(?:[a-z_][\w]*+\.)++(?=[A-Z][\w$]*+(?:::|\.[\w$]))")
+_JAVA_NAME = re.compile(r"(?<![\w$.])(?:[a-z_]\w*+\.)++[A-Z][\w$]*+(?:::[\w$<>]++|(?:\.[\w$]++)++)")
+# In prose, a name up to this long stays whole.
+_LONG = 44
+_KEPT = 12
+
+
+class Names:
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = set(names)
+        self._uses = Counter(form for name in self._names for form in {_initials(name), _bare(name)})
+
+    def in_prose(self, text: str) -> str:
+        return _JAVA_NAME.sub(
+            lambda name: name[0] if len(name[0]) <= _LONG else self._unique(name[0], _initials), text
+        )
+
+    def bare(self, text: str) -> str:
+        """Without packages, for the margin of a listing."""
+        return _JAVA_NAME.sub(lambda name: self._unique(name[0], _bare), text)
+
+    def fitted(self, texts: list[str], width: int) -> list[str]:
+        """One column of a table. A text stays too wide only where any shorter form would be ambiguous."""
+        forms = {text: self._fit(text, width) for text in texts}
+        uses = Counter(forms.values())
+        return [forms[text] if uses[forms[text]] == 1 else self.bare(text) for text in texts]
+
+    def _fit(self, text: str, width: int) -> str:
+        initials = _JAVA_NAME.sub(lambda name: self._unique(name[0], _initials), text)
+        forms = (text, initials, self.bare(text))
+        return next((form for form in forms if len(form) <= width), cut_middle(forms[-1], width))
+
+    def _unique(self, name: str, shorten: Callable[[str], str]) -> str:
+        short = shorten(name)
+        return short if self._uses[short] <= (name in self._names) else name
+
+
+def cut_middle(text: str, width: int) -> str:
+    width = max(width, _KEPT)
+    _, colons, method = text.rpartition("::" if "::" in text else ".")
+    # The method tells more than its class, so it stays whole if it can.
+    head = (
+        min(width * 2 // 5, width - len(method) - 3)
+        if colons and len(method) + 6 <= width
+        else width * 2 // 5
+    )
+    return text if len(text) <= width else f"{text[:head]}…{text[head + 1 - width :]}"
+
+
+def _initials(name: str) -> str:
+    return _PACKAGE.sub(
+        lambda package: "".join(f"{part[0]}." for part in package[0].split(".")[:-1]), name, count=1
+    )
+
+
+def _bare(name: str) -> str:
+    return _PACKAGE.sub("", name, count=1)

@@ -1,0 +1,129 @@
+"""Fits a table into the width of a terminal: first the extras go, then names shrink, then text wraps."""
+
+import textwrap
+from collections.abc import Iterator
+from itertools import compress, zip_longest
+
+from rich.cells import cell_len
+
+from asmview.render.document import Cell, Column, Table, Tone
+from asmview.render.names import Names, cut_middle
+
+Span = tuple[str, Tone | str]
+_GAP = 2
+_BAR = 6
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+_COMFORTABLE_NAME = 24
+_NARROWEST = {"name": 18, "text": 14}
+_DEEPEST_INDENT = 24
+
+
+def used_columns(table: Table) -> list[int]:
+    """A column with nothing in it is left out."""
+    return [
+        index
+        for index, column in enumerate(table.columns)
+        if any(row[index].text or (column.kind == "bar" and row[index].value) for row in table.rows)
+    ]
+
+
+def bar(share: float | None) -> str:
+    eighths = round(min(share or 0, 100) / 100 * _BAR * 8)
+    return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8]).rstrip()
+
+
+def table_lines(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
+    kept = used_columns(table)
+    columns = [
+        table.columns[index]._replace(title=cut_middle(names.bare(table.columns[index].title), 36))
+        for index in kept
+    ]
+    cells = [[row[index] for row in table.rows] for index in kept]
+    widths = [_natural_width(column, own, names) for column, own in zip(columns, cells, strict=True)]
+    for kind in ("bar", "text", "number"):
+        wanted = [
+            min(each, _COMFORTABLE_NAME) if column.kind == "name" else each
+            for column, each in zip(columns, widths, strict=True)
+        ]
+        if _total(columns, wanted) > width:
+            stay = [not (column.optional and column.kind == kind) for column in columns]
+            columns, cells = list(compress(columns, stay)), list(compress(cells, stay))
+            widths = list(compress(widths, stay))
+    _shrink(columns, widths, width)
+    texts = [
+        _texts(column, own, each, names) for column, own, each in zip(columns, cells, widths, strict=True)
+    ]
+    widths = [
+        max(cell_len(column.title), *(cell_len(part) for text in own for part in text))
+        for column, own in zip(columns, texts, strict=True)
+    ]
+    if any(column.title for column in columns):
+        yield _line([(column.title, "title") for column in columns], columns, widths)
+    for row, parts in zip(zip(*cells, strict=True), zip(*texts, strict=True), strict=True):
+        for line in zip_longest(*parts, fillvalue=""):
+            spans = [
+                (text, "bar" if column.kind == "bar" else cell.tone)
+                for text, cell, column in zip(line, row, columns, strict=True)
+            ]
+            yield _line(spans, columns, widths)
+
+
+def _indent(cell: Cell) -> str:
+    return " " * min(2 * cell.indent, _DEEPEST_INDENT + cell.indent % 2)
+
+
+def _natural_width(column: Column, cells: list[Cell], names: Names) -> int:
+    if column.kind == "bar":
+        return max(len(bar(cell.value)) for cell in cells)
+    return max(
+        cell_len(column.title), *(cell_len(_indent(cell) + names.in_prose(cell.text)) for cell in cells)
+    )
+
+
+def _gaps(columns: list[Column]) -> list[int]:
+    """The space before each column. An untitled one, such as an error, belongs to the one before it."""
+    if not any(column.title for column in columns):
+        return [_GAP] * len(columns)
+    return [0, *(_GAP if column.title else 1 for column in columns[1:])]
+
+
+def _total(columns: list[Column], widths: list[int]) -> int:
+    return sum(widths) + sum(_gaps(columns))
+
+
+def _shrink(columns: list[Column], widths: list[int], room: int) -> None:
+    floors = [
+        max(_NARROWEST.get(column.kind, each), cell_len(column.title))
+        for column, each in zip(columns, widths, strict=True)
+    ]
+    widths[:] = [min(each, max(room, floor)) for each, floor in zip(widths, floors, strict=True)]
+    while _total(columns, widths) > room:
+        widest = max(range(len(widths)), key=lambda index: widths[index] - floors[index])
+        if widths[widest] <= floors[widest]:
+            return
+        widths[widest] -= 1
+
+
+def _texts(column: Column, cells: list[Cell], width: int, names: Names) -> list[list[str]]:
+    """The lines of each cell."""
+    if column.kind == "bar":
+        return [[bar(cell.value)] for cell in cells]
+    texts = [_indent(cell) + cell.text for cell in cells]
+    if column.kind == "name":
+        texts = names.fitted(texts, width)
+    return [
+        [text] if cell_len(text) <= width else textwrap.wrap(text, width, break_on_hyphens=False) or [""]
+        for text in texts
+    ]
+
+
+def _line(spans: list[Span], columns: list[Column], widths: list[int]) -> list[Span]:
+    line: list[Span] = []
+    for (text, tone), column, width, spaces in zip(spans, columns, widths, _gaps(columns), strict=True):
+        gap, padding = " " * spaces, " " * (width - cell_len(text))
+        line += (
+            [(gap + padding, ""), (text, tone)]
+            if column.kind == "number"
+            else [(gap, ""), (text, tone), (padding, "")]
+        )
+    return line

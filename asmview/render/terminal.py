@@ -1,0 +1,133 @@
+"""A document on a terminal. Colour only repeats what words and marks already say."""
+
+import textwrap
+from collections.abc import Iterator
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+
+from asmview.render.document import (
+    Block,
+    Claim,
+    Code,
+    Command,
+    Document,
+    Heading,
+    Paragraph,
+    Section,
+    SideBySide,
+    Table,
+)
+from asmview.render.listings import code_lines, side_by_side_lines
+from asmview.render.names import Names, cut_middle
+from asmview.render.tables import Span, table_lines
+
+_PROSE = 100
+_STYLES = {
+    name: Style.parse(style)
+    for name, style in {
+        "good": "bold green", "bad": "bold red", "dim": "dim", "strong": "bold", "warning": "yellow",
+        "title": "bold", "bar": "cyan", "arrow": "blue", "place": "cyan", "remark": "magenta",
+        "changed": "yellow", "removed": "red", "added": "green",
+        "heat0": "dim", "heat1": "none", "heat2": "bold yellow", "heat3": "bold red",
+    }.items()
+}  # fmt: skip
+
+
+def segments(document: Document, width: int) -> Iterator[Segment]:
+    """Segments are never parsed as markup, so a report's text stays text."""
+    writer = _Writer(width, Names(document.names))
+    for place, section in enumerate(document.sections):
+        for line in [*([[], []] if place else []), *writer.section(section)]:
+            while line and not line[-1][0].strip():
+                line.pop()
+            yield from (Segment(text, _STYLES.get(tone)) for text, tone in line[:-1] if text)
+            yield from (Segment(text.rstrip(), _STYLES.get(tone)) for text, tone in line[-1:])
+            yield Segment("\n")
+
+
+class _Writer:
+    def __init__(self, width: int, names: Names) -> None:
+        self._width, self._prose, self._names = width, min(width, _PROSE), names
+
+    def section(self, section: Section) -> Iterator[list[Span]]:
+        title, verdict = self._names.in_prose(section.title), (section.verdict, section.tone or "strong")
+        if cell_len(title) + cell_len(section.verdict) + 2 > self._prose:
+            title = self._names.bare(section.title)
+        gap = self._prose - cell_len(title) - cell_len(section.verdict)
+        if gap >= 2:
+            yield [(title, "strong"), (" " * gap, ""), verdict]
+        else:
+            yield from self._wrapped(title, "strong")
+            yield from self._wrapped(*verdict)
+        previous: Block | None = None
+        for block in section.blocks:
+            if lines := list(self._block(block)):
+                yield from [] if _is_tight(previous, block) else [[]]
+                yield from lines
+                previous = block
+
+    def _block(self, block: Block) -> Iterator[list[Span]]:
+        match block:
+            case Paragraph(text, label, tone) if label:
+                first, *rest = self._wrapped(f"{label}: {text}", "dim" if tone == "dim" else "", "", "  ")
+                end = first[0][0].find(": ") + 1
+                yield [(first[0][0][:end], tone or "strong"), (first[0][0][end:], first[0][1])]
+                yield from rest
+            case Paragraph(text, _, tone):
+                yield from self._wrapped(text, tone)
+            case Command(label, text):
+                yield [(f"{label}:", "strong"), (f" {text}", "")]
+            case Heading(text):
+                yield from self._wrapped(text, "strong")
+            case Table() if block.rows:
+                yield from table_lines(block, self._width, self._names)
+            case Claim():
+                yield from self._claim(block)
+            case Code():
+                yield from self._wrapped(self._names.bare(block.title), "strong")
+                yield from code_lines(block, self._width, self._names)
+            case SideBySide():
+                yield from self._wrapped(self._names.bare(block.title), "strong")
+                yield from side_by_side_lines(block, self._width, self._names)
+
+    def _claim(self, claim: Claim) -> Iterator[list[Span]]:
+        finding, margin = claim.finding, " " * len(f"{claim.number}. ")
+        yield from self._wrapped(finding.headline, "strong", f"{claim.number}. ", margin)
+        yield from self._wrapped(finding.detail, "", margin, margin)
+        yield from ([(f"{margin}$ ", "dim"), (command, "")] for command in finding.commands)
+        for evidence in finding.evidence:
+            side = f"{evidence.side.upper()}  " if evidence.side else ""
+            place = f"{cut_middle(evidence.source, self._prose // 2)}:{evidence.line}"
+            *above, last = self._wrapped(
+                evidence.text.expandtabs(1), "", margin + side, margin + " " * len(side)
+            )
+            gap = self._prose - cell_len(last[0][0]) - cell_len(place)
+            yield from above
+            if gap >= 2:
+                yield [*last, (" " * gap, ""), (place, "place")]
+            else:
+                yield last
+                yield [(" " * (self._prose - cell_len(place)), ""), (place, "place")]
+
+    def _wrapped(self, text: str, tone: str, first: str = "", others: str = "") -> list[list[Span]]:
+        # A word is never broken: it may be a flag or a command to copy.
+        lines = textwrap.wrap(
+            self._names.in_prose(text),
+            self._prose,
+            initial_indent=first,
+            subsequent_indent=others,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        return [[(line, tone)] for line in lines or [first]]
+
+
+def _is_tight(previous: Block | None, block: Block) -> bool:
+    """Whether a block follows with no blank line above it."""
+    is_aside = isinstance(block, Paragraph) and block.tone == "dim" and not block.label
+    if previous is None:
+        return is_aside or (isinstance(block, Table) and not any(column.title for column in block.columns))
+    both_labelled = all(isinstance(each, Paragraph) and each.label for each in (previous, block))
+    return is_aside or both_labelled or isinstance(previous, Heading) or isinstance(block, Command)

@@ -1,0 +1,20 @@
+"""Results to documents: what every output format shows, and in which order."""
+
+from typing import TYPE_CHECKING
+
+from asmview.analysis.results import Analysis
+from asmview.render.document import Document
+from asmview.render.views.common import Options
+
+if TYPE_CHECKING:
+    from asmview.compare.results import Diff
+
+
+def document_of(result: "Analysis | Diff", options: Options) -> Document:
+    if isinstance(result, Analysis):
+        from asmview.render.views.show import show_document
+
+        return show_document(result, options)
+    from asmview.render.views.diff import diff_document
+
+    return diff_document(result, options)

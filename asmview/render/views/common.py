@@ -1,0 +1,108 @@
+"""Words and blocks that several views share."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from asmview.analysis.costs import time_of
+from asmview.analysis.profile import compiler_name
+from asmview.analysis.results import Profile
+from asmview.model.log import Trial
+from asmview.render.document import Cell, Paragraph
+from asmview.units import NANOSECONDS, counted, duration, figure, percent, time_unit, titled
+
+SourceLine = Callable[[str, int | None], str | None]
+
+
+@dataclass(frozen=True)
+class Options:
+    by: Literal["method", "line", "category"] | None = None
+    routine: str | None = None
+    asm: bool = False
+    source_line: SourceLine | None = None
+    selected: bool = False  # The user has picked benchmarks, so each is shown in full.
+    page: bool = False  # Everything is shown, since a page can fold it away.
+    excerpts: bool = False  # The lines around each piece of evidence are shown.
+
+
+def title_of(profile: Profile) -> str:
+    hottest = next((listing.title.symbol for listing in profile.listings if listing.title), None)
+    return titled(profile.benchmark, profile.params, profile.label or hottest or "Part of a report")
+
+
+def shared_class(benchmarks: Iterable[str | None]) -> str:
+    """The class that all of these are in, with its dot, so that a table need not repeat it."""
+    classes = {(benchmark or "").rpartition(".")[0] for benchmark in benchmarks}
+    return f"{min(classes)}." if len(classes) == 1 and all(classes) else ""
+
+
+def jvm_of(profile: Profile) -> str:
+    """JDK 17.0.18 of "JDK 17.0.18-internal, OpenJDK 64-Bit Server VM, …", and the VM where it is another."""
+    version, *others = (profile.jvm or "").split(", ")
+    vendor = next((name for name in ("Zing", "OpenJ9") if any(name in part for part in others)), "")
+    return f"{version.removesuffix('-internal')} {vendor}".strip()
+
+
+def compiler_of(profile: Profile) -> str:
+    return compiler_name(profile.compiler) if profile.compiler else ""
+
+
+def score_of(trial: Trial, unit: str | None = None) -> str:
+    score, time = trial.score, time_of(trial)
+    if not score:
+        return "failed" if trial.failure else "no score"
+    scale, printed = 1.0, score.unit.replace("us", "µs")
+    if time and score.unit.endswith("/op"):
+        unit = unit or time_unit(time.value)
+        scale, printed = time.value / score.value / NANOSECONDS[unit], f"{unit}/op"
+    figures = _with_error(score.value * scale, score.error and score.error * scale)
+    if score.is_coarse:
+        figures = " ± ".join(f"{each * scale:g}" for each in (score.value, score.error) if each is not None)
+    return f"{'≈ ' if score.approximate else ''}{figures} {printed}"
+
+
+def time_beside(trial: Trial, unit: str | None = None) -> str:
+    """The time per operation, where the score is a throughput."""
+    time = time_of(trial)
+    return (
+        f"= {duration(time.value, unit)}/op"
+        if time and trial.score and not trial.score.unit.endswith("/op")
+        else ""
+    )
+
+
+def samples_of(count: int | None, event: str | None) -> str:
+    return f"{counted(count, 'sample')} of {event}" if count is not None else ""
+
+
+def share_cell(share: float | None) -> Cell:
+    return Cell("" if share is None else percent(share), value=share)
+
+
+def bar_cell(share: float | None) -> Cell:
+    return Cell("", value=share)
+
+
+def error_cell(error: float | None) -> Cell:
+    return Cell(f"±{error:.1f}" if error and error >= 0.05 else "", "dim")
+
+
+def cost_cell(cost: float | None, unit: str, signed: bool = False) -> Cell:
+    return Cell("" if cost is None else figure(cost / NANOSECONDS[unit], signed), value=cost)
+
+
+def name_cell(name: str, indent: int = 0) -> Cell:
+    return Cell(name, selects=("method", name), indent=indent)
+
+
+def notes(texts: Iterable[str], label: str = "note") -> list[Paragraph]:
+    return [Paragraph(text, label, "dim") for text in texts]
+
+
+def _with_error(value: float, error: float | None) -> str:
+    """Both with the same decimals: up to two more than usual, where the error needs them."""
+    if error is None or "e" in figure(value):
+        return figure(value) + ("" if error is None else f" ± {error:.2g}")
+    usual = len(figure(value).partition(".")[2])
+    decimals = next((count for count in (usual, usual + 1) if round(error, count)), usual + 2)
+    return f"{value:,.{decimals}f} ± {error:,.{decimals}f}"

@@ -1,0 +1,162 @@
+"""Counters, alone and compared."""
+
+from collections.abc import Iterator
+
+from asmview.analysis.results import Counters, Finding, Metric
+from asmview.compare.results import CounterComparison, Term
+from asmview.model.counters import Count
+from asmview.render.document import Block, Cell, Claim, Column, Paragraph, Section, Table
+from asmview.render.views.common import notes
+from asmview.units import counted, duration, figure, percent, quantity, titled
+
+
+def counter_sections(blocks: list[Counters]) -> list[Section]:
+    return [
+        Section(
+            titled(each.benchmark, each.params, each.label or each.origin), blocks=list(counter_blocks(each))
+        )
+        for each in blocks
+    ]
+
+
+def counter_blocks(counters: Counters) -> Iterator[Block]:
+    yield Paragraph(" · ".join(_facts(counters)), tone="dim")
+    yield from _claims(counters.findings)
+    if counters.metrics:
+        yield Table(
+            [Column("Metric"), Column("Value", "number"), Column()],
+            [[Cell(each.name), Cell(_metric(each)), Cell(_unit(each), "dim")] for each in counters.metrics],
+        )
+    rows = [
+        [
+            Cell(name),
+            Cell(_count(count)),
+            Cell(count.unit or "", "dim"),
+            Cell(_noise(count)),
+            Cell(percent(count.running) if count.running and count.running < 100 else ""),
+        ]
+        for name, count in counters.events.items()
+        if count.value is not None
+    ]
+    if rows:
+        yield Table(
+            [
+                Column("Event"),
+                Column("Count", "number"),
+                Column(),
+                Column("Noise", "number"),
+                Column("Counted", "number"),
+            ],
+            rows,
+        )
+    yield from notes(counters.notes)
+
+
+def counter_comparison_blocks(
+    comparison: CounterComparison, first_number: int = 1, in_full: bool = True
+) -> Iterator[Block]:
+    a, b = comparison.sides
+    if comparison.explanation:
+        yield Paragraph(comparison.explanation)
+    yield from _claims(comparison.findings, first_number)
+    if not in_full:
+        return
+    if comparison.account:
+        amount = "Δ cycles" if comparison.unit == "cycles" else "Δ time"
+        columns = [
+            Column("Account"),
+            Column("B − A"),
+            Column(amount, "number"),
+            Column("Of the change", "number"),
+            Column(),
+        ]
+        yield Table(columns, [_term_row(term, comparison.unit) for term in comparison.account])
+    rows = [
+        _row(name, _count(a.events.get(name)), _count(b.events.get(name)), both.a, both.b)
+        for name, both in comparison.events.items()
+        if both.a is not None or both.b is not None
+    ]
+    others = {metric.name: metric for metric in b.metrics}
+    for metric in (metric for metric in a.metrics if metric.name in others):
+        other = others[metric.name]
+        name = f"{metric.name} ({metric.unit})" if metric.unit else metric.name
+        rows.append(_row(name, figure(metric.value), figure(other.value), metric.value, other.value))
+    yield Table([Column("Counter"), *(Column(title, "number") for title in ("A", "B", "Change"))], rows)
+    yield from notes(comparison.notes)
+    yield from notes(note for note in a.notes if note in b.notes)
+    yield from notes((note for note in a.notes if note not in b.notes), "note on A")
+    yield from notes((note for note in b.notes if note not in a.notes), "note on B")
+
+
+def counter_sides(comparison: CounterComparison) -> Table:
+    rows = [
+        [Cell(letter, "strong"), Cell(side.label or ""), Cell(" · ".join(_facts(side)), "dim")]
+        for letter, side in zip("AB", comparison.sides, strict=True)
+    ]
+    return Table([Column(), Column(), Column()], rows)
+
+
+def _facts(counters: Counters) -> list[str]:
+    block = counters.block
+    command = block.command if block.command != counters.label else None
+    facts = [
+        f"{counters.source}:{block.line}",
+        counters.origin,
+        command,
+        block.repeats and counted(block.repeats, "run"),
+    ]
+    return [fact for fact in facts if fact]
+
+
+def _claims(findings: tuple[Finding, ...], first_number: int = 1) -> list[Claim]:
+    return [
+        Claim(number, finding, [[] for _ in finding.evidence])
+        for number, finding in enumerate(findings, first_number)
+    ]
+
+
+def _term_row(term: Term, unit: str | None) -> list[Cell]:
+    amount = (
+        quantity(term.amount, signed=True) if unit == "cycles" else duration(term.amount * 1e9, signed=True)
+    )
+    part = "in the noise" if term.part is None else f"{term.part:.0f}%".replace("-0%", "0%").replace("-", "−")
+    return [
+        Cell(term.name),
+        Cell(term.arithmetic),
+        Cell(amount),
+        Cell(part),
+        Cell("estimate" if term.estimate else "", "dim"),
+    ]
+
+
+def _row(name: str, first: str, second: str, a: float | None, b: float | None) -> list[Cell]:
+    return [
+        Cell(name),
+        Cell(first),
+        Cell(second),
+        Cell(percent(100 * (b / a - 1), signed=True) if a and b is not None else ""),
+    ]
+
+
+def _count(count: Count | None) -> str:
+    if count is None or count.value is None:
+        return "unknown"
+    if count.approximate:
+        return f"≈ {count.value:g}"
+    return (
+        f"{count.value:,.0f}"
+        if count.value % 1 == 0 or count.value >= 1e4
+        else f"{count.value:,.3f}".rstrip("0").rstrip(".")
+    )
+
+
+def _noise(count: Count) -> str:
+    return "" if count.noise is None else f"±{count.noise:.2f}%"
+
+
+def _metric(metric: Metric) -> str:
+    return figure(metric.value) + ("%" if metric.unit.startswith("%") else "")
+
+
+def _unit(metric: Metric) -> str:
+    return metric.unit.lstrip("% ")

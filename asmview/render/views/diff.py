@@ -1,0 +1,183 @@
+"""The document of `diff`: one comparison in full, or a suite's overview and then its findings."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+from asmview.compare.results import Comparison, CounterComparison, Diff
+from asmview.compare.scores import change_words
+from asmview.render.document import (
+    Block,
+    Cell,
+    Column,
+    Document,
+    Heading,
+    Paragraph,
+    Section,
+    SweepChart,
+    Table,
+)
+from asmview.render.views.common import Options, score_of, shared_class
+from asmview.render.views.comparison import (
+    answer_blocks,
+    comparison_title,
+    detail_blocks,
+    problem_blocks,
+    sides_table,
+    tone_of,
+)
+from asmview.render.views.counters import counter_comparison_blocks, counter_sides
+from asmview.units import counted, listed, time_unit, titled
+
+
+def diff_document(diff: Diff, options: Options) -> Document:
+    counters: dict[int, list[CounterComparison]] = defaultdict(list)
+    for each in diff.counters:
+        counters[id(each.sides[0].trial)].append(each)
+    comparisons = sorted(diff.comparisons, key=_by_change)
+    is_suite = len(comparisons) > 1
+    in_full = not is_suite or options.selected or options.asm or options.page
+    sections = [_overview(diff, comparisons, has_more=not in_full)] if is_suite else []
+    for place, comparison in enumerate(comparisons):
+        own = counters.pop(id(comparison.sides[0].trial), [])
+        if in_full or comparison.findings or any(each.findings for each in own):
+            sections.append(_section(comparison, own, f"pair{place}", options if in_full else None))
+    sections += [_counter_section(each) for group in counters.values() for each in group]
+    if not sections:
+        advice = "Benchmarks pair by name, mode and parameters. Narrow each side to one with --benchmark and --param, and they pair whatever their names."
+        sections.append(Section("Nothing to compare", blocks=[Paragraph(advice)]))
+    sections[0].blocks += _unpaired(diff)
+    names = {routine.name for each in comparisons for routine in each.routines} | {
+        each.benchmark or "" for each in comparisons
+    }
+    return Document(f"{sections[0].title}: {sections[0].verdict}".rstrip(": "), sections, names)
+
+
+def _by_change(comparison: Comparison) -> tuple[bool, float]:
+    """Established changes first, the largest of them first."""
+    return comparison.score.significant is False, -abs(math.log(comparison.score.speedup or 1))
+
+
+def _section(
+    comparison: Comparison, counters: list[CounterComparison], anchor: str, options: Options | None
+) -> Section:
+    """Without `options`, only the answer is given."""
+    blocks: list[Block] = [sides_table(comparison)] if options else []
+    if not counters or any(side.first.report for side in comparison.sides) or comparison.warnings:
+        blocks += answer_blocks(comparison)
+    blocks += detail_blocks(comparison, options) if options else []
+    for each in counters:
+        blocks.append(Heading(f"Counters: {each.verdict}"))
+        blocks += counter_comparison_blocks(each, len(comparison.findings) + 1, in_full=options is not None)
+    blocks += problem_blocks(comparison, with_notes=options is not None)
+    return Section(comparison_title(comparison), comparison.verdict, tone_of(comparison), anchor, blocks)
+
+
+def _counter_section(comparison: CounterComparison) -> Section:
+    faster = comparison.speedup and comparison.speedup > 1
+    blocks: list[Block] = [counter_sides(comparison), *counter_comparison_blocks(comparison)]
+    title = titled(comparison.benchmark, comparison.params, comparison.sides[0].origin)
+    return Section(
+        title,
+        comparison.verdict,
+        "" if not comparison.significant else "good" if faster else "bad",
+        blocks=blocks,
+    )
+
+
+def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Section:
+    several_modes = len({each.mode for each in comparisons}) > 1
+    holder = shared_class(side.trial.benchmark for each in comparisons for side in each.sides)
+    rows = []
+    for place, each in enumerate(comparisons):
+        unit = time_unit(max(side.first.time or 0 for side in each.sides))
+        name, _, params = comparison_title(each).partition(" (")
+        flags = {problem.code for side in each.sides for problem in side.problems} - {"fragment"}
+        rows.append(
+            [
+                Cell(name.removeprefix(holder), link=f"pair{place}"),
+                Cell(params.removesuffix(")").replace(", ", " ")),
+                Cell(each.mode or "" if several_modes else ""),
+                *(Cell(score_of(side.trial, unit), value=side.first.time) for side in each.sides),
+                _change(each),
+                Cell(
+                    " ".join(
+                        [
+                            *dict.fromkeys(finding.kind for finding in each.findings),
+                            *(f"!{flag}" for flag in sorted(flags)),
+                        ]
+                    )
+                ),
+            ]
+        )
+    columns = [
+        Column("Benchmark", "name"),
+        Column("Parameters"),
+        Column("Mode"),
+        Column("A", "number", True),
+        Column("B", "number", True),
+        Column("B is"),
+        Column("Findings"),
+    ]
+    blocks: list[Block] = [
+        sides_table(comparisons[0], with_scores=False),
+        Table(columns, rows, sortable=True),
+        *_sweeps(diff),
+    ]
+    warnings = dict.fromkeys(warning for each in comparisons for warning in each.warnings)
+    blocks += [Paragraph(warning, "not comparable", "warning") for warning in warnings]
+    if has_more:
+        legend = "! marks a problem of a report. " if any("!" in row[-1].text for row in rows) else ""
+        blocks.append(
+            Paragraph(f"{legend}Open a pair with --benchmark TEXT or --param NAME=VALUE.", tone="dim")
+        )
+    title = counted(len(comparisons), "benchmark") + (f" of {holder[:-1]}" if holder else "")
+    tones = [tone_of(each) for each in comparisons]
+    tally = [
+        f"{tones.count(tone)} {word}"
+        for tone, word in (("good", "faster"), ("bad", "slower"), ("", "inconclusive"))
+        if tone in tones
+    ]
+    return Section(title, f"in B: {', '.join(tally)}", blocks=blocks)
+
+
+def _change(comparison: Comparison) -> Cell:
+    speedup, significant = comparison.score.speedup, comparison.score.significant
+    if not speedup:
+        return Cell("no score", "dim")
+    text = "inconclusive" if significant is False else change_words(speedup) + ("" if significant else "?")
+    return Cell(text, tone_of(comparison) or "dim", speedup)
+
+
+def _sweeps(diff: Diff) -> Iterator[Block]:
+    """The speed-up for each parameter value, in the order of the log."""
+    groups: dict[tuple[str, object], list[Comparison]] = defaultdict(list)
+    for each in diff.comparisons:
+        if each.params and each.benchmark:
+            groups[each.benchmark, each.mode].append(each)
+    charts = []
+    for (benchmark, _), group in groups.items():
+        varying = [name for name in group[0].params if len({each.params.get(name) for each in group}) > 1]
+        if varying:
+            labels = [" ".join(each.params.get(name, "") for name in varying) for each in group]
+            changes = "; ".join(
+                f"{_change(each).text} at {label}" for label, each in zip(labels, group, strict=True)
+            )
+            title = f"{benchmark} by {', '.join(varying)}"
+            if len(varying) == 1 and all(label.replace("_", "").isdigit() for label in labels):
+                yield Paragraph(f"{changes}.", title)
+            times = {
+                letter: [each.sides[side].first.time for each in group] for side, letter in enumerate("AB")
+            }
+            charts.append(SweepChart(title, labels, times))
+    yield from charts
+
+
+def _unpaired(diff: Diff) -> Iterator[Block]:
+    for side in "ab":
+        if names := [
+            titled(each.benchmark, each.params, "a run without a name")
+            for each in diff.unpaired
+            if each.side == side
+        ]:
+            yield Paragraph(f"{listed(names, 8)}.", f"only in {side.upper()}", "warning")

@@ -1,0 +1,32 @@
+"""The document of `doctor`."""
+
+from asmview.record.checks import Check
+from asmview.render.document import (
+    Block,
+    Cell,
+    Column,
+    Command,
+    Document,
+    Heading,
+    Paragraph,
+    Section,
+    Table,
+    Tone,
+)
+
+_TONES: dict[str, Tone] = {"ok": "good", "limited": "warning", "missing": "bad"}
+
+
+def doctor_document(checks: list[Check]) -> Document:
+    rows = [
+        [Cell(check.status, _TONES[check.status]), Cell(check.name), Cell(check.found)] for check in checks
+    ]
+    blocks: list[Block] = [Table([Column(), Column(), Column()], rows)]
+    gaps = [check for check in checks if check.status != "ok"]
+    for check in gaps:
+        blocks += [Heading(check.name), Paragraph(check.lost, "lost"), Command("mend", check.remedy)]
+    worst = "missing" if any(check.status == "missing" for check in checks) else "limited" if gaps else "ok"
+    verdict = {"ok": "ready to record", "limited": "can record, with limits", "missing": "cannot record yet"}[
+        worst
+    ]
+    return Document("doctor", [Section("This machine", verdict, _TONES[worst], blocks=blocks)], set())

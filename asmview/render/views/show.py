@@ -1,0 +1,217 @@
+"""The document of `show`: a summary, the hottest routines, the regions, then the problems."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from asmview.analysis.forks import Forks, by_trial
+from asmview.analysis.results import Analysis, Counters, Profile, Sweep
+from asmview.render.document import (
+    Block,
+    Cell,
+    Column,
+    Document,
+    FlameGraph,
+    Heading,
+    Paragraph,
+    Section,
+    SweepChart,
+    Table,
+)
+from asmview.render.views import profile as tables
+from asmview.render.views.code import listing
+from asmview.render.views.common import (
+    Options,
+    compiler_of,
+    cost_cell,
+    jvm_of,
+    notes,
+    samples_of,
+    score_of,
+    share_cell,
+    shared_class,
+    time_beside,
+    title_of,
+)
+from asmview.render.views.counters import counter_blocks, counter_sections
+from asmview.units import counted, listed, time_unit
+
+# Up to this many fragments or runs are shown in full: only benchmarks can be picked by name.
+_FEW_RUNS = 4
+_SNIPPET = 40  # instructions
+
+
+def show_document(analysis: Analysis, options: Options) -> Document:
+    trials = by_trial(analysis.profiles)
+    one_each = len(trials) == len({forks.first.run for forks in trials}) <= _FEW_RUNS
+    asked = options.selected or options.asm or options.by or options.routine
+    opens_all = bool(one_each or asked or options.page)
+    sections = [] if one_each else [_overview(trials, analysis.sweeps, has_more=not opens_all)]
+    counters_of_trial: dict[int, list[Counters]] = defaultdict(list)
+    for counters in analysis.counters:
+        counters_of_trial[id(counters.trial)].append(counters)
+    for place, forks in enumerate(trials):
+        own_counters = counters_of_trial.pop(id(forks.trial), [])
+        if opens_all or not forks.trial.benchmark:
+            sections.append(_section(forks, f"run{place}", options))
+            sections[-1].blocks += [block for counters in own_counters for block in counter_blocks(counters)]
+    sections += counter_sections([counters for group in counters_of_trial.values() for counters in group])
+    names = {routine.name for profile in analysis.profiles for routine in profile.routines}
+    return Document(sections[0].title, sections, names | {forks.trial.benchmark or "" for forks in trials})
+
+
+def _overview(trials: list[Forks], sweeps: tuple[Sweep, ...], has_more: bool) -> Section:
+    sources = list(dict.fromkeys(forks.first.source for forks in trials))
+    several_runs = len({forks.first.run for forks in trials}) > 1
+    jvms = list(dict.fromkeys(jvm_of(forks.first) for forks in trials if forks.first.jvm))
+    several_modes = len({forks.trial.mode for forks in trials}) > 1
+    holder = shared_class(forks.trial.benchmark for forks in trials)
+    rows = []
+    for place, forks in enumerate(trials):
+        hottest = next((routine for routine in forks.routines.values() if not routine.background), None)
+        codes = [problem.code for problem in forks.problems if problem.code != "fragment"]
+        rows.append(
+            [
+                Cell(str(forks.first.run) if several_runs else ""),
+                Cell(
+                    (forks.trial.benchmark or title_of(forks.first)).removeprefix(holder), link=f"run{place}"
+                ),
+                Cell(" ".join(f"{name}={value}" for name, value in forks.trial.params.items())),
+                Cell(forks.trial.mode or "" if several_modes else ""),
+                Cell(score_of(forks.trial), value=forks.first.time),
+                Cell(hottest.name if hottest else ""),
+                share_cell(hottest.share if hottest else None),
+                Cell(" ".join(codes), "warning"),
+            ]
+        )
+    columns = [
+        Column("Run", "number"),
+        Column("Benchmark", "name"),
+        Column("Parameters"),
+        Column("Mode"),
+        Column("Score", "number"),
+    ]
+    columns += [Column("Hottest routine", "name"), Column("Share", "number"), Column("Problems")]
+    facts = Paragraph(" · ".join([listed(sources), *jvms[:3]]), tone="dim")
+    blocks: list[Block] = [facts, Table(columns, rows, sortable=True)]
+    for sweep in sweeps:
+        blocks += _sweep(sweep)
+    if has_more:
+        blocks.append(Paragraph("Open one with --benchmark TEXT or --param NAME=VALUE.", tone="dim"))
+    title = counted(len(trials), "benchmark") + (f" of {holder[:-1]}" if holder else "")
+    return Section(title, blocks=blocks)
+
+
+def _sweep(sweep: Sweep) -> Iterator[Block]:
+    steps = sweep.steps
+    if not any(step.growth or step.costs for step in steps):
+        return
+    varying = [name for name in steps[0].params if len({step.params.get(name) for step in steps}) > 1]
+    unit = time_unit(max(step.time or 0 for step in steps))
+    routines = list(steps[0].costs)
+    columns = [
+        *(Column(name, "number") for name in varying),
+        Column(f"{unit}/op", "number"),
+        Column("Growth"),
+    ]
+    rows = [
+        [
+            *(Cell(step.params.get(name, "")) for name in varying),
+            cost_cell(step.time, unit),
+            Cell(
+                f"{step.growth:,.1f}× (n^{step.exponent:.2f})"
+                if step.growth and step.exponent is not None
+                else ""
+            ),
+            *(cost_cell(step.costs[name], unit) for name in routines),
+        ]
+        for step in steps
+    ]
+    title = f"{sweep.benchmark} by {', '.join(varying)}"
+    yield Heading(title)
+    yield Table([*columns, *(Column(name, "number") for name in routines)], rows)
+    labels = [" ".join(step.params.get(name, "") for name in varying) for step in steps]
+    yield SweepChart(
+        title,
+        labels,
+        {"time per operation": [step.time for step in steps]}
+        | {name: [step.costs[name] for step in steps] for name in routines},
+    )
+
+
+def _section(forks: Forks, anchor: str, options: Options) -> Section:
+    profile, trial = forks.first, forks.trial
+    fork = f"fork {profile.fork} of {len(trial.reports)}" if len(trial.reports) > 1 else ""
+    facts = [
+        profile.source,
+        jvm_of(profile),
+        compiler_of(profile),
+        samples_of(profile.samples, profile.event),
+        fork,
+    ]
+    blocks: list[Block] = [
+        Paragraph(" · ".join(filter(None, facts)), tone="dim"),
+        *_details(profile, options),
+    ]
+    if len(forks.all) > 1:
+        blocks += _other_forks(forks)
+    # Someone who pastes a few lines and no tables wants to see those lines explained.
+    snippet = (
+        not profile.regions
+        and sum(len(body.ops) for body in profile.bodies) <= _SNIPPET
+        and not options.routine
+    )
+    if options.asm or options.page or snippet:
+        blocks += [listing(body, source_line=options.source_line) for body in profile.bodies]
+        if options.asm and not profile.bodies:
+            blocks += notes(["This report has no listings."])
+    blocks += [Paragraph(problem.message, problem.code, "warning") for problem in forks.problems]
+    blocks += notes(profile.notes)
+    if not profile.report and not trial.counters and not trial.failure:
+        blocks += notes(["There is a score but no profile. To get one, run JMH with -prof perfasm."])
+    verdict = f"{score_of(trial)} {time_beside(trial)}".strip()
+    return Section(title_of(profile), verdict, anchor=anchor, blocks=blocks)
+
+
+def _details(profile: Profile, options: Options) -> Iterator[Block]:
+    if not profile.report:
+        return
+    if options.routine:
+        yield from tables.routine_details(profile, options)
+    if options.by == "method":
+        yield from tables.methods_table(profile)
+    if options.by == "category":
+        yield from tables.categories_table(profile)
+    summary = not options.by and not options.routine
+    if summary:
+        yield from tables.routines_table(profile)
+        if options.page and profile.methods:
+            yield FlameGraph("Inline tree", profile.methods)
+        yield from tables.loops_table(profile)
+        yield from tables.skid_note(profile)
+    if options.by == "line" or (summary and profile.lines and (options.source_line or options.page)):
+        yield from tables.lines_table(profile, options)
+    if summary:
+        if options.page and profile.categories:
+            yield from tables.categories_table(profile)
+        yield from tables.regions_table(profile, everything=not profile.listings and not profile.samples)
+
+
+def _other_forks(forks: Forks) -> Iterator[Block]:
+    rows = []
+    for profile in forks.all:
+        hottest = next((routine for routine in profile.routines if not routine.background), None)
+        described = (
+            [Cell(hottest.name), Cell(hottest.state), share_cell(hottest.share)]
+            if hottest
+            else [Cell("")] * 3
+        )
+        rows.append([Cell(str(profile.fork)), Cell(f"{profile.samples or 0:,}"), *described])
+    columns = [
+        Column("Fork", "number"),
+        Column("Samples", "number"),
+        Column("Hottest routine", "name"),
+        Column("State"),
+        Column("Share", "number"),
+    ]
+    yield Table(columns, rows)
+    yield Paragraph("Open another fork with --fork N.", tone="dim")
