@@ -25,7 +25,7 @@ def name_calls(bodies: list[Body]) -> None:
         if op.callee and address:
             entries[address] = op.callee
     entries.pop(None, None)
-    for body, op, address in calls:
+    for _, op, address in calls:
         # An unrolled loop tags only the last of its calls to one address.
         op.callee = op.callee or (None if is_java_call(op) else entries.get(address))
     hot = {address: op.callee for body, op, address in calls if address and op.callee and is_hot(body, op)}

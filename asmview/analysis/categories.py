@@ -14,7 +14,7 @@ _BY_ROUTINE: dict[str | None, Category] = {
     "itable": "calls",
     "vtable": "calls",
 }
-_CLASS_WORD = 8  # its offset in an object's header
+CLASS_WORD = 8  # its offset in an object's header
 _CARD_SHIFT = 9
 _ARRAY_ACCESS = ("aload", "astore")
 _STORES = ("putfield", "putstatic", "aastore")
@@ -67,10 +67,12 @@ def _alone(op: Op, in_java: bool) -> Category:
 
 def _slow_before(body: Body, op: Op) -> Op | None:
     """A sample lands on the instruction after the one that held the CPU up."""
-    if op.source or op.effect.slow:
+    if op.effect.slow:
         return None
     for before in body.before(op, 1):
-        waits_for_load = before.effect.loads and before.effect.area == "heap" and not op.effect.memory
+        waits_for_load = (
+            before.effect.loads and before.effect.area == "heap" and not op.effect.memory and not op.source
+        )
         if (before.effect.slow or waits_for_load) and before.share <= op.share / 3:
             return before
     return None
@@ -145,7 +147,7 @@ def _card_mark(body: Body, op: Op) -> list[Op]:
 def _type_check(body: Body, op: Op) -> list[Op]:
     """An object's class word is loaded, and it or a word of the class is tested for equality."""
     effect = op.effect
-    if effect.area != "heap" or not effect.loads or not effect.memory or effect.memory.value != _CLASS_WORD:
+    if effect.area != "heap" or not effect.loads or not effect.memory or effect.memory.value != CLASS_WORD:
         return []
     if effect.kind == "compare":
         branch = _branch_after(body, op)

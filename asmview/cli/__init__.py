@@ -1,5 +1,6 @@
 """The command line. A command imports the rest of asmview only when it runs, so that start-up stays short."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Callable
@@ -26,6 +27,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "doctor": doctor.doctor,
 }
 _OWN_OPTIONS = ("-h", "--help", "--version", "--install-completion", "--show-completion")
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
 _WITHOUT_COMMAND = "[SOURCE]"
 
 for _name, _command in _COMMANDS.items():
@@ -61,8 +63,9 @@ def _asmview(
 
 
 def main() -> None:
-    # Nearly all that a command allocates lives to its end, so collecting only costs time.
-    gc.disable()
+    # Nearly all that a command allocates lives to its end, so collecting mostly costs time, also at exit.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 100)
+    atexit.register(gc.freeze)
     args = sys.argv[1:]
     if not args or args[0] not in (*_COMMANDS, *_OWN_OPTIONS):
         args = [_WITHOUT_COMMAND, *args]

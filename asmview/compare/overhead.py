@@ -1,12 +1,13 @@
 """Findings of the kind `allocation`, and of overhead that only one side pays."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 from asmview.analysis.breakdown import category_of
-from asmview.analysis.code import Body, Category, Op
+from asmview.analysis.categories import CLASS_WORD
+from asmview.analysis.code import WORK, Body, Category, Op
 from asmview.analysis.flow import on_every_trip
 from asmview.analysis.forks import Forks
 from asmview.analysis.results import Evidence, Sample
@@ -14,19 +15,36 @@ from asmview.compare.inlining import matters, place_of
 from asmview.compare.ledger import Charge, Draft, Ledger, Test, contrast, letter
 from asmview.units import counted, figure
 
-KINDS: dict[Category, str] = {
-    "GC barriers": "barriers",
-    "bounds checks": "bounds-checks",
-    "null checks": "null-checks",
-    "type checks": "type-checks",
-    "safepoint polls": "safepoints",
-    "spills": "spills",
-    "locks": "locks",
-}
+
+class Overhead(NamedTuple):
+    kind: str
+    category: Category
+    # What could be this overhead in a form that was not recognised, and so forbids "does not".
+    may_be: Callable[[Op], bool] = lambda _: False
+    fewest: int = 1  # instructions that make a finding
+
+
+def _loads_class(op: Op) -> bool:
+    memory = op.effect.memory
+    return op.effect.loads and op.effect.area == "heap" and memory is not None and memory.value == CLASS_WORD
+
+
+OVERHEADS = (
+    Overhead("barriers", "GC barriers"),
+    Overhead(
+        "bounds-checks", "bounds checks", lambda op: op.effect.condition == "unsigned" and op.category in WORK
+    ),
+    Overhead("null-checks", "null checks", lambda op: op.effect.zero_test and op.category in WORK),
+    Overhead("type-checks", "type checks", _loads_class),
+    Overhead("safepoints", "safepoint polls"),
+    Overhead("spills", "spills", fewest=5),
+    Overhead("locks", "locks"),
+)
 _NOTABLE = 3.0  # percent of the samples
 _WARM = 0.1
 _REACH = 6  # instructions
 _TIMES_AS_MANY = 3
+_CLEARLY_MORE = 6
 _ALLOCATED = "gc.alloc.rate.norm"
 _SMALLEST_OBJECT = 16
 _HOT_LOOP = 10.0
@@ -77,25 +95,28 @@ def allocation_findings(ledger: Ledger) -> Iterator[Draft]:
 
 
 def overhead_findings(ledger: Ledger) -> Iterator[Draft]:
-    for category, kind in KINDS.items():
-        test = partial(_is_in, category)
-        payer = _payer(ledger, test)
-        if payer is None:
-            continue
-        # Where samples land varies, so the instructions themselves have to differ.
-        most, fewest = (_on_hot_paths(ledger.sides[side], category) for side in (payer, 1 - payer))
-        if not most or len(fewest) > len(most) / _TIMES_AS_MANY:
-            continue
-        evidence = [] if fewest else _absence(ledger, 1 - payer, category)
-        for side, ops in ((payer, most), (1 - payer, fewest)):
-            for op in sorted(ops, key=lambda op: (op.doubtful, -op.share))[:1]:
-                count = counted(len(ops), "such instruction")
-                evidence.append(
-                    ledger.evidence(side, op.line, f"{op.instruction.text} ({count} on hot paths)")
-                )
-        headline = f"{letter(payer)} pays for {category}, and {letter(1 - payer)} "
-        headline += "hardly does" if fewest else "does not"
-        yield ledger.draft(kind, None, headline, ledger.claim(test), evidence, "That", _SKID_NOTE)
+    return filter(None, (_overhead_finding(ledger, overhead) for overhead in OVERHEADS))
+
+
+def _overhead_finding(ledger: Ledger, overhead: Overhead) -> Draft | None:
+    category, test = overhead.category, partial(_is_in, overhead.category)
+    payer = _payer(ledger, test)
+    if payer is None:
+        return None
+    # Where samples land varies, so the instructions themselves have to differ.
+    most = _on_hot_paths(ledger.sides[payer], lambda op: op.category == category)
+    fewest = _on_hot_paths(ledger.sides[1 - payer], lambda op: op.category == category or overhead.may_be(op))
+    least_difference = _CLEARLY_MORE if fewest else overhead.fewest
+    if len(most) < max(_TIMES_AS_MANY * len(fewest), len(fewest) + least_difference):
+        return None
+    evidence = [] if fewest else _absence(ledger, 1 - payer, category)
+    for side, ops in ((payer, most), (1 - payer, fewest)):
+        for op in sorted(ops, key=lambda op: (op.doubtful, -op.share))[:1]:
+            count = counted(len(ops), "such instruction")
+            evidence.append(ledger.evidence(side, op.line, f"{op.instruction.text} ({count} on hot paths)"))
+    other = f"{letter(1 - payer)} {'hardly does' if fewest else 'does not'}"
+    headline = f"{letter(payer)} pays for {category}, and {other}"
+    return ledger.draft(overhead.kind, None, headline, ledger.claim(test), evidence, "That", _SKID_NOTE)
 
 
 def _payer(ledger: Ledger, test: Test) -> int | None:
@@ -134,15 +155,13 @@ def _allocates(sample: Sample) -> bool:
     return sample.stack[-1] == "allocation"
 
 
-def _on_hot_paths(side: Forks, category: Category) -> list[Op]:
-    """The instructions of a category that have samples on them or just after them."""
+def _on_hot_paths(side: Forks, test: Callable[[Op], bool]) -> list[Op]:
+    """The instructions that pass `test`, and have samples on them or just after them."""
     return [
         op
         for body in side.first.bodies
-        for op in body.ops
-        if body.is_java
-        and op.category == category
-        and sum(each.share for each in [op, *body.after(op, _REACH)]) >= _WARM
+        for op in (body.ops if body.is_java else ())
+        if test(op) and sum(each.share for each in [op, *body.after(op, _REACH)]) >= _WARM
     ]
 
 
@@ -179,11 +198,14 @@ def _allocation_site(side: Forks) -> _Site | None:
 
 def _on_every_trip(body: Body, op: Op) -> bool | None:
     cycle = next((cycle for cycle in body.loops if op in cycle.ops), None)
-    if not cycle or not body.measured or sum(each.share for each in cycle.all_ops()) < _HOT_LOOP:
+    ops = cycle.all_ops() if cycle else []
+    if not cycle or sum(each.share for each in ops) < _HOT_LOOP:
         return None
-    return on_every_trip(
-        body, cycle, {each for each in cycle.all_ops() if each.proof and each.routine == "allocation"}
-    )
+    if not on_every_trip(body, cycle, {each for each in ops if each.proof and each.routine == "allocation"}):
+        return False
+    # One branch ends the loop. Any other that leaves the listing may come back past the allocation.
+    leaving = [each for each in ops if each.effect.jumps and not each.target and each.category in WORK]
+    return True if len(leaving) <= 1 else None
 
 
 def _allocated(body: Body, op: Op) -> str:

@@ -7,7 +7,7 @@ from asmview.analysis.forks import Forks
 from asmview.analysis.results import Finding, Routine
 from asmview.compare.inlining import inlining_findings
 from asmview.compare.ledger import Ledger
-from asmview.compare.overhead import KINDS, allocation_findings, overhead_findings
+from asmview.compare.overhead import OVERHEADS, allocation_findings, overhead_findings
 from asmview.compare.results import (
     Amounts,
     Comparison,
@@ -32,7 +32,14 @@ _RULES = (
     allocation_findings,
     overhead_findings,
 )
-FINDING_KINDS = ("tier", "inlining", "implementation", "vectors", "allocation", *KINDS.values())
+FINDING_KINDS = (
+    "tier",
+    "inlining",
+    "implementation",
+    "vectors",
+    "allocation",
+    *(each.kind for each in OVERHEADS),
+)
 _UNSEEN = Standing(state="unseen")
 _EXPLAINED = 50.0  # percent of the gap
 _UNEVEN = 15.0  # percent of the samples

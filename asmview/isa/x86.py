@@ -90,6 +90,15 @@ _SLOW = re.compile(
 )
 
 
+_FOR_LLVM = (
+    (r"^(?:(?:data16|data32|cs|rex\S*) +)+", ""),  # the prefixes that pad a nop
+    # The rest are fcml's.
+    (r"\bmmword\b", "qword"),
+    (r"^movsxd(?= .*%)", "movslq"),
+    (r"^(callq?|jmpq?) (?=%|\S*\(%)", r"\1 *"),
+)
+
+
 class _Operation(NamedTuple):
     """What the mnemonic alone tells."""
 
@@ -170,9 +179,8 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
 
 
 def assembler(lines: list[str]) -> list[str]:
-    # LLVM rejects the prefixes that pad a nop, and fcml's name for a 64-bit SSE operand.
-    lines = [re.sub(r"^(?:(?:data16|data32|cs|rex\S*) +)+", "", line) for line in lines]
-    lines = [re.sub(r"\bmmword\b", "qword", line) for line in lines]
+    for spelling, llvm in _FOR_LLVM:
+        lines = [re.sub(spelling, llvm, line) for line in lines]
     return lines if any("%" in line for line in lines) else [".intel_syntax noprefix", *lines]
 
 

@@ -1,8 +1,7 @@
 """Instructions, and what the VM says about them."""
 
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
-
-from pydantic.dataclasses import dataclass
 
 from asmview.model.base import Address, Internal, Model
 
@@ -49,9 +48,10 @@ class Comment(NamedTuple):
 NO_COMMENT = Comment()
 
 
-# Slots, because a long log holds a million of these.
 @dataclass(frozen=True, slots=True)
 class Instruction:
+    """One line of code. A long log holds a million, so this is lighter than a model."""
+
     address: Address | None
     mnemonic: str
     operands: str

@@ -66,9 +66,9 @@ class Layout:
             first = indent + _BETWEEN_COLUMNS - _CELL_WIDTH // 2
             self._ends = tuple(first + _CELL_WIDTH * column for column in range(events))
 
-    def place(self, gutter: str) -> list[Cell | None]:
+    def _place(self, gutter: str) -> list[Cell | None]:
         cells, ends = cells_of(gutter), self._ends
-        if not cells or len(cells) >= len(ends):
+        if len(cells) >= len(ends):
             return list(cells)
         placed: list[Cell | None] = [None] * len(ends)
         for cell in cells:
@@ -76,7 +76,9 @@ class Layout:
         return placed
 
     def shares(self, gutter: str) -> Cells:
-        return tuple(self._share(column, cell) for column, cell in enumerate(self.place(gutter)))
+        if not cells_of(gutter):
+            return ()
+        return tuple([self._share(column, cell) for column, cell in enumerate(self._place(gutter))])
 
     def _share(self, column: int, cell: Cell | None) -> float | None:
         if cell is None or cell.percent:

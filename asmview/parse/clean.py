@@ -3,6 +3,7 @@
 import html
 import re
 from collections import Counter
+from functools import lru_cache
 
 from asmview.text import without_controls
 
@@ -23,9 +24,14 @@ _LOOKALIKES = {
 _INLINE_FENCE = re.compile(r"^```(?![\w+-]* *$)|(?<=[^`\n])```+ *$", re.MULTILINE)
 
 # Whatever stands before one of these on its line is a prefix.
-_HEADING = re.compile(
-    r"\.\.\.\.\[Hottest |# JMH |# Benchmark: |Secondary result \"|Performance counter stats |Perf stats:"
-    r"|Benchmark ++(?:\(\w++\) ++)*+Mode "
+_HEADINGS = (
+    r"\[Hottest (?<=\.\[Hottest )",
+    "# JMH ",
+    "# Benchmark: ",
+    'Secondary result "',
+    "Performance counter stats ",
+    "Perf stats:",
+    r"Benchmark ++(?:\(\w++\) ++)*+Mode ",
 )
 # A fragment has no heading, so there a prefix is what most of these lines have in common.
 _FRAGMENT_LINE = re.compile(
@@ -41,7 +47,7 @@ def clean(text: str) -> list[str]:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if any(mark in text for mark in ("\x1b", "^[", "␛")):
         text = _COLOUR.sub("", text)
-    text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity['name']};").replace("\n", " "), text)
+    text = _ENTITY.sub(lambda entity: _character(entity["name"]), text)
     for lookalike, plain in _LOOKALIKES.items():
         text = text.replace(lookalike, plain)
     text = without_controls(text)
@@ -52,9 +58,16 @@ def clean(text: str) -> list[str]:
     return text.split("\n")
 
 
+@lru_cache(maxsize=256)
+def _character(entity: str) -> str:
+    return html.unescape(f"&{entity};").replace("\n", " ")
+
+
 def _prefixes(text: str) -> list[str]:
     """Patterns for the text that a tool or a quotation put before every line, longest first."""
-    shapes = Counter(_shape(_before(text, heading.start())) for heading in _HEADING.finditer(text))
+    # One search for each is several times faster than one for all.
+    headings = (found for heading in _HEADINGS for found in re.finditer(heading, text))
+    shapes = Counter(_shape(_before(text, heading.start())) for heading in headings)
     if not shapes:
         starts = filter(None, map(_FRAGMENT_LINE.search, text.split("\n")))
         shapes = Counter(_shape(start.string[: start.start()][: _LONGEST_PREFIX + 1]) for start in starts)

@@ -1,5 +1,6 @@
 """Collects the lines of perf stat and time into blocks, and perfnorm's scores into one."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,6 +9,8 @@ from asmview.model.events import event_of
 from asmview.parse.counter_lines import Clocks, Continuation, Heading, Reading, parse_counter_line
 from asmview.parse.drafts import TrialDraft
 
+# Most talk has none of these, and then the grammar need not even be loaded.
+_MAY_COUNT = re.compile("[0-9]|<not |stats|time +counts")
 _RATIOS = ("CPI", "IPC")
 
 
@@ -31,7 +34,7 @@ class CounterReader:
 
     def read(self, number: int, text: str, label: str | None, trial: TrialDraft | None) -> bool:
         """Whether the line was one of counters. `label` is the text above it."""
-        line = parse_counter_line(text)
+        line = parse_counter_line(text) if _MAY_COUNT.search(text) else None
         if isinstance(line, Heading):
             self._open(
                 _Draft(number, "perf stat", label, line)

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 
 from asmview.model.counters import CounterBlock
 from asmview.model.log import Column, Message, Mode, Score, Setup
-from asmview.parse.symbols import Owner
 
 TableKind = Literal["REGIONS", "METHODS", "SOURCES"]
 
@@ -13,7 +12,7 @@ TableKind = Literal["REGIONS", "METHODS", "SOURCES"]
 class RowDraft(NamedTuple):
     line: int
     gutter: str
-    owner: Owner
+    text: str  # parsed only if its benchmark is wanted
 
 
 @dataclass
@@ -33,7 +32,8 @@ class RegionDraft:
     title: RowDraft | None = None
     total: str | None = None
     closed: bool = False
-    address: str | None = None  # the last one seen
+    address: str | None = None  # a recent one
+    margin: str = ""  # Once its code has begun, a line that opens with this blank cell is part of it.
 
 
 @dataclass

@@ -103,9 +103,7 @@ def cut_code(text: str) -> Code:
     parts = patterns().code.match(text)
     assert parts  # Every part of the pattern is optional.
     operands = parts["operands"] or ""
-    args = [
-        parse_operand(each) or Operand("unreadable", each) for each in patterns().operand.findall(operands)
-    ]
+    args = list(map(parse_operand, patterns().operand.findall(operands)))
     if "%" in operands or operands.startswith("$"):  # AT&T names the destination last.
         args.reverse()
     mnemonic = parts["mnemonic"] and " ".join(parts["mnemonic"].split())

@@ -1,6 +1,8 @@
 """One line of a JMH log, through log.lark."""
 
+import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 from lark import Transformer, Tree, v_args
@@ -42,4 +44,18 @@ class _Values(Transformer[Any, Any]):
         return str(name), str(value or "")
 
 
-parse_log_line: Callable[[str], Tree[Any] | None] = Grammar("log", ["line"], _Values()).parser("line")
+_GRAMMAR = Grammar("log", ["line"], _Values())
+_parse: Callable[[str], Tree[Any] | None] = _GRAMMAR.parser("line")
+
+
+def parse_log_line(text: str) -> Tree[Any] | None:
+    found = _single_terminals().fullmatch(text)
+    return Tree(str(found.lastgroup), []) if found else _parse(text)
+
+
+@cache
+def _single_terminals() -> re.Pattern[str]:
+    """Rules of one terminal whose lines never repeat, and whose text is not needed."""
+    return re.compile(
+        "|".join(f"(?P<{rule}>{_GRAMMAR.pattern(rule.upper())})" for rule in ("iteration", "statistics"))
+    )

@@ -31,6 +31,8 @@ def seconds(text: str) -> float:
 
 def integer(text: str) -> int:
     """An address or a constant: 0x10, 10h, -16, or ...9c as people shorten it."""
+    if text[1:2] == "x" and text.count("x") == 1 and "." not in text:  # Nearly all are this plain.
+        return int(text, 16)
     digits = text.lower().lstrip("- ")
     if digits.startswith(("0x", ".")) or digits.endswith("h"):
         value = int(re.split("[.x]", digits)[-1].rstrip("h"), 16)

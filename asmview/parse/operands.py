@@ -1,6 +1,8 @@
 """One operand, through operands.lark."""
 
+import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from lark import Transformer, v_args
@@ -9,14 +11,14 @@ from asmview.model.code import Operand
 from asmview.parse.grammar import Grammar
 from asmview.parse.numbers import integer
 
+_HEX = re.compile(r"\b0x([0-9a-f]++)(?![\w.])")
 _WIDTHS = {"byte": 8, "word": 16, "dword": 32, "qword": 64, "mmword": 64}
 
 
 @v_args(inline=True)
 class _Operands(Transformer[Any, Operand]):
     def NUMBER(self, text: str) -> int:
-        # Intel syntax and fcml print -1 as 0xffffffffffffffff.
-        return (integer(text) + (1 << 63)) % (1 << 64) - (1 << 63)
+        return _signed(integer(text))
 
     def ATT_REGISTER(self, text: str) -> str:
         return text[1:]
@@ -76,10 +78,22 @@ def _memory(base: str, offset: int, index: str, scale: int, bits: int) -> Operan
     return Operand("memory", base, offset, index, scale, bits)
 
 
+def _signed(value: int) -> int:
+    """Intel syntax and fcml print -1 as 0xffffffffffffffff."""
+    return (value + (1 << 63)) % (1 << 64) - (1 << 63)
+
+
 def _bits(width: str | None) -> int:
     return _WIDTHS.get(width.split()[0].lower(), 0) if width else 0
 
 
-parse_operand: Callable[[str], Operand | None] = Grammar("operands", ["operand"], _Operands()).parser(
-    "operand"
-)
+_parse: Callable[[str], Operand | None] = Grammar("operands", ["operand"], _Operands()).parser("operand")
+
+
+@lru_cache(maxsize=1 << 14)
+def parse_operand(text: str) -> Operand:
+    """Most operands differ only in one hex number, so the grammar reads each shape once."""
+    before, *numbers = _HEX.split(text)
+    if len(numbers) == 2 and (shape := _parse(f"{before}0x1{numbers[1]}")) and abs(shape.value) == 1:
+        return shape._replace(value=_signed(shape.value * int(numbers[0], 16)))
+    return _parse(text) or Operand("unreadable", text)

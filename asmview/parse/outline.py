@@ -12,9 +12,10 @@ from asmview.parse.listing_lines import cut_code, parse_comment, parse_vm_line, 
 from asmview.parse.log_lines import parse_log_line
 from asmview.parse.sections import Sections
 from asmview.parse.summary import Summary
-from asmview.parse.symbols import Owner, Total, parse_bare_row, parse_row, parse_title
+from asmview.parse.symbols import Total, parse_bare_row, parse_row, parse_title
 from asmview.parse.trials import Trials
 
+_BLANK_CELL = 8
 _LONGEST_LABEL = 60
 _LONGEST_FAILURE = 300
 # JMH's shares have two decimals; those of its stack profiler, and of prose, do not.
@@ -43,38 +44,55 @@ class _Outliner:
         )
 
     def read(self) -> Outline:
-        sections, cut = self._sections, patterns().opening.match
+        sections, cut, has_cell = self._sections, patterns().opening.match, patterns().cell.search
         for number, line in enumerate(self._lines, 1):
+            # Listings and tables under their headings are nearly all of a log, and wait for the second pass.
+            region = sections.region
+            if region and region.margin and line.startswith(region.margin) and "....." not in line:
+                region.last = number
+                continue
             opening = cut(line)
             assert opening  # Every part of the pattern is optional.
-            region = sections.region
             if region and region.number is not None and opening.lastgroup != "gutter":
                 region.last, region.address = number, opening["address"] or region.address
-            elif text := line.strip():
+                region.margin = " " * ((region.indent or 0) + _BLANK_CELL)
+            elif not (text := line.strip()):
+                continue
+            elif sections.expects_row and opening.lastgroup == "gutter" and has_cell(opening["gutter"]):
+                self._read_row(number, opening["gutter"], line[opening.end() :].rstrip())
+            else:
                 self._read(number, text, opening)
         self._summary.close()
         self._counters.close()
         return Outline(self._trials.drafts, self._counters.blocks)
 
+    def _read_row(self, number: int, gutter: str, text: str) -> None:
+        if text.startswith("<") and isinstance(total := parse_row(text), Total):
+            self._sections.total(number, gutter, total)
+        else:
+            self._sections.row(number, gutter, text)
+
     def _read(self, number: int, text: str, opening: re.Match[str]) -> None:
         plain_code, self._plain_code = self._plain_code, None
-        rest = opening.string[opening.end() :].rstrip()
-        if not opening["address"] and self._read_log_line(number, text):
+        sections, rest = self._sections, opening.string[opening.end() :].rstrip()
+        may_be_log_line = not opening["address"] and not _SHARE.search(opening["gutter"])
+        if may_be_log_line and self._read_log_line(number, text):
             return
         if self._in_crash or self._summary.sheet_row(number, text):
             return
-        if (
-            self._read_symbol(number, text, opening, rest)
-            or self._read_code(number, opening, rest, plain_code)
-            or self._counters.read(number, text, self._sections.label, self._trials.current)
+        if self._read_symbol(number, text, opening, rest) or self._read_code(
+            number, opening, rest, plain_code
         ):
-            self._sections.label = None
+            sections.label = None
+        elif self._counters.read(number, text, sections.label, self._trials.current):
+            sections.close()
+            sections.label = None
         else:
             self._read_foreign(number, text, rest)
 
     def _read_log_line(self, number: int, text: str) -> bool:
         line = parse_log_line(text)
-        if line is None or (line.data == "measure" and self._sections.table):
+        if line is None:
             return False
         rule = str(line.data)
         self._in_crash = rule == "crash"
@@ -93,29 +111,28 @@ class _Outliner:
         return True
 
     def _read_symbol(self, number: int, text: str, opening: re.Match[str], rest: str) -> bool:
+        """A title, a total, or a row without its heading."""
         if opening.lastgroup != "gutter":
             return False
         sections, gutter = self._sections, opening["gutter"]
-        has_cell = patterns().cell.search(gutter) is not None
-        if not has_cell and (title := parse_title(text)) and (sections.awaits_title or title.tier):
+        has_share = _SHARE.search(gutter) is not None
+        if not has_share and (title := parse_title(text)) and (sections.awaits_title or title.tier):
             self._summary.close()
-            sections.title(number, title)
+            sections.title(number, text)
             return True
-        if sections.expects_row and has_cell:
-            row = parse_row(rest) if rest else Owner()
-        else:
-            row = parse_bare_row(rest) if has_cell or rest.startswith("<") else None
-            if isinstance(row, Owner) and not _SHARE.search(gutter):
-                return False
+        row = parse_bare_row(rest) if has_share or rest.startswith("<") else None
         if isinstance(row, Total):
             sections.total(number, gutter, row)
-        elif row:
+        elif row and has_share:
             self._summary.close()
-            sections.row(number, gutter, row)
-        return row is not None
+            sections.row(number, gutter, rest)
+        else:
+            return False
+        return True
 
     def _read_code(self, number: int, opening: re.Match[str], rest: str, plain_code: int | None) -> bool:
-        code, listing_is_open = cut_code(rest), self._sections.region is not None
+        listing_is_open = self._sections.region is not None
+        code = cut_code(rest)
         scoped = code.comment is not None and isinstance(parse_comment(code.comment), Bytecode | Frame)
         if opening["address"]:
             is_code = listing_is_open or bool(code.mnemonic or code.dump or code.comment)

@@ -3,8 +3,9 @@
 from asmview.model.code import Listing, Row
 from asmview.model.log import Report
 from asmview.parse.cells import Cells, Layout, cells_of
-from asmview.parse.drafts import RegionDraft, ReportDraft, RowDraft, TableDraft
+from asmview.parse.drafts import RegionDraft, ReportDraft, TableDraft
 from asmview.parse.listing import comment_of, read_lines
+from asmview.parse.symbols import Owner, parse_row, parse_title
 
 
 def build_report(draft: ReportDraft, lines: list[str]) -> Report:
@@ -32,7 +33,14 @@ class _Builder:
 
     def rows(self, table: TableDraft) -> tuple[Row, ...]:
         layout = self._layout([row.gutter for row in table.rows], table.total, table.indent)
-        return tuple(_row(row, layout.shares(row.gutter)) for row in table.rows)
+        rows = []
+        for line, gutter, text in table.rows:
+            owner = parse_row(text) if text else Owner()
+            if isinstance(owner, Owner):
+                rows.append(_row(owner, line, layout.shares(gutter)))
+            else:
+                self.unread.append(line)
+        return tuple(rows)
 
     def listing(self, region: RegionDraft) -> Listing:
         found = read_lines(self._lines, region.first, region.last)
@@ -48,8 +56,9 @@ class _Builder:
         else:
             entries, marks = found.instructions()
         total = layout.shares(region.total or "")
+        owner = parse_title(region.title.text) if region.title else None
         return Listing(
-            title=region.title and _row(region.title, total),
+            title=_row(owner, region.title.line, total) if region.title and owner else None,
             share=total[0] if total else None,
             line=region.line,
             decoded=is_dump,
@@ -68,15 +77,10 @@ class _Builder:
         return layout
 
 
-def _row(draft: RowDraft, cells: Cells) -> Row:
-    symbol, source, tier = draft.owner
+def _row(owner: Owner, line: int, cells: Cells) -> Row:
+    symbol, source, tier = owner
     return Row(
-        share=cells[0] if cells else None,
-        symbol=symbol,
-        source=source,
-        tier=tier,
-        line=draft.line,
-        cells=cells,
+        share=cells[0] if cells else None, symbol=symbol, source=source, tier=tier, line=line, cells=cells
     )
 
 

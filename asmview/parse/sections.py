@@ -8,7 +8,7 @@ from asmview.model.log import Column, Message
 from asmview.parse.cells import first_cell
 from asmview.parse.drafts import RegionDraft, ReportDraft, RowDraft, TableDraft, TableKind
 from asmview.parse.numbers import integer
-from asmview.parse.symbols import Owner, Total
+from asmview.parse.symbols import Total
 from asmview.parse.trials import Trials
 
 _MESSAGES: dict[str, Message] = {
@@ -81,13 +81,13 @@ class Sections:
         self.region = self.table = self._awaiting_total = None
         self._strays = []
 
-    def title(self, line: int, owner: Owner) -> None:
+    def title(self, line: int, text: str) -> None:
         region = self.region
         if not region or not self.awaits_title:
             report = self._report()
             region = RegionDraft(line, line, line)
             self._open(report if report and not report.tables else self._begin(line), region)
-        region.title, region.first, region.last = RowDraft(line, "", owner), line + 1, line
+        region.title, region.first, region.last = RowDraft(line, "", text), line + 1, line
 
     @property
     def awaits_title(self) -> bool:
@@ -108,12 +108,12 @@ class Sections:
             self._open(report, region)
         region.last, region.address = line, address or region.address
 
-    def row(self, line: int, gutter: str, owner: Owner) -> None:
+    def row(self, line: int, gutter: str, text: str) -> None:
         table = self.table
         # Rows fall by share, so a rise starts another table.
         if not table or (table.indent is None and first_cell(gutter) > first_cell(table.rows[-1].gutter)):
             table = self._open_table(line, "REGIONS", None)
-        table.rows.append(RowDraft(line, gutter, owner))
+        table.rows.append(RowDraft(line, gutter, text))
         self._count_strays()
 
     def total(self, line: int, gutter: str, total: Total) -> None:

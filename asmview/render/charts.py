@@ -11,6 +11,8 @@ _THINNEST_FRAME = 0.15
 _DEEPEST_FRAME = 60
 # Past this ratio between its largest and smallest time, a sweep gets a logarithmic axis.
 _LOGARITHMIC = 20
+_MOST_LABELS = 8
+_LABEL_CHARACTERS = 66  # across a plot
 
 
 class Bar(NamedTuple):
@@ -38,7 +40,7 @@ class Point(NamedTuple):
 
 class Plot(NamedTuple):
     series: dict[str, list[Point]]
-    columns: list[tuple[float, str]]
+    columns: list[tuple[float, list[str]]]
     levels: list[tuple[float, str]]
     logarithmic: bool
 
@@ -92,6 +94,17 @@ def flames(graph: FlameGraph) -> list[Flame]:
     return found
 
 
+def _column_labels(places: list[float], labels: list[str]) -> list[tuple[float, list[str]]]:
+    """Two parameters to a column, one above the other, and no more columns than have room."""
+    every = math.ceil(len(labels) / _MOST_LABELS)
+    room = _LABEL_CHARACTERS * every // len(labels)
+    words = (
+        [word if len(word) <= room else f"…{word[1 - room :]}" for word in label.split()[:2]]
+        for label in labels
+    )
+    return list(zip(places, words, strict=True))[::every]
+
+
 def plot(chart: SweepChart) -> Plot | None:
     times = [time for series in chart.series.values() for time in series if time]
     if not times:
@@ -117,7 +130,7 @@ def plot(chart: SweepChart) -> Plot | None:
             ]
             for name, series in chart.series.items()
         },
-        list(zip(places, chart.labels, strict=True)),
+        _column_labels(places, chart.labels),
         [(100 - height(mark), duration(mark) if mark else "0") for mark in marks],
         logarithmic,
     )

@@ -1,5 +1,6 @@
 """What a view says, in blocks that the terminal, Markdown and HTML each draw in their own way."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -25,36 +26,31 @@ class Column(NamedTuple):
     optional: bool = False  # It goes first on a narrow terminal.
 
 
-@dataclass
-class Table:
+class Table(NamedTuple):
     columns: list[Column]
     rows: list[list[Cell]]
     sortable: bool = False
-    row_keys: list[list[Key]] = field(default_factory=list)
+    row_keys: Sequence[list[Key]] = ()
 
 
-@dataclass
-class Paragraph:
+class Paragraph(NamedTuple):
     text: str
     label: str = ""
     tone: Tone = ""
 
 
-@dataclass
-class Command:
+class Command(NamedTuple):
     """A line that is never wrapped, so that it can be copied."""
 
     label: str
     text: str
 
 
-@dataclass
-class Heading:
+class Heading(NamedTuple):
     text: str
 
 
-@dataclass
-class Claim:
+class Claim(NamedTuple):
     """A numbered finding."""
 
     number: int
@@ -75,8 +71,7 @@ class CodeLine(NamedTuple):
     is_gap: bool = False  # It stands for lines that are not shown, or for a line of the source.
 
 
-@dataclass
-class Code:
+class Code(NamedTuple):
     title: str
     lines: list[CodeLine]
 
@@ -87,32 +82,27 @@ class CodePair(NamedTuple):
     mark: Literal[" ", "~", "|", "<", ">"]  # same, other registers, changed, only in A, only in B
 
 
-@dataclass
-class SideBySide:
+class SideBySide(NamedTuple):
     title: str
     rows: list[CodePair]
 
 
-@dataclass
-class ScoreChart:
+class ScoreChart(NamedTuple):
     bars: list[tuple[str, float, float | None, float | None]]  # label, time, and the ends of its interval
 
 
-@dataclass
-class Waterfall:
+class Waterfall(NamedTuple):
     start: float
     steps: list[tuple[str, float]]
     end: float
 
 
-@dataclass
-class FlameGraph:
+class FlameGraph(NamedTuple):
     title: str
     methods: tuple[Method, ...]
 
 
-@dataclass
-class SweepChart:
+class SweepChart(NamedTuple):
     title: str
     labels: list[str]
     series: dict[str, list[float | None]]
@@ -131,8 +121,7 @@ class Section:
     blocks: list[Block] = field(default_factory=list)
 
 
-@dataclass
-class Document:
+class Document(NamedTuple):
     title: str
     sections: list[Section]
     names: set[str]  # of every routine and benchmark in it, so that no two are shortened alike

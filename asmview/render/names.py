@@ -8,7 +8,7 @@ _PACKAGE = re.compile(r"(?<![\w$.])(?:[a-z_][\w]*+\.)++(?=[A-Z][\w$]*+(?:::|\.[\
 _JAVA_NAME = re.compile(r"(?<![\w$.])(?:[a-z_]\w*+\.)++[A-Z][\w$]*+(?:::[\w$<>]++|(?:\.[\w$]++)++)")
 # In prose, a name up to this long stays whole.
 _LONG = 44
-_KEPT = 12
+_KEPT = 14
 
 
 class Names:

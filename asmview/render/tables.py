@@ -35,7 +35,7 @@ def bar(share: float | None) -> str:
 def table_lines(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
     kept = used_columns(table)
     columns = [
-        table.columns[index]._replace(title=cut_middle(names.bare(table.columns[index].title), 36))
+        table.columns[index]._replace(title=cut_middle(names.bare(table.columns[index].title), width // 5))
         for index in kept
     ]
     cells = [[row[index] for row in table.rows] for index in kept]

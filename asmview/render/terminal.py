@@ -112,9 +112,13 @@ class _Writer:
                 yield [(" " * (self._prose - cell_len(place)), ""), (place, "place")]
 
     def _wrapped(self, text: str, tone: str, first: str = "", others: str = "") -> list[list[Span]]:
-        # A word is never broken: it may be a flag or a command to copy.
+        # A word is never broken, as it may be a flag to copy. One that is longer than a line is a name.
+        room = self._prose - len(others)
+        words = self._names.in_prose(text).split(" ")
         lines = textwrap.wrap(
-            self._names.in_prose(text),
+            " ".join(
+                word if len(word) <= room else cut_middle(self._names.bare(word), room) for word in words
+            ),
             self._prose,
             initial_indent=first,
             subsequent_indent=others,

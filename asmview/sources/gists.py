@@ -1,10 +1,8 @@
 """The files of a gist, through GitHub's API."""
 
 import base64
-import io
 import os
 import re
-from functools import partial
 
 import httpx
 from pydantic import BaseModel, ValidationError
@@ -99,12 +97,10 @@ class Gists:
                 raise FetchError(f"{name}: too large for GitHub to serve. {_clone(gist)}")
             return fetch_text(self._client, name, file.raw_url)
         try:
-            content = io.BytesIO(
-                base64.b64decode(file.content) if file.encoding == "base64" else file.content.encode()
-            )
+            content = base64.b64decode(file.content) if file.encoding == "base64" else file.content.encode()
         except ValueError:
             raise FetchError(f"{name}: GitHub's copy cannot be decoded. {_clone(gist)}") from None
-        return decode(name, iter(partial(content.read, 1 << 16), b""))
+        return decode(name, [content])
 
 
 def is_readme(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Bytes to named text, within the limits."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -16,6 +17,7 @@ MOST_BYTES = 100_000_000
 LONGEST_LINE = 100_000
 STDIN = "<stdin>"
 _CHUNK = 1 << 16
+_LINE_END = re.compile("[\r\n]")
 
 
 class Text(NamedTuple):
@@ -62,7 +64,7 @@ def _counted(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
     for chunk in chunks:
         size += len(chunk)
         check_size(name, size)
-        yield chunk
+        yield from (chunk[start : start + _CHUNK] for start in range(0, len(chunk), _CHUNK))
 
 
 def _checked(name: str, pieces: Iterable[str]) -> Iterator[str]:
@@ -73,11 +75,13 @@ def _checked(name: str, pieces: Iterable[str]) -> Iterator[str]:
                 f"{name}: binary data, or UTF-16 without a byte order mark. "
                 "Pass the text that JMH or perf stat printed, unpacked and saved as UTF-8."
             )
-        lengths = list(map(len, piece.replace("\r", "\n").split("\n")))
-        lengths[0] += unfinished
-        if max(lengths) > LONGEST_LINE:
+        # A piece is shorter than the limit, so only a line that spans pieces can pass it.
+        first_end = _LINE_END.search(piece)
+        if unfinished + (first_end.start() if first_end else len(piece)) > LONGEST_LINE:
             raise InputError(
-                f"{name}: a line is longer than the limit of {LONGEST_LINE:,} characters. Are its line ends lost?"
+                f"{name}: a line is longer than the limit of {LONGEST_LINE:,} characters. "
+                "Are its line ends lost?"
             )
-        unfinished = lengths[-1]
+        last_end = max(piece.rfind("\n"), piece.rfind("\r"))
+        unfinished = len(piece) - last_end - 1 + (0 if first_end else unfinished)
         yield piece

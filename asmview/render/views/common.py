@@ -1,6 +1,6 @@
 """Words and blocks that several views share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,6 +34,22 @@ def shared_class(benchmarks: Iterable[str | None]) -> str:
     """The class that all of these are in, with its dot, so that a table need not repeat it."""
     classes = {(benchmark or "").rpartition(".")[0] for benchmark in benchmarks}
     return f"{min(classes)}." if len(classes) == 1 and all(classes) else ""
+
+
+def suite_title(count: int, holder: str) -> str:
+    return counted(count, "benchmark") + (f" of {holder.split('.')[-2]}" if holder else "")
+
+
+def varying_params(trials: Sequence[Trial]) -> list[str]:
+    """A parameter with one value throughout tells no rows apart."""
+    names = dict.fromkeys(name for trial in trials for name in trial.params)
+    return [
+        name for name in names if len({trial.params[name] for trial in trials if name in trial.params}) > 1
+    ]
+
+
+def params_cell(params: dict[str, str], names: list[str]) -> Cell:
+    return Cell(" ".join(f"{name}={params[name]}" for name in names if name in params))
 
 
 def jvm_of(profile: Profile) -> str:

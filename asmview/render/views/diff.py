@@ -17,7 +17,14 @@ from asmview.render.document import (
     SweepChart,
     Table,
 )
-from asmview.render.views.common import Options, score_of, shared_class
+from asmview.render.views.common import (
+    Options,
+    params_cell,
+    score_of,
+    shared_class,
+    suite_title,
+    varying_params,
+)
 from asmview.render.views.comparison import (
     answer_blocks,
     comparison_title,
@@ -27,7 +34,7 @@ from asmview.render.views.comparison import (
     tone_of,
 )
 from asmview.render.views.counters import counter_comparison_blocks, counter_sides
-from asmview.units import counted, listed, time_unit, titled
+from asmview.units import listed, time_unit, titled
 
 
 def diff_document(diff: Diff, options: Options) -> Document:
@@ -87,16 +94,17 @@ def _counter_section(comparison: CounterComparison) -> Section:
 
 def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Section:
     several_modes = len({each.mode for each in comparisons}) > 1
+    params = varying_params([each.sides[0].trial for each in comparisons])
     holder = shared_class(side.trial.benchmark for each in comparisons for side in each.sides)
     rows = []
     for place, each in enumerate(comparisons):
         unit = time_unit(max(side.first.time or 0 for side in each.sides))
-        name, _, params = comparison_title(each).partition(" (")
+        name = comparison_title(each).partition(" (")[0]
         flags = {problem.code for side in each.sides for problem in side.problems} - {"fragment"}
         rows.append(
             [
                 Cell(name.removeprefix(holder), link=f"pair{place}"),
-                Cell(params.removesuffix(")").replace(", ", " ")),
+                params_cell(each.params, params),
                 Cell(each.mode or "" if several_modes else ""),
                 *(Cell(score_of(side.trial, unit), value=side.first.time) for side in each.sides),
                 _change(each),
@@ -131,7 +139,7 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
         blocks.append(
             Paragraph(f"{legend}Open a pair with --benchmark TEXT or --param NAME=VALUE.", tone="dim")
         )
-    title = counted(len(comparisons), "benchmark") + (f" of {holder[:-1]}" if holder else "")
+    title = suite_title(len(comparisons), holder)
     tones = [tone_of(each) for each in comparisons]
     tally = [
         f"{tones.count(tone)} {word}"
@@ -157,7 +165,7 @@ def _sweeps(diff: Diff) -> Iterator[Block]:
             groups[each.benchmark, each.mode].append(each)
     charts = []
     for (benchmark, _), group in groups.items():
-        varying = [name for name in group[0].params if len({each.params.get(name) for each in group}) > 1]
+        varying = varying_params([each.sides[0].trial for each in group])
         if varying:
             labels = [" ".join(each.params.get(name, "") for name in varying) for each in group]
             changes = "; ".join(

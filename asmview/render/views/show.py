@@ -25,15 +25,18 @@ from asmview.render.views.common import (
     cost_cell,
     jvm_of,
     notes,
+    params_cell,
     samples_of,
     score_of,
     share_cell,
     shared_class,
+    suite_title,
     time_beside,
     title_of,
+    varying_params,
 )
 from asmview.render.views.counters import counter_blocks, counter_sections
-from asmview.units import counted, listed, time_unit
+from asmview.units import listed, time_unit
 
 # Up to this many fragments or runs are shown in full: only benchmarks can be picked by name.
 _FEW_RUNS = 4
@@ -64,6 +67,7 @@ def _overview(trials: list[Forks], sweeps: tuple[Sweep, ...], has_more: bool) ->
     several_runs = len({forks.first.run for forks in trials}) > 1
     jvms = list(dict.fromkeys(jvm_of(forks.first) for forks in trials if forks.first.jvm))
     several_modes = len({forks.trial.mode for forks in trials}) > 1
+    params = varying_params([forks.trial for forks in trials])
     holder = shared_class(forks.trial.benchmark for forks in trials)
     rows = []
     for place, forks in enumerate(trials):
@@ -75,7 +79,7 @@ def _overview(trials: list[Forks], sweeps: tuple[Sweep, ...], has_more: bool) ->
                 Cell(
                     (forks.trial.benchmark or title_of(forks.first)).removeprefix(holder), link=f"run{place}"
                 ),
-                Cell(" ".join(f"{name}={value}" for name, value in forks.trial.params.items())),
+                params_cell(forks.trial.params, params),
                 Cell(forks.trial.mode or "" if several_modes else ""),
                 Cell(score_of(forks.trial), value=forks.first.time),
                 Cell(hottest.name if hottest else ""),
@@ -90,14 +94,18 @@ def _overview(trials: list[Forks], sweeps: tuple[Sweep, ...], has_more: bool) ->
         Column("Mode"),
         Column("Score", "number"),
     ]
-    columns += [Column("Hottest routine", "name"), Column("Share", "number"), Column("Problems")]
+    columns += [
+        Column("Hottest routine", "name"),
+        Column("Share", "number", optional=True),
+        Column("Problems"),
+    ]
     facts = Paragraph(" · ".join([listed(sources), *jvms[:3]]), tone="dim")
     blocks: list[Block] = [facts, Table(columns, rows, sortable=True)]
     for sweep in sweeps:
         blocks += _sweep(sweep)
     if has_more:
         blocks.append(Paragraph("Open one with --benchmark TEXT or --param NAME=VALUE.", tone="dim"))
-    title = counted(len(trials), "benchmark") + (f" of {holder[:-1]}" if holder else "")
+    title = suite_title(len(trials), holder)
     return Section(title, blocks=blocks)
 
 
