@@ -1,6 +1,7 @@
 """The printed code as the analysis sees it: each address once, with its owner and what is known of it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from asmview.analysis.names import Symbol
@@ -41,6 +42,12 @@ class Op:
         return self.instruction.line
 
     @property
+    def sliver(self) -> float:
+        """Its cell in a hex dump, where only an instruction that starts a line has one."""
+        cells = self.instruction.cells
+        return (cells[0] if cells else None) or 0.0
+
+    @property
     def tag(self) -> str | None:
         """The bytecode that covers it, or the method that an *invoke names."""
         bytecode = self.scope and self.scope.comment.bytecode
@@ -78,9 +85,13 @@ class Body:
     def is_java(self) -> bool:
         return self.owner.kind == "java"
 
-    @property
+    @cached_property
     def share(self) -> float:
         return sum(op.share for op in self.ops)
+
+    @cached_property
+    def sliver(self) -> float:
+        return sum(op.sliver for op in self.ops)
 
     def before(self, op: Op, most: int) -> list[Op]:
         """The ops that fall through into `op`, nearest first."""

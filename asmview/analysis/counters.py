@@ -7,7 +7,7 @@ from asmview.analysis.tally import BRANCH_MISS_CYCLES, Tally
 from asmview.model.counters import CounterBlock
 from asmview.model.events import event_of
 from asmview.model.log import Trial
-from asmview.units import figure, listed, percent, quantity
+from asmview.units import counted, figure, listed, percent, quantity
 
 _RATES = (
     ("front-end stalls", "stalled-cycles-frontend", "cycles", "% of cycles"),
@@ -135,6 +135,8 @@ def _missing(tally: Tally) -> Iterator[str]:
         )
     elif missing:
         yield f"Not counted, so unknown rather than zero: {listed(missing)}."
+    if unread := tally.block.unread:
+        yield f"{counted(len(unread), 'line')} among the counts could not be read: {listed(list(map(str, unread)))}."
     if tally.pmu:
         yield f"This is a hybrid CPU. Each kind of core is scaled to the whole run, so they are not added: the metrics are those of {tally.pmu}."
 

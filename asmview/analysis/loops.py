@@ -28,12 +28,11 @@ def weight(loop: Loop) -> float:
     """Its share. A hex dump has only its region's, which goes to the loops in which its few samples lie."""
     if loop.share is not None:
         return loop.share
-    region = loop.body.listing.share or 0.0
-    inside, anywhere = _slivers(loop.cycle.ops), _slivers(loop.body.ops)
-    alone = len(loop.body.loops) == 1 or all(
-        cycle.children or cycle is loop.cycle for cycle in loop.body.loops
-    )
-    return region * inside / anywhere if inside else region if alone and not anywhere else 0.0
+    body, region = loop.body, loop.body.listing.share or 0.0
+    if body.sliver:
+        return region * sum(op.sliver for op in loop.cycle.ops) / body.sliver
+    others = (cycle for cycle in body.loops if not cycle.children and cycle is not loop.cycle)
+    return 0.0 if any(others) else region
 
 
 def vector_width(bodies: list[Body], loops: list[Loop], listings: tuple[Listing, ...]) -> int | None:
@@ -135,7 +134,3 @@ def _unroll(ops: list[Op]) -> int | None:
         if len(distances) == 1 and any(step * scale == len(offsets) * min(distances) for step in steps):
             return len(offsets)
     return 1 if steps == {1} else None
-
-
-def _slivers(ops: list[Op]) -> float:
-    return sum(op.instruction.cells[0] or 0 for op in ops if op.instruction.cells)

@@ -1,5 +1,6 @@
 """What the analysis finds. These are the objects behind `show --format json`."""
 
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from pydantic import Field, computed_field
@@ -88,7 +89,8 @@ class Line(Model):
     cost: float | None
 
 
-class Method(Model):
+@dataclass(frozen=True, slots=True)
+class Method:
     """A node of the inline tree. They are listed depth first, hottest first."""
 
     name: str

@@ -1,6 +1,7 @@
 """Divides a report's samples among stacks. The tables give each owner's share, and the listings split it."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 from asmview.analysis.catalogue import PAGE_FAULTS, PRINTING, SYSTEM_CALLS, background_kind
 from asmview.analysis.code import Body
@@ -64,7 +65,7 @@ def _unlisted(report: Report, rows: list[Row]) -> list[Row]:
             is_c1 or row.source == "interpreter" or is_kernel(row.source) or background_kind("", row.source)
         )
         if telling and rest >= _NOTABLE:
-            found.append(row.model_copy(update={"symbol": f"other code of {row.source}", "share": rest}))
+            found.append(replace(row, symbol=f"other code of {row.source}", share=rest))
     return found
 
 

@@ -82,7 +82,8 @@ class Tier(Model):
     level: int | None
 
 
-class Row(Model):
+@dataclass(frozen=True, slots=True)
+class Row:
     """A row of a table, or the title of a region with its total."""
 
     share: float | None

@@ -21,5 +21,6 @@ class CounterBlock(Model):
     line: int
     run: int
     repeats: int | None = None
+    unread: tuple[int, ...] = ()  # the numbers of lines among the counts that fit no rule
     events: Internal[dict[str, Count]]
     clocks: Internal[dict[str, Count]]  # elapsed, user and sys, in seconds

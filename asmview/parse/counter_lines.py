@@ -114,7 +114,7 @@ def _reading(
 ) -> Reading:
     value = None if printed.startswith("<") else number(printed)
     if value is not None and event.startswith(("task-clock", "cpu-clock")):
-        # Linux 6.17 prints nanoseconds with no unit, and kernels before 3.14 milliseconds with decimals.
+        # With no unit, a whole number is nanoseconds. Old versions of perf print milliseconds with decimals.
         whole = value % 1 == 0 and not printed.endswith("000000")
         value, unit = value / 1e6 if unit == "ns" or (not unit and whole) else value, "msec"
     return Reading(str(event), value, str(unit) if unit else None, *rest, float(time) if time else None, cpu)

@@ -11,6 +11,7 @@ from asmview.parse.drafts import TrialDraft
 
 # Most talk has none of these, and then the grammar need not even be loaded.
 _MAY_COUNT = re.compile("[0-9]|<not |stats|time +counts")
+_LIKE_A_COUNT = re.compile(r"[0-9][0-9.,]{3}|<not ")
 _RATIOS = ("CPI", "IPC")
 
 
@@ -25,6 +26,7 @@ class _Draft:
     clocks: dict[str, Count] = field(default_factory=dict)
     seen: set[tuple[str, float | None, str | None]] = field(default_factory=set)
     last: Reading | None = None
+    unread: list[int] = field(default_factory=list)
 
 
 class CounterReader:
@@ -49,6 +51,8 @@ class CounterReader:
             return self._continue(line)
         elif line is not None:
             self.close()
+        elif self._draft and not self._draft.clocks and _LIKE_A_COUNT.match(text):
+            self._draft.unread.append(number)
         return line is not None
 
     def close(self) -> None:
@@ -65,6 +69,7 @@ class CounterReader:
             line=draft.line,
             run=0,
             repeats=repeats,
+            unread=tuple(draft.unread),
             events=draft.events,
             clocks=draft.clocks,
         )

@@ -1,0 +1,112 @@
+"""`make bench`: whole processes, as ratios to two baselines of the same run."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+ASMVIEW = Path(sys.executable).with_name("asmview")
+HERE = Path(__file__).parent
+SAMPLES = HERE.parents[1] / "samples"
+ROUNDS = 7
+PASSES = 10
+IMPORT_FLOOR = "import lark, pydantic, rich.console, rich.table\nclass Point(pydantic.BaseModel): x: int"
+REGEX_PASSES = rf"""
+import re, sys
+cut = re.compile(r'\s*([\d.]+%)?[\s╭╰│↘↗]*(?:(0x\w+):\s+(\S+)\s*([^;]*))?(;.*)?').match
+for _ in range({PASSES}):
+    with open(sys.argv[1], encoding='utf-8') as log:
+        for line in log:
+            cut(line).groups()
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def once(command):
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {command}")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def measure(commands, rounds):
+    """The commands take turns, so that a slow spell of the machine hits them all. Each one's best round counts."""
+    results = [{name: once(command) for name, command in commands.items()} for _ in range(rounds)]
+    return {name: min(result[name] for result in results) for name in commands}
+
+
+def write(folder, call):
+    """Another process makes the input: a child's peak memory starts at that of its parent."""
+    path = folder / f"{len(list(folder.iterdir()))}.txt"
+    code = f"import inputs, pathlib; pathlib.Path({str(path)!r}).write_text(inputs.{call}, encoding='utf-8')"
+    subprocess.run([sys.executable, "-c", code], cwd=HERE, check=True)
+    return path
+
+
+def speed(folder):
+    log = write(folder, "long_log(4)")
+    cost = measure(
+        {
+            "floor": [sys.executable, "-c", IMPORT_FLOOR],
+            "regex": [sys.executable, "-c", REGEX_PASSES, log],
+            "version": [ASMVIEW, "--version"],
+            "pair": [ASMVIEW, "diff", SAMPLES / "hotspot.txt", SAMPLES / "graal.txt"],
+            "one": [ASMVIEW, "show", log, "--benchmark", "demo3.Shapes"],
+            "all": [ASMVIEW, "show", log, "--format", "json"],
+        },
+        ROUNDS,
+    )
+    floor, scan, size = cost["floor"], cost["regex"].seconds / PASSES, log.stat().st_size / 1e6
+    print(f"import floor {floor.seconds:.2f} s; one regex pass over {size:.1f} MB {scan:.3f} s\n")
+    rows = [
+        ("--version", "version", cost["version"].seconds / floor.seconds, "floor", 0.8),
+        ("diff of a usual pair", "pair", cost["pair"].seconds / floor.seconds, "floor", 2.5),
+        ("one benchmark of the log", "one", (cost["one"].seconds - floor.seconds) / scan, "regex pass", 10),
+        ("all of the log as JSON", "all", (cost["all"].seconds - floor.seconds) / scan, "regex pass", 30),
+        ("memory for that", "all", (cost["all"].megabytes - floor.megabytes) / size, "input", 20),
+    ]
+    for title, name, ratio, base, ceiling in rows:
+        amount = f"{cost[name].megabytes:.0f} MB" if base == "input" else f"{cost[name].seconds:.2f} s"
+        print(f"{title:26}{amount:>8} {ratio:6.1f} × {base:12} at most {ceiling}")
+    return all(ratio <= ceiling for *_, ratio, _, ceiling in rows)
+
+
+def growth(folder):
+    cases = {
+        "a log of 4, 40 MB": lambda n: ["show", write(folder, f"long_log({4 * n})"), "--format", "json"],
+        "3,000, 30,000 instructions": lambda n: ["show", write(folder, f"large_region({3000 * n})"), "--asm"],
+        "300, 3,000 inline frames": lambda n: [
+            "show",
+            write(folder, f"deep_stack({300 * n})"),
+            "--by",
+            "method",
+        ],
+        "diff --asm of such regions": lambda n: [
+            "diff",
+            *(write(folder, f"large_region({3000 * n}, {variant})") for variant in (0, 1)),
+            "--asm",
+        ],
+    }
+    print("\nten times the input")
+    ratios = []
+    for title, arguments in cases.items():
+        usual, large = measure({times: [ASMVIEW, *arguments(times)] for times in (1, 10)}, 2).values()
+        time, memory = large.seconds / usual.seconds, large.megabytes / usual.megabytes
+        print(
+            f"{title:28}{usual.seconds:5.1f} → {large.seconds:4.1f} s ({time:.1f} ×) {usual.megabytes:5.0f} → {large.megabytes:3.0f} MB ({memory:.1f} ×)"
+        )
+        ratios += [time, memory]
+    return max(ratios) <= 10
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        within = [speed(Path(scratch)), growth(Path(scratch))]
+    sys.exit(None if all(within) else "A figure is above its ceiling.")
