@@ -102,7 +102,8 @@ def narrowed(analysis: Analysis, fork: int | None, routine: str | None) -> Analy
         analysis = part_of(analysis, lambda each: isinstance(each, Profile) and bool(matching(each, routine)))
         if not analysis.profiles:
             raise InputError(
-                f"--routine {routine}: no such routine is seen. The hottest are: {listed(list(dict.fromkeys(names)), 6) or 'none'}."
+                f"--routine {routine}: no such routine is seen. The hottest are: "
+                f"{listed(list(dict.fromkeys(names)), 6) or 'none'}."
             )
     return analysis
 
@@ -139,7 +140,7 @@ def _entries(analysis: Analysis) -> list[Profile | Counters]:
 
 
 def _pick(analysis: Analysis, flag: str, text: str) -> Analysis:
-    """`text` is a benchmark, NAME=VALUE, or several of these with commas. A whole name beats a part of one."""
+    """`text` is a benchmark, NAME=VALUE, or several with commas. A whole name beats a part of one."""
     picked = analysis
     for term in map(str.strip, text.split(",")):
         parts = (part_of(picked, test) for test in _tests(term))

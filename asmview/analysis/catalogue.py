@@ -26,8 +26,8 @@ class Runtime(NamedTuple):
 
 
 def _math(name: str, *idioms: Idiom) -> Runtime:
-    spellings = rf"libm{name.capitalize()}|(?:SharedRuntime::)?d{name}|\w+MathStub\.{name}|j{name}|(?:j__)?kernel_{name}"
-    return Runtime(name, f"Math.{name}", rf"{spellings}|(?:ieee754_)?{name}", (name,), idioms)
+    prefixes = r"(?:SharedRuntime::)?d|\w+MathStub\.|j|(?:j__)?kernel_|ieee754_"
+    return Runtime(name, f"Math.{name}", f"libm{name.capitalize()}|(?:{prefixes})?{name}", (name,), idioms)
 
 
 _FPREM = Idiom("fprem", "x87 fprem loop", reach=3)
@@ -35,8 +35,21 @@ _TRUNCATED_DIVISION = Idiom("frintz|vroundsd", "divide, truncate and subtract", 
 
 RUNTIME = (
     # fprem serves both remainders, so frem comes first and asks for its tag.
-    Runtime("frem", "% on floats", r"SharedRuntime::frem|(?:ieee754_)?fmodf(?:_finite)?", ("frem",), (_FPREM._replace(needs_tag=True), _TRUNCATED_DIVISION), served_by="drem"),
-    Runtime("drem", "% on doubles", r"SharedRuntime::(?:drem|fmod_winx64)|libmFmod|(?:\w+\.|ieee754_)?fmod(?:_finite)?", ("drem",), (_FPREM, _TRUNCATED_DIVISION)),
+    Runtime(
+        "frem",
+        "% on floats",
+        r"SharedRuntime::frem|(?:ieee754_)?fmodf(?:_finite)?",
+        ("frem",),
+        (_FPREM._replace(needs_tag=True), _TRUNCATED_DIVISION),
+        served_by="drem",
+    ),
+    Runtime(
+        "drem",
+        "% on doubles",
+        r"SharedRuntime::(?:drem|fmod_winx64)|libmFmod|(?:\w+\.|ieee754_)?fmod(?:_finite)?",
+        ("drem",),
+        (_FPREM, _TRUNCATED_DIVISION),
+    ),
     _math("log", Idiom("fldln2", "x87 fldln2 and fyl2x", reach=3)),
     _math("log10", Idiom("fldlg2", "x87 fldlg2 and fyl2x", reach=3)),
     _math("exp", Idiom("fldl2e", "x87 fldl2e and f2xm1", reach=3)),
@@ -45,20 +58,24 @@ RUNTIME = (
     _math("tan", Idiom("fptan", "x87 fptan")),
     _math("pow"),
     _math("sqrt", Idiom("v?sqrt[sp][sd]|fsqrt", "a square root instruction")),
-    Runtime("arraycopy", "System.arraycopy", r"\w*arraycopy\w*|(?:for?ward|backward)_copy_longs", ("arraycopy",)),
+    Runtime(
+        "arraycopy", "System.arraycopy", r"\w*arraycopy\w*|(?:for?ward|backward)_copy_longs", ("arraycopy",)
+    ),
     Runtime("itable", "interface dispatch", r"VtableStub itbl.*|itable stub"),
     Runtime("vtable", "virtual dispatch", r"VtableStub vtbl.*|vtable stub"),
     Runtime(
         "allocation",
         "new objects and arrays",
-        r"(?:(?:Opto|JVMCI)Runtime::|Runtime1::|C[12] Runtime |dolphin_|fast_)?new_(?:instance|array|type_array|object_array|stub)\w*.*"
+        r"(?:(?:Opto|JVMCI)Runtime::|Runtime1::|C[12] Runtime |dolphin_|fast_)?"
+        r"new_(?:instance|array|type_array|object_array|stub)\w*.*"
         r"|(?:Mem|Obj|ObjArray)Allocator::.*|\w+Klass::allocate\w*|\w+Heap::(?:mem_allocate|allocate_new_tlab|attempt_allocation\w*)",
         slow_path=True,
     ),
     Runtime(
         "monitor",
         "synchronized",
-        r"c2_(?:un)?lock|(?:SharedRuntime::|C2 Runtime )?complete_monitor_(?:un)?locking\w*|(?:\w+::)?monitor(?:enter|exit)\w*"
+        r"c2_(?:un)?lock|(?:SharedRuntime::|C2 Runtime )?complete_monitor_(?:un)?locking\w*"
+        r"|(?:\w+::)?monitor(?:enter|exit)\w*"
         r"|ObjectMonitor::(?:[eE]nter\w*|exit|TrySpin\w*|TryLock)|ObjectSynchronizer::(?:\w*enter|\w*exit|inflate)",
         slow_path=True,
     ),
@@ -82,8 +99,15 @@ RUNTIME = (
         ("implEncryptBlock", "implDecryptBlock"),
         (Idiom("v?aes(?:enc|dec)(?:last)?|aes[ed]", "AES instructions"),),
     ),
-    Runtime("sha", "SHA digests", r"(?:\w+\.)?sha\d+_?[iI]mplCompress\w*", idioms=(Idiom(r"sha\d+(?:rnds\d|h|c)", "SHA instructions"),)),
-    Runtime("crc32", "CRC32", r"(?:\w+\.)?updateBytesCRC32C?", idioms=(Idiom(r"crc32\w*", "CRC32 instructions"),)),
+    Runtime(
+        "sha",
+        "SHA digests",
+        r"(?:\w+\.)?sha\d+_?[iI]mplCompress\w*",
+        idioms=(Idiom(r"sha\d+(?:rnds\d|h|c)", "SHA instructions"),),
+    ),
+    Runtime(
+        "crc32", "CRC32", r"(?:\w+\.)?updateBytesCRC32C?", idioms=(Idiom(r"crc32\w*", "CRC32 instructions"),)
+    ),
     Runtime(
         "indexOf",
         "String.indexOf",
@@ -93,7 +117,7 @@ RUNTIME = (
     ),
     Runtime("mismatch", "array comparison", r"(?:\w+\.)?vectorizedMismatch", ("vectorizedMismatch",)),
     Runtime("fill", "Arrays.fill", r"(?:arrayof_)?j(?:byte|short|int|long)_fill"),
-)  # fmt: skip
+)
 BY_NAME = {routine.name: routine for routine in RUNTIME}
 
 # Calls that leave the compiled code for good, or that only a trap or a safepoint takes.
@@ -110,17 +134,24 @@ GC_WORKERS = re.compile(
 )
 
 PRINTING = "printing assembly"
-# A pattern for symbols, and one for sources. These are tried before the GC's: their templates name its closures.
+# A pattern for symbols, and one for sources. These are tried before the GC's: their templates name its
+# closures.
 BACKGROUND = {
     "G1 refinement": (r"G1ConcurrentRefine|G1RemSet::refine_card|G1UpdateRS|G1DirtyCardQueueSet::refine", ""),
-    "concurrent GC": (r"G1CM(?:Task|Oop|Bit|Conc)|G1ConcurrentMark|G1RebuildRemSet|^[ZX](?:Mark|Relocate)|ShenandoahConc", ""),
-    "JIT compilation": (r"^(?:Phase[A-Z]\w*|LinearScan\w*|ci[A-Z]\w*|Compile|Matcher|IndexSet\w*|LIR_\w+|GraphBuilder)::", r"(?:lib)?jvmcicompiler"),
+    "concurrent GC": (
+        r"G1CM(?:Task|Oop|Bit|Conc)|G1ConcurrentMark|G1RebuildRemSet|^[ZX](?:Mark|Relocate)|ShenandoahConc",
+        "",
+    ),
+    "JIT compilation": (
+        r"^(?:Phase[A-Z]\w*|LinearScan\w*|ci[A-Z]\w*|Compile|Matcher|IndexSet\w*|LIR_\w+|GraphBuilder)::",
+        r"(?:lib)?jvmcicompiler",
+    ),
     PRINTING: (
         r"^(?:decode_env|xml(?:Text)?Stream|(?:file|output|default)Stream|RelocIterator|ElfSymbolTable|ElfFile)::"
         r"|^(?:_IO_\w+|_*vfprintf\w*|__GI___libc_write|jio_print|print_insn\w*)$",
         r"hsdis|libhsdis|libopcodes|libfcml",
     ),
-}  # fmt: skip
+}
 # The JVM writes the assembly through these, but so does a benchmark that does I/O.
 SYSTEM_CALLS = re.compile(r"syscall|__psynch_cvwait")
 # Kernel work that the benchmark causes, even while assembly is being printed.

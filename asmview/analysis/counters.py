@@ -98,7 +98,8 @@ def _findings(tally: Tally, source: str) -> Iterator[Finding]:
         yield finding(
             "off-cpu",
             f"{figure(waited)} s of the {figure(elapsed)} s were spent off CPU ({waited / elapsed:.0%})",
-            "A profile of cycles cannot see that waiting: look for sleeps, I/O and locks with a wall-clock profiler. "
+            "A profile of cycles cannot see that waiting: "
+            "look for sleeps, I/O and locks with a wall-clock profiler. "
             "The subtraction holds for one thread only; several may have waited longer.",
             *("task-clock", "elapsed", "user", "sys"),
         )
@@ -136,9 +137,15 @@ def _missing(tally: Tally) -> Iterator[str]:
     elif missing:
         yield f"Not counted, so unknown rather than zero: {listed(missing)}."
     if unread := tally.block.unread:
-        yield f"{counted(len(unread), 'line')} among the counts could not be read: {listed(list(map(str, unread)))}."
+        yield (
+            f"{counted(len(unread), 'line')} among the counts could not be read: "
+            f"{listed(list(map(str, unread)))}."
+        )
     if tally.pmu:
-        yield f"This is a hybrid CPU. Each kind of core is scaled to the whole run, so they are not added: the metrics are those of {tally.pmu}."
+        yield (
+            "This is a hybrid CPU. Each kind of core is scaled to the whole run, so they are not added: "
+            f"the metrics are those of {tally.pmu}."
+        )
 
 
 def _multiplexing(tally: Tally) -> Iterator[str]:
@@ -149,7 +156,8 @@ def _multiplexing(tally: Tally) -> Iterator[str]:
     }
     if thin:
         yield (
-            f"Heavy multiplexing: {listed(list(thin), 3)} ran for as little as {percent(min(thin.values()))} of the time, "
+            f"Heavy multiplexing: {listed(list(thin), 3)} ran for as little as "
+            f"{percent(min(thin.values()))} of the time, "
             "so the counts are scaled estimates. Count fewer events at once with -e."
         )
 

@@ -92,7 +92,7 @@ def _describe(body: Body, cycle: Cycle) -> Loop:
 
 
 def _holders(ops: list[Op]) -> tuple[str, ...]:
-    """The inline stack of the method whose loop this is. C2 leaves stray tags, so its loop control decides."""
+    """The inline stack of the method whose loop this is. C2 leaves stray tags, so loop control decides."""
     tagged = [op for op in ops if op.instruction.comment.frames and op.frames] or [
         op for op in ops if op.frames
     ]

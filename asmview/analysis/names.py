@@ -15,7 +15,8 @@ _HIDDEN_CLASS = re.compile(
 _ZING_TIER = re.compile(r"\[(?:Falcon|C[12]|nativewrapper)\]$")
 _NAMELESS = re.compile(r"<unknown>|\[unknown\]|(?:0x)?[0-9a-f]{6,}|")
 _TEMPLATE = re.compile(
-    r"(\w++) ++[0-9]++ \1$|method entry point|(?:\w+ )?(?:return|result|safepoint) entry|<stub: (?!StubRoutines)"
+    r"(\w++) ++[0-9]++ \1$|method entry point"
+    r"|(?:\w+ )?(?:return|result|safepoint) entry|<stub: (?!StubRoutines)"
 )
 _DECORATION = re.compile(
     r"^(?:<stub: |StubRoutines::|Stub::|Stub<|RuntimeStub - )+|(?:@@?(?:GLIBC\w*[\d.]*|plt)|\+0x[0-9a-f]+)+$"

@@ -76,8 +76,10 @@ def _no_perf_data(case: Case) -> str | None:
             "The profiler took no samples. Run it with administrator rights; on macOS, SIP can block DTrace."
         )
     return (
-        "perf took no samples, so a lower hotThreshold will not help. In a VM without hardware counters or on a "
-        "hybrid Intel CPU, use -prof perfasm:events=cpu-clock. If perf is denied: sudo sysctl kernel.perf_event_paranoid=1."
+        "perf took no samples, so a lower hotThreshold will not help. "
+        "In a VM without hardware counters or on a "
+        "hybrid Intel CPU, use -prof perfasm:events=cpu-clock. If perf is denied: "
+        "sudo sysctl kernel.perf_event_paranoid=1."
     )
 
 
@@ -97,7 +99,10 @@ def _no_hot_region(case: Case) -> str | None:
     threshold = max(0.001, int(max(java, default=2) / 2) / 100 or 0.005)
     native = sum(row.share or 0 for row in case.report.regions) > 2 * sum(java)
     caveat = " Most listed time is in native code, which has no listing at any threshold." if native else ""
-    return f"No region was hot enough for a listing. Lower the bar with {case.option(f'hotThreshold={threshold:g}')}.{caveat}"
+    return (
+        "No region was hot enough for a listing. "
+        f"Lower the bar with {case.option(f'hotThreshold={threshold:g}')}.{caveat}"
+    )
 
 
 def _region_too_big(case: Case) -> str | None:
@@ -106,7 +111,8 @@ def _region_too_big(case: Case) -> str | None:
         return None
     lines = max(listing.too_big or 0 for listing in hidden)
     return (
-        f"JMH left out {counted(len(hidden), 'listing')} with {percent(sum(each.share or 0 for each in hidden))} of the samples, "
+        f"JMH left out {counted(len(hidden), 'listing')} with "
+        f"{percent(sum(each.share or 0 for each in hidden))} of the samples, "
         f"of up to {lines:,} lines, so what is inlined there is unseen. "
         f"Rerun with {case.option(f'tooBigThreshold={(lines // 1000 + 2) * 1000}')}."
     )
@@ -125,7 +131,10 @@ def _truncated(case: Case) -> str | None:
     ]
     if not causes:
         return None
-    return f"The text is incomplete: {listed(causes, 3)}. Loops and inlined methods may be missing; pass the whole report."
+    return (
+        f"The text is incomplete: {listed(causes, 3)}. Loops and inlined methods may be missing; "
+        "pass the whole report."
+    )
 
 
 def _unresolved_symbols(case: Case) -> str | None:
@@ -137,7 +146,10 @@ def _unresolved_symbols(case: Case) -> str | None:
         for name, share in shares.items()
         if share >= 1
     ]
-    return f"Samples without a name: {listed(places) or percent(sum(shares.values()))}. {_naming_advice(case, next(iter(shares)))}"
+    return (
+        f"Samples without a name: {listed(places) or percent(sum(shares.values()))}. "
+        f"{_naming_advice(case, next(iter(shares)))}"
+    )
 
 
 def _naming_advice(case: Case, name: str) -> str:
@@ -148,8 +160,14 @@ def _naming_advice(case: Case, name: str) -> str:
     if name.endswith("kernel"):
         return "To name them: sudo sysctl kernel.kptr_restrict=0."
     if name == "<unknown>":
-        return f"These are usually the JVM's stubs; a listing can name them, so try {case.option('hotThreshold=0.02')}."
-    return "That library is stripped of its symbols. This does no harm to the Java rows, but GC, runtime and background work cannot be told apart. Install its debug symbols, or use a JDK that keeps them."
+        return (
+            "These are usually the JVM's stubs; "
+            f"a listing can name them, so try {case.option('hotThreshold=0.02')}."
+        )
+    return (
+        "That library is stripped of its symbols. This does no harm to the Java rows, but GC, runtime and "
+        "background work cannot be told apart. Install its debug symbols, or use a JDK that keeps them."
+    )
 
 
 def _not_top_tier(case: Case) -> str | None:
@@ -171,7 +189,10 @@ def _not_top_tier(case: Case) -> str | None:
     remedy = (
         f"Drop {limits[0]}"
         if limits
-        else "Warm up longer with -wi 10, and look for deoptimisation or a method too large to compile with -XX:+PrintCompilation"
+        else (
+            "Warm up longer with -wi 10, and look for deoptimisation or a method "
+            "too large to compile with -XX:+PrintCompilation"
+        )
     )
     return f"{places}, so this is not the optimised code. {remedy}."
 
@@ -189,7 +210,10 @@ def _background_work(case: Case) -> str | None:
         if compiling
         else "To be rid of it, run with -jvmArgsAppend -XX:+UseParallelGC."
     )
-    return f"Other threads took {percent(sum(shares.values()))} of the samples: {kinds}. That is kept apart from the benchmark's own costs. {remedy}"
+    return (
+        f"Other threads took {percent(sum(shares.values()))} of the samples: {kinds}. "
+        f"That is kept apart from the benchmark's own costs. {remedy}"
+    )
 
 
 def _off_cpu(case: Case) -> str | None:
@@ -200,8 +224,10 @@ def _off_cpu(case: Case) -> str | None:
     if count >= _ON_CPU * expected or not event_of(case.report.columns[0].event).time_like:
         return None
     return (
-        f"{count:,} samples, where threads that ran throughout would give about {expected:,.0f} at the default frequency. "
-        "If they waited, the costs are too high, since samples cannot see waiting. Check CPUs used with -prof perf."
+        f"{count:,} samples, where threads that ran throughout would give about "
+        f"{expected:,.0f} at the default frequency. "
+        "If they waited, the costs are too high, since samples cannot see waiting. "
+        "Check CPUs used with -prof perf."
     )
 
 
@@ -227,13 +253,19 @@ def _unread_lines(case: Case) -> str | None:
     unread = case.report.unread
     if not unread:
         return None
-    return f"{counted(len(unread), 'line')} in a listing or table could not be read: {listed(list(map(str, unread)), 6)}. Check for wrapped or mixed-in text."
+    return (
+        f"{counted(len(unread), 'line')} in a listing or table could not be read: "
+        f"{listed(list(map(str, unread)), 6)}. Check for wrapped or mixed-in text."
+    )
 
 
 def _columns_lost(case: Case) -> str | None:
     if not case.report.columns_lost:
         return None
-    return "The paste collapsed its spaces, so a lone cell counts for the first event and may be another's. Pass the original text."
+    return (
+        "The paste collapsed its spaces, so a lone cell counts for the first event and may be another's. "
+        "Pass the original text."
+    )
 
 
 _RULES: dict[str, Callable[[Case], str | None]] = {

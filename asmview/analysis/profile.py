@@ -135,5 +135,8 @@ def _forks_differ(profiles: list[Profile]) -> list[Problem]:
             f"{f'{bits}-bit' if bits else 'scalar'} in fork {fork}" for bits, fork in reversed(widths.items())
         ]
         differences.append(f"the hottest loop is {listed(kinds)}")
-    message = f"The forks compiled differently: {'; '.join(differences[:3])}. The score is their mean; see each with show --fork N."
+    message = (
+        f"The forks compiled differently: {'; '.join(differences[:3])}. The score is their mean; "
+        "see each with show --fork N."
+    )
     return [Problem(code="forks-differ", message=message)] if differences else []

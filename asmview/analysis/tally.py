@@ -13,7 +13,8 @@ PAGE_FAULT_SECONDS = 2e-6
 # perfnorm prints three decimals, so a ratio to less than this is mostly rounding.
 _SMALLEST_DIVISOR = 0.05
 _CLOCKS_AGREE = 1.25
-# task-clock and elapsed time come from different clocks, so one thread can seem to use a little more than a CPU.
+# task-clock and elapsed time come from different clocks, so one thread can seem to use a little more than
+# a CPU.
 _ONE_THREAD = 1.05
 
 

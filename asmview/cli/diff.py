@@ -23,7 +23,10 @@ def diff(
         list[str] | None,
         typer.Option(
             metavar="CONDITION",
-            help="Exit with 1 on slower, slower:PERCENT, or a kind of finding such as inlining. Repeat it for more.",
+            help=(
+                "Exit with 1 on slower, slower:PERCENT, or a kind of finding such as inlining. "
+                "Repeat it for more."
+            ),
         ),
     ] = None,
     benchmark: Benchmark = None,

@@ -34,7 +34,8 @@ def progress(sources: Sequence[str]) -> Iterator[Callable[[str], None]]:
 
     if "-" in sources and sys.stdin and sys.stdin.isatty():
         say(
-            f"Paste a report, or a message with gist links. Then press Enter and Ctrl-{'Z' if os.name == 'nt' else 'D'}."
+            "Paste a report, or a message with gist links. "
+            f"Then press Enter and Ctrl-{'Z' if os.name == 'nt' else 'D'}."
         )
     if not sys.stderr.isatty():
         yield lambda step: say(step) if step.startswith(FETCHED) else None

@@ -36,7 +36,10 @@ def record(
         "asmview-logs"
     ),
 ) -> None:
-    """Run a JMH jar with the right profiler, then show one run or compare two. Arguments after -- go to JMH."""
+    """Run a JMH jar, then show one run or compare two.
+
+    It picks the profiler, and saves each log. Arguments after -- go to JMH.
+    """
     from asmview.record.plan import plan
 
     planned = plan(jar, pattern, jvm or [], out, context.obj)

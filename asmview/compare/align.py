@@ -139,7 +139,7 @@ def _matches(a: list[Hashable], b: list[Hashable]) -> Iterator[tuple[int, int]]:
 
 
 def _anchors(*bodies: Body) -> tuple[Key, ...]:
-    """Keys for code of different compilers. Their slow paths repeat the same tags, so those anchor nothing."""
+    """Keys for code of different compilers. Slow paths repeat the same tags, so they anchor nothing."""
     warm = {
         op
         for body in bodies
@@ -194,7 +194,7 @@ def _aligned(a: Op | None, b: Op | None) -> Aligned:
 
 
 def _operands(op: Op) -> list[Operand]:
-    """Less what changes with every run or syntax: addresses, pointers, and how a width or a sign is spelled."""
+    """Less what changes with the run or the syntax: addresses, pointers, widths and signs."""
     if op.effect.kind == "nop":
         return []
     args = op.instruction.args[: -1 if op.destination is not None else None]

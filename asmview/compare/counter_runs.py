@@ -26,7 +26,7 @@ def averaged(blocks: tuple[Counters, ...]) -> list[Counters]:
 
 
 def per_operation(counters: Counters) -> CounterBlock | None:
-    """JMH runs for a fixed time, so under -prof perf the faster side does more operations, not fewer cycles."""
+    """JMH runs for a fixed time, so under -prof perf the faster side does more operations instead."""
     block, trial = counters.block, counters.trial
     time, elapsed = trial and time_of(trial), Tally(block)["elapsed"]
     if not trial or not time or not elapsed:

@@ -46,7 +46,8 @@ _ADVICE = {
     ),
     "paging": _Advice(
         "paging",
-        "Small pages also miss the TLB more. Next, count that on both sides, and compare their transparent huge pages:",
+        "Small pages also miss the TLB more. "
+        "Next, count that on both sides, and compare their transparent huge pages:",
         ("perf stat -e dTLB-load-misses,minor-faults,major-faults COMMAND", _HUGE_PAGES),
     ),
     "off-cpu": _Advice(
@@ -136,7 +137,10 @@ def _verdict(account: Account, basis: _Basis | None, is_real: bool, per: str) ->
     if not is_real:
         elapsed = account.elapsed
         if elapsed and elapsed.a and elapsed.is_real:
-            return f"elapsed time changes by {percent(100 * elapsed.change / elapsed.a, signed=True)}, with cycles inside the noise"
+            return (
+                f"elapsed time changes by {percent(100 * elapsed.change / elapsed.a, signed=True)}, "
+                "with cycles inside the noise"
+            )
         return f"inconclusive: {change} in {basis.name} is inside the noise"
     more = "more" if delta.change > 0 else "fewer" if basis.unit == "cycles" else "less"
     work = " for the same instructions" if account.same_work else ""
@@ -184,7 +188,9 @@ def _findings(causes: list[tuple[Cause, _Basis]], sides: tuple[Counters, Counter
             kind=cause.kind,
             part=part,
             headline=f"{opening} {advice.cause}",
-            detail=f"In B, {_in_words(cause, basis)}: {part:,.0f}% of the change.{against} {advice.next_step}",
+            detail=(
+                f"In B, {_in_words(cause, basis)}: {part:,.0f}% of the change.{against} {advice.next_step}"
+            ),
             commands=advice.commands,
             evidence=tuple(evidence),
         )
@@ -206,7 +212,10 @@ def _explanation(basis: _Basis | None, is_real: bool, findings: list[Finding], m
     if findings:
         return None
     if not is_real:
-        return "A change inside the noise has no cause to find. More repeats would tell: perf stat -r 10, or more forks."
+        return (
+            "A change inside the noise has no cause to find. More repeats would tell: "
+            "perf stat -r 10, or more forks."
+        )
     events = "cycles,instructions,stalled-cycles-frontend,stalled-cycles-backend,branch-misses,cache-misses"
     return f"No counter here explains the change. Next, run perf stat -e {events} on both sides."
 
@@ -215,11 +224,20 @@ def _notes(
     account: Account, basis: _Basis | None, causes: list[Cause], sides: tuple[Counters, Counters]
 ) -> Iterator[str]:
     if basis and basis.unit == "cycles" and any(cause.estimate for cause in causes):
-        yield "Estimates use a typical cost for each event. The cycles of misses overlap the stalls, so the rows do not add up."
+        yield (
+            "Estimates use a typical cost for each event. "
+            "The cycles of misses overlap the stalls, so the rows do not add up."
+        )
     if basis and basis.delta.noise is None and sides[0].origin != "perfnorm":
-        yield f"These are single runs, so a change under {ASSUMED_NOISE:.0%} is taken for noise. perf stat -r 5 measures it."
+        yield (
+            f"These are single runs, so a change under {ASSUMED_NOISE:.0%} is taken for noise. "
+            "perf stat -r 5 measures it."
+        )
     if basis and sides[0].origin == "-prof perf":
-        yield "JMH runs for a fixed time, so the account divides each count by the operations that its score implies."
+        yield (
+            "JMH runs for a fixed time, so the account divides each count "
+            "by the operations that its score implies."
+        )
     cycles, cpu = account.cycles, account.cpu
     if (
         cycles
@@ -230,7 +248,10 @@ def _notes(
         and abs(cycles.b / cpu.b / (cycles.a / cpu.a) - 1) > _OTHER_CLOCK
     ):
         clocks = [figure(count / seconds / 1e9) for count, seconds in ((cycles.a, cpu.a), (cycles.b, cpu.b))]
-        yield f"The CPU ran at {clocks[0]} GHz in A and {clocks[1]} GHz in B, which changes the time but not the cycles. Check the power source and the governor."
+        yield (
+            f"The CPU ran at {clocks[0]} GHz in A and {clocks[1]} GHz in B, "
+            "which changes the time but not the cycles. Check the power source and the governor."
+        )
     spellings = [next((name for name in side.events if name.startswith("cycles")), None) for side in sides]
     if all(spellings) and spellings[0] != spellings[1]:
         yield f"A counted {spellings[0]} and B {spellings[1]}, which may not cover the same code."

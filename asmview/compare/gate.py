@@ -40,7 +40,8 @@ def rulings(diff: Diff, gates: list[Gate]) -> list[Ruling]:
     """What tripped a gate, and everything that a gate could not judge: it never passes in silence."""
     if not diff.comparisons and not diff.counters:
         raise InputError(
-            "--fail-on: no benchmark is on both sides, so nothing was checked. Compare the same benchmarks and parameters."
+            "--fail-on: no benchmark is on both sides, so nothing was checked. "
+            "Compare the same benchmarks and parameters."
         )
     found = []
     for gate in gates:
@@ -84,7 +85,8 @@ def _finding(diff: Diff, gate: Gate) -> Iterator[Ruling]:
     if not pairs:
         yield Ruling(
             False,
-            f"cannot tell: the sides have no {'counters' if gate.kind in COUNTER_KINDS else 'profiles'} in common",
+            "cannot tell: the sides have no "
+            f"{'counters' if gate.kind in COUNTER_KINDS else 'profiles'} in common",
         )
     for pair in pairs:
         found = [finding for finding in pair.findings if finding.kind == gate.kind]

@@ -67,7 +67,7 @@ def _changes(calling: Forks, inlining: Forks) -> Iterator[_Change]:
 
 
 def _root_moved(name: str, proof: Proof, inlining: Forks, calling: Forks) -> bool:
-    """Which of the methods around the hot loop is compiled as the root varies between runs of the same code."""
+    """Which method around the hot loop is compiled as the root varies between runs of the same code."""
     method, site = method_part(name), proof.site
     in_stub = site and is_jmh_stub(site.method) and not is_harness(name)
     is_benchmark = (inlining.trial.benchmark or "").endswith(f".{method}") and not (site and site.bci >= 0)

@@ -121,12 +121,18 @@ class Ledger:
 
     def _cost_words(self, a: Charge, b: Charge, cost: float, part: float) -> str:
         before, after = (figure((each.cost or 0) / NANOSECONDS[self.unit]) for each in (a, b))
-        words = f"costs {duration(abs(cost), self.unit)}/op {'more' if cost > 0 else 'less'} in B ({before} → {after})"
+        words = (
+            f"costs {duration(abs(cost), self.unit)}/op {'more' if cost > 0 else 'less'} "
+            f"in B ({before} → {after})"
+        )
         if part < 0:
             words += ", which runs against the gap"
         else:
             words += f", {part:,.0f}% of the gap" if part >= 1 else ", under 1% of the gap"
             words += " (other costs offset it)" if part > 105 else ""
         if (b.share - a.share) * cost < 0 and abs(b.share - a.share) >= 3:
-            words += f", although its share {'rises' if cost < 0 else 'falls'} from {a.share:.0f}% to {b.share:.0f}%"
+            words += (
+                f", although its share {'rises' if cost < 0 else 'falls'} "
+                f"from {a.share:.0f}% to {b.share:.0f}%"
+            )
         return words

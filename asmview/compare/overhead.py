@@ -1,19 +1,17 @@
-"""Findings of the kind `allocation`, and of overhead that only one side pays."""
+"""Findings of overhead that only one side pays."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 from asmview.analysis.breakdown import category_of
-from asmview.analysis.categories import CLASS_WORD
-from asmview.analysis.code import WORK, Body, Category, Op
-from asmview.analysis.flow import on_every_trip
+from asmview.analysis.code import WORK, Category, Op
 from asmview.analysis.forks import Forks
 from asmview.analysis.results import Evidence, Sample
-from asmview.compare.inlining import matters, place_of
-from asmview.compare.ledger import Charge, Draft, Ledger, Test, contrast, letter
-from asmview.units import counted, figure
+from asmview.analysis.sequences import CLASS_WORD
+from asmview.compare.inlining import matters
+from asmview.compare.ledger import Charge, Draft, Ledger, Test, letter
+from asmview.units import counted
 
 
 class Overhead(NamedTuple):
@@ -45,53 +43,7 @@ _WARM = 0.1
 _REACH = 6  # instructions
 _TIMES_AS_MANY = 3
 _CLEARLY_MORE = 6
-_ALLOCATED = "gc.alloc.rate.norm"
-_SMALLEST_OBJECT = 16
-_HOT_LOOP = 10.0
 _SKID_NOTE = "Samples land late, so this is an estimate."
-
-
-class _Site(NamedTuple):
-    op: Op
-    every_trip: bool | None  # None outside a hot loop
-    allocated: str
-
-
-def allocation_findings(ledger: Ledger) -> Iterator[Draft]:
-    sites = [_allocation_site(side) for side in ledger.sides]
-    trips = [site and site.every_trip for site in sites]
-    volumes = [side.trial.secondary.get(_ALLOCATED) for side in ledger.sides]
-    evidence = [
-        ledger.evidence(side, each.line, f"{figure(each.value)} bytes per operation")
-        for side, each in enumerate(volumes)
-        if each
-    ]
-    if volumes[0] and volumes[1]:
-        sizes = volumes[0].value, volumes[1].value
-        if abs(sizes[1] - sizes[0]) < max(_SMALLEST_OBJECT / 2, max(sizes) / 10):
-            return
-        headline = f"Each operation allocates {contrast(0, *(f'{round(size):,} bytes' for size in sizes))}"
-    elif set(trips) == {True, False}:
-        headline = (
-            f"The hot loop allocates {contrast(trips.index(True), 'on every trip', 'only on a side path')}"
-        )
-    elif (payer := _payer(ledger, _allocates)) is not None and sites[payer] and not sites[1 - payer]:
-        headline = f"{letter(payer)} allocates in its hot code, and {letter(1 - payer)} does not"
-    else:
-        return
-    for side, site in enumerate(sites):
-        if site:
-            place = f", at {place_of(site.op.frames[-1])}" if site.op.frames else ""
-            evidence.append(ledger.evidence(side, site.op.line, f"allocates {site.allocated}{place}"))
-        elif not volumes[side]:
-            evidence += _absence(ledger, side, "allocation")
-    measured = all(
-        side.first.parts and all(body.measured for body in side.first.bodies) for side in ledger.sides
-    )
-    charges = ledger.claim(lambda sample: _allocates(sample) or sample.owner.kind == "gc")
-    yield ledger.draft(
-        "allocation", "allocation", headline, charges if measured else None, evidence, "With GC, allocation"
-    )
 
 
 def overhead_findings(ledger: Ledger) -> Iterator[Draft]:
@@ -100,7 +52,7 @@ def overhead_findings(ledger: Ledger) -> Iterator[Draft]:
 
 def _overhead_finding(ledger: Ledger, overhead: Overhead) -> Draft | None:
     category, test = overhead.category, partial(_is_in, overhead.category)
-    payer = _payer(ledger, test)
+    payer = sole_payer(ledger, test)
     if payer is None:
         return None
     # Where samples land varies, so the instructions themselves have to differ.
@@ -109,7 +61,7 @@ def _overhead_finding(ledger: Ledger, overhead: Overhead) -> Draft | None:
     least_difference = _CLEARLY_MORE if fewest else overhead.fewest
     if len(most) < max(_TIMES_AS_MANY * len(fewest), len(fewest) + least_difference):
         return None
-    evidence = [] if fewest else _absence(ledger, 1 - payer, category)
+    evidence = [] if fewest else absence(ledger, 1 - payer, category)
     for side, ops in ((payer, most), (1 - payer, fewest)):
         for op in sorted(ops, key=lambda op: (op.doubtful, -op.share))[:1]:
             count = counted(len(ops), "such instruction")
@@ -119,8 +71,8 @@ def _overhead_finding(ledger: Ledger, overhead: Overhead) -> Draft | None:
     return ledger.draft(overhead.kind, None, headline, ledger.claim(test), evidence, "That", _SKID_NOTE)
 
 
-def _payer(ledger: Ledger, test: Test) -> int | None:
-    """The side that alone spends notably on something, even if the other's unprinted Java code were all that."""
+def sole_payer(ledger: Ledger, test: Test) -> int | None:
+    """The side that alone spends on something, even if the other's unprinted Java code were all that."""
     if not all(any(body.is_java and body.share for body in side.first.bodies) for side in ledger.sides):
         return None
     charges = [ledger.peek(side, test) for side in (0, 1)]
@@ -134,12 +86,12 @@ def _payer(ledger: Ledger, test: Test) -> int | None:
         payer
         if notable
         and least.share <= most.share / 4
-        and _amount(least, most) + _amount(unprinted, most) <= _amount(most, least) / 2
+        and amount(least, most) + amount(unprinted, most) <= amount(most, least) / 2
         else None
     )
 
 
-def _amount(charge: Charge, other: Charge) -> float:
+def amount(charge: Charge, other: Charge) -> float:
     return charge.share if charge.cost is None or other.cost is None else charge.cost
 
 
@@ -149,10 +101,6 @@ def _is_in(category: Category, sample: Sample) -> bool:
         and category_of(sample) == category
         and not (sample.op and sample.op.doubtful)
     )
-
-
-def _allocates(sample: Sample) -> bool:
-    return sample.stack[-1] == "allocation"
 
 
 def _on_hot_paths(side: Forks, test: Callable[[Op], bool]) -> list[Op]:
@@ -165,50 +113,10 @@ def _on_hot_paths(side: Forks, test: Callable[[Op], bool]) -> list[Op]:
     ]
 
 
-def _absence(ledger: Ledger, side: int, what: str) -> list[Evidence]:
+def absence(ledger: Ledger, side: int, what: str) -> list[Evidence]:
     java = [body for body in ledger.sides[side].first.bodies if body.is_java]
     hottest = sorted(java, key=lambda body: -body.share)[:1]
     return [
         ledger.evidence(side, body.ops[0].line, f"no {what} on the hot paths from here on")
         for body in hottest
     ]
-
-
-def _allocation_site(side: Forks) -> _Site | None:
-    """The hottest allocation that has samples."""
-    sites = [
-        (
-            sum(
-                each.share
-                for each in [*body.before(op, 4), *body.after(op, 8), op]
-                if each.routine == "allocation"
-            ),
-            body,
-            op,
-        )
-        for body in side.first.bodies
-        for op in body.ops
-        if op.proof and op.routine == "allocation"
-    ]
-    if not sites:
-        return None
-    share, body, op = max(sites, key=lambda site: site[0])
-    return _Site(op, _on_every_trip(body, op), _allocated(body, op)) if share or not body.measured else None
-
-
-def _on_every_trip(body: Body, op: Op) -> bool | None:
-    cycle = next((cycle for cycle in body.loops if op in cycle.ops), None)
-    ops = cycle.all_ops() if cycle else []
-    if not cycle or sum(each.share for each in ops) < _HOT_LOOP:
-        return None
-    if not on_every_trip(body, cycle, {each for each in ops if each.proof and each.routine == "allocation"}):
-        return False
-    # One branch ends the loop. Any other that leaves the listing may come back past the allocation.
-    leaving = [each for each in ops if each.effect.jumps and not each.target and each.category in WORK]
-    return True if len(leaving) <= 1 else None
-
-
-def _allocated(body: Body, op: Op) -> str:
-    classes = (each.instruction.comment.relocation("metadata") for each in body.after(op, 8))
-    name = next((re.search("'(.+)'", found.detail) for found in classes if found), None)
-    return name[1].replace("/", ".") if name else "an object"

@@ -5,10 +5,12 @@ import math
 from asmview.analysis.costs import cost_of
 from asmview.analysis.forks import Forks
 from asmview.analysis.results import Finding, Routine
+from asmview.compare.allocation import allocation_findings
 from asmview.compare.inlining import inlining_findings
 from asmview.compare.ledger import Ledger
-from asmview.compare.overhead import OVERHEADS, allocation_findings, overhead_findings
+from asmview.compare.overhead import OVERHEADS, overhead_findings
 from asmview.compare.results import (
+    SIDES,
     Amounts,
     Comparison,
     Passage,
@@ -125,8 +127,13 @@ def _routines(a: Forks, b: Forks) -> list[RoutinePair]:
 
 
 def _undivided(a: Forks, b: Forks) -> Side | None:
-    difference = a.undivided - b.undivided
-    return None if abs(difference) < _UNEVEN else "a" if difference > 0 else "b"
+    for name, side, other in zip(SIDES, (a, b), (b, a), strict=True):
+        inlined = sum(
+            each.share or 0 for each in other.routines.values() if each.kind == "java" and each.inline
+        )
+        if min(side.undivided - other.undivided, inlined) >= _UNEVEN:
+            return name
+    return None
 
 
 def _standing(routine: Routine | None) -> Standing:
@@ -153,7 +160,10 @@ def _explanation(ledger: Ledger, findings: list[Finding], routines: list[Routine
         else " The code gives no finding."
     )
     if scores.significant is False:
-        return f"The scores do not show that either side is faster; more iterations (-i) or forks (-f) would tell.{code}"
+        return (
+            "The scores do not show that either side is faster; "
+            f"more iterations (-i) or forks (-f) would tell.{code}"
+        )
     if gap is None:
         return "Without both scores there are no costs, and shares alone cannot say which side is faster." + (
             code if not findings else ""
@@ -187,7 +197,8 @@ def _explanation(ledger: Ledger, findings: list[Finding], routines: list[Routine
         and each.name not in incomparable
     ][:3]
     leads = (
-        f"The largest {'difference in cost is' if len(largest) == 1 else 'differences in cost are'} in {listed(largest)}."
+        f"The largest {'difference in cost is' if len(largest) == 1 else 'differences in cost are'} "
+        f"in {listed(largest)}."
         if largest
         else ""
     )

@@ -1,6 +1,6 @@
 """Whether two scores differ, and whether the runs behind them can be compared."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from asmview.analysis.costs import time_of
 from asmview.analysis.forks import Forks
@@ -11,6 +11,29 @@ from asmview.units import figure
 
 # Below this ratio a percentage reads better than a factor.
 _FACTOR_FROM = 1.2
+# What has to be alike on both sides, and what follows if it is not.
+_SETTINGS: dict[str, tuple[Callable[[Forks], object], str]] = {
+    "blackhole mode": (
+        lambda side: side.trial.setup.blackhole,
+        "That alone can change a score of a few nanoseconds; set -Djmh.blackhole.mode alike",
+    ),
+    "thread count": (
+        lambda side: side.trial.setup.threads,
+        "Times are per thread, so they include any contention; set -t alike",
+    ),
+    "benchmark mode": (
+        lambda side: side.trial.mode,
+        "Times per operation are measured differently; set -bm alike",
+    ),
+    "sampled event": (
+        lambda side: event_of(side.first.event or "").name.replace("task-", "cpu-"),
+        "Their shares measure different things; set events= alike",
+    ),
+    "architecture": (
+        lambda side: next((body.architecture.NAME for body in side.first.bodies), None),
+        "The machines differ, not only the code",
+    ),
+}
 
 
 def compare_scores(a: Trial, b: Trial) -> Scores:
@@ -47,13 +70,8 @@ def verdict_of(scores: Scores) -> str:
 
 
 def warnings_of(a: Forks, b: Forks) -> Iterator[str]:
-    for name, consequence, first, second in (
-        ("blackhole mode", "That alone can change a score of a few nanoseconds; set -Djmh.blackhole.mode alike", *(side.trial.setup.blackhole for side in (a, b))),
-        ("thread count", "Times are per thread, so they include any contention; set -t alike", *(side.trial.setup.threads for side in (a, b))),
-        ("benchmark mode", "Times per operation are measured differently; set -bm alike", *(side.trial.mode for side in (a, b))),
-        ("sampled event", "Their shares measure different things; set events= alike", *(side.first.event and event_of(side.first.event).name.replace("task-", "cpu-") for side in (a, b))),
-        ("architecture", "The machines differ, not only the code", *map(_architecture, (a, b))),
-    ):  # fmt: skip
+    for name, (setting, consequence) in _SETTINGS.items():
+        first, second = setting(a), setting(b)
         if first and second and first != second:
             yield f"The {name} is {first} in A and {second} in B. {consequence}."
 
@@ -61,7 +79,3 @@ def warnings_of(a: Forks, b: Forks) -> Iterator[str]:
 def rounding_warnings(scores: Scores) -> Iterator[str]:
     if any(score and score.is_coarse for score in (scores.a, scores.b)):
         yield "JMH rounded a score to one digit or less, so the times are rough. Pick another unit with -tu."
-
-
-def _architecture(side: Forks) -> str | None:
-    return next((body.architecture.NAME for body in side.first.bodies), None)

@@ -82,7 +82,8 @@ class CounterReader:
 
     def _count(self, number: int, reading: Reading, label: str | None) -> bool:
         draft, key = self._draft, (reading.event, reading.time, reading.cpu)
-        # "3 times" has the shape of a count, so after talk only an event that is known goes on or starts a block.
+        # "3 times" has the shape of a count, so after talk only an event that is known goes on or starts
+        # a block.
         sure = event_of(reading.event).known or reading.value is None or reading.running is not None
         if not sure and (not draft or draft.clocks or (label and draft.events)):
             return False

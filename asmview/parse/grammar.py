@@ -37,7 +37,9 @@ class Grammar:
         @cache
         def opening() -> re.Pattern[str]:
             choices = self._lark.parse_interactive("", start).choices()  # type: ignore[no-untyped-call]
-            return re.compile("|".join(self.pattern(name) for name in choices if name.isupper()))
+            return re.compile(
+                "|".join(self.pattern(name) for name in choices if name.isupper() and name != "$END")
+            )
 
         @lru_cache(maxsize=_REMEMBERED)
         def parse(text: str) -> Any:

@@ -83,10 +83,11 @@ def patterns() -> Patterns:
     gutter, address, dump, opcodes, mnemonic, operand, note, comment, cell = (
         f"(?>{GRAMMAR.pattern(name)})" for name in names
     )
-    instruction = rf"(?P<opcodes>{opcodes})?\s*+(?P<mnemonic>{mnemonic})\s*+(?P<operands>{operand}(?:,\s*+{operand})*+)?"
+    operands = rf"{operand}(?:,\s*+{operand})*+"
+    instruction = rf"(?P<opcodes>{opcodes})?\s*+(?P<mnemonic>{mnemonic})\s*+(?P<operands>{operands})?"
     return Patterns(
         opening=re.compile(rf"(?P<gutter>{gutter}?)(?:(?P<address>{address}):\s*+|(?=(?P<comment>;)))?"),
-        code=re.compile(rf"(?:(?P<dump>{dump})|{instruction})?(?P<note>{note})?(?P<comment>{comment})?"),
+        code=re.compile(rf"(?:(?P<dump>{dump})|{instruction})?\s*+(?P<note>{note})?(?P<comment>{comment})?"),
         operand=re.compile(rf"\s*+({operand})"),
         cell=re.compile(cell),
     )

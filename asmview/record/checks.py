@@ -91,7 +91,10 @@ def hsdis_check(jvm: Jvm) -> Check:
     library = (
         jvm.home / folder / (arch if jvm.release < 9 and ending == "so" else "") / f"hsdis-{arch}.{ending}"
     )
-    remedy = f"Copy {library.name} from a GraalVM's lib folder, or build it from OpenJDK's src/utils/hsdis, to {library}"
+    remedy = (
+        f"Copy {library.name} from a GraalVM's lib folder, or build it from OpenJDK's src/utils/hsdis, "
+        f"to {library}"
+    )
     if (arch, ending) == ("amd64", "so"):
         fetch, source = _FCML if jvm.release <= _LAST_WITH_FCML and shutil.which("apt-get") else _GRAAL_HSDIS
         remedy = f"{fetch} && sudo cp {source} {shlex.quote(str(library))}"
@@ -169,7 +172,10 @@ def _linux() -> Profiler:
     if perf.sample("cycles").samples:
         return Profiler("perfasm", (), [*checks, Check("hardware counters", "ok", "cycles can be sampled")])
     lost = "IPC, cache and branch counters, and -prof perfnorm. Profiles sample cpu-clock instead."
-    remedy = "Run on bare metal, or give the VM a virtual PMU (QEMU: -cpu host). On a hybrid CPU, cpu-clock is the way."
+    remedy = (
+        "Run on bare metal, or give the VM a virtual PMU (QEMU: -cpu host). "
+        "On a hybrid CPU, cpu-clock is the way."
+    )
     return Profiler(
         "perfasm",
         ("events=cpu-clock",),

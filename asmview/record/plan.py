@@ -43,7 +43,8 @@ def plan(jar: Path, pattern: str | None, specs: Sequence[str], out: Path, jmh_ar
     for jvm in jvms:
         if jvm.release < contents.release:
             raise RecordError(
-                f"{jar} is built for Java {contents.release}, so {jvm.name} cannot run it. Build it with --release {jvm.release}."
+                f"{jar} is built for Java {contents.release}, so {jvm.name} cannot run it. "
+                f"Build it with --release {jvm.release}."
             )
         command = [
             str(jvm.java),
@@ -71,7 +72,8 @@ def _inspect(jar: Path) -> _Jar:
             generated = next((name for name in names if name.endswith("_jmhTest.class")), None)
             if not generated or "META-INF/BenchmarkList" not in names:
                 raise RecordError(
-                    f"{jar}: this jar has no JMH benchmarks. Pass the shaded one, usually target/benchmarks.jar."
+                    f"{jar}: this jar has no JMH benchmarks. "
+                    "Pass the shaded one, usually target/benchmarks.jar."
                 )
             version = int.from_bytes(archive.read(generated)[6:8], "big")
     except FileNotFoundError:
@@ -105,7 +107,7 @@ def _profiling(jar: _Jar, args: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def _with_flags(args: Sequence[str], flags: Sequence[str]) -> list[str]:
-    """Flags are prepended, since -jvmArgs and -jvmArgsAppend would replace those that a benchmark's @Fork gives."""
+    """Flags are prepended: -jvmArgs and -jvmArgsAppend would replace those of a benchmark's @Fork."""
     args = list(args)
     if not flags:
         return args

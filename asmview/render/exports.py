@@ -40,12 +40,13 @@ def speedscope(analysis: Analysis) -> str:
 def folded(analysis: Analysis) -> str:
     """Weights are hundredths of a percent, since the tools want whole numbers."""
     trials = _stacks(analysis)
-    return "".join(
-        f"{';'.join(name.replace(';', ',') for name in ((title, *stack) if len(trials) > 1 else stack))} {round(100 * share)}\n"
-        for title, stacks in trials
-        for stack, share in stacks.items()
-        if round(100 * share)
-    )
+    lines = []
+    for title, stacks in trials:
+        for stack, share in stacks.items():
+            frames = [name.replace(";", ",") for name in ((title, *stack) if len(trials) > 1 else stack)]
+            if weight := round(100 * share):
+                lines.append(f"{';'.join(frames)} {weight}\n")
+    return "".join(lines)
 
 
 def mca(analysis: Analysis) -> str:
@@ -56,7 +57,8 @@ def mca(analysis: Analysis) -> str:
         )
     if len(trials) > 1:
         raise InputError(
-            f"{counted(len(trials), 'benchmark')} have loops, and mca takes one. Pick it with --benchmark and --param."
+            f"{counted(len(trials), 'benchmark')} have loops, and mca takes one. "
+            "Pick it with --benchmark and --param."
         )
     loop = trials[0].first.loops[0]
     ops = loop.cycle.ops

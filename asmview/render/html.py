@@ -3,9 +3,10 @@
 import base64
 import hashlib
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from asmview.render import charts
@@ -42,7 +43,8 @@ class _Keys:
         return token
 
 
-def html(document: Document) -> str:
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=FileSystemLoader(_PAGE),
         autoescape=True,
@@ -50,16 +52,22 @@ def html(document: Document) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters.update(heat=heat_level, kind=lambda block: type(block).__name__)
+    environment.globals.update(charts=charts, used_columns=used_columns)
+    return environment.get_template("page.html")
+
+
+def html(document: Document) -> str:
+    style, script = ((_PAGE / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
+    # The page's policy lets this one script run, and nothing load.
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     names = Names(document.names)
-    environment.filters.update(
+    return _template().render(
+        document=document,
+        keys=_Keys(),
         short=names.in_prose,
         bare=names.bare,
-        heat=heat_level,
-        kind=lambda block: type(block).__name__,
-    )
-    environment.globals.update(charts=charts, used_columns=used_columns, keys=_Keys())
-    style, script = ((_PAGE / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return environment.get_template("page.html").render(
-        document=document, style=Markup(style), script=Markup(script), digest=digest
+        style=Markup(style),
+        script=Markup(script),
+        digest=digest,
     )

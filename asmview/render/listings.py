@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from rich.cells import cell_len, set_cell_size
 
 from asmview.render.document import Code, CodeLine, CodePair, SideBySide
-from asmview.render.names import Names, cut_middle
+from asmview.render.names import Names
 from asmview.render.tables import Span
 
 # Below this, two instructions with their heat do not fit side by side.
 SIDE_BY_SIDE_WIDTH = 100
 _WIDEST_CODE = 46
+_NARROWEST_PLACE = 10
 _HEAT = 6
 _ROW_TONES = {" ": "", "~": "dim", "|": "changed", "<": "removed", ">": "added"}
 
@@ -38,15 +39,13 @@ def code_lines(code: Code, width: int, names: Names) -> Iterator[list[Span]]:
 def side_by_side_lines(block: SideBySide, width: int, names: Names) -> Iterator[list[Span]]:
     half = (width - 3) // 2
     for row in block.rows:
-        places = [names.bare(line.place) if line else "" for line in row[:2]]
+        places = [_place(line, half - _HEAT - 3, names) if line else "" for line in row[:2]]
         if width < SIDE_BY_SIDE_WIDTH:
             yield from _unified(row, width, names)
             continue
         if any(places):
             margin = " " * (_HEAT + 1)
-            left, right = (
-                f"{margin}; {cut_middle(place, half - _HEAT - 3)}" if place else "" for place in places
-            )
+            left, right = (f"{margin}; {place}" if place else "" for place in places)
             yield [(set_cell_size(left, half + 3), "place"), (right, "place")]
         tone = _ROW_TONES[row.mark]
         yield [*_half(row.a, half, tone), (f" {row.mark} ", tone), *_half(row.b, half, tone)]
@@ -93,7 +92,7 @@ def _annotated(line: CodeLine, column: int, room: int, names: Names, tone: str =
     left = room - max(column, len(text)) - 2
     remark = line.remark if len(line.remark) <= left else ""
     left -= len(remark) + 2 if remark else 0
-    place = cut_middle(names.bare(line.place), left) if line.place and left >= 12 else ""
+    place = _place(line, left, names)
     return [
         (text, tone),
         (" " * (max(0, column - len(text)) + 2), ""),
@@ -101,6 +100,15 @@ def _annotated(line: CodeLine, column: int, room: int, names: Names, tone: str =
         ("  " if place else "", ""),
         (remark, "remark"),
     ]
+
+
+def _place(line: CodeLine, room: int, names: Names) -> str:
+    """The method and line, without the class if it has to be."""
+    forms = names.bare(line.place), line.place.rpartition("::")[2]
+    return next(
+        (form for form in forms if len(form) <= room),
+        _clipped(forms[1], room) if room >= _NARROWEST_PLACE else "",
+    )
 
 
 def _terse(text: str, room: int) -> str:

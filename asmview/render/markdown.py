@@ -25,7 +25,8 @@ from asmview.units import counted, listed
 LIMIT = 65_536
 _ROOM_FOR_NOTICE = 600
 _CODE_WIDTH = 120
-# A word that GitHub could take for markup, a link, a mention, an issue, an emoji or maths goes in a code span.
+# A word that GitHub could take for markup, a link, a mention, an issue, an emoji or maths goes in a code
+# span.
 _UNSAFE_WORD = re.compile(
     r"(?<!\S)\(?(?P<word>(?=\S*?(?:[\\`*_\[\]<>|$~&#@!]|:[\w:/]|www\.|GH-))\S+?)[.,;:)]*+(?!\S)"
 )
@@ -61,7 +62,10 @@ def markdown(document: Document) -> str:
     listings = sum(1 for index, part in enumerate(parts) if part.is_code and index not in kept)
     missing = [counted(listings, "listing")] if listings else []
     missing += [f"all or part of the last {counted(len(cut_sections), 'section')}"] if cut_sections else []
-    notice = f"_Left out to fit a GitHub comment: {listed(missing)}. Pick benchmarks with `--benchmark`, or use `--format html`._"
+    notice = (
+        f"_Left out to fit a GitHub comment: {listed(missing)}. "
+        "Pick benchmarks with `--benchmark`, or use `--format html`._"
+    )
     return "\n\n".join([*(kept[index] for index in sorted(kept)), *([notice] if missing else [])]) + "\n"
 
 
@@ -145,7 +149,10 @@ def _cell(cell: Cell, names: Names) -> str:
 def _details(title: str, lines: Iterable[list[Span]], names: Names) -> str:
     code = "\n".join("".join(text for text, _ in line).rstrip() for line in lines)
     fence = _longer_fence(code, 3)
-    return f"<details><summary><code>{html.escape(names.in_prose(title))}</code></summary>\n\n{fence}text\n{code}\n{fence}\n\n</details>"
+    return (
+        f"<details><summary><code>{html.escape(names.in_prose(title))}</code></summary>\n\n{fence}text\n"
+        f"{code}\n{fence}\n\n</details>"
+    )
 
 
 def _inline(text: str, names: Names) -> str:

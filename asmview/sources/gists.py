@@ -59,7 +59,8 @@ class Gists:
             raise FetchError(f"{name}: it has more files than GitHub lists. {_clone(gist)}")
         if gist.slug and not chosen:
             raise FetchError(
-                f"{name}: no file matches #file-{gist.slug}. It has {listed(list(map(printable, files)), 8) or 'none'}."
+                f"{name}: no file matches #file-{gist.slug}. "
+                f"It has {listed(list(map(printable, files)), 8) or 'none'}."
             )
         if sum(files[title].truncated for title in chosen) > _MOST_RAW_FILES:
             raise FetchError(f"{name}: more than {_MOST_RAW_FILES} large files. Pick one with #file-NAME.")
@@ -126,11 +127,13 @@ def _check_api_status(name: str, response: httpx.Response, token_variable: str |
         )
     if status in (401, 403) and token_variable:
         raise FetchError(
-            f"{name}: GitHub refused the token in {token_variable} ({status}). Renew it, or unset it: gists need none."
+            f"{name}: GitHub refused the token in {token_variable} ({status}). Renew it, or unset it: "
+            "gists need none."
         )
     if status in (401, 403):
         raise FetchError(
-            f"{name}: GitHub refused access ({status}). If that is its rate limit, wait a minute or set GH_TOKEN."
+            f"{name}: GitHub refused access ({status}). "
+            "If that is its rate limit, wait a minute or set GH_TOKEN."
         )
     if status in (404, 422):
         raise FetchError(

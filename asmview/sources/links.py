@@ -59,7 +59,7 @@ def link_of(source: str) -> Link | None:
 
 
 def links_in(text: str) -> list[Link]:
-    """The links of a message, each once and in order. Beside links to GitHub, any other is part of the talk."""
+    """The links of a message, each once and in order. Beside links to GitHub, any other is talk."""
     links: dict[Gist | str, Link] = {}
     for link in filter(None, map(link_of, _LINK.findall(text))):
         links.setdefault(link.target, link)

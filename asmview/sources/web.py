@@ -21,7 +21,8 @@ def open_client() -> httpx.Client:
         )
     except (ImportError, ValueError, OSError, httpx.InvalidURL):
         raise FetchError(
-            "cannot use the proxy or certificates that the environment names. Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
+            "cannot use the proxy or certificates that the environment names. "
+            "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
         ) from None
 
 
@@ -43,7 +44,8 @@ def get(
     deadline = time.monotonic() + MOST_SECONDS
     try:
         request: httpx.Request | None = client.build_request("GET", url, headers=headers)
-        # httpx would read each redirect's body without a limit. It still drops the token when the origin changes.
+        # httpx would read each redirect's body without a limit. It still drops the token when the origin
+        # changes.
         for _ in range(MOST_REDIRECTS + 1):
             assert request
             response = client.send(request, stream=True)

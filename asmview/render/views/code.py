@@ -25,7 +25,7 @@ def listing(
     wanted: Callable[[Op], bool] | None = None,
     keep: Collection[Op] = (),
 ) -> Code:
-    """`wanted` picks the instructions to show. Otherwise the sampled ones are, with their loops and `keep`."""
+    """`wanted` picks the instructions to show. By default, the sampled ones, their loops and `keep`."""
     ops = body.ops
     in_hot_loops = {
         op

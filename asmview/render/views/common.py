@@ -104,7 +104,13 @@ def error_cell(error: float | None) -> Cell:
 
 
 def cost_cell(cost: float | None, unit: str, signed: bool = False) -> Cell:
-    return Cell("" if cost is None else figure(cost / NANOSECONDS[unit], signed), value=cost)
+    if cost is None:
+        return Cell("")
+    amount = cost / NANOSECONDS[unit]
+    text = (
+        figure(amount, signed) if abs(amount) >= 0.1 or not amount else f"{amount:{'+' if signed else ''}.3f}"
+    )
+    return Cell(text.replace("-", "−"), value=cost)
 
 
 def name_cell(name: str, indent: int = 0) -> Cell:

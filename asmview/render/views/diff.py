@@ -51,7 +51,10 @@ def diff_document(diff: Diff, options: Options) -> Document:
             sections.append(_section(comparison, own, f"pair{place}", options if in_full else None))
     sections += [_counter_section(each) for group in counters.values() for each in group]
     if not sections:
-        advice = "Benchmarks pair by name, mode and parameters. Narrow each side to one with --benchmark and --param, and they pair whatever their names."
+        advice = (
+            "Benchmarks pair by name, mode and parameters. "
+            "Narrow each side to one with --benchmark and --param, and they pair whatever their names."
+        )
         sections.append(Section("Nothing to compare", blocks=[Paragraph(advice)]))
     sections[0].blocks += _unpaired(diff)
     names = {routine.name for each in comparisons for routine in each.routines} | {
