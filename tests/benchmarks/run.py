@@ -37,7 +37,7 @@ def once(command):
 
 
 def measure(commands, rounds):
-    """The commands take turns, so that a slow spell of the machine hits them all. Each one's best round counts."""
+    """The commands take turns, so that a slow spell hits them all. Each one's best round counts."""
     results = [{name: once(command) for name, command in commands.items()} for _ in range(rounds)]
     return {name: min(result[name] for result in results) for name in commands}
 
@@ -100,7 +100,8 @@ def growth(folder):
         usual, large = measure({times: [ASMVIEW, *arguments(times)] for times in (1, 10)}, 2).values()
         time, memory = large.seconds / usual.seconds, large.megabytes / usual.megabytes
         print(
-            f"{title:28}{usual.seconds:5.1f} → {large.seconds:4.1f} s ({time:.1f} ×) {usual.megabytes:5.0f} → {large.megabytes:3.0f} MB ({memory:.1f} ×)"
+            f"{title:28}{usual.seconds:5.1f} → {large.seconds:4.1f} s ({time:.1f} ×) "
+            f"{usual.megabytes:5.0f} → {large.megabytes:3.0f} MB ({memory:.1f} ×)"
         )
         ratios += [time, memory]
     return max(ratios) <= 10

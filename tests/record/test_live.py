@@ -1,0 +1,74 @@
+"""`make test-live`: the real JMH jar on real JVMs. These assert states, never timings."""
+
+import os
+
+import pytest
+from support import SAMPLES, states
+
+from asmview import load
+from asmview.record.checks import find_profiler
+
+pytestmark = pytest.mark.live
+JAR = SAMPLES / "jmh/target/benchmarks.jar"
+SHORT = (
+    "--",
+    "-f",
+    "1",
+    "-wi",
+    "3",
+    "-w",
+    "1s",
+    "-i",
+    "3",
+    "-r",
+    "1s",
+    "-jvmArgsAppend",
+    "-Xms256m -Xmx256m -XX:+AlwaysPreTouch",
+)
+
+
+@pytest.fixture(autouse=True)
+def profiler():
+    found = find_profiler(has_xctrace=False)
+    if not found.name:
+        pytest.skip(f"this machine cannot sample: {found.checks[0].found}")
+
+
+def test_hotspot_calls_drem_and_graal_inlines_it(asmview, needs, tmp_path):
+    graal = needs(os.environ.get("GRAAL_HOME"), "GRAAL_HOME")
+
+    done = asmview(
+        "record",
+        JAR,
+        "Blend",
+        "--out",
+        tmp_path,
+        "--jvm",
+        f"{graal} -XX:-UseJVMCICompiler",
+        "--jvm",
+        graal,
+        *SHORT,
+    )
+
+    assert done.returncode == 0, done.stderr
+    assert "drem (% on doubles) is called in A and inlined in B" in done.stdout
+
+
+def test_the_java_on_path_calls_drem_with_or_without_hsdis(asmview, tmp_path):
+    done = asmview("record", JAR, "Blend", "--out", tmp_path, *SHORT)
+
+    assert done.returncode == 0, done.stderr
+    (log,) = tmp_path.iterdir()
+    assert states(load(log).profiles[0])["drem"] == "called"
+
+
+def test_doctor_finds_graal_and_its_hsdis(asmview, needs):
+    lines = [
+        line.split()
+        for line in asmview(
+            "doctor", "--jvm", needs(os.environ.get("GRAAL_HOME"), "GRAAL_HOME")
+        ).stdout.splitlines()
+    ]
+
+    assert ["ok", "JIT", "compiler", "Graal"] in lines
+    assert ["ok", "hsdis", "it", "disassembles"] in lines

@@ -1,0 +1,126 @@
+"""Small reports from a few lines, and whole ones from files."""
+
+from pathlib import Path
+
+from asmview import api
+from asmview.analysis.logs import analyse
+from asmview.parse.log import open_document
+from asmview.render import exports
+from asmview.render.html import html
+from asmview.render.markdown import markdown
+from asmview.render.terminal import segments
+from asmview.render.views import document_of
+from asmview.render.views.common import Options
+
+ROOT = Path(__file__).parents[1]
+SAMPLES = ROOT / "samples"
+DATA = ROOT / "tests" / "data"
+RULE = "." * 100
+
+
+def path_of(name):
+    return next(folder / name for folder in (SAMPLES, DATA) if (folder / name).exists())
+
+
+def text_of(name):
+    return path_of(name).read_text(encoding="utf-8")
+
+
+def log_of(text):
+    return open_document("test", text).read()
+
+
+def report_of(text):
+    return log_of(text).trials[0].reports[0]
+
+
+def analysis_of(text):
+    return analyse([log_of(text)], lambda _: None)
+
+
+def profile_of(text):
+    return analysis_of(text).profiles[0]
+
+
+def diff_of(a, b, asm=False):
+    return api.diff(analysis_of(a), analysis_of(b), api.Request(asm=asm))
+
+
+def comparison_of(a, b, asm=False):
+    return diff_of(a, b, asm).comparisons[0]
+
+
+def compared(a, b, asm=False):
+    return comparison_of(text_of(a), text_of(b), asm)
+
+
+def states(profile):
+    return {routine.name: routine.state for routine in profile.routines}
+
+
+def kinds(comparison):
+    return [finding.kind for finding in comparison.findings]
+
+
+def listing(code, start=0x1000):
+    """Lines of "[SHARE%] CODE [; COMMENT]...", four bytes each. @N is the address of instruction N."""
+    lines, address = [], start
+    for line in filter(None, map(str.strip, code.splitlines())):
+        first, _, rest = line.partition(" ")
+        share, line = (float(first[:-1]), rest) if first.endswith("%") else (None, line)
+        instruction, *comments = line.split(" ; ")
+        head, at, number = instruction.partition(" @")
+        instruction = f"{head} {start + 4 * int(number):#x}" if at else instruction
+        cell = "" if share is None else f"{share:.2f}%"
+        lines.append(f"{cell:>8}    {address:#018x}:   {instruction}")
+        lines += [f"{'':50};{'' if comment.startswith('*') else ' '}{comment}" for comment in comments]
+        address += 4
+    return "\n".join(lines) + "\n"
+
+
+def jmh_log(code="", rows=(), score="100.000 ±(99.9%) 1.000 ns/op", root="t.B::run", header="", **about):
+    """A whole log with one C2 region. `rows` are further (share, source, symbol) of its table."""
+    body, tier = listing(code), about.get("tier", "c2, level 4")
+    total = sum(float(line.split("%")[0]) for line in body.splitlines() if line[:8].strip())
+    region = (
+        f"....[Hottest Region 1]{RULE}\n{tier}, {root}, version 1\n\n{body}{RULE}\n"
+        f"{total:7.2f}%  <total for region 1>\n"
+    )
+    table = sorted([*([(total, tier, f"{root}, version 1")] if code else []), *rows], reverse=True)
+    name = about.get("benchmark", "t.B.run")
+    return (
+        f"# JMH version: 1.37\n{header}\n# Benchmark: {name}\n{about.get('parameters', '')}\n# Fork: 1 of 1\n"
+        f'Result "{name}":\n  {score}\n\nSecondary result "{name}:asm":\n'
+        "PrintAssembly processed: 1 total address lines.\nPerf output processed (skipped 1.000 seconds):\n"
+        f" Column 1: {about.get('event', 'cycles')} ({about.get('samples', 10000)} events)\n\n"
+        f"{region if code else ''}\n....[Hottest Regions]{RULE}\n"
+        + "".join(f"{share:7.2f}%  {source:>20}  {symbol} \n" for share, source, symbol in table)
+        + f"{RULE}\n 100.00%  <totals>\n\n"
+    )
+
+
+def terminal_text(result, width=100, **options):
+    return "".join(segment.text for segment in segments(document_of(result, Options(**options)), width))
+
+
+def markdown_text(result, **options):
+    return markdown(document_of(result, Options(excerpts=True, **options)))
+
+
+def html_text(result):
+    return html(document_of(result, Options(page=True)))
+
+
+def every_output(analysis, other):
+    """All that the commands can print for a text, alone and against another."""
+    diff = api.diff(analysis, other, api.Request(asm=True))
+    for result in (analysis, diff):
+        yield from (
+            result.model_dump_json(),
+            terminal_text(result, 80, asm=True),
+            markdown_text(result),
+            html_text(result),
+        )
+    yield terminal_text(diff)
+    yield from (terminal_text(analysis, by=by, routine="e") for by in ("method", "line", "category"))
+    yield from (export(analysis) for export in (exports.folded, exports.speedscope, exports.mca))
