@@ -1,0 +1,70 @@
+"""The examples in the docs are real. `make docs` rewrites their output."""
+
+import doctest
+import json
+import os
+import re
+import shlex
+
+import jsonschema
+import pytest
+from support import ROOT, analysis_of, diff_of, text_of
+
+from asmview.compare.counters import COUNTER_KINDS
+from asmview.compare.profiles import FINDING_KINDS
+from asmview.render.schema import schema
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(
+    r"```console\n(?P<line>\$ asmview (?P<args>.*?)(?: \| head -n (?P<lines>\d+))?\n)(?s:.*?)```"
+)
+
+
+def keep_current(path, text):
+    if os.environ.get("UPDATE_DOCS"):
+        path.write_text(text, encoding="utf-8")
+    assert path.read_text(encoding="utf-8") == text, "run make docs"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_output_is_real(page, asmview):
+    def run(example):
+        done = asmview(*shlex.split(example["args"]))
+        assert done.returncode == 0, done.stderr
+        lines = done.stdout.splitlines(keepends=True)[: example["lines"] and int(example["lines"])]
+        return f"```console\n{example['line']}{''.join(lines)}```"
+
+    keep_current(page, EXAMPLE.sub(run, page.read_text(encoding="utf-8")))
+
+
+def test_python_example(monkeypatch):
+    monkeypatch.chdir(ROOT)
+
+    assert doctest.testfile(str(ROOT / "docs/commands.md"), module_relative=False, encoding="utf-8") == (0, 3)
+
+
+def test_links_lead_somewhere():
+    links = [
+        page.parent / link
+        for page in PAGES
+        for link in re.findall(r"\]\(([\w./-]+)", page.read_text(encoding="utf-8"))
+    ]
+
+    assert len(links) > 20
+    assert [link for link in links if not link.exists()] == []
+
+
+def test_every_kind_of_finding_is_documented():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+
+    assert [kind for kind in (*FINDING_KINDS, *COUNTER_KINDS) if f"`{kind}`" not in text] == []
+
+
+def test_schema_is_current_and_fits_the_output():
+    keep_current(ROOT / "docs/schema.json", schema())
+    validator = jsonschema.Draft202012Validator(json.loads(schema()))
+
+    for a, b in (("hotspot.txt", "graal.txt"), ("walk.small-pages.txt", "walk.huge-pages.txt")):
+        for result in (analysis_of(text_of(a)), diff_of(text_of(a), text_of(b), asm=True)):
+            validator.validate(json.loads(result.model_dump_json()))
+    assert not validator.is_valid({"schema": 1})
