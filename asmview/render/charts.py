@@ -12,7 +12,7 @@ _DEEPEST_FRAME = 60
 # Past this ratio between its largest and smallest time, a sweep gets a logarithmic axis.
 _LOGARITHMIC = 20
 _MOST_LABELS = 8
-_LABEL_CHARACTERS = 66  # across a plot
+_LABEL_CHARACTERS = 58  # across a plot
 
 
 class Bar(NamedTuple):

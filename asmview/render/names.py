@@ -43,6 +43,9 @@ class Names:
 
 def cut_middle(text: str, width: int) -> str:
     width = max(width, _KEPT)
+    file = text.rpartition("/")[2]
+    if "::" not in text and len(file) + 2 <= width < len(text):
+        return f"…/{file}"
     _, colons, method = text.rpartition("::" if "::" in text else ".")
     # The method tells more than its class, so it stays whole if it can.
     head = (

@@ -125,11 +125,7 @@ def methods_table(profile: Profile) -> Iterator[Block]:
         for each in profile.methods
         if each.total >= WORTH_A_ROW or (each.depth and each.total >= WORTH_A_ROW / 5)
     ]
-    columns = [
-        Column("Method, and what is inlined into it", "name"),
-        Column("Own", "number"),
-        Column("Total", "number"),
-    ]
+    columns = [Column("Method", "name"), Column("Own", "number"), Column("Total", "number")]
     yield Table([*columns, _BAR, Column(f"{unit}/op", "number")], rows) if rows else _nothing(profile)
 
 
