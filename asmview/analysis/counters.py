@@ -48,13 +48,13 @@ def counters_of(block: CounterBlock, source: str, run: int, trial: Trial | None)
 
 
 def metrics_of(tally: Tally) -> list[Metric]:
-    cycles, cpu, flops = tally["cycles"], tally.cpu, tally.flops
+    cycles, flops = tally["cycles"], tally.flops
     values = [
         ("instructions per cycle", tally.ratio("instructions", "cycles") or tally["ipc"], ""),
         ("flops per cycle", flops / cycles if flops is not None and cycles else None, ""),
         *((name, _percent(tally.ratio(top, bottom)), unit) for name, top, bottom, unit in _RATES),
         ("CPUs used", tally.cpus_used, ""),
-        ("clock", cycles / cpu.value / 1e9 if cycles and cpu and cpu.value else None, "GHz"),
+        ("clock", tally.clock, "GHz"),
         ("elapsed", tally["elapsed"], "s"),
         *(
             (name, tally[clock], "s")

@@ -1,7 +1,7 @@
 """A counter block by canonical event, whatever perf called them."""
 
 from asmview.model.counters import Count, CounterBlock
-from asmview.model.events import FLOPS, event_of
+from asmview.model.events import FLOPS, Event, event_of
 
 # Rules of thumb. Every figure that rests on one is marked as an estimate.
 BRANCH_MISS_CYCLES = 20
@@ -16,6 +16,7 @@ _CLOCKS_AGREE = 1.25
 # task-clock and elapsed time come from different clocks, so one thread can seem to use a little more than
 # a CPU.
 _ONE_THREAD = 1.05
+_ALL_IN_USER_MODE = 0.97
 
 
 class Tally:
@@ -33,9 +34,11 @@ class Tally:
             max(running, key=lambda pmu: (running[pmu], pmu == "cpu_core")) if len(running) > 1 else None
         )
         self.counts: dict[str, Count] = {}
+        self.events: dict[str, Event] = {}
         for event, count in events:
             if not count.approximate and (event.pmu not in running or self.pmu in (None, event.pmu)):
                 self.counts.setdefault(event.name, count)
+                self.events.setdefault(event.name, event)
         self.counts.update(block.clocks)
 
     def __getitem__(self, name: str) -> float | None:
@@ -61,6 +64,16 @@ class Tally:
             if user and system is not None
             else None
         )
+
+    @property
+    def clock(self) -> float | None:
+        """GHz. Cycles of user mode alone give it only if hardly any time was spent in the kernel."""
+        cycles, seconds = self["cycles"], self.cpu and self.cpu.value
+        if not cycles or not seconds:
+            return None
+        mode, user, system = self.events["cycles"].mode, self["user"] or 0, self["sys"] or 0
+        covered = not mode or (mode == "user" and user > _ALL_IN_USER_MODE * (user + system))
+        return cycles / seconds / 1e9 if covered else None
 
     @property
     def cpus_used(self) -> float | None:

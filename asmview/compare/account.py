@@ -59,7 +59,27 @@ class Account:
         self.cpu = self._delta(a.cpu, b.cpu)
 
     def delta(self, event: str) -> Delta | None:
-        return self._delta(self.a.counts.get(event), self.b.counts.get(event))
+        return (
+            None if self.mismatch(event) else self._delta(self.a.counts.get(event), self.b.counts.get(event))
+        )
+
+    def mismatch(self, event: str) -> str | None:
+        """Why the two counts of an event cannot be subtracted."""
+        a, b = self.a.events.get(event), self.b.events.get(event)
+        if a and b and a.mode != b.mode:
+            first, second = (
+                f"{each.mode} mode only" if each.mode else "user and kernel mode" for each in (a, b)
+            )
+            return (
+                f"A counted {first} and B {second}, so their counts do not compare. "
+                "Count both alike, for instance with perf stat --all-user."
+            )
+        if a and b and a.pmu != b.pmu and all(each.pmu.startswith("cpu_") for each in (a, b)):
+            return (
+                f"A was counted mostly on {a.pmu} and B on {b.pmu}, so their counts do not compare. "
+                "Pin both to one kind of core with taskset -c $(cat /sys/devices/cpu_core/cpus)."
+            )
+        return None
 
     @property
     def same_work(self) -> bool:

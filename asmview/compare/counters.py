@@ -1,5 +1,6 @@
 """Compares two blocks of counters: the verdict, the arithmetic, the likely cause, and what to run next."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -60,6 +61,7 @@ COUNTER_KINDS = tuple(_ADVICE)
 _EXPLAINS = 20.0  # percent of the change
 _MOST = 50.0
 _OTHER_CLOCK = 0.05
+_CHECK_CLOCK = "Check the power source and the governor."
 
 
 class _Basis(NamedTuple):
@@ -98,13 +100,15 @@ def compare_counters(a: Counters, b: Counters) -> CounterComparison:
         causes += [waiting] if basis.unit == "seconds" else []
     findings = sorted(_findings(explained, sides), key=lambda finding: -(finding.part or 0))
     overall = elapsed if elapsed and elapsed.is_real and not is_real else basis and basis.delta
+    mismatch = account.mismatch("cycles") or account.mismatch("instructions")
     return CounterComparison(
         benchmark=a.benchmark or b.benchmark,
         params=a.params,
         verdict=_verdict(account, basis, is_real, " per operation" if per_op[0] else ""),
         speedup=overall.a / overall.b if basis and overall and overall.a and overall.b else None,
         significant=(is_real or overall is not basis.delta) if basis else None,
-        explanation=_explanation(basis, is_real, findings, per_op[0] != per_op[1]),
+        explanation=mismatch or _explanation(account, basis, is_real, findings, per_op[0] != per_op[1]),
+        alike=not mismatch,
         unit=basis.unit if basis else None,
         events={name: Amounts(a=_value(a, name), b=_value(b, name)) for name in a.events | b.events},
         account=tuple(_term(cause, basis, is_real) for cause in causes if basis),
@@ -204,14 +208,35 @@ def _in_words(cause: Cause, basis: _Basis) -> str:
     return f"{cause.name} {verb} by {amount}"
 
 
-def _explanation(basis: _Basis | None, is_real: bool, findings: list[Finding], mixed: bool) -> str | None:
+def _clocks(account: Account) -> str | None:
+    a, b = account.a.clock, account.b.clock
+    differ = account.cycles and a and b and abs(b / a - 1) > _OTHER_CLOCK
+    return f"{figure(a)} GHz in A and {figure(b)} GHz in B" if differ and a and b else None
+
+
+def _clock_leads(account: Account) -> bool:
+    """Whether the clock does more to the CPU time than the cycles do."""
+    cycles, a, b = account.cycles, account.a.clock, account.b.clock
+    if not (cycles and a and b and _clocks(account) and account.cpu and account.cpu.is_real):
+        return False
+    return abs(math.log(b / a)) > abs(math.log(cycles.b / cycles.a))
+
+
+def _explanation(
+    account: Account, basis: _Basis | None, is_real: bool, findings: list[Finding], mixed: bool
+) -> str | None:
     if mixed:
         return "One side counts per operation and the other per run, so only their ratios compare."
     if not basis:
         return "The sides share no count of cycles or time per unit of work, so only their ratios compare."
+    if account.cpu and _clock_leads(account):
+        return (
+            f"CPU time changes by {percent(100 * account.cpu.change / account.cpu.a, signed=True)}, "
+            f"mostly because the CPU ran at {_clocks(account)}. {_CHECK_CLOCK}"
+        )
     if findings:
         return None
-    if not is_real:
+    if not is_real and not (account.elapsed and account.elapsed.is_real):
         return (
             "A change inside the noise has no cause to find. More repeats would tell: "
             "perf stat -r 10, or more forks."
@@ -238,20 +263,5 @@ def _notes(
             "JMH runs for a fixed time, so the account divides each count "
             "by the operations that its score implies."
         )
-    cycles, cpu = account.cycles, account.cpu
-    if (
-        cycles
-        and cpu
-        and cpu.a
-        and cpu.b
-        and cycles.a
-        and abs(cycles.b / cpu.b / (cycles.a / cpu.a) - 1) > _OTHER_CLOCK
-    ):
-        clocks = [figure(count / seconds / 1e9) for count, seconds in ((cycles.a, cpu.a), (cycles.b, cpu.b))]
-        yield (
-            f"The CPU ran at {clocks[0]} GHz in A and {clocks[1]} GHz in B, "
-            "which changes the time but not the cycles. Check the power source and the governor."
-        )
-    spellings = [next((name for name in side.events if name.startswith("cycles")), None) for side in sides]
-    if all(spellings) and spellings[0] != spellings[1]:
-        yield f"A counted {spellings[0]} and B {spellings[1]}, which may not cover the same code."
+    if (clocks := _clocks(account)) and not _clock_leads(account):
+        yield f"The CPU ran at {clocks}, which changes the time but not the cycles. {_CHECK_CLOCK}"

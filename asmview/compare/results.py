@@ -113,6 +113,7 @@ class CounterComparison(Model):
     account: tuple[Term, ...]
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]
+    alike: Internal[bool]  # whether both counted the same modes on the same kind of core
     sides: Internal[tuple[Counters, Counters]]
 
 

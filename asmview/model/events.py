@@ -50,12 +50,13 @@ FLOPS = {
 # What a sample can stand for if its share is to be a share of the time.
 _TIME_LIKE = {"task-clock", "cycles", "ref-cycles", "bus-cycles", "sampled_pc", "sampledprofile"}
 _CANONICAL = {alias.lower(): name for name, aliases in ALIASES.items() for alias in (name, *aliases)}
-_SPELLING = re.compile(r"(?:(?P<pmu>\w+)/)?(?P<name>.*?)(?::[ukhpPGHIDSWe]+)?(?:/[\w:]*)?")
+_SPELLING = re.compile(r"(?:(?P<pmu>\w+)/)?(?P<name>.*?)(?P<modifiers>(?::[ukhpPGHIDSWe]+)?(?:/[\w:]*)?)")
 
 
 class Event(NamedTuple):
     name: str  # canonical where it is known, and without modifiers
     pmu: str  # cpu_core or cpu_atom on a hybrid CPU
+    mode: str  # "user" or "kernel" where only that is counted
 
     @property
     def known(self) -> bool:
@@ -70,4 +71,5 @@ def event_of(printed: str) -> Event:
     spelling = _SPELLING.fullmatch(printed)
     assert spelling  # Every part of the pattern is optional.
     name = spelling["name"].lower()
-    return Event(_CANONICAL.get(name, name), spelling["pmu"] or "")
+    modes = [mode for mode in ("user", "kernel") if mode[0] in spelling["modifiers"]]
+    return Event(_CANONICAL.get(name, name), spelling["pmu"] or "", modes[0] if len(modes) == 1 else "")

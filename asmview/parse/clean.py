@@ -36,7 +36,7 @@ _HEADINGS = (
 # A fragment has no heading, so there a prefix is what most of these lines have in common.
 _FRAGMENT_LINE = re.compile(
     r"(?<!\S)(?:[0-9]{0,3}[.,][0-9]{2}%\s|0x[0-9a-f]++:\s|;\*|; - |[╭╰│↘↗╵]|<not \w++>|[0-9]++\.[0-9]{9}[\s,]"
-    r"|[0-9][0-9.,]*+(?: [0-9]{3}[0-9.,]*+){0,6}+"
+    r"|(?:CPU|[SN])[0-9][0-9A-Z-]*+ ++[0-9<]|[0-9][0-9.,]*+(?: [0-9]{3}[0-9.,]*+){0,6}+"
     r" ++(?:msec|seconds|cycles|instructions|branch|page-|context-)|[0-9.]++,\w*+,[a-z])"
 )
 _MOST_PREFIXES = 8

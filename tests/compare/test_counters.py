@@ -77,3 +77,41 @@ def test_perfnorm_pairs_by_parameters_beside_the_profile():
 
     assert len(diff.comparisons) == 2
     assert [(each.params["n"], each.events["cycles"].b) for each in diff.counters] == [("1", 10), ("2", 40)]
+
+
+def timed(milliseconds, cycles="cycles", count=3e9, more=""):
+    return (
+        f"{milliseconds}.00 msec task-clock\n{count:,.0f} {cycles}\n"
+        f"{more}{milliseconds / 1000} seconds time elapsed\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "reason"),
+    [
+        ("cycles", "cycles:u", "A counted user and kernel mode and B user mode only"),
+        ("cpu_core/cycles/", "cpu_atom/cycles/", "A was counted mostly on cpu_core and B on cpu_atom"),
+    ],
+)
+def test_unlike_counts_are_not_subtracted(first, second, reason):
+    comparison = compared(timed(1000, first), timed(1000, second, 1e9))
+
+    assert comparison.verdict == "inconclusive: +0.0% in elapsed time is inside the noise"
+    assert comparison.explanation.startswith(reason)
+    assert "GHz" not in "".join(comparison.notes)
+
+
+def test_a_slower_clock_is_said_first():
+    comparison = compared(timed(1000), timed(2000, count=3.3e9))
+
+    assert comparison.explanation.startswith(
+        "CPU time changes by +100.0%, mostly because the CPU ran at 3.00 GHz in A and 1.65"
+    )
+
+
+def test_user_cycles_give_no_clock_when_the_kernel_took_time():
+    def clocks(system):
+        text = timed(1000, "cycles:u") + f"{1 - system} seconds user\n{system} seconds sys\n"
+        return [each.value for each in analysis_of(text).counters[0].metrics if each.name == "clock"]
+
+    assert (clocks(0.01), clocks(0.5)) == ([3.0], [])

@@ -87,3 +87,16 @@ def test_prose_is_no_count():
 
 def test_a_count_that_cannot_be_read_is_reported():
     assert log_of("10 cycles\n2,000,000 !!\n5 instructions\n").counters[0].unread == (2,)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "CPU{}  1,000  cycles",
+        "S0-D0-C{}    2    1,000    cycles",
+        "S{}  8  1,000  cycles",
+        "N{},8,1000,,cycles,99,100.00,,",
+    ],
+)
+def test_cores_sockets_and_nodes_are_summed(row):
+    assert log_of(f"{row.format(0)}\n{row.format(1)}\n").counters[0].events["cycles"].value == 2000

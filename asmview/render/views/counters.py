@@ -76,7 +76,7 @@ def counter_comparison_blocks(
         for name, both in comparison.events.items()
         if both.a is not None or both.b is not None
     ]
-    others = {metric.name: metric for metric in b.metrics}
+    others = {metric.name: metric for metric in b.metrics if comparison.alike or metric.unit == "s"}
     for metric in (metric for metric in a.metrics if metric.name in others):
         other = others[metric.name]
         name = f"{metric.name} ({metric.unit})" if metric.unit else metric.name
