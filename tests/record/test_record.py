@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 import time
 import zipfile
 from pathlib import Path
@@ -134,7 +135,9 @@ def is_running(pid):
 
 def test_ctrl_c_stops_the_forks_and_keeps_the_log(arguments, tmp_path):
     command = [sys.executable, "-m", "asmview", *arguments, "Endless", *OWN_PROFILER]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as record:
+    # A shell's background jobs ignore SIGINT, and their children inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as record:
         next(line for line in record.stderr if "fork 1 of 1" in line)
         record.send_signal(signal.SIGINT)
 
