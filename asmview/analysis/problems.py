@@ -155,6 +155,8 @@ def _unresolved_symbols(case: Case) -> str | None:
 def _naming_advice(case: Case, name: str) -> str:
     if "asm-skipped" in case.report.messages:
         return "Java methods are named from their assembly, so drop skipAsm=true."
+    if name.endswith("JIT code") and any(sample.owner.compiler for sample in case.samples):
+        return "That is generated code for which the JVM printed no assembly, most often its stubs."
     if name.endswith("JIT code"):
         return "That is compiled Java, which JMH names from the output of hsdis; install it."
     if name.endswith("kernel"):

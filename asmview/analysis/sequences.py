@@ -45,6 +45,25 @@ def _thread_flag(body: Body, op: Op) -> list[Op]:
     return [op, *branch] if is_barrier else []
 
 
+def _names(op: Op, word: str) -> bool:
+    """Zing's comments say what an operand stands for."""
+    constant = op.instruction.comment.relocation("constant")
+    return constant is not None and word in constant.detail
+
+
+def _suspend_flag(body: Body, op: Op) -> list[Op]:
+    return [op, *_branch_after(body, op)] if _names(op, "please_self_suspend") else []
+
+
+def _trap_mask(body: Body, op: Op) -> list[Op]:
+    """Zing tests each reference that it loads against a mask."""
+    after = body.after(op, 3) if _names(op, "trap_mask") else []
+    for place, each in enumerate(after, 1):
+        if each.effect.kind == "compare":
+            return [op, *after[:place], *_branch_after(body, each)]
+    return []
+
+
 def _entry_barrier(body: Body, op: Op) -> list[Op]:
     is_guard = op.effect.area == "thread" and op.effect.bits == 32 and op.effect.constant is not None
     in_prologue = is_guard and any(each.effect.keeps_frame for each in body.before(op, 3))
@@ -88,6 +107,8 @@ def _type_check(body: Body, op: Op) -> list[Op]:
     holding, chain, checked = {effect.writes}, [op], 0
     for each in body.after(op, 24):
         if each.effect.kind == "call" or each.effect.stores or len(chain) - checked > 6:
+            break
+        if _names(each, "trap_mask"):  # What was loaded is a field.
             break
         if not holding & each.effect.reads:
             holding.discard(each.effect.writes)
@@ -154,6 +175,7 @@ _Rule = tuple[Category, Callable[[Body, Op], Iterable[Op]]]
 SEQUENCES: dict[str, tuple[_Rule, ...]] = {
     "compare": (
         ("safepoint polls", _poll),
+        ("safepoint polls", _suspend_flag),
         ("GC barriers", _thread_flag),
         ("calls", _entry_barrier),
         ("bounds checks", _bounds_check),
@@ -164,6 +186,7 @@ SEQUENCES: dict[str, tuple[_Rule, ...]] = {
         ("calls", _saved_frame_pointer),
         ("safepoint polls", _poll),
         ("GC barriers", _thread_flag),
+        ("GC barriers", _trap_mask),
         ("type checks", _type_check),
     ),
     "integer": (("GC barriers", _card_mark),),

@@ -14,6 +14,8 @@ from asmview.compare.ledger import Draft, Ledger, Test, contrast
 from asmview.model.code import Row
 
 _MOST = 2 / 3
+_NATIVE, _STUB = "native code", "a generated stub"
+_HOTSPOT_STUB, _GRAAL_STUB = "HotSpot's stub", "Graal's own stub"
 
 
 def tier_findings(ledger: Ledger) -> Iterator[Draft]:
@@ -45,19 +47,37 @@ def tier_findings(ledger: Ledger) -> Iterator[Draft]:
 
 
 def implementation_findings(ledger: Ledger) -> Iterator[Draft]:
-    """A routine that is native code on one side, and a stub that the JVM generates on the other."""
+    """A routine that is native code on one side and a generated stub on the other, or two makers' stubs."""
     for name, runtime in BY_NAME.items():
         routines = [side.routines[name] for side in ledger.sides if name in side.routines]
-        rows = [(routine.called_share, routine.row) for routine in routines if routine.row]
-        is_stub = [row.text.startswith(("Stub", "<stub")) for _, row in rows]
-        if len(set(is_stub)) < 2 or runtime.slow_path or max(share for share, _ in rows) < TROUBLING:
+        rows = [routine.row for routine in routines if routine.row]
+        if len(rows) < 2 or runtime.slow_path or max(each.called_share for each in routines) < TROUBLING:
             continue
-        kinds = contrast(is_stub.index(False), "native code", "a generated stub")
-        evidence = [ledger.evidence(side, row.line, row.text) for side, (_, row) in enumerate(rows)]
-        charges = ledger.claim(partial(_is_in, name))
-        yield ledger.draft(
-            "implementation", name, f"{describe(name)} is a call to {kinds}", charges, evidence
-        )
+        kinds = [_served_by(side, name, row.text) for side, row in zip(ledger.sides, rows, strict=True)]
+        if _NATIVE in kinds and any(kind.endswith("stub") for kind in kinds):
+            kinds = [kind if kind == _NATIVE else _STUB for kind in kinds]
+        # Regions without a name may be more of the same stub.
+        elif set(kinds) != {_HOTSPOT_STUB, _GRAAL_STUB} or _has_nameless_code(ledger):
+            continue
+        evidence = [ledger.evidence(side, row.line, row.text) for side, row in enumerate(rows)]
+        headline = f"{describe(name)} is a call to {contrast(0, *kinds)}"
+        yield ledger.draft("implementation", name, headline, ledger.claim(partial(_is_in, name)), evidence)
+
+
+def _served_by(side: Forks, routine: str, row: str) -> str:
+    if row.startswith("StubRoutines::"):
+        return _HOTSPOT_STUB
+    if " in " in row or row.startswith("SharedRuntime::"):
+        return _NATIVE
+    calls = (op.instruction.comment for body in side.first.bodies for op in body.ops if op.callee == routine)
+    targets = [target.detail for call in calls if (target := call.relocation("runtime_call"))]
+    if any("MathStub." in text for text in (row, *targets)):
+        return _GRAAL_STUB
+    return _STUB if row.startswith(("Stub", "<stub")) else ""
+
+
+def _has_nameless_code(ledger: Ledger) -> bool:
+    return any(ledger.peek(side, partial(_is_in, "<unknown>")).share >= TROUBLING for side in (0, 1))
 
 
 def _is_in(name: str, sample: Sample) -> bool:

@@ -62,6 +62,9 @@ class _Remarks(Transformer[Any, Any]):
     def relocation(self, kind: str, detail: str | None) -> Relocation:
         return Relocation(str(kind), str(detail or ""))
 
+    def constant(self, name: str) -> Relocation:
+        return Relocation("constant", name.strip())
+
     def extent(self, start: int, end: int) -> range:
         return range(start, end)
 
@@ -79,14 +82,27 @@ parse_vm_line: Callable[[str], Tree[Any] | None] = GRAMMAR.parser("vm_line")
 @cache
 def patterns() -> Patterns:
     """The rule `line` as patterns, which match 50 times faster than Lark parses."""
-    names = ("GUTTER", "ADDRESS", "DUMP", "OPCODE_BYTES", "MNEMONIC", "OPERAND", "NOTE", "COMMENT", "CELL")
-    gutter, address, dump, opcodes, mnemonic, operand, note, comment, cell = (
+    names = (
+        "GUTTER",
+        "ADDRESS",
+        "LABEL",
+        "DUMP",
+        "OPCODE_BYTES",
+        "MNEMONIC",
+        "OPERAND",
+        "NOTE",
+        "COMMENT",
+        "CELL",
+    )
+    gutter, address, label, dump, opcodes, mnemonic, operand, note, comment, cell = (
         f"(?>{GRAMMAR.pattern(name)})" for name in names
     )
     operands = rf"{operand}(?:,\s*+{operand})*+"
     instruction = rf"(?P<opcodes>{opcodes})?\s*+(?P<mnemonic>{mnemonic})\s*+(?P<operands>{operands})?"
     return Patterns(
-        opening=re.compile(rf"(?P<gutter>{gutter}?)(?:(?P<address>{address}):\s*+|(?=(?P<comment>;)))?"),
+        opening=re.compile(
+            rf"(?P<gutter>{gutter}?)(?:(?P<address>{address}):\s*+|(?=(?P<comment>;))|{label})?"
+        ),
         code=re.compile(rf"(?:(?P<dump>{dump})|{instruction})?\s*+(?P<note>{note})?(?P<comment>{comment})?"),
         operand=re.compile(rf"\s*+({operand})"),
         cell=re.compile(cell),

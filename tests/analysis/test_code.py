@@ -103,3 +103,17 @@ def test_method_tree_has_own_and_total_shares():
     tree = [(each.name, each.depth, each.own, each.total) for each in profile_of(jmh_log(code)).methods]
 
     assert tree == [("t.B::run", 0, 60, 90), ("t.B::inner", 1, 30, 30)]
+
+
+def test_zing_names_its_polls_and_read_barriers():
+    code = """
+        cmpl $0, %gs:104 ; thread:[104] = _please_self_suspend
+        jne 0x9000
+        movq 8(%rsi), %rcx
+        movl $804782152, %eax ; 804782152 = clearable_gc_phase_trap_mask
+        movq %cs:(%rax), %r8
+        testq %rcx, %r8
+        jne 0x9000
+    """
+
+    assert categories(code) == [*["safepoint polls"] * 2, "memory", *["GC barriers"] * 4]

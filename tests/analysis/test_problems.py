@@ -61,3 +61,10 @@ def test_forks_that_compiled_differently_are_flagged():
     first, _ = analysis_of(inlined + called[called.index("PrintAssembly") :]).profiles
 
     assert "t.B::inner is called in fork 2 and inlined in fork 1" in first.problems[0].message
+
+
+@pytest.mark.parametrize(("code", "lacks_hsdis"), [("", True), ("60% nop", False)])
+def test_hsdis_is_advised_only_where_no_java_code_has_a_name(code, lacks_hsdis):
+    message = problems(jmh_log(code, [(40, "perf-877.map", "[unknown]")]))["unresolved-symbols"]
+
+    assert ("hsdis" in message) == lacks_hsdis

@@ -1,5 +1,5 @@
 import pytest
-from support import compared, comparison_of, diff_of, jmh_log, kinds, text_of
+from support import compared, comparison_of, diff_of, jmh_log, kinds, terminal_text, text_of
 
 FAST = "50.000 ±(99.9%) 1.000 ns/op"
 ROOT = "- t.B::run@1 (line 1)"
@@ -191,3 +191,36 @@ def test_benchmarks_pair_by_name_and_parameters():
 
 def test_one_against_one_pairs_whatever_their_names():
     assert len(diff_of(jmh_log(), jmh_log(benchmark="other.C.walk")).comparisons) == 1
+
+
+@pytest.mark.parametrize(
+    ("row", "others", "expected"),
+    [
+        (("libjvm.so", "SharedRuntime::dtan"), [], ["a generated stub in A and native code in B"]),
+        (("runtime stub", "Stub<AMD64MathStub.tan>"), [], ["HotSpot's stub in A and Graal's own stub in B"]),
+        (("runtime stub", "Stub<AMD64MathStub.tan>"), [(15, "", "<unknown>")], []),
+        (("runtime stub", "StubRoutines::libmTan"), [], []),
+    ],
+)
+def test_what_serves_a_routine(row, others, expected):
+    a = jmh_log("5% nop", [(80, "runtime stub", "StubRoutines::libmTan")])
+    findings = comparison_of(a, jmh_log("5% nop", [(80, *row), *others], FAST)).findings
+
+    assert [each.headline.partition(" is a call to ")[2] for each in findings] == expected
+
+
+def test_a_suite_is_headed_by_the_compiler_of_most_benchmarks():
+    compiled = [jmh_log("90% nop", benchmark=f"t.B.{name}") for name in "abc"]
+    interpreted = jmh_log(
+        rows=[(90, "interpreter", "iadd")], score="900.000 ±(99.9%) 1.000 ns/op", benchmark="t.B.c"
+    )
+
+    side_a = terminal_text(diff_of("".join([*compiled[:2], interpreted]), "".join(compiled))).splitlines()[1]
+
+    assert side_a.split() == ["A", "test", "C2"]
+
+
+def test_an_order_of_magnitude_gains_no_digits():
+    rough = jmh_log("90% nop", score="≈ 10⁻⁴ s/op")
+
+    assert "≈ 0.0001 s/op" in terminal_text(diff_of(rough, jmh_log("90% nop")))

@@ -1,5 +1,5 @@
 import pytest
-from support import RULE, report_of, text_of
+from support import RULE, log_of, report_of, text_of
 
 from asmview.model.code import Frame, Operand
 from asmview.parse.listing_lines import GRAMMAR, cut_code, cut_opening
@@ -140,3 +140,12 @@ def test_the_cutter_agrees_with_the_rule_for_a_line():
             tokens.get("COMMENT"),
         )
     assert len(lines) == 184
+
+
+def test_a_label_of_jitwatch_stands_for_an_address():
+    trial = log_of(
+        "   L0002: movslq 0x10(%r11,%r8,4),%r10\n0x00007f01: add %r10,%rax\n0x00007f04: jl L0002\n"
+    ).trials[0]
+
+    assert [each.mnemonic for each in trial.reports[0].listings[0].instructions] == ["movslq", "add", "jl"]
+    assert trial.label is None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from statistics import mode
 from typing import Literal
 
 from asmview.analysis.costs import time_of
@@ -59,8 +60,9 @@ def jvm_of(profile: Profile) -> str:
     return f"{version.removesuffix('-internal')} {vendor}".strip()
 
 
-def compiler_of(profile: Profile) -> str:
-    return compiler_name(profile.compiler) if profile.compiler else ""
+def compiler_of(*profiles: Profile) -> str:
+    """That of most of them."""
+    return mode([compiler_name(each.compiler) for each in profiles if each.compiler] or [""])
 
 
 def score_of(trial: Trial, unit: str | None = None) -> str:
@@ -68,13 +70,15 @@ def score_of(trial: Trial, unit: str | None = None) -> str:
     if not score:
         return "failed" if trial.failure else "no score"
     scale, printed = 1.0, score.unit.replace("us", "µs")
+    if score.approximate:  # JMH gives only the order of magnitude.
+        return f"≈ {score.value:g} {printed}"
     if time and score.unit.endswith("/op"):
         unit = unit or time_unit(time.value)
         scale, printed = time.value / score.value / NANOSECONDS[unit], f"{unit}/op"
     figures = _with_error(score.value * scale, score.error and score.error * scale)
     if score.is_coarse:
         figures = " ± ".join(f"{each * scale:g}" for each in (score.value, score.error) if each is not None)
-    return f"{'≈ ' if score.approximate else ''}{figures} {printed}"
+    return f"{figures} {printed}"
 
 
 def time_beside(trial: Trial, unit: str | None = None) -> str:

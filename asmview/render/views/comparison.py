@@ -52,8 +52,9 @@ def comparison_title(comparison: Comparison) -> str:
     return titled(comparison.benchmark, shared) if comparison.benchmark else unnamed
 
 
-def sides_table(comparison: Comparison, with_scores: bool = True) -> Table:
-    unit = unit_of(comparison)
+def sides_table(comparison: Comparison, *others: Comparison) -> Table:
+    """Of one pair with its scores, or of a whole suite."""
+    unit, with_scores = unit_of(comparison), not others
     a, b = comparison.sides
     rows = []
     for letter, side, other in (("A", a, b), ("B", b, a)):
@@ -67,7 +68,8 @@ def sides_table(comparison: Comparison, with_scores: bool = True) -> Table:
         own = " ".join(
             [own_name if a.first.source == b.first.source else "", trial.label or "", *own_params]
         ).strip()
-        facts = [jvm_of(side.first), compiler_of(side.first)]
+        profiles = [each.sides[side is b].first for each in (comparison, *others)]
+        facts = [jvm_of(side.first), compiler_of(*profiles)]
         forks = f"{len(side.all)} forks" if len(side.all) > 1 else ""
         scores = [score_of(trial, unit), time_beside(trial, unit), forks] if with_scores else [""] * 3
         rows.append(

@@ -43,7 +43,8 @@ def diff_document(diff: Diff, options: Options) -> Document:
         counters[id(each.sides[0].trial)].append(each)
     comparisons = sorted(diff.comparisons, key=_by_change)
     is_suite = len(comparisons) > 1
-    in_full = not is_suite or options.selected or options.asm or options.page
+    nameless = not any(each.benchmark for each in comparisons)  # --benchmark could not open these.
+    in_full = not is_suite or nameless or options.selected or options.asm or options.page
     sections = [_overview(diff, comparisons, has_more=not in_full)] if is_suite else []
     for place, comparison in enumerate(comparisons):
         own = counters.pop(id(comparison.sides[0].trial), [])
@@ -131,7 +132,7 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
         Column("Findings"),
     ]
     blocks: list[Block] = [
-        sides_table(comparisons[0], with_scores=False),
+        sides_table(*comparisons),
         Table(columns, rows, sortable=True),
         *_sweeps(diff),
     ]
@@ -143,10 +144,15 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
             Paragraph(f"{legend}Open a pair with --benchmark TEXT or --param NAME=VALUE.", tone="dim")
         )
     title = suite_title(len(comparisons), holder)
-    tones = [tone_of(each) for each in comparisons]
+    tones = [tone_of(each) if each.score.speedup else None for each in comparisons]
     tally = [
         f"{tones.count(tone)} {word}"
-        for tone, word in (("good", "faster"), ("bad", "slower"), ("", "inconclusive"))
+        for tone, word in (
+            ("good", "faster"),
+            ("bad", "slower"),
+            ("", "inconclusive"),
+            (None, "without scores to compare"),
+        )
         if tone in tones
     ]
     return Section(title, f"in B: {', '.join(tally)}", blocks=blocks)
@@ -155,7 +161,7 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
 def _change(comparison: Comparison) -> Cell:
     speedup, significant = comparison.score.speedup, comparison.score.significant
     if not speedup:
-        return Cell("no score", "dim")
+        return Cell("too rough" if comparison.score.a and comparison.score.b else "no score", "dim")
     text = "inconclusive" if significant is False else change_words(speedup) + ("" if significant else "?")
     return Cell(text, tone_of(comparison) or "dim", speedup)
 

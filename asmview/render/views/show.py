@@ -103,7 +103,7 @@ def _overview(trials: list[Forks], sweeps: tuple[Sweep, ...], has_more: bool) ->
     blocks: list[Block] = [facts, Table(columns, rows, sortable=True)]
     for sweep in sweeps:
         blocks += _sweep(sweep)
-    if has_more:
+    if has_more and any(forks.trial.benchmark for forks in trials):
         blocks.append(Paragraph("Open one with --benchmark TEXT or --param NAME=VALUE.", tone="dim"))
     title = suite_title(len(trials), holder)
     return Section(title, blocks=blocks)
