@@ -5,9 +5,9 @@ import os
 import signal
 import subprocess
 import sys
-from functools import partial
 import time
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pytest
