@@ -28,9 +28,13 @@ class Request:
     asm: bool = False
     progress: Progress = lambda _: None
 
+    def names(self, benchmark: str | None) -> bool:
+        return not self.benchmark or self.benchmark.lower() in f"{benchmark or ''}$".lower()
+
     def wants(self, benchmark: str | None, params: dict[str, str]) -> bool:
-        named = not self.benchmark or self.benchmark.lower() in f"{benchmark or ''}$".lower()
-        return named and all(params.get(name) in values for name, values in self.params.items())
+        return self.names(benchmark) and all(
+            params.get(name) in values for name, values in self.params.items()
+        )
 
 
 EVERYTHING = Request()
@@ -113,7 +117,7 @@ def source_lines(folder: Path) -> Callable[[str, int | None], str | None]:
 
 
 def _read(sources: Sequence[str], request: Request) -> list[list[Document]]:
-    with Reader(request.progress) as reader:
+    with Reader(request.progress, request.names) as reader:
         return reader.read(sources)
 
 
@@ -161,7 +165,7 @@ def _tests(term: str) -> list[Callable[[Profile | Counters], bool]]:
         return [lambda each: each.params.get(name.strip()) == value.strip()]
     return [
         lambda each: f".{each.benchmark or each.label}".endswith(f".{term}"),
-        lambda each: Request(term).wants(each.benchmark or each.label, {}),
+        lambda each: Request(term).names(each.benchmark or each.label),
     ]
 
 

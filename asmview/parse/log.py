@@ -8,7 +8,7 @@ from asmview.model.log import Log, Trial
 from asmview.parse.clean import clean
 from asmview.parse.counters import perfnorm_block
 from asmview.parse.drafts import TrialDraft
-from asmview.parse.outline import outline
+from asmview.parse.outline import Named, outline
 from asmview.parse.report import build_report
 
 Selector = Callable[[str | None, dict[str, str]], bool]
@@ -64,9 +64,10 @@ class Document:
         )
 
 
-def open_document(source: str, text: str) -> Document:
+def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Document:
+    """The reports of benchmarks that are not `wanted` may be left incomplete."""
     lines = clean(text)
-    trials, counters = outline(lines)
+    trials, counters = outline(lines, wanted)
     if not trials and '"primaryMetric"' in text:
         from asmview.parse.result_file import read_result_file  # Its models take time to build.
 

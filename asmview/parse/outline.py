@@ -1,7 +1,9 @@
 """The first pass over a log: headers, scores, tables, counters, and the spans of the listings."""
 
 import re
+from collections import deque
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 from asmview.model.code import Bytecode, Frame
@@ -15,6 +17,10 @@ from asmview.parse.summary import Summary
 from asmview.parse.symbols import Total, parse_bare_row, parse_row, parse_title
 from asmview.parse.trials import Trials
 
+Named = Callable[[str | None], bool]  # whether a benchmark is wanted, by its name
+
+_LAST_TABLE = "....[Distribution by"
+_LANDMARKS = (_LAST_TABLE, "# ", "Result", "Secondary result", "Hottest code", "Benchmark")
 _BLANK_CELL = 8
 _LONGEST_LABEL = 60
 _LONGEST_FAILURE = 300
@@ -27,25 +33,25 @@ class Outline(NamedTuple):
     counters: list[CounterBlock]  # those of no benchmark
 
 
-def outline(lines: list[str]) -> Outline:
-    return _Outliner(lines).read()
+def outline(lines: list[str], wanted: Named) -> Outline:
+    return _Outliner(lines, wanted).read()
 
 
 class _Outliner:
-    def __init__(self, lines: list[str]) -> None:
-        self._lines = lines
+    def __init__(self, lines: list[str], wanted: Named) -> None:
+        self._lines, self._wanted = lines, wanted
+        self._numbered = enumerate(lines, 1)
         self._trials = Trials()
         self._summary = Summary(self._trials)
         self._sections = Sections(self._trials, lines)
         self._counters = CounterReader()
         self._in_crash = False
-        self._plain_code: int | None = (
-            None  # the first of some instructions that have nothing to vouch for them
-        )
+        # The first of some instructions that have nothing to vouch for them.
+        self._plain_code: int | None = None
 
     def read(self) -> Outline:
         sections, cut, has_cell = self._sections, patterns().opening.match, patterns().cell.search
-        for number, line in enumerate(self._lines, 1):
+        for number, line in self._numbered:
             # Listings and tables under their headings are nearly all of a log, and wait for the second pass.
             region = sections.region
             if region and region.margin and line.startswith(region.margin) and "....." not in line:
@@ -108,7 +114,19 @@ class _Outliner:
         if reader:
             handle: Callable[..., None] = getattr(reader, rule)
             handle(number, *line.children)
+        if rule == "hot_heading":
+            self._skip_if_unwanted(number)
         return True
+
+    def _skip_if_unwanted(self, number: int) -> None:
+        """Go to the last table of another benchmark's report, unless the report is cut short."""
+        trial = self._trials.current
+        if not trial or "Benchmark" not in trial.settings or self._wanted(trial.benchmark):
+            return
+        lines = self._lines
+        end = next((end for end in range(number, len(lines)) if lines[end].startswith(_LANDMARKS)), None)
+        if end and lines[end].startswith(_LAST_TABLE):
+            deque(islice(self._numbered, end - number), maxlen=0)
 
     def _read_symbol(self, number: int, text: str, opening: re.Match[str], rest: str) -> bool:
         """A title, a total, or a row without its heading."""

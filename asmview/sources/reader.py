@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from asmview.errors import InputError, UsageError
 from asmview.parse.log import Document, open_document
+from asmview.parse.outline import Named
 from asmview.sources.links import Gist, Link, link_of, links_in
 from asmview.sources.text import Text, read_file, read_stdin
 from asmview.text import printable
@@ -23,9 +24,9 @@ Progress = Callable[[str], None]
 
 
 class Reader(ExitStack):
-    def __init__(self, progress: Progress) -> None:
+    def __init__(self, progress: Progress, wanted: Named) -> None:
         super().__init__()
-        self._progress = progress
+        self._progress, self._wanted = progress, wanted
         self._fetched: dict[Gist | str, list[Document]] = {}
         self._stdin_is_read = False
 
@@ -91,7 +92,7 @@ class Reader(ExitStack):
 
     def _open(self, text: Text) -> Document:
         self._progress(f"Reading {text.name}")
-        return open_document(*text)
+        return open_document(*text, self._wanted)
 
     @cached_property
     def _client(self) -> "httpx.Client":

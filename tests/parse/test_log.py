@@ -2,6 +2,7 @@ import pytest
 from support import RULE, jmh_log, log_of, report_of, text_of
 
 from asmview import AsmviewError
+from asmview.parse.log import open_document
 
 SUMMARY = """\
 Benchmark            (kind)  (size)   Mode  Cnt     Score    Error   Units
@@ -164,3 +165,14 @@ def test_result_sheet(delimiter):
 
     assert (trial.params, trial.setup.threads, trial.score.error) == ({"n": "7"}, 4, 0.5)
     assert trial.counters[0].events["cycles"].value == 30.5
+
+
+@pytest.mark.parametrize("cut", [False, True])
+def test_skipping_other_benchmarks_changes_nothing_of_the_wanted_one(cut):
+    first = text_of("hotspot.txt")
+    text = (first[: first.index("....[Hottest Regions]")] if cut else first) + text_of("hash.inlined.txt")
+
+    skipping = open_document("test", text, lambda name: "Hash" in name)
+
+    assert skipping.read().trials[1] == log_of(text).trials[1]
+    assert bool(skipping.trials[0].reports[0].regions) == cut
