@@ -86,7 +86,9 @@ def _with_label(op: Op, labels: dict[Op, str]) -> str:
     if not direct:
         return instruction.text
     others = "".join(instruction.operands.rpartition(",")[:2])
-    return f"{instruction.mnemonic} {others}{labels.get(op.target, '.Lout') if op.target else '.Lout'}"
+    # Old binutils print jmpq, which LLVM takes for indirect jumps alone.
+    mnemonic = instruction.mnemonic.replace("jmpq", "jmp")
+    return f"{mnemonic} {others}{labels.get(op.target, '.Lout') if op.target else '.Lout'}"
 
 
 def _stacks(analysis: Analysis) -> list[tuple[str, dict[tuple[str, ...], float]]]:

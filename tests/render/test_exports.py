@@ -52,6 +52,10 @@ def test_mca_gets_labels_for_branches():
     ]
 
 
+def test_mca_spells_a_direct_jump_as_llvm_does():
+    assert "jmp .L0" in mca(analysis_of(jmh_log("50% inc %eax\nje 0x9000\n40% jmpq @0")))
+
+
 def test_mca_needs_one_loop():
     with pytest.raises(AsmviewError, match="no loop is printed whole"):
         mca(analysis_of(jmh_log("50% ret")))

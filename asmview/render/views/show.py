@@ -136,7 +136,8 @@ def _sweep(sweep: Sweep) -> Iterator[Block]:
     ]
     title = f"{sweep.benchmark} by {', '.join(varying)}"
     yield Heading(title)
-    yield Table([*columns, *(Column(name, "number") for name in routines)], rows)
+    columns += [Column(name, "number", optional=place > 1) for place, name in enumerate(routines)]
+    yield Table(columns, rows)
     labels = [" ".join(step.params.get(name, "") for name in varying) for step in steps]
     yield SweepChart(
         title,
