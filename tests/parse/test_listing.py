@@ -2,7 +2,7 @@ import pytest
 from support import RULE, log_of, report_of, text_of
 
 from asmview.model.code import Frame, Operand
-from asmview.parse.listing_lines import GRAMMAR, cut_code, cut_opening
+from asmview.parse.listing_lines import GRAMMAR, cut_code, cut_opening, parse_vm_line
 from asmview.parse.operands import parse_operand
 
 
@@ -149,3 +149,9 @@ def test_a_label_of_jitwatch_stands_for_an_address():
 
     assert [each.mnemonic for each in trial.reports[0].listings[0].instructions] == ["movslq", "add", "jl"]
     assert trial.label is None
+
+
+def test_the_vm_may_talk_about_a_stubs_arguments():
+    line = "Argument 0 is unknown.RIP: 0x7f97ac62f160 Code size: 0x000000a8"
+
+    assert parse_vm_line(line).data == "chatter"
