@@ -40,16 +40,18 @@ def table_lines(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
     ]
     cells = [[row[index] for row in table.rows] for index in kept]
     widths = [_natural_width(column, own, names) for column, own in zip(columns, cells, strict=True)]
-    for kind in ("bar", "text", "number"):
+    for kind in ("bar", "text", "number", "name"):
         wanted = [
             min(each, _COMFORTABLE_NAME) if column.kind == "name" else each
             for column, each in zip(columns, widths, strict=True)
         ]
+        if kind == "name":  # The last resort.
+            wanted = _floors(columns, cells, widths)
         if _total(columns, wanted) > width:
             stay = [not (column.optional and column.kind == kind) for column in columns]
             columns, cells = list(compress(columns, stay)), list(compress(cells, stay))
             widths = list(compress(widths, stay))
-    _shrink(columns, widths, width)
+    _shrink(columns, widths, _floors(columns, cells, widths), width)
     texts = [
         _texts(column, own, each, names) for column, own, each in zip(columns, cells, widths, strict=True)
     ]
@@ -91,11 +93,17 @@ def _total(columns: list[Column], widths: list[int]) -> int:
     return sum(widths) + sum(_gaps(columns))
 
 
-def _shrink(columns: list[Column], widths: list[int], room: int) -> None:
-    floors = [
-        max(_NARROWEST.get(column.kind, each), cell_len(column.title))
-        for column, each in zip(columns, widths, strict=True)
-    ]
+def _floors(columns: list[Column], cells: list[list[Cell]], widths: list[int]) -> list[int]:
+    """A parameter stays whole, since size=1000 broken in two would read as size=100."""
+    floors = []
+    for column, own, width in zip(columns, cells, widths, strict=True):
+        params = [word for cell in own for word in cell.text.split() if column.kind == "text" and "=" in word]
+        longest = min(max(map(cell_len, params), default=0), _COMFORTABLE_NAME)
+        floors.append(min(width, max(_NARROWEST.get(column.kind, width), cell_len(column.title), longest)))
+    return floors
+
+
+def _shrink(columns: list[Column], widths: list[int], floors: list[int], room: int) -> None:
     widths[:] = [min(each, max(room, floor)) for each, floor in zip(widths, floors, strict=True)]
     while _total(columns, widths) > room:
         widest = max(range(len(widths)), key=lambda index: widths[index] - floors[index])

@@ -87,3 +87,22 @@ def test_markdown_says_what_it_left_out_to_fit(copies, left_out):
     assert len(text) <= LIMIT
     assert text.count("<details>") == text.count("</details>")
     assert left_out in text.splitlines()[-1]
+
+
+def test_a_crowded_overview_fits_and_keeps_parameters_whole():
+    runs = (
+        jmh_log(
+            "90% nop",
+            root="t.MandelbrotBenchmark::vectorized",
+            benchmark=f"t.B.{name}WithALongName",
+            samples=9,
+            parameters=f"# Parameters: (iterations = {count})",
+        )
+        for name in "ab"
+        for count in (10000, 20000)
+    )
+
+    text = terminal_text(analysis_of("".join(runs)), 80)
+
+    assert max(map(len, text.splitlines())) <= 80
+    assert text.count("iterations=10000") == 2

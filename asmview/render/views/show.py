@@ -95,7 +95,7 @@ def _overview(trials: list[Forks], sweeps: tuple[Sweep, ...], has_more: bool) ->
         Column("Score", "number"),
     ]
     columns += [
-        Column("Hottest routine", "name"),
+        Column("Hottest routine", "name", optional=True),
         Column("Share", "number", optional=True),
         Column("Problems"),
     ]
@@ -218,7 +218,7 @@ def _other_forks(forks: Forks) -> Iterator[Block]:
     columns = [
         Column("Fork", "number"),
         Column("Samples", "number"),
-        Column("Hottest routine", "name"),
+        Column("Hottest routine", "name", optional=True),
         Column("State"),
         Column("Share", "number"),
     ]
