@@ -20,6 +20,20 @@ _RATES = (
     ("dTLB misses", "dTLB-load-misses", "dTLB-loads", "% of its loads"),
     ("iTLB misses", "iTLB-load-misses", "iTLB-loads", "% of its loads"),
 )
+_STALLS = (
+    (
+        "memory",
+        "stalled-cycles-backend",
+        "back end",
+        "That is most often memory, but slow arithmetic counts too. Next: perf stat -d.",
+    ),
+    (
+        "frontend",
+        "stalled-cycles-frontend",
+        "front end",
+        "Next: perf stat -e L1-icache-load-misses,iTLB-load-misses,branch-misses.",
+    ),
+)
 _NOTABLE_WAIT = 0.2  # of the elapsed time
 _NOTABLE_STALLS = 0.4  # of the cycles
 _NOTABLE_MISSES = 0.15
@@ -103,24 +117,9 @@ def _findings(tally: Tally, source: str) -> Iterator[Finding]:
             "The subtraction holds for one thread only; several may have waited longer.",
             *("task-clock", "elapsed", "user", "sys"),
         )
-    if (stalls := tally.ratio("stalled-cycles-backend", "cycles") or 0) >= _NOTABLE_STALLS and stalls <= 1:
-        advice = "That is most often memory, but slow arithmetic counts too. Next: perf stat -d."
-        yield finding(
-            "memory",
-            f"The back end stalled in {stalls:.0%} of the cycles",
-            advice,
-            "stalled-cycles-backend",
-            "cycles",
-        )
-    if (stalls := tally.ratio("stalled-cycles-frontend", "cycles") or 0) >= _NOTABLE_STALLS and stalls <= 1:
-        advice = "Next: perf stat -e L1-icache-load-misses,iTLB-load-misses,branch-misses."
-        yield finding(
-            "frontend",
-            f"The front end stalled in {stalls:.0%} of the cycles",
-            advice,
-            "stalled-cycles-frontend",
-            "cycles",
-        )
+    for kind, event, end, advice in _STALLS:
+        if _NOTABLE_STALLS <= (stalls := tally.ratio(event, "cycles") or 0) <= 1:
+            yield finding(kind, f"The {end} stalled in {stalls:.0%} of the cycles", advice, event, "cycles")
     if (lost := (tally.ratio("branch-misses", "cycles") or 0) * BRANCH_MISS_CYCLES) >= _NOTABLE_MISSES:
         headline = f"Branch misses take an estimated {min(lost, 1):.0%} of the cycles"
         advice = f"That assumes {BRANCH_MISS_CYCLES} cycles each. To see where: perf record -e branch-misses."
