@@ -109,12 +109,6 @@ def patterns() -> Patterns:
     )
 
 
-def cut_opening(line: str) -> re.Match[str]:
-    opening = patterns().opening.match(line)
-    assert opening  # Every part of the pattern is optional.
-    return opening
-
-
 @lru_cache(maxsize=1 << 14)
 def cut_code(text: str) -> Code:
     parts = patterns().code.match(text)

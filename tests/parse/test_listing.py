@@ -2,7 +2,7 @@ import pytest
 from support import RULE, log_of, report_of, text_of
 
 from asmview.model.code import Frame, Operand
-from asmview.parse.listing_lines import GRAMMAR, cut_code, cut_opening, parse_vm_line
+from asmview.parse.listing_lines import GRAMMAR, cut_code, parse_vm_line, patterns
 from asmview.parse.operands import parse_operand
 
 
@@ -132,7 +132,7 @@ def test_the_cutter_agrees_with_the_rule_for_a_line():
 
     for line in lines:
         tokens = {token.type: token for token in GRAMMAR.parser("line")(line).children}
-        opening = cut_opening(line)
+        opening = patterns().opening.match(line)
         code = cut_code(line[opening.end() :])
         assert (opening["address"], code.mnemonic, code.comment) == (
             tokens["ADDRESS"],
