@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 SOURCES = $(shell find asmview -name '*.py')
 
-.PHONY: demo test lint test-live bench fuzz docs
+.PHONY: demo test lint test-live bench fuzz docs snapshots
 
 demo: .venv/compiled
 	$(BIN)/asmview diff samples/hotspot.txt samples/graal.txt
@@ -28,7 +28,10 @@ fuzz: .venv/with-fuzz
 	$(BIN)/python tests/fuzz/fuzz.py build/corpus tests/data -max_total_time=1800 -max_len=6000 -timeout=15 -artifact_prefix=build/
 
 docs: .venv/with-test
-	UPDATE_DOCS=1 $(BIN)/pytest tests/test_docs.py
+	REWRITE=1 $(BIN)/pytest tests/test_docs.py
+
+snapshots: .venv/with-test
+	REWRITE=1 $(BIN)/pytest tests/test_snapshots.py
 
 .venv/installed: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

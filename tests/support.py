@@ -1,5 +1,6 @@
 """Small reports from a few lines, and whole ones from files."""
 
+import os
 from pathlib import Path
 
 from asmview import api
@@ -24,6 +25,16 @@ def path_of(name):
 
 def text_of(name):
     return path_of(name).read_text(encoding="utf-8")
+
+
+def keep_current(path, text):
+    if os.environ.get("REWRITE"):
+        path.write_text(text, encoding="utf-8")
+    assert path.read_text(encoding="utf-8") == text, "run make docs snapshots, and review the change"
+
+
+def published(result):
+    return result
 
 
 def log_of(text):

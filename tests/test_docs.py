@@ -2,13 +2,12 @@
 
 import doctest
 import json
-import os
 import re
 import shlex
 
 import jsonschema
 import pytest
-from support import ROOT, analysis_of, diff_of, text_of
+from support import ROOT, analysis_of, diff_of, keep_current, published, text_of
 
 from asmview.compare.counters import COUNTER_KINDS
 from asmview.compare.profiles import FINDING_KINDS
@@ -18,12 +17,6 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(
     r"```console\n(?P<line>\$ asmview (?P<args>.*?)(?: \| head -n (?P<lines>\d+))?\n)(?s:.*?)```"
 )
-
-
-def keep_current(path, text):
-    if os.environ.get("UPDATE_DOCS"):
-        path.write_text(text, encoding="utf-8")
-    assert path.read_text(encoding="utf-8") == text, "run make docs"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -66,5 +59,5 @@ def test_schema_is_current_and_fits_the_output():
 
     for a, b in (("hotspot.txt", "graal.txt"), ("walk.small-pages.txt", "walk.huge-pages.txt")):
         for result in (analysis_of(text_of(a)), diff_of(text_of(a), text_of(b), asm=True)):
-            validator.validate(json.loads(result.model_dump_json()))
+            validator.validate(json.loads(published(result).model_dump_json()))
     assert not validator.is_valid({"schema": 1})

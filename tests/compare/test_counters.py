@@ -115,3 +115,13 @@ def test_user_cycles_give_no_clock_when_the_kernel_took_time():
         return [each.value for each in analysis_of(text).counters[0].metrics if each.name == "clock"]
 
     assert (clocks(0.01), clocks(0.5)) == ([3.0], [])
+
+
+def test_the_counters_of_forks_are_averaged():
+    def run(*cycles):
+        forks = (f"Perf stats:\n{block(cycles=each)}1.000000000 seconds time elapsed\n" for each in cycles)
+        return jmh_log() + 'Secondary result "t.B.run:perf":\n' + "".join(forks)
+
+    (comparison,) = diff_of(run(1e9, 3e9), run(5e9, 7e9)).counters
+
+    assert tuple(comparison.events["cycles"].model_dump().values()) == (2e9, 6e9)

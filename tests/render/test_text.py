@@ -106,3 +106,10 @@ def test_a_crowded_overview_fits_and_keeps_parameters_whole():
 
     assert max(map(len, text.splitlines())) <= 80
     assert text.count("iterations=10000") == 2
+
+
+def test_show_opens_the_first_fork_that_has_samples():
+    forks = [jmh_log(code, samples=count) for code, count in (("", 0), ("90% ret", 2000), ("80% ret", 3000))]
+    log = forks[0] + "".join(each[each.index("PrintAssembly") :] for each in forks[1:])
+
+    assert "2,000 samples of cycles · fork 2 of 3" in terminal_text(analysis_of(log))
