@@ -9,7 +9,7 @@ from asmview.analysis.logs import analyse, part_of
 from asmview.analysis.results import Analysis, Counters, Profile
 from asmview.analysis.uses import matching
 from asmview.errors import InputError, UsageError
-from asmview.parse.log import Document
+from asmview.parse.document import Document
 from asmview.sources.java import SourceTree
 from asmview.sources.reader import Progress, Reader
 from asmview.units import counted, listed, titled

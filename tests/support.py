@@ -5,7 +5,7 @@ from pathlib import Path
 
 from asmview import api
 from asmview.analysis.logs import analyse
-from asmview.parse.log import open_document
+from asmview.parse.document import open_document
 from asmview.render import exports
 from asmview.render.html import html
 from asmview.render.markdown import markdown

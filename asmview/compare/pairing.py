@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from asmview.model.log import Mode
-from asmview.parse.trials import same_benchmark
+from asmview.parse.jmh.trials import same_benchmark
 
 T = TypeVar("T")
 

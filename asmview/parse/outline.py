@@ -4,18 +4,19 @@ import re
 from collections import deque
 from collections.abc import Callable
 from itertools import islice
+from types import MethodType
 from typing import NamedTuple
 
 from asmview.model.code import Bytecode, Frame
 from asmview.model.counters import CounterBlock
-from asmview.parse.counters import CounterReader
-from asmview.parse.drafts import TrialDraft
-from asmview.parse.listing_lines import cut_code, parse_comment, parse_vm_line, patterns
-from asmview.parse.log_lines import parse_log_line
-from asmview.parse.sections import Sections
-from asmview.parse.summary import Summary
-from asmview.parse.symbols import Total, parse_bare_row, parse_row, parse_title
-from asmview.parse.trials import Trials
+from asmview.parse.jmh.drafts import TrialDraft
+from asmview.parse.jmh.lines import parse_log_line
+from asmview.parse.jmh.sections import Sections
+from asmview.parse.jmh.summary import Summary
+from asmview.parse.jmh.symbols import Total, parse_bare_row, parse_row, parse_title
+from asmview.parse.jmh.trials import Trials
+from asmview.parse.listing.lines import cut_code, parse_comment, parse_vm_line, patterns
+from asmview.parse.perfstat.blocks import CounterReader
 
 Named = Callable[[str | None], bool]  # whether a benchmark is wanted, by its name
 
@@ -37,6 +38,19 @@ def outline(lines: list[str], wanted: Named) -> Outline:
     return _Outliner(lines, wanted).read()
 
 
+def handlers(summary: Summary, trials: Trials, sections: Sections) -> dict[str, Callable[..., None] | None]:
+    """What takes a line of each rule of log.lark, with that line's number. No rule may be missing."""
+    methods = (
+        *(summary.summary_heading, summary.summary_row, summary.sheet_heading),
+        *(trials.setting, trials.parameters, trials.progress, trials.fork, trials.iteration, trials.failure),
+        *(trials.result, trials.secondary, trials.measure, trials.run_complete),
+        *(sections.assembly_read, sections.assembly_missing, sections.perf_read, sections.column),
+        *(sections.hot_heading, sections.count_kind, sections.region_heading, sections.table_heading),
+        *(sections.rule, sections.warning, sections.fence),
+    )
+    return dict.fromkeys(("crash", "crash_end", "statistics")) | {each.__name__: each for each in methods}
+
+
 class _Outliner:
     def __init__(self, lines: list[str], wanted: Named) -> None:
         self._lines, self._wanted = lines, wanted
@@ -45,6 +59,7 @@ class _Outliner:
         self._summary = Summary(self._trials)
         self._sections = Sections(self._trials, lines)
         self._counters = CounterReader()
+        self._handlers = handlers(self._summary, self._trials, self._sections)
         self._in_crash = False
         # The first of some instructions that have nothing to vouch for them.
         self._plain_code: int | None = None
@@ -102,17 +117,15 @@ class _Outliner:
             return False
         rule = str(line.data)
         self._in_crash = rule == "crash"
-        reader = next(
-            (each for each in (self._summary, self._trials, self._sections) if hasattr(each, rule)), None
-        )
+        handle = self._handlers[rule]
+        reader = handle.__self__ if isinstance(handle, MethodType) else None
         if reader is not self._summary:
             self._summary.close()
         if reader is not self._sections:
             self._sections.close()
             self._sections.label = None
         self._counters.close()
-        if reader:
-            handle: Callable[..., None] = getattr(reader, rule)
+        if handle:
             handle(number, *line.children)
         if rule == "hot_heading":
             self._skip_if_unwanted(number)

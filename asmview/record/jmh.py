@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from asmview.errors import RecordError
-from asmview.parse.log_lines import parse_log_line
+from asmview.parse.jmh.lines import parse_log_line
 from asmview.parse.numbers import seconds
 
 _GRACE_SECONDS = 3

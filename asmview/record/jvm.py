@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asmview.errors import RecordError
-from asmview.parse.log import open_document
+from asmview.parse.document import open_document
 from asmview.record.tools import attempt, scratch_folder
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from asmview.errors import InputError, UsageError
-from asmview.parse.log import Document, open_document
+from asmview.parse.document import Document, open_document
 from asmview.parse.outline import Named
 from asmview.sources.links import Gist, Link, link_of, links_in
 from asmview.sources.text import Text, read_file, read_stdin

@@ -2,7 +2,7 @@ import pytest
 
 from asmview.isa import aarch64, x86
 from asmview.isa.decode import architecture_of_bytes, decode
-from asmview.parse.listing_lines import cut_code
+from asmview.parse.listing.lines import cut_code
 
 
 def effect(isa, text):

@@ -2,8 +2,8 @@ import pytest
 from support import RULE, log_of, report_of, text_of
 
 from asmview.model.code import Frame, Operand
-from asmview.parse.listing_lines import GRAMMAR, cut_code, parse_vm_line, patterns
-from asmview.parse.operands import parse_operand
+from asmview.parse.listing.lines import GRAMMAR, cut_code, parse_vm_line, patterns
+from asmview.parse.listing.operands import parse_operand
 
 
 def instructions(text):

@@ -2,7 +2,12 @@ import pytest
 from support import RULE, jmh_log, log_of, report_of, text_of
 
 from asmview import AsmviewError
-from asmview.parse.log import open_document
+from asmview.parse.document import open_document
+from asmview.parse.jmh.lines import GRAMMAR
+from asmview.parse.jmh.sections import Sections
+from asmview.parse.jmh.summary import Summary
+from asmview.parse.jmh.trials import Trials
+from asmview.parse.outline import handlers
 
 SUMMARY = """\
 Benchmark            (kind)  (size)   Mode  Cnt     Score    Error   Units
@@ -176,3 +181,12 @@ def test_skipping_other_benchmarks_changes_nothing_of_the_wanted_one(cut):
 
     assert skipping.read().trials[1] == log_of(text).trials[1]
     assert bool(skipping.trials[0].reports[0].regions) == cut
+
+
+def test_every_kind_of_line_has_a_handler():
+    rules = GRAMMAR._lark.rules
+    choices = {rule.expansion[0].name for rule in rules if rule.origin.name == "line"}
+    kinds = {rule.alias or rule.origin.name for rule in rules if rule.origin.name in choices}
+    trials = Trials()
+
+    assert kinds == set(handlers(Summary(trials), trials, Sections(trials, [])))

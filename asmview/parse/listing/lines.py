@@ -9,8 +9,8 @@ from lark import Transformer, Tree, v_args
 
 from asmview.model.code import Bytecode, Frame, Operand, Relocation
 from asmview.parse.grammar import Grammar
+from asmview.parse.listing.operands import parse_operand
 from asmview.parse.numbers import integer
-from asmview.parse.operands import parse_operand
 
 _WITHOUT_OPERANDS = re.compile(r"(?:ret|nop|leave|hlt|vzeroupper|fprem|c[dlq][qtd][eo]?|pause|[lms]fence)q?")
 

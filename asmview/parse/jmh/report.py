@@ -2,10 +2,10 @@
 
 from asmview.model.code import Listing, Row
 from asmview.model.log import Report
-from asmview.parse.cells import Cells, Layout, cells_of
-from asmview.parse.drafts import RegionDraft, ReportDraft, TableDraft
-from asmview.parse.listing import comment_of, read_lines
-from asmview.parse.symbols import Owner, parse_row, parse_title
+from asmview.parse.jmh.drafts import RegionDraft, ReportDraft, TableDraft
+from asmview.parse.jmh.symbols import Owner, parse_row, parse_title
+from asmview.parse.listing.cells import Cells, Layout, cells_of
+from asmview.parse.listing.entries import comment_of, read_lines
 
 
 def build_report(draft: ReportDraft, lines: list[str]) -> Report:
@@ -50,7 +50,7 @@ class _Builder:
             1 for entry in found.entries if entry.code.mnemonic
         )
         if is_dump:
-            from asmview.parse.hexdump import decoded  # capstone is slow to import.
+            from asmview.parse.listing.hexdump import decoded  # capstone is slow to import.
 
             entries, marks = decoded(found)
         else:

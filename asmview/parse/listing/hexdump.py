@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from asmview.isa.decode import Decoded, architecture_of_bytes, decode
 from asmview.model.code import Mark, Relocation
-from asmview.parse.listing import Entry, Lines
-from asmview.parse.listing_lines import cut_code
+from asmview.parse.listing.entries import Entry, Lines
+from asmview.parse.listing.lines import cut_code
 
 # The VM looks for comments four bytes at a time.
 _WORD = 4

@@ -3,8 +3,8 @@
 import re
 
 from asmview.model.log import Mode, Score, Setup
-from asmview.parse.drafts import TrialDraft
-from asmview.parse.log_lines import Value
+from asmview.parse.jmh.drafts import TrialDraft
+from asmview.parse.jmh.lines import Value
 from asmview.units import NANOSECONDS
 
 _MODES: dict[str, Mode] = {"Throughput": "thrpt", "Average": "avgt", "Sampling": "sample", "Single": "ss"}
@@ -54,7 +54,8 @@ class Trials:
         if self.current:
             self.current.started = True
 
-    iteration = fork
+    def iteration(self, line: int) -> None:
+        self.fork(line)
 
     def failure(self, line: int, text: str) -> None:
         if self.current:

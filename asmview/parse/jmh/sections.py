@@ -5,11 +5,11 @@ from typing import cast
 from lark import Token
 
 from asmview.model.log import Column, Message
-from asmview.parse.cells import first_cell
-from asmview.parse.drafts import RegionDraft, ReportDraft, RowDraft, TableDraft, TableKind
+from asmview.parse.jmh.drafts import RegionDraft, ReportDraft, RowDraft, TableDraft, TableKind
+from asmview.parse.jmh.symbols import Total
+from asmview.parse.jmh.trials import Trials
+from asmview.parse.listing.cells import first_cell
 from asmview.parse.numbers import integer
-from asmview.parse.symbols import Total
-from asmview.parse.trials import Trials
 
 _MESSAGES: dict[str, Message] = {
     "NO_HSDIS": "no-hsdis",

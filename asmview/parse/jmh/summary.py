@@ -7,10 +7,10 @@ from collections import defaultdict
 from typing import NamedTuple, cast, get_args
 
 from asmview.model.log import Mode, Score
-from asmview.parse.drafts import TrialDraft
-from asmview.parse.log_lines import Value
+from asmview.parse.jmh.drafts import TrialDraft
+from asmview.parse.jmh.lines import Value
+from asmview.parse.jmh.trials import Trials, same_benchmark, score_of, split_label
 from asmview.parse.numbers import decimal
-from asmview.parse.trials import Trials, same_benchmark, score_of, split_label
 
 
 class ScoreRow(NamedTuple):

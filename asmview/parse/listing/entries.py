@@ -7,8 +7,8 @@ from typing import Any
 from lark import Tree
 
 from asmview.model.code import NO_COMMENT, Bytecode, Comment, Frame, Instruction, Mark, Operand, Relocation
-from asmview.parse.cells import Cells
-from asmview.parse.listing_lines import Code, Resolved, cut_code, parse_comment, parse_vm_line, patterns
+from asmview.parse.listing.cells import Cells
+from asmview.parse.listing.lines import Code, Resolved, cut_code, parse_comment, parse_vm_line, patterns
 from asmview.parse.numbers import integer
 
 

@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from asmview.errors import InputError
 from asmview.model.log import Mode, Score, Setup
-from asmview.parse.drafts import TrialDraft
-from asmview.parse.log_lines import Value
-from asmview.parse.trials import score_of, split_label
+from asmview.parse.jmh.drafts import TrialDraft
+from asmview.parse.jmh.lines import Value
+from asmview.parse.jmh.trials import score_of, split_label
 from asmview.text import printable
 
 _Number = Annotated[float, Field(ge=-1e30, le=1e30)] | Literal["NaN", "+INF", "-INF"]

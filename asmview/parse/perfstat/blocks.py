@@ -6,8 +6,8 @@ from typing import Literal
 
 from asmview.model.counters import Count, CounterBlock
 from asmview.model.events import event_of
-from asmview.parse.counter_lines import Clocks, Continuation, Heading, Reading, parse_counter_line
-from asmview.parse.drafts import TrialDraft
+from asmview.parse.jmh.drafts import TrialDraft
+from asmview.parse.perfstat.lines import Clocks, Continuation, Heading, Reading, parse_counter_line
 
 # Most talk has none of these, and then the grammar need not even be loaded.
 _MAY_COUNT = re.compile("[0-9]|<not |stats|time +counts")

@@ -44,8 +44,8 @@ class _Values(Transformer[Any, Any]):
         return str(name), str(value or "")
 
 
-_GRAMMAR = Grammar("log", ["line"], _Values())
-_parse: Callable[[str], Tree[Any] | None] = _GRAMMAR.parser("line")
+GRAMMAR = Grammar("log", ["line"], _Values())
+_parse: Callable[[str], Tree[Any] | None] = GRAMMAR.parser("line")
 
 
 def parse_log_line(text: str) -> Tree[Any] | None:
@@ -57,5 +57,5 @@ def parse_log_line(text: str) -> Tree[Any] | None:
 def _single_terminals() -> re.Pattern[str]:
     """Rules of one terminal whose lines never repeat, and whose text is not needed."""
     return re.compile(
-        "|".join(f"(?P<{rule}>{_GRAMMAR.pattern(rule.upper())})" for rule in ("iteration", "statistics"))
+        "|".join(f"(?P<{rule}>{GRAMMAR.pattern(rule.upper())})" for rule in ("iteration", "statistics"))
     )

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from asmview.model.counters import CounterBlock
 from asmview.model.log import Log, Trial
-from asmview.parse.clean import clean
-from asmview.parse.counters import perfnorm_block
-from asmview.parse.drafts import TrialDraft
+from asmview.parse.jmh.drafts import TrialDraft
+from asmview.parse.jmh.report import build_report
 from asmview.parse.outline import Named, outline
-from asmview.parse.report import build_report
+from asmview.parse.paste.clean import clean
+from asmview.parse.perfstat.blocks import perfnorm_block
 
 Selector = Callable[[str | None, dict[str, str]], bool]
 
@@ -69,7 +69,7 @@ def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Doc
     lines = clean(text)
     trials, counters = outline(lines, wanted)
     if not trials and '"primaryMetric"' in text:
-        from asmview.parse.result_file import read_result_file  # Its models take time to build.
+        from asmview.parse.jmh.result_file import read_result_file  # Its models take time to build.
 
         trials = read_result_file(source, "\n".join(lines))
     for trial in trials:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from asmview.parse.listing_lines import patterns
+from asmview.parse.listing.lines import patterns
 from asmview.parse.numbers import decimal
 
 Cells = tuple[float | None, ...]

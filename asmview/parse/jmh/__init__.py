@@ -1,0 +1,1 @@
+"""JMH's logs, tables and result files."""

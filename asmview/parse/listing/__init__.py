@@ -1,0 +1,1 @@
+"""Disassembly and hex dumps, with the samples beside them."""

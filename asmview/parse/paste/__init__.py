@@ -1,0 +1,1 @@
+"""Undoes what copying and pasting does to a text."""
