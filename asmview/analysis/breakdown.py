@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from asmview.analysis.code import WORK, Category
 from asmview.analysis.costs import cost_of
 from asmview.analysis.results import CategoryShare, Line, Method, Sample
+from asmview.code.body import WORK, Category
 
 
 @dataclass
@@ -55,15 +55,11 @@ def source_lines(samples: list[Sample], price: float | None) -> list[Line]:
     ]
 
 
-def category_of(sample: Sample) -> Category | None:
-    return (sample.op.skid or sample.op).category if sample.op else None
-
-
 def category_shares(samples: list[Sample], price: float | None) -> list[CategoryShare]:
     shares: dict[Category, float] = defaultdict(float)
     for sample in samples:
-        if category := category_of(sample):
-            shares[category] += sample.share
+        if sample.category:
+            shares[sample.category] += sample.share
     return [
         CategoryShare(
             name=name, overhead=name not in (*WORK, "other"), share=share, cost=cost_of(share, price)

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from asmview.analysis.catalogue import PRINTING
 from asmview.analysis.costs import NOTABLE_BACKGROUND, background_share, why_unpriced
-from asmview.analysis.names import plain_name, symbol_of
 from asmview.analysis.results import Problem, Sample
+from asmview.code.catalogue import PRINTING
+from asmview.code.names import plain_name, symbol_of
 from asmview.model.events import event_of
 from asmview.model.log import Report, Trial
 from asmview.units import counted, listed, percent

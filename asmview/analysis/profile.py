@@ -1,21 +1,20 @@
 """Runs the passes of the analysis over each report of a trial."""
 
 from collections import defaultdict
+from dataclasses import replace
 
-from asmview.analysis.bodies import bodies_of
 from asmview.analysis.breakdown import category_shares, method_tree, source_lines
-from asmview.analysis.calls import name_calls, stand_ins
-from asmview.analysis.categories import categorise
-from asmview.analysis.code import Body
 from asmview.analysis.costs import price_of, time_of
-from asmview.analysis.flow import find_cycles
-from asmview.analysis.idioms import mark_idioms
+from asmview.analysis.heat import HotBody, without_common_failures
 from asmview.analysis.loops import loops_of, vector_width
 from asmview.analysis.problems import TROUBLING, Case, failure_of, notes_of, problems_of
+from asmview.analysis.regions import bodies_of
 from asmview.analysis.results import Problem, Profile, Sample
 from asmview.analysis.routines import routines_of
-from asmview.analysis.scopes import attribute
 from asmview.analysis.shares import divide, rows_of
+from asmview.analysis.stubs import named_stubs, stand_ins
+from asmview.code.calls import with_callees
+from asmview.code.passes import described
 from asmview.model.log import Report, Trial
 from asmview.units import listed
 
@@ -48,11 +47,10 @@ def compiler_name(compiler: str) -> str:
 
 def _profile(trial: Trial, run: int, fork: int | None, report: Report) -> Profile:
     bodies = bodies_of(report.listings)
-    name_calls(bodies)
+    bodies = list(named_stubs(list(map(HotBody.with_ops, bodies, with_callees(bodies)))))
     served = stand_ins(rows_of(report), bodies)
-    for body in bodies:
-        body.owner = served.get(body.owner, body.owner)
-        _read_body(body)
+    bodies = [replace(body, owner=served.get(body.owner, body.owner)) for body in bodies]
+    bodies = [without_common_failures(described(body)) for body in bodies]
     samples = divide(report, bodies, served)
     price, time, loops = price_of(trial, report, samples), time_of(trial), loops_of(bodies)
     case = Case(trial, report, samples)
@@ -86,14 +84,6 @@ def _profile(trial: Trial, run: int, fork: int | None, report: Report) -> Profil
         parts=samples,
         price=price,
     )
-
-
-def _read_body(body: Body) -> None:
-    attribute(body)
-    body.loops = find_cycles(body)
-    if body.is_java:
-        mark_idioms(body)
-    categorise(body)
 
 
 def _compiler(samples: list[Sample], report: Report) -> str | None:

@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field, computed_field
 
-from asmview.analysis.code import Body, Category, Cycle, Op
-from asmview.analysis.names import Kind, Symbol
+from asmview.analysis.heat import HotBody
+from asmview.code.body import Category, Cycle, Op
+from asmview.code.names import Kind, Symbol
 from asmview.model.base import Address, Internal, Model
 from asmview.model.code import Frame, Listing, Row
 from asmview.model.counters import Count, CounterBlock
@@ -35,6 +36,8 @@ class Sample(NamedTuple):
     share: float
     owner: Symbol
     op: Op | None = None
+    category: Category | None = None  # of that instruction, or of the slow one that it waits for
+    doubtful: bool = False
 
 
 class Evidence(Model):
@@ -118,8 +121,9 @@ class Loop(Model):
     source_line: int | None = Field(description="the hottest line of that method in it")
     address: Address | None
     line: int
-    body: Internal[Body]
+    body: Internal[HotBody]
     cycle: Internal[Cycle]
+    ops: Internal[tuple[Op, ...]]
     holders: Internal[tuple[str, ...]]  # `method` and those that it is inlined into
 
 
@@ -149,7 +153,7 @@ class Profile(Model):
     notes: tuple[str, ...]
     trial: Internal[Trial]
     report: Internal[Report | None]
-    bodies: Internal[list[Body]]
+    bodies: Internal[list[HotBody]]
     parts: Internal[list[Sample]]
     price: Internal[float | None]  # nanoseconds per operation for one percent of the samples
 

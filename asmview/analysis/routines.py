@@ -3,15 +3,15 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from asmview.analysis.bodies import NAMELESS_JAVA
-from asmview.analysis.calls import bytecode_of, is_hot
-from asmview.analysis.catalogue import BY_NAME, COLD_CALLS
-from asmview.analysis.code import Body, Op
 from asmview.analysis.costs import cost_of, sampling_error
-from asmview.analysis.names import Kind, Symbol, java_name, method_part, symbol_of
+from asmview.analysis.heat import HotBody, heat, is_hot, share_of
 from asmview.analysis.results import Proof, Routine, Sample, State
-from asmview.analysis.scopes import frames_of
 from asmview.analysis.shares import rows_of
+from asmview.code.body import Op
+from asmview.code.calls import bytecode_of
+from asmview.code.catalogue import BY_NAME, COLD_CALLS
+from asmview.code.names import NAMELESS_JAVA, Kind, Symbol, java_name, method_part, symbol_of
+from asmview.code.scopes import frames_of
 from asmview.model.code import Comment, Frame
 from asmview.model.log import Report
 
@@ -51,7 +51,7 @@ class _Presence:
 
 def routines_of(
     report: Report,
-    bodies: list[Body],
+    bodies: list[HotBody],
     samples: list[Sample],
     served: dict[Symbol, Symbol],
     price: float | None,
@@ -87,9 +87,15 @@ def routines_of(
     return sorted(routines, key=lambda routine: (-(routine.share or 0), routine.name))
 
 
+def _is_cold_copy(body: HotBody, op: Op) -> bool:
+    """Any loop that loads and stores may follow the frame of an arraycopy, so only a sampled one counts."""
+    loops = (ops for _, ops in body.innermost() if op in ops)
+    return op.routine == "arraycopy" and body.measured and not any(map(heat, loops))
+
+
 class _Survey:
     def __init__(
-        self, report: Report, bodies: list[Body], samples: list[Sample], served: dict[Symbol, Symbol]
+        self, report: Report, bodies: list[HotBody], samples: list[Sample], served: dict[Symbol, Symbol]
     ) -> None:
         self.routines: dict[str, _Presence] = {}
         for sample in samples:
@@ -103,10 +109,10 @@ class _Survey:
             if body.is_java:
                 self._note_frames(body)
             for op in body.ops:
-                if op.proof and op.routine:
-                    weight = op.share + sum(each.share for each in body.after(op, 3))
+                if op.idiom and op.routine and not _is_cold_copy(body, op):
+                    weight = heat([op, *body.after(op, 3)])
                     self._inlined(
-                        op.routine, "runtime", Proof(op.line, op.proof, op.frames), weight, body
+                        op.routine, "runtime", Proof(op.line, op.idiom, op.frames), weight, body
                     ).in_other_roots = True
                 elif op.effect.kind == "call":
                     self._note_call(body, op, by_method)
@@ -126,7 +132,7 @@ class _Survey:
             sample.stack[-1], "runtime" if sample.op and sample.op.routine else "java"
         ).own += sample.share
 
-    def _note_rows(self, report: Report, bodies: list[Body], served: dict[Symbol, Symbol]) -> None:
+    def _note_rows(self, report: Report, bodies: list[HotBody], served: dict[Symbol, Symbol]) -> None:
         renamed = {body.title for body in bodies if body.title != body.owner}
         for row in sorted(rows_of(report), key=lambda row: -(row.share or 0)):
             symbol = served.get(symbol_of(row), symbol_of(row))
@@ -143,18 +149,18 @@ class _Survey:
         each = self._get(symbol.name, symbol.kind)
         each.row = each.row or proof
 
-    def _note_frames(self, body: Body) -> None:
-        weights: dict[int, float] = defaultdict(float)
+    def _note_frames(self, body: HotBody) -> None:
+        weights: dict[int | None, float] = defaultdict(float)
         for op in body.ops:
-            weights[id(op.scope)] += op.share
+            weights[op.scope] += share_of(op)
         if body.listing.lead.frames:
             self._note_scope(body, body.listing.lead, frames_of(body, body.listing.lead.frames, False), 0.0)
         for op in body.ops:
             comment = op.instruction.comment
             if comment.frames:
-                self._note_scope(body, comment, op.frames, weights[id(op.instruction)])
+                self._note_scope(body, comment, op.frames, weights[op.position])
 
-    def _note_scope(self, body: Body, comment: Comment, frames: tuple[Frame, ...], weight: float) -> None:
+    def _note_scope(self, body: HotBody, comment: Comment, frames: tuple[Frame, ...], weight: float) -> None:
         if not frames:
             return
         root = self._get(frames[0].method, "java")
@@ -171,15 +177,15 @@ class _Survey:
             else:
                 each.in_other_roots = True
 
-    def _inlined(self, name: str, kind: Kind, proof: Proof, weight: float, body: Body) -> _Presence:
+    def _inlined(self, name: str, kind: Kind, proof: Proof, weight: float, body: HotBody) -> _Presence:
         each = self._get(name, kind)
         if weight > each.inline_weight:
             each.inline, each.inline_weight, each.host = proof, weight, body.owner.compiler
         return each
 
-    def _note_call(self, body: Body, op: Op, by_method: dict[str, list[_Presence]]) -> None:
+    def _note_call(self, body: HotBody, op: Op, by_method: dict[str, list[_Presence]]) -> None:
         hot = is_hot(body, op)
-        tagged = next((each for each in [op, *body.after(op, 1)] if each.scope), op)
+        tagged = next((each for each in [op, *body.after(op, 1)] if each.scope is not None), op)
         proof = Proof(op.line, " ".join(op.instruction.text.split()), tagged.frames)
         bytecode = bytecode_of(body, op)
         if op.callee and not COLD_CALLS.search(op.callee):

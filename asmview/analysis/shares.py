@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from asmview.analysis.catalogue import PAGE_FAULTS, PRINTING, SYSTEM_CALLS, background_kind
-from asmview.analysis.code import Body
-from asmview.analysis.names import Symbol, is_kernel, symbol_of
+from asmview.analysis.heat import HotBody, is_doubtful, share_of, slow_before
 from asmview.analysis.results import Sample
+from asmview.code.catalogue import PAGE_FAULTS, PRINTING, SYSTEM_CALLS, background_kind
+from asmview.code.names import Symbol, is_kernel, symbol_of
 from asmview.model.code import Row
 from asmview.model.log import Report
 
@@ -27,7 +27,7 @@ def rows_of(report: Report) -> list[Row]:
     ]
 
 
-def divide(report: Report, bodies: list[Body], served: dict[Symbol, Symbol]) -> list[Sample]:
+def divide(report: Report, bodies: list[HotBody], served: dict[Symbol, Symbol]) -> list[Sample]:
     rows = rows_of(report)
     rows += _unlisted(report, rows)
     credit: dict[Symbol, float] = defaultdict(float)
@@ -44,7 +44,9 @@ def divide(report: Report, bodies: list[Body], served: dict[Symbol, Symbol]) -> 
             if credit[body.title] and printed[body.title]
             else 1
         )
-        samples += [Sample(op.stack, op.share * scale, body.owner, op) for op in body.ops if op.share]
+        for op in filter(share_of, body.ops):
+            category, doubtful = (slow_before(body, op) or op).category, is_doubtful(body, op)
+            samples.append(Sample(op.stack, share_of(op) * scale, body.owner, op, category, doubtful))
     left = {symbol: share - printed[symbol] for symbol, share in credit.items()}
     samples += _misplaced(bodies, left)
     owners = ((served.get(symbol, symbol), share) for symbol, share in left.items() if share >= _ROUNDING)
@@ -69,12 +71,12 @@ def _unlisted(report: Report, rows: list[Row]) -> list[Row]:
     return found
 
 
-def _misplaced(bodies: list[Body], left: dict[Symbol, float]) -> list[Sample]:
+def _misplaced(bodies: list[HotBody], left: dict[Symbol, float]) -> list[Sample]:
     """A region under a wrong title takes along the samples that its cells do not show."""
-    owners = Counter(id(body.listing) for body in bodies)
+    owners = Counter(body.listing.line for body in bodies)
     moved = []
     for body in bodies:
-        if body.owner != body.title and owners[id(body.listing)] == 1:
+        if body.owner != body.title and owners[body.listing.line] == 1:
             share = min((body.listing.share or 0) - body.share, left.get(body.title, 0))
             if share > 0:
                 left[body.title] -= share

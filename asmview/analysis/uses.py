@@ -3,10 +3,11 @@
 from collections import defaultdict
 from typing import Literal, NamedTuple
 
-from asmview.analysis.calls import bytecode_of, is_hot
-from asmview.analysis.code import Op
-from asmview.analysis.names import method_part
+from asmview.analysis.heat import heat, is_hot
 from asmview.analysis.results import Profile, Routine
+from asmview.code.body import Op
+from asmview.code.calls import bytecode_of
+from asmview.code.names import method_part
 
 
 class Use(NamedTuple):
@@ -51,10 +52,7 @@ def uses_of(profile: Profile, routine: Routine) -> list[Use]:
                         (op.frames[-1].method, op.frames[-1].line) if op.frames else (body.owner.name, None)
                     )
                     calls.setdefault(site, Use("called by", *site, None, op.line))
-    inlined = [
-        Use("inlined into", *site, sum(op.share for op in ops) or None, ops[0].line)
-        for site, ops in sites.items()
-    ]
+    inlined = [Use("inlined into", *site, heat(ops) or None, ops[0].line) for site, ops in sites.items()]
     return [*sorted(inlined, key=lambda use: -(use.share or 0)), *calls.values()]
 
 

@@ -5,9 +5,10 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from rapidfuzz.distance import Indel
 
-from asmview.analysis.code import Body, Cycle, Op
-from asmview.analysis.names import is_harness
+from asmview.analysis.heat import HotBody, heat, share_of
 from asmview.analysis.results import Profile
+from asmview.code.body import Cycle, Op
+from asmview.code.names import is_harness
 from asmview.compare.results import Aligned, Change, Passage
 from asmview.model.code import Operand
 
@@ -23,7 +24,7 @@ def align(a: Profile, b: Profile) -> list[Passage]:
     passages = []
     for first, second in _matching_bodies(a.bodies, b.bodies):
         same_compiler = (
-            first.owner.compiler == second.owner.compiler and first.architecture is second.architecture
+            first.owner.compiler == second.owner.compiler and first.architecture == second.architecture
         )
         keys = (_shape, _anything) if same_compiler else _anchors(first, second)
         names = " and ".join(dict.fromkeys([first.owner.name, second.owner.name]))
@@ -38,11 +39,15 @@ def align(a: Profile, b: Profile) -> list[Passage]:
             }
         for title, part in parts.items():
             rows = [_aligned(*row) for row in _rows(first.ops[part[0]], second.ops[part[1]], keys)]
-            passages.append(Passage(title, rows, whole=part is spans or not first.share or not second.share))
+            passages.append(
+                Passage(
+                    title, (first, second), rows, whole=part is spans or not first.share or not second.share
+                )
+            )
     return [passage for passage in passages if passage.rows]
 
 
-def _matching_bodies(in_a: list[Body], in_b: list[Body]) -> list[tuple[Body, Body]]:
+def _matching_bodies(in_a: list[HotBody], in_b: list[HotBody]) -> list[tuple[HotBody, HotBody]]:
     """By the methods that they share, since a compilation's root can move. Hottest first."""
     weights_a, weights_b = ([_weights(body) for body in bodies] for bodies in (in_a, in_b))
     holders: dict[str, list[int]] = defaultdict(list)
@@ -69,30 +74,30 @@ def _matching_bodies(in_a: list[Body], in_b: list[Body]) -> list[tuple[Body, Bod
     return sorted(pairs, key=lambda both: -_heat(both[0]) - _heat(both[1]))
 
 
-def _heat(body: Body) -> float:
+def _heat(body: HotBody) -> float:
     return body.share or body.listing.share or 0
 
 
-def _weights(body: Body) -> dict[str, float]:
+def _weights(body: HotBody) -> dict[str, float]:
     weights: dict[str, float] = defaultdict(float)
     for op in body.ops:
         method = next((name for name in reversed(op.stack) if name != op.routine), body.owner.name)
-        weights[method] += op.share / (10 if is_harness(method) else 1) + 0.01
+        weights[method] += share_of(op) / (10 if is_harness(method) else 1) + 0.01
     return weights
 
 
-def _loop_spans(a: Profile, first: Body, b: Profile, second: Body) -> tuple[slice, slice] | None:
+def _loop_spans(a: Profile, first: HotBody, b: Profile, second: HotBody) -> tuple[slice, slice] | None:
     cycles = _hottest_cycle(a, first), _hottest_cycle(b, second)
     if not cycles[0] or not cycles[1]:
         return None
-    in_a, in_b = cycles[0].all_ops(), cycles[1].all_ops()
-    return slice(in_a[0].index, in_a[-1].index + 1), slice(in_b[0].index, in_b[-1].index + 1)
+    in_a, in_b = first.inside(cycles[0]), second.inside(cycles[1])
+    return slice(in_a[0].position, in_a[-1].position + 1), slice(in_b[0].position, in_b[-1].position + 1)
 
 
-def _hottest_cycle(profile: Profile, body: Body) -> Cycle | None:
+def _hottest_cycle(profile: Profile, body: HotBody) -> Cycle | None:
     """The loop of the source: one inside an inlined routine, such as fprem's, has no counterpart."""
     cycle = next((loop.cycle for loop in profile.loops if loop.body is body), None)
-    return cycle.parent if cycle and all(op.routine for op in cycle.ops) else cycle
+    return body.around(cycle) if cycle and all(op.routine for op in body.inside(cycle)) else cycle
 
 
 def _rows(a: Sequence[Op], b: Sequence[Op], keys: tuple[Key, ...]) -> Iterator[Row]:
@@ -138,13 +143,13 @@ def _matches(a: list[Hashable], b: list[Hashable]) -> Iterator[tuple[int, int]]:
         )
 
 
-def _anchors(*bodies: Body) -> tuple[Key, ...]:
+def _anchors(*bodies: HotBody) -> tuple[Key, ...]:
     """Keys for code of different compilers. Slow paths repeat the same tags, so they anchor nothing."""
     warm = {
         op
         for body in bodies
         for op in body.ops
-        if not body.share or any(each.share for each in [*body.before(op, 2), op, *body.after(op, 2)])
+        if not body.share or heat([*body.before(op, 2), op, *body.after(op, 2)])
     }
 
     def if_warm(key: Key) -> Key:
@@ -154,7 +159,7 @@ def _anchors(*bodies: Body) -> tuple[Key, ...]:
 
 
 def _runtime_routine(op: Op) -> Hashable:
-    return op.routine if op.proof and op.routine != "allocation" else op.callee
+    return op.routine if op.idiom and op.routine != "allocation" else op.callee
 
 
 def _bytecode(op: Op) -> Hashable:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from asmview.analysis.code import WORK, Body, Op
-from asmview.analysis.flow import on_every_trip
 from asmview.analysis.forks import Forks
+from asmview.analysis.heat import HotBody, heat
 from asmview.analysis.results import Sample
+from asmview.code.body import WORK, Op
+from asmview.code.flow import on_every_trip
 from asmview.compare.ledger import Draft, Ledger, contrast, letter
 from asmview.compare.overhead import absence, amount, sole_payer
 from asmview.units import figure
@@ -69,17 +70,15 @@ def _allocation_site(side: Forks) -> _Site | None:
     """The hottest allocation that has samples."""
     sites = [
         (
-            sum(
-                each.share
-                for each in [*body.before(op, 4), *body.after(op, 8), op]
-                if each.routine == "allocation"
+            heat(
+                each for each in [*body.before(op, 4), *body.after(op, 8), op] if each.routine == "allocation"
             ),
             body,
             op,
         )
         for body in side.first.bodies
         for op in body.ops
-        if op.proof and op.routine == "allocation"
+        if op.idiom and op.routine == "allocation"
     ]
     if not sites:
         return None
@@ -87,19 +86,19 @@ def _allocation_site(side: Forks) -> _Site | None:
     return _Site(op, _on_every_trip(body, op), _allocated(body, op)) if share or not body.measured else None
 
 
-def _on_every_trip(body: Body, op: Op) -> bool | None:
-    cycle = next((cycle for cycle in body.loops if op in cycle.ops), None)
-    ops = cycle.all_ops() if cycle else []
-    if not cycle or sum(each.share for each in ops) < _HOT_LOOP:
+def _on_every_trip(body: HotBody, op: Op) -> bool | None:
+    cycle = next((cycle for cycle in body.cycles.values() if op.position in cycle.own), None)
+    ops = body.inside(cycle) if cycle else []
+    if not cycle or heat(ops) < _HOT_LOOP:
         return None
-    if not on_every_trip(body, cycle, {each for each in ops if each.proof and each.routine == "allocation"}):
+    if not on_every_trip(body, cycle, {each for each in ops if each.idiom and each.routine == "allocation"}):
         return False
     # One branch ends the loop. Any other that leaves the listing may come back past the allocation.
-    leaving = [each for each in ops if each.effect.jumps and not each.target and each.category in WORK]
+    leaving = [each for each in ops if each.effect.jumps and each.leads_to is None and each.category in WORK]
     return True if len(leaving) <= 1 else None
 
 
-def _allocated(body: Body, op: Op) -> str:
+def _allocated(body: HotBody, op: Op) -> str:
     classes = (each.instruction.comment.relocation("metadata") for each in body.after(op, 8))
     name = next((re.search("'(.+)'", found.detail) for found in classes if found), None)
     return name[1].replace("/", ".") if name else "an object"

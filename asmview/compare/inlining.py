@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from asmview.analysis.calls import bytecode_of, is_hot
-from asmview.analysis.catalogue import BY_NAME, describe
 from asmview.analysis.costs import sampling_error
 from asmview.analysis.forks import Forks
-from asmview.analysis.names import is_harness, is_jmh_stub, method_part
+from asmview.analysis.heat import is_hot
 from asmview.analysis.results import Evidence, Profile, Proof, Routine, Sample
+from asmview.code.calls import bytecode_of
+from asmview.code.catalogue import BY_NAME, describe
+from asmview.code.names import is_harness, is_jmh_stub, method_part
 from asmview.compare.ledger import Draft, Ledger, contrast
 from asmview.model.code import Frame
 from asmview.units import listed

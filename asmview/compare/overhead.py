@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from asmview.analysis.breakdown import category_of
-from asmview.analysis.code import WORK, Category, Op
 from asmview.analysis.forks import Forks
+from asmview.analysis.heat import heat, share_of
 from asmview.analysis.results import Evidence, Sample
-from asmview.analysis.sequences import CLASS_WORD
+from asmview.code.body import WORK, Category, Op
+from asmview.code.sequences import CLASS_WORD
 from asmview.compare.inlining import matters
 from asmview.compare.ledger import Charge, Draft, Ledger, Test, letter
 from asmview.units import counted
@@ -62,8 +62,9 @@ def _overhead_finding(ledger: Ledger, overhead: Overhead) -> Draft | None:
     if len(most) < max(_TIMES_AS_MANY * len(fewest), len(fewest) + least_difference):
         return None
     evidence = [] if fewest else absence(ledger, 1 - payer, category)
+    doubtful = {each.op for side in ledger.sides for each in side.first.parts if each.doubtful}
     for side, ops in ((payer, most), (1 - payer, fewest)):
-        for op in sorted(ops, key=lambda op: (op.doubtful, -op.share))[:1]:
+        for op in sorted(ops, key=lambda op: (op in doubtful, -share_of(op)))[:1]:
             count = counted(len(ops), "such instruction")
             evidence.append(ledger.evidence(side, op.line, f"{op.instruction.text} ({count} on hot paths)"))
     other = f"{letter(1 - payer)} {'hardly does' if fewest else 'does not'}"
@@ -96,11 +97,7 @@ def amount(charge: Charge, other: Charge) -> float:
 
 
 def _is_in(category: Category, sample: Sample) -> bool:
-    return (
-        sample.owner.kind == "java"
-        and category_of(sample) == category
-        and not (sample.op and sample.op.doubtful)
-    )
+    return sample.owner.kind == "java" and sample.category == category and not sample.doubtful
 
 
 def _on_hot_paths(side: Forks, test: Callable[[Op], bool]) -> list[Op]:
@@ -109,7 +106,7 @@ def _on_hot_paths(side: Forks, test: Callable[[Op], bool]) -> list[Op]:
         op
         for body in side.first.bodies
         for op in (body.ops if body.is_java else ())
-        if test(op) and sum(each.share for each in [op, *body.after(op, _REACH)]) >= _WARM
+        if test(op) and heat([op, *body.after(op, _REACH)]) >= _WARM
     ]
 
 

@@ -4,9 +4,10 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from asmview.analysis.code import Op
 from asmview.analysis.forks import Forks
+from asmview.analysis.heat import HotBody
 from asmview.analysis.results import Counters, Finding, Problem, State
+from asmview.code.body import Op
 from asmview.model.base import Address, Internal, Model
 from asmview.model.log import Mode, Score
 
@@ -67,6 +68,7 @@ class Passage(NamedTuple):
     """Aligned rows that are shown together."""
 
     title: str
+    bodies: tuple[HotBody, HotBody]
     rows: list[Aligned]
     whole: bool  # A row without samples is not cold here: it is in the hottest loop, or samples are unknown.
 

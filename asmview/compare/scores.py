@@ -30,7 +30,7 @@ _SETTINGS: dict[str, tuple[Callable[[Forks], object], str]] = {
         "Their shares measure different things; set events= alike",
     ),
     "architecture": (
-        lambda side: next((body.architecture.NAME for body in side.first.bodies), None),
+        lambda side: next((body.architecture for body in side.first.bodies), None),
         "The machines differ, not only the code",
     ),
 }

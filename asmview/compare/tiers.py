@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from asmview.analysis.catalogue import BY_NAME, describe
 from asmview.analysis.forks import Forks
-from asmview.analysis.names import symbol_of
 from asmview.analysis.problems import TROUBLING, is_low_tier
 from asmview.analysis.profile import compiler_name
 from asmview.analysis.results import Sample
 from asmview.analysis.shares import rows_of
+from asmview.code.catalogue import BY_NAME, describe
+from asmview.code.names import symbol_of
 from asmview.compare.ledger import Draft, Ledger, Test, contrast
 from asmview.model.code import Row
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from asmview.analysis.forks import Forks
-from asmview.analysis.loops import packed_ops, weight
-from asmview.analysis.names import is_harness
+from asmview.analysis.heat import share_of
+from asmview.analysis.loops import weight
 from asmview.analysis.results import Evidence, Loop, Profile
+from asmview.code.loops import packed_ops
+from asmview.code.names import is_harness
 from asmview.compare.ledger import Draft, Ledger, Test, contrast
 
 _ARITHMETIC = ("vector", "float", "integer")
@@ -48,7 +50,7 @@ def _is_about_java(profile: Profile) -> bool:
     loop = profile.loops[0]
     sampled = any(body.share for body in profile.bodies) or (loop.share is None and loop.body.listing.share)
     is_hot = weight(loop) >= _HOT_LOOP or not sampled
-    return loop.body.is_java and is_hot and not all(op.routine for op in loop.cycle.ops)
+    return loop.body.is_java and is_hot and not all(op.routine for op in loop.ops)
 
 
 def _same_work(wide: Profile, narrow: Profile) -> bool:
@@ -56,7 +58,7 @@ def _same_work(wide: Profile, narrow: Profile) -> bool:
     if not narrow.loops or wide.benchmark != narrow.benchmark or wide.loops[0].source_line is None:
         return True
     methods = [
-        {name for op in profile.loops[0].cycle.ops for name in op.stack if not is_harness(name)}
+        {name for op in profile.loops[0].ops for name in op.stack if not is_harness(name)}
         for profile in (wide, narrow)
     ]
     names = {routine.name for routine in narrow.routines}
@@ -82,11 +84,11 @@ def _its_samples(side: Forks, whole_root: bool) -> Test:
 
 def _evidence(ledger: Ledger, side: int, profile: Profile) -> Evidence:
     if not profile.loops:
-        op = max((op for body in profile.bodies if body.is_java for op in body.ops), key=lambda op: op.share)
+        op = max((op for body in profile.bodies if body.is_java for op in body.ops), key=share_of)
         return ledger.evidence(side, op.line, f"{op.instruction.text}: no sampled instruction is packed")
     loop = profile.loops[0]
-    ops = packed_ops(loop.cycle.ops) if loop.vector_bits else loop.cycle.ops
-    op = max(ops, key=lambda op: (op.effect.kind in _ARITHMETIC and op.effect.step is None, op.share))
+    ops = packed_ops(loop.ops) if loop.vector_bits else loop.ops
+    op = max(ops, key=lambda op: (op.effect.kind in _ARITHMETIC and op.effect.step is None, share_of(op)))
     shape = f"{loop.lanes} lanes" if loop.lanes else "packed" if loop.vector_bits else "scalar"
     unrolled = f", unrolled {loop.unroll}×" if loop.unroll and loop.unroll > 1 else ""
     return ledger.evidence(side, op.line, f"{op.instruction.text} ({shape}{unrolled})")

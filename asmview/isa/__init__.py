@@ -7,13 +7,15 @@ from asmview.isa import aarch64, x86
 from asmview.isa.effect import Architecture, Effect
 from asmview.model.code import Instruction, Operand
 
-ARCHITECTURES: tuple[Architecture, ...] = (x86, aarch64)
+ARCHITECTURES: dict[str, Architecture] = {x86.NAME: x86, aarch64.NAME: aarch64}
 _BALLOT = 40
 
 
 def architecture_of(instructions: Sequence[Instruction]) -> Architecture:
     voters = instructions[:_BALLOT]
-    return max(ARCHITECTURES, key=lambda isa: sum(isa.owns(voter.mnemonic, voter.args) for voter in voters))
+    return max(
+        ARCHITECTURES.values(), key=lambda isa: sum(isa.owns(voter.mnemonic, voter.args) for voter in voters)
+    )
 
 
 @lru_cache(maxsize=1 << 14)

@@ -4,10 +4,11 @@ import json
 from collections import defaultdict
 
 from asmview.analysis.breakdown import stack_shares
-from asmview.analysis.code import Op
 from asmview.analysis.forks import Forks, by_trial
 from asmview.analysis.results import Analysis
+from asmview.code.body import Op
 from asmview.errors import InputError
+from asmview.isa import ARCHITECTURES
 from asmview.render.views.common import title_of
 from asmview.units import counted
 
@@ -61,22 +62,20 @@ def mca(analysis: Analysis) -> str:
             "Pick it with --benchmark and --param."
         )
     loop = trials[0].first.loops[0]
-    ops = loop.cycle.ops
-    targets = {op.target for op in ops}
-    labels = {op: f".L{number}" for number, op in enumerate(filter(targets.__contains__, ops))}
-    lines = loop.body.architecture.assembler([_with_label(op, labels) for op in ops])
+    ops, architecture = loop.ops, ARCHITECTURES[loop.body.architecture]
+    targets = sorted({op.leads_to for op in ops} & set(loop.cycle.own), key=lambda place: place or 0)
+    labels = {place: f".L{number}" for number, place in enumerate(targets)}
+    lines = architecture.assembler([_with_label(op, labels) for op in ops])
     directives = lines[: len(lines) - len(ops)]
     body = [
-        f"{labels[op]}:\n    {line}" if op in labels else f"    {line}"
+        f"{labels[op.position]}:\n    {line}" if op.position in labels else f"    {line}"
         for op, line in zip(ops, lines[len(directives) :], strict=True)
     ]
-    comment = (
-        f"/* The hottest loop, from line {loop.line}: llvm-mca -mtriple={loop.body.architecture.TRIPLE} */"
-    )
+    comment = f"/* The hottest loop, from line {loop.line}: llvm-mca -mtriple={architecture.TRIPLE} */"
     return "\n".join([comment, *directives, *body, ".Lout:"]) + "\n"
 
 
-def _with_label(op: Op, labels: dict[Op, str]) -> str:
+def _with_label(op: Op, labels: dict[int | None, str]) -> str:
     instruction = op.instruction
     direct = (
         (op.effect.jumps or op.effect.kind == "call")
@@ -88,7 +87,7 @@ def _with_label(op: Op, labels: dict[Op, str]) -> str:
     others = "".join(instruction.operands.rpartition(",")[:2])
     # Old binutils print jmpq, which LLVM takes for indirect jumps alone.
     mnemonic = instruction.mnemonic.replace("jmpq", "jmp")
-    return f"{mnemonic} {others}{labels.get(op.target, '.Lout') if op.target else '.Lout'}"
+    return f"{mnemonic} {others}{labels.get(op.leads_to, '.Lout')}"
 
 
 def _stacks(analysis: Analysis) -> list[tuple[str, dict[tuple[str, ...], float]]]:

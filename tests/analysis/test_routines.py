@@ -1,7 +1,7 @@
 import pytest
 from support import RULE, jmh_log, listing, profile_of, states, text_of
 
-from asmview.analysis.names import symbol_of
+from asmview.code.names import symbol_of
 from asmview.model.code import Row
 
 ROOT = "- t.B::run@1 (line 1)"

@@ -9,6 +9,7 @@ import pytest
 from support import analysis_of, jmh_log, text_of
 
 from asmview import AsmviewError
+from asmview.isa import ARCHITECTURES
 from asmview.render.exports import folded, mca, speedscope
 
 
@@ -82,7 +83,7 @@ def test_mca_needs_one_loop():
 def test_llvm_mca_takes_every_instruction(needs, text):
     analysis = analysis_of(text)
     loop = analysis.profiles[0].loops[0]
-    triple = loop.body.architecture.TRIPLE
+    triple = ARCHITECTURES[loop.body.architecture].TRIPLE
     command = [
         needs(shutil.which("llvm-mca"), "llvm-mca"),
         f"-mtriple={triple}",

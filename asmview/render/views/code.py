@@ -3,8 +3,9 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 
-from asmview.analysis.code import WORK, Body, Op
+from asmview.analysis.heat import HotBody, heat, share_of, slow_before
 from asmview.analysis.profile import compiler_name
+from asmview.code.body import WORK, Op
 from asmview.compare.results import Aligned, Passage
 from asmview.render.document import Code, CodeLine, CodePair, Key, SideBySide
 from asmview.render.views.common import SourceLine
@@ -19,7 +20,7 @@ _MNEMONIC = 7
 
 
 def listing(
-    body: Body,
+    body: HotBody,
     side: str = "",
     source_line: SourceLine | None = None,
     wanted: Callable[[Op], bool] | None = None,
@@ -27,12 +28,7 @@ def listing(
 ) -> Code:
     """`wanted` picks the instructions to show. By default, the sampled ones, their loops and `keep`."""
     ops = body.ops
-    in_hot_loops = {
-        op
-        for cycle in body.loops
-        if not cycle.children and any(op.share for op in cycle.ops)
-        for op in cycle.ops
-    }
+    in_hot_loops = {op for _, inside in body.innermost() if heat(inside) for op in inside}
     is_wanted = wanted or (
         lambda op: not body.share or op.instruction.share is not None or op in in_hot_loops or op in keep
     )
@@ -46,10 +42,10 @@ def listing(
         ),
     )
     lines = []
-    for is_shown, stretch in groupby(ops, key=lambda op: shown[op.index]):
+    for is_shown, stretch in groupby(ops, key=lambda op: shown[op.position]):
         if not is_shown:
             folded = list(stretch)
-            through = "".join("│" if char in "│╭↗" else " " for char in arrows[folded[-1].index])
+            through = "".join("│" if char in "│╭↗" else " " for char in arrows[folded[-1].position])
             lines.append(
                 _gap(
                     f"{counted(len(folded), 'other instruction' if wanted else 'cold instruction')}", through
@@ -57,9 +53,9 @@ def listing(
             )
             continue
         for op in stretch:
-            if op.index and not op.follows:
+            if op.position and not op.follows:
                 lines.append(_gap("not in the report"))
-            line = describe(op)._replace(arrows=arrows[op.index])
+            line = describe(body, op)._replace(arrows=arrows[op.position])
             if source_line and line.place and (text := source_line(op.frames[-1].method, op.frames[-1].line)):
                 lines.append(
                     CodeLine(
@@ -75,14 +71,14 @@ def listing(
 def side_by_side(passage: Passage, keep: Collection[Op] = ()) -> SideBySide:
     rows = passage.rows
     shown = _unfolded(
-        [passage.whole or any(op and (op.share >= _WARM or op in keep) for op in row.ops) for row in rows]
+        [passage.whole or any(op and (share_of(op) >= _WARM or op in keep) for op in row.ops) for row in rows]
     )
     describers = _Describer("a", _ADDRESS_DIGITS), _Describer("b", _ADDRESS_DIGITS)
     pairs = []
     for is_shown, stretch in groupby(zip(rows, shown, strict=True), key=lambda each: each[1]):
         group = [row for row, _ in stretch]
         if is_shown:
-            pairs += [_pair(row, describers) for row in group]
+            pairs += [_pair(row, passage, describers) for row in group]
         else:
             counts = [sum(1 for row in group if row.ops[side]) for side in (0, 1)]
             gaps = [_gap(counted(count, "cold instruction")) if count else None for count in counts]
@@ -101,12 +97,12 @@ class _Describer:
         self._side, self._digits = side, digits
         self._place: Key | None = None
 
-    def __call__(self, op: Op) -> CodeLine:
+    def __call__(self, body: HotBody, op: Op) -> CodeLine:
         instruction, frame = op.instruction, op.frames[-1] if op.frames else None
         place = ("line", frame.method, frame.line) if frame else None
         changed, self._place = place != self._place, place
         operands = instruction.operands.expandtabs(1)
-        if op.destination is not None and (op.target or op.effect.jumps) and instruction.address is not None:
+        if op.destination is not None and op.effect.jumps and instruction.address is not None:
             operands = (
                 " ".join([*operands.split()[:-1], self._short(op.destination)])
                 if "," in operands
@@ -122,7 +118,7 @@ class _Describer:
             place=(f"{frame.method}:{frame.line}" if frame.line else frame.method)
             if frame and changed
             else "",
-            remark=_remark(op),
+            remark=_remark(body, op),
             keys=(
                 op_key(self._side, op),
                 *(("method", name) for name in {*op.stack, op.callee} if name),
@@ -135,26 +131,29 @@ class _Describer:
         return f"{address:0{self._digits}x}"[-self._digits :]
 
 
-def _remark(op: Op) -> str:
-    if op.skid:
-        return f"↑ skid: {op.skid.instruction.mnemonic} above"
+def _remark(body: HotBody, op: Op) -> str:
+    if slow := slow_before(body, op):
+        return f"↑ skid: {slow.instruction.mnemonic} above"
     if op.callee:
         return f"→ {op.callee}"
-    if op.effect.kind == "call" and op.scope is op.instruction and op.tag:
+    if op.effect.kind == "call" and op.scope == op.position and op.tag:
         return f"→ {op.tag}"
-    if op.proof:
+    if op.idiom:
         return f"{op.routine}, inlined"
     return "" if op.category in (*WORK, "other", "calls", "harness") else op.category.removesuffix("s")
 
 
-def _pair(row: Aligned, describers: tuple[_Describer, _Describer]) -> CodePair:
-    a, b = (describe(op) if op else None for describe, op in zip(describers, row.ops, strict=True))
+def _pair(row: Aligned, passage: Passage, describers: tuple[_Describer, _Describer]) -> CodePair:
+    a, b = (
+        describe(body, op) if op else None
+        for describe, body, op in zip(describers, passage.bodies, row.ops, strict=True)
+    )
     if row.change == "same":
         return CodePair(a, b, " ")
     return CodePair(a, b, "<" if not b else ">" if not a else "~" if row.registers_only else "|")
 
 
-def _title(body: Body) -> str:
+def _title(body: HotBody) -> str:
     facts = [
         compiler_name(body.owner.compiler) if body.owner.compiler else None,
         percent(body.share or body.listing.share or 0) if body.share or body.listing.share else None,
@@ -198,5 +197,7 @@ def _arrows(ops: Sequence[Op], shown: list[bool]) -> list[str]:
 
 def _jumps(ops: Sequence[Op], shown: list[bool]) -> Iterator[tuple[int, int]]:
     return (
-        (op.index, op.target.index) for op in ops if op.target and shown[op.index] and shown[op.target.index]
+        (op.position, to)
+        for op in ops
+        if (to := op.leads_to) is not None and shown[op.position] and shown[to]
     )

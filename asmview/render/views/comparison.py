@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from asmview.analysis.code import Body, Op
 from asmview.analysis.costs import time_of
+from asmview.analysis.heat import HotBody
+from asmview.code.body import Op
 from asmview.compare.results import SIDES, Comparison, RoutinePair
 from asmview.render.document import (
     Block,
@@ -166,14 +167,15 @@ def _code(comparison: Comparison, keep: set[Op], options: Options) -> Iterator[B
             yield _of_side(listing(body, name, keep=keep), name)
 
 
-def _excerpts(proofs: list[tuple[str, Body, Op]]) -> Iterator[Block]:
-    near: dict[tuple[str, Body], set[Op]] = {}
+def _excerpts(proofs: list[tuple[str, HotBody, Op]]) -> Iterator[Block]:
+    near: dict[tuple[str, int], tuple[HotBody, set[Op]]] = {}
     for name, body, op in sorted(proofs, key=lambda proof: proof[0]):
-        near.setdefault((name, body), set()).update(
-            body.ops[max(0, op.index - _EXCERPT) : op.index + _EXCERPT + 1]
+        near.setdefault((name, body.ops[0].line), (body, set()))[1].update(
+            body.ops[max(0, op.position - _EXCERPT) : op.position + _EXCERPT + 1]
         )
     return (
-        _of_side(listing(body, name, wanted=ops.__contains__), name) for (name, body), ops in near.items()
+        _of_side(listing(body, name, wanted=ops.__contains__), name)
+        for (name, _), (body, ops) in near.items()
     )
 
 

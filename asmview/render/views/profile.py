@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from asmview.analysis.catalogue import describe
+from asmview.analysis.heat import share_of, slow_before
 from asmview.analysis.profile import compiler_name
 from asmview.analysis.results import Loop, Profile, Routine
 from asmview.analysis.uses import belongs_to, matching, uses_of
+from asmview.code.catalogue import describe
 from asmview.render.document import Block, Cell, Column, Heading, Paragraph, Table
 from asmview.render.views.code import listing
 from asmview.render.views.common import Options, bar_cell, cost_cell, error_cell, name_cell, share_cell
@@ -81,11 +82,11 @@ def loops_table(profile: Profile) -> Iterator[Block]:
 
 
 def skid_note(profile: Profile) -> Iterator[Block]:
-    skids = [(op, op.skid) for body in profile.bodies for op in body.ops if op.skid]
-    for op, slow in sorted(skids, key=lambda each: -each[0].share)[:1]:
+    skids = [(op, slow) for body in profile.bodies for op in body.ops if (slow := slow_before(body, op))]
+    for op, slow in sorted(skids, key=lambda each: -share_of(each[0]))[:1]:
         text = (
-            f"The {percent(op.share)} on {op.instruction.mnemonic} at line {op.line} most likely belongs to "
-            f"the instruction before it, since samples land late: {slow.instruction.text}"
+            f"The {percent(share_of(op))} on {op.instruction.mnemonic} at line {op.line} most likely "
+            f"belongs to the instruction before it, since samples land late: {slow.instruction.text}"
         )
         yield Paragraph(text, "skid", "dim")
 

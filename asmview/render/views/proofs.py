@@ -1,8 +1,9 @@
 """Finds the instructions that a line of evidence points at."""
 
-from asmview.analysis.code import Body, Op
 from asmview.analysis.forks import Forks
+from asmview.analysis.heat import HotBody
 from asmview.analysis.results import Evidence, Finding
+from asmview.code.body import Op
 from asmview.compare.results import Comparison
 from asmview.render.document import (
     Key,
@@ -14,7 +15,7 @@ def _side(comparison: Comparison, evidence: Evidence) -> Forks:
     return comparison.sides[evidence.side == "b"]
 
 
-def located(comparison: Comparison, evidence: Evidence) -> tuple[str, Body, Op] | None:
+def located(comparison: Comparison, evidence: Evidence) -> tuple[str, HotBody, Op] | None:
     """The instruction that a line of evidence is, or is the comment of."""
     bodies = [body for fork in _side(comparison, evidence).sampled for body in fork.bodies]
     found = [
@@ -27,7 +28,7 @@ def located(comparison: Comparison, evidence: Evidence) -> tuple[str, Body, Op] 
     # A line of a hex dump holds many instructions.
     best = max(
         found,
-        key=lambda each: evidence.text.startswith(each[1].instruction.text) or bool(each[1].proof),
+        key=lambda each: evidence.text.startswith(each[1].instruction.text) or bool(each[1].idiom),
         default=None,
     )
     return (evidence.side or "", *best) if best else None

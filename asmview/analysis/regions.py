@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from asmview.analysis.code import Body, Op
-from asmview.analysis.names import UNKNOWN, Symbol, java_name, native_symbol, symbol_of
+from asmview.analysis.heat import HotBody
+from asmview.code.body import Op
+from asmview.code.flow import linked
+from asmview.code.names import NAMELESS_JAVA, UNKNOWN, Symbol, java_name, native_symbol, symbol_of
 from asmview.isa import architecture_of, effect_of
 from asmview.model.code import Instruction, Listing, Mark
 
 # Two regions with one name are one compilation if they are this close.
 _LARGEST_METHOD_BYTES = 1 << 15
-NAMELESS_JAVA = Symbol("<unnamed code>", "java")
 
 
 @dataclass
@@ -34,7 +35,7 @@ class _Stretch:
         return self.instructions[-1][0].address or 0
 
 
-def bodies_of(listings: tuple[Listing, ...]) -> list[Body]:
+def bodies_of(listings: tuple[Listing, ...]) -> list[HotBody]:
     stretches = [stretch for listing in listings for stretch in _stretches(listing)]
     _name_from_extents(stretches, [mark for listing in listings for mark in listing.marks if mark.end])
     stretches.sort(key=lambda stretch: (stretch.owner.name, stretch.owner.compiler or "", stretch.start))
@@ -116,37 +117,25 @@ def _belong_together(before: _Stretch, stretch: _Stretch) -> bool:
     return stretch.owner.kind == "java" and not is_new and stretch.start - before.end < _LARGEST_METHOD_BYTES
 
 
-def _body(group: list[_Stretch]) -> Body:
+def _body(group: list[_Stretch]) -> HotBody:
     main = min(group, key=lambda stretch: (stretch.title != stretch.owner, stretch.listing.line))
     architecture = architecture_of([each for each, _ in main.instructions])
     ops: list[Op] = []
-    at: dict[int | None, Op] = {}
+    at: dict[int | None, int] = {}
     for stretch in group:
         earlier = len(ops)
         for instruction, follows in stretch.instructions:
-            if (known := at.get(instruction.address)) and known.index < earlier:
-                # The margin can end in the middle of a comment, so the later copy is the whole one.
-                known.instruction = max(
-                    known.instruction, instruction, key=lambda each: len(each.comment.frames)
-                )
-                continue
-            effect = effect_of(architecture, instruction.mnemonic, instruction.args)
-            ops.append(Op(instruction, effect, instruction.share or 0.0, len(ops), follows))
-            at[instruction.address] = ops[-1]
-    for op in ops:
-        if (
-            op.effect.jumps
-            and (destination := op.destination) is not None
-            and (target := at.get(destination))
-        ):
-            op.target, target.source = target, op
+            if (known := at.get(instruction.address, earlier)) >= earlier:
+                at[instruction.address] = len(ops)
+                effect = effect_of(architecture, instruction.mnemonic, instruction.args)
+                ops.append(Op(len(ops), instruction, effect, follows))
+            # The margin can end in the middle of a comment, so the later copy is the whole one.
+            elif len(instruction.comment.frames) > len(ops[known].instruction.comment.frames):
+                ops[known] = ops[known]._replace(instruction=instruction)
     header = next((each.header for each in group if each.header and each.header.kind == "stub"), None)
-    return Body(
-        main.owner,
-        main.title,
-        architecture,
-        main.listing,
-        ops,
-        header and header.name,
-        header.line if header else main.listing.line,
+    listing, line = main.listing, (header or main.listing).line
+    lead = listing.lead.frames if ops[0].instruction is listing.instructions[0] else ()
+    stub = header.name if header and header.line < ops[0].line else None
+    return HotBody(
+        main.owner, architecture.NAME, linked(ops), lead, stub, title=main.title, listing=listing, line=line
     )

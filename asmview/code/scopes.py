@@ -1,41 +1,33 @@
 """Gives every instruction of a Java method its inline stack."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
-from asmview.analysis.bodies import NAMELESS_JAVA
-from asmview.analysis.code import Body, Op
-from asmview.analysis.names import is_jmh_stub, java_name
+from asmview.code.body import Body, Op
+from asmview.code.names import NAMELESS_JAVA, is_jmh_stub, java_name
 from asmview.model.code import Frame
 
 # Graal's frame for an intrinsic, which may still make a call.
 INTRINSIC = -3
 
 
-def attribute(body: Body) -> None:
+def with_scopes(body: Body) -> Iterator[Op]:
     """A scope comment covers its instruction and the untagged ones before it."""
-    root = (body.owner.name,)
     waiting: list[Op] = []
-    previous = (
-        frames_of(body, body.listing.lead.frames, True)
-        if body.ops[0].instruction is body.listing.instructions[0]
-        else ()
-    )
+    previous = frames_of(body, body.lead, True)
     for op in body.ops:
-        op.stack = root
-        if not op.follows and op.index:
+        if not op.follows and op.position:
+            yield from _within(body, waiting, ())
             waiting, previous = [], ()
         waiting.append(op)
-        printed = op.instruction.comment.frames
-        if not printed and not op.instruction.comment.bytecode:
-            continue
-        ends_listing = (not body.after(op, 1) and op.effect.falls_through) or op is body.ops[-1]
-        frames = frames_of(body, printed, ends_listing)
-        skipping = _through_last_skip(waiting)
-        _assign(waiting[:skipping], _shared(previous, frames), root)
-        _assign(waiting[skipping:], frames, root)
-        for covered in waiting[skipping:]:
-            covered.scope = op.instruction
-        waiting, previous = [], frames
+        comment = op.instruction.comment
+        if comment.frames or comment.bytecode:
+            ends_listing = (not body.after(op, 1) and op.effect.falls_through) or op is body.ops[-1]
+            frames, skipping = frames_of(body, comment.frames, ends_listing), _through_last_skip(waiting)
+            yield from _within(body, waiting[:skipping], _shared(previous, frames))
+            yield from _within(body, waiting[skipping:], frames, op)
+            waiting, previous = [], frames
+    yield from _within(body, waiting, ())
 
 
 def frames_of(body: Body, printed: tuple[Frame, ...], may_be_cut: bool) -> tuple[Frame, ...]:
@@ -54,17 +46,17 @@ def _canonical(printed: tuple[Frame, ...]) -> tuple[Frame, ...]:
     )
 
 
-def _assign(ops: list[Op], frames: tuple[Frame, ...], root: tuple[str, ...]) -> None:
-    stack = (tuple(frame.method for frame in frames) if ops else ()) or root
-    for op in ops:
-        op.frames, op.stack = frames, stack
+def _within(body: Body, ops: list[Op], frames: tuple[Frame, ...], scope: Op | None = None) -> Iterator[Op]:
+    stack = (tuple(frame.method for frame in frames) if ops else ()) or (body.owner.name,)
+    position, bytecode = (scope.position, scope.instruction.comment.bytecode) if scope else (None, None)
+    return (op._replace(frames=frames, stack=stack, scope=position, bytecode=bytecode) for op in ops)
 
 
 def _through_last_skip(ops: list[Op]) -> int:
     """How many of these lead up to a jump that can pass the last one by."""
     for count in range(len(ops) - 1, 0, -1):
         op = ops[count - 1]
-        stays = op.target is not None and ops[0].index <= op.target.index <= ops[-1].index
+        stays = op.leads_to is not None and ops[0].position <= op.leads_to <= ops[-1].position
         if (op.effect.jumps and not stays) or op.effect.kind == "return":
             return count
     return 0

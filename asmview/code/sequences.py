@@ -1,9 +1,9 @@
 """Overhead that takes several instructions: checks, barriers and polls."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import takewhile
 
-from asmview.analysis.code import Body, Category, Op
+from asmview.code.body import Body, Category, Op
 
 CLASS_WORD = 8  # its offset in an object's header
 _CARD_SHIFT = 9
@@ -19,12 +19,12 @@ def _branch_after(body: Body, op: Op) -> list[Op]:
     return []
 
 
-def _is_rare(branch: Op) -> bool:
-    return branch.target is None or branch.target.instruction.share is None
+def is_poll(op: Op) -> bool:
+    return op.instruction.comment.relocation("poll", "poll_return") is not None
 
 
 def _poll(body: Body, op: Op) -> list[Op]:
-    if op.category != "safepoint polls" or not op.instruction.comment.relocation("poll", "poll_return"):
+    if not is_poll(op):
         return []
     page = [
         each
@@ -37,7 +37,7 @@ def _poll(body: Body, op: Op) -> list[Op]:
 def _thread_flag(body: Body, op: Op) -> list[Op]:
     """G1 and Shenandoah test a byte of the thread before a store, and ZGC a mask of it after a load."""
     effect = op.effect
-    if effect.area != "thread" or not effect.loads or op.category == "safepoint polls":
+    if effect.area != "thread" or not effect.loads or is_poll(op):
         return []
     branch = _branch_after(body, op)
     tests_mask = effect.kind == "compare" and effect.constant is None and effect.bits == 64
@@ -127,7 +127,7 @@ def _type_check(body: Body, op: Op) -> list[Op]:
 
 
 def _bounds_check(body: Body, op: Op) -> list[Op]:
-    """An unsigned test that rarely fails, of what then indexes an array."""
+    """An unsigned test of what then indexes an array."""
     branch = _branch_after(body, op)
     if (
         not branch
@@ -137,12 +137,12 @@ def _bounds_check(body: Body, op: Op) -> list[Op]:
     ):
         return []
     own_tag = branch[0].instruction.comment.bytecode
-    if own_tag and own_tag.opcode[1:] in _ARRAY_ACCESS and _is_rare(branch[0]):
+    if own_tag and own_tag.opcode[1:] in _ARRAY_ACCESS:
         return [op, *branch]
     indexes = set(op.effect.reads)
     for each in body.after(branch[0], 8):
         memory = each.effect.memory
-        if memory and memory.index_register and indexes & each.effect.reads and _is_rare(branch[0]):
+        if memory and memory.index_register and indexes & each.effect.reads:
             return [op, *branch]
         if not memory and each.effect.writes and indexes & each.effect.reads:
             indexes.add(each.effect.writes)
@@ -150,14 +150,9 @@ def _bounds_check(body: Body, op: Op) -> list[Op]:
 
 
 def _null_check(body: Body, op: Op) -> list[Op]:
-    """A test for zero that rarely fails, that is no `if` of the source, of what is then dereferenced."""
+    """A test for zero that is no `if` of the source, of what is then dereferenced."""
     branch = [op] if op.effect.jumps else _branch_after(body, op)
-    if (
-        not op.effect.zero_test
-        or not branch
-        or branch[0].effect.condition != "equal"
-        or not _is_rare(branch[0])
-    ):
+    if not op.effect.zero_test or not branch or branch[0].effect.condition != "equal":
         return []
     own_tag = branch[0].instruction.comment.bytecode
     if own_tag and own_tag.opcode.startswith("if"):
@@ -170,7 +165,7 @@ def _null_check(body: Body, op: Op) -> list[Op]:
     return [op, *branch] if reads_header else []
 
 
-_Rule = tuple[Category, Callable[[Body, Op], Iterable[Op]]]
+_Rule = tuple[Category, Callable[[Body, Op], list[Op]]]
 # By the kind of the instruction that gives them away.
 SEQUENCES: dict[str, tuple[_Rule, ...]] = {
     "compare": (

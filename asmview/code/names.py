@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from asmview.analysis.catalogue import GC, GC_WORKERS, background_kind, runtime_routine
+from asmview.code.catalogue import GC, GC_WORKERS, background_kind, runtime_routine
 from asmview.model.code import Row
 
 Kind = Literal["java", "runtime", "native", "kernel", "interpreter", "gc", "unresolved"]
@@ -39,6 +39,7 @@ class Symbol(NamedTuple):
 
 UNKNOWN = Symbol("<unknown>", "unresolved")
 INTERPRETER = Symbol("interpreter", "interpreter")
+NAMELESS_JAVA = Symbol("<unnamed code>", "java")
 
 
 def symbol_of(row: Row) -> Symbol:

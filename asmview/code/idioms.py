@@ -1,12 +1,14 @@
 """Sees the runtime routines that are inlined into Java code."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
-from asmview.analysis.catalogue import RUNTIME, Idiom, Runtime
-from asmview.analysis.code import Body, Op
-from asmview.analysis.scopes import INTRINSIC
+from asmview.code.body import Body, Op
+from asmview.code.catalogue import RUNTIME, Idiom, Runtime
+from asmview.code.scopes import INTRINSIC
 
 _ALLOCATING = ("new", "newarray", "anewarray", "multianewarray")
 _LONGEST_INITIALISATION = 64
@@ -14,23 +16,40 @@ _COPY_DISTANCE = 40
 _LONGEST_COPY_LOOP = 24
 
 
-def mark_idioms(body: Body) -> None:
-    groups = {id(scope): list(ops) for scope, ops in groupby(body.ops, key=lambda op: op.scope) if scope}
-    marked_groups: set[int] = set()
+class _Sighting(NamedTuple):
+    routine: str
+    proof: Op
+    idiom: str
+    ops: list[Op]
+    frames_from: Op | None = None  # whose frames they take
+
+
+def with_idioms(body: Body) -> list[Op]:
+    ops = list(body.ops)
+    for routine, proof, idiom, members, frames_from in [*_sightings(body), *_copy_loops(body)]:
+        for op in (ops[each.position] for each in [*members, proof]):
+            if not op.routine:
+                frames, stack = (frames_from or op).frames, (*(frames_from or op).stack, routine)
+                ops[op.position] = op._replace(routine=routine, frames=frames, stack=stack)
+        if ops[proof.position].routine == routine:
+            ops[proof.position] = ops[proof.position]._replace(idiom=idiom)
+    return ops
+
+
+def _sightings(body: Body) -> Iterator[_Sighting]:
+    groups = {scope: list(ops) for scope, ops in groupby(body.ops, key=lambda op: op.scope)}
     for op in body.ops:
         for routine, idiom in _idioms_of(op.effect.op):
             tagged = op.tag in routine.tags
             if tagged or not idiom.needs_tag:
-                group = groups[id(op.scope)] if tagged and id(op.scope) not in marked_groups else []
-                marked_groups.add(id(op.scope) if tagged else 0)
+                group = groups.pop(op.scope, []) if tagged else []
                 # C2's tags are loose, so a group with a call in it is more than this routine.
                 whole = [] if any(each.effect.kind == "call" for each in group) else group
-                skid = [] if tagged and op.scope is not op.instruction else body.after(op, idiom.reach)
-                _mark([*whole, *skid], routine.name, op, idiom.label)
+                skid = [] if tagged and op.scope != op.position else body.after(op, idiom.reach)
+                yield _Sighting(routine.name, op, idiom.label, [*whole, *skid])
                 break
         if op.effect.stores and op.effect.area == "thread":
-            _mark_allocation(body, op)
-    _mark_copy_loops(body)
+            yield from _allocation(body, op)
 
 
 @lru_cache(maxsize=4096)
@@ -40,42 +59,22 @@ def _idioms_of(op: str) -> tuple[tuple[Runtime, Idiom], ...]:
     )
 
 
-def _mark(ops: list[Op], routine: str, proof: Op, label: str) -> None:
-    for op in [*ops, proof]:
-        if not op.routine:
-            op.routine, op.stack = routine, (*op.stack, routine)
-    if proof.routine == routine:
-        proof.proof = label
-
-
-def _mark_allocation(body: Body, store: Op) -> None:
+def _allocation(body: Body, store: Op) -> Iterator[_Sighting]:
     """The thread's buffer is bumped: its new top is compared with its end, and stored."""
     before = body.before(store, 12)
-    if (jump := [store, *before][-1].source) and len(
-        before
-    ) < 3:  # The fast path can be the branch that is taken.
-        before += [jump, *body.before(jump, 10)]
-    check = next(
-        (
-            place
-            for place, op in enumerate(before[:4])
-            if op.effect.condition == "unsigned" and op.effect.jumps
-        ),
-        None,
-    )
-    if check is None or not any(_reads_limit(op, store) for op in before[check + 1 : check + 4]):
+    jump = [store, *before][-1].reached_from
+    if jump is not None and len(before) < 3:  # The fast path can be the branch that is taken.
+        before += [body.ops[jump], *body.before(body.ops[jump], 10)]
+    checks = [at for at, op in enumerate(before[:4]) if op.effect.condition == "unsigned" and op.effect.jumps]
+    if not checks or not any(_reads_limit(op, store) for op in before[checks[0] + 1 : checks[0] + 4]):
         return
-    top = next(
-        (
-            place
-            for place, op in enumerate(before)
-            if op.effect.loads and op.effect.memory == store.effect.memory
-        ),
-        check + 1,
+    loads = (
+        at for at, op in enumerate(before) if op.effect.loads and op.effect.memory == store.effect.memory
     )
+    top = next(loads, checks[0] + 1)
     header = _initialisation(body, store, before[min(top, len(before) - 1)].effect.writes)
     bump = [op for op in before[: top + 1] if op.effect.area != "stack"]
-    _mark([*bump, *header], "allocation", store, "a bump of the thread's allocation buffer")
+    yield _Sighting("allocation", store, "a bump of the thread's allocation buffer", [*bump, *header])
 
 
 def _reads_limit(op: Op, store: Op) -> bool:
@@ -102,26 +101,17 @@ def _initialisation(body: Body, bump: Op, new_object: str) -> list[Op]:
     return found
 
 
-def _mark_copy_loops(body: Body) -> None:
-    """A sampled loop that only loads and stores, soon after Graal's frame for arraycopy and with no call."""
-    for cycle in body.loops:
-        ops = cycle.ops
-        if (
-            cycle.children
-            or len(ops) > _LONGEST_COPY_LOOP
-            or (body.measured and not any(op.share for op in ops))
-        ):
-            continue
+def _copy_loops(body: Body) -> Iterator[_Sighting]:
+    """A loop that only loads and stores, soon after Graal's frame for arraycopy and with no call."""
+    for _, ops in body.innermost():
         moves = [op for op in ops if op.effect.area == "heap"]
         copies = any(op.effect.loads for op in moves) and any(op.effect.stores for op in moves)
-        if not copies or any(op.effect.kind != "move" for op in moves):
+        if len(ops) > _LONGEST_COPY_LOOP or not copies or any(op.effect.kind != "move" for op in moves):
             continue
         for op in [*reversed(ops), *body.before(ops[0], _COPY_DISTANCE)]:
             frames = op.instruction.comment.frames
             if op.effect.kind == "call" or (op in ops and op.tag and op.tag.endswith("astore")):
                 break
             if frames and frames[0].bci == INTRINSIC and frames[0].method.endswith("::arraycopy"):
-                for each in ops:
-                    each.frames, each.stack = op.frames, op.stack[: len(op.frames) or 1]
-                _mark(ops, "arraycopy", moves[0], "a load and store loop")
+                yield _Sighting("arraycopy", moves[0], "a load and store loop", ops, op)
                 break

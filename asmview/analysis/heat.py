@@ -1,0 +1,96 @@
+"""The samples of single instructions, and how far they can be trusted."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from asmview.code.body import WORK, Body, Op
+from asmview.code.categories import category_alone
+from asmview.code.names import Symbol
+from asmview.model.code import Listing
+
+_NEARBY = 6  # instructions
+_SKID = 3
+_PLAIN_SKID = 5.0  # percent of all samples
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class HotBody(Body):
+    """A body as a report has it, from all the regions that hold some of it."""
+
+    title: Symbol  # whom JMH's tables credit with its samples
+    listing: Listing  # the first that holds some of it
+    line: int  # of its header
+
+    @property
+    def measured(self) -> bool:
+        """Whether the samples of single instructions are known."""
+        return not self.listing.decoded
+
+    @cached_property
+    def share(self) -> float:
+        return heat(self.ops)
+
+
+def share_of(op: Op) -> float:
+    return op.instruction.share or 0.0
+
+
+def heat(ops: Iterable[Op]) -> float:
+    return sum(op.instruction.share or 0.0 for op in ops)
+
+
+def sliver(ops: Iterable[Op]) -> float:
+    """Their cells in a hex dump, where only an instruction that starts a line has one."""
+    return sum(cell or 0.0 for op in ops for cell in op.instruction.cells[:1])
+
+
+def without_common_failures(body: HotBody) -> HotBody:
+    """A test whose failure has samples is an `if` of the program, and no check."""
+
+    def fails(guard: int | None) -> bool:
+        target = None if guard is None else body.target(body.ops[guard])
+        return target is not None and target.instruction.share is not None
+
+    return body.with_ops(
+        op._replace(category=category_alone(body, op)) if fails(op.guard) else op for op in body.ops
+    )
+
+
+def is_hot(body: Body, call: Op) -> bool:
+    """Whether there are samples near a call, with no branch between that could avoid it."""
+    near = [call]
+    for op in body.before(call, _NEARBY):
+        if op.effect.jumps or near[-1].reached_from is not None:
+            break
+        near.append(op)
+    for op in body.after(call, _NEARBY):
+        if op.reached_from is not None:
+            break
+        near.append(op)
+        if op.effect.jumps:
+            break
+    return any(op.instruction.share is not None for op in near)
+
+
+def slow_before(body: Body, op: Op) -> Op | None:
+    """A sample lands on the instruction after the one that held the CPU up."""
+    if op.effect.slow or share_of(op) < _PLAIN_SKID:
+        return None
+    for before in body.before(op, 1):
+        loads = before.effect.loads and before.effect.area == "heap"
+        waits = before.effect.slow or (loads and not op.effect.memory and op.reached_from is None)
+        if waits and share_of(before) <= share_of(op) / 3:
+            return before
+    return None
+
+
+def is_doubtful(body: Body, op: Op) -> bool:
+    """Whether the samples on overhead may as well be those of a memory access or a call before it."""
+    if not share_of(op) or op.category in WORK or slow_before(body, op):
+        return False
+    return any(
+        (each.effect.area == "heap" or each.effect.slow or each.category == "calls")
+        and each.category != op.category
+        for each in body.before(op, _SKID)
+    )

@@ -1,0 +1,55 @@
+"""Sorts instructions into useful work and overhead. What cannot be told stays "other"."""
+
+from asmview.code.body import Body, Category, Op
+from asmview.code.names import is_harness
+from asmview.code.sequences import SEQUENCES, is_poll
+
+_BY_ROUTINE: dict[str | None, Category] = {
+    "allocation": "allocation",
+    "subtype-check": "type checks",
+    "monitor": "locks",
+    "gc-barrier": "GC barriers",
+    "itable": "calls",
+    "vtable": "calls",
+}
+_CERTAIN = ("harness", "safepoint polls", "GC barriers")
+_GUARDED = ("bounds checks", "null checks")
+
+
+def categorised(body: Body) -> list[Op]:
+    ops = [op._replace(category=category_alone(body, op)) for op in body.ops]
+    for op in body.ops if body.is_java else ():
+        for category, sequence in SEQUENCES.get(op.effect.kind, ()):
+            members = sequence(body, op)
+            guard = members[-1].position if members and category in _GUARDED else None
+            for member in (ops[each.position] for each in members):
+                if not member.routine and member.category not in _CERTAIN:
+                    ops[member.position] = member._replace(category=category, guard=guard)
+    return ops
+
+
+def category_alone(body: Body, op: Op) -> Category:
+    if whole := _BY_ROUTINE.get(body.owner.name) or _BY_ROUTINE.get(op.routine):
+        return whole
+    effect, tag = op.effect, op.instruction.comment.bytecode
+    if is_poll(op):
+        return "safepoint polls"
+    if effect.atomic:
+        return "locks"
+    # Untagged code in JMH's stub may as well be the benchmark's.
+    if is_harness(op.stack[-1]) and (op.scope is not None or len(op.stack) > 1):
+        return "harness"
+    if not op.routine:
+        if effect.kind in ("call", "return") or effect.keeps_frame:
+            return "calls"
+        if body.is_java and effect.area == "stack" and effect.kind == "move":
+            return "spills"
+        if tag and tag.opcode in ("monitorenter", "monitorexit"):
+            return "locks"
+    if effect.vector_bits != 0:
+        return "vector"
+    if effect.kind == "float":
+        return "floating point"
+    if effect.kind in ("move", "prefetch") and effect.memory:
+        return "memory"
+    return "integer" if effect.kind in ("integer", "compare", "branch") else "other"
