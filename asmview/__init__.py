@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from asmview.errors import AsmviewError
 
 if TYPE_CHECKING:
-    from asmview.analysis.results import Analysis
-    from asmview.compare.results import Diff
+    from asmview.report.diff import Diff
+    from asmview.report.show import Analysis
 
 __version__ = "0.1.0"
 __all__ = ["AsmviewError", "diff", "load"]
@@ -19,8 +19,9 @@ __all__ = ["AsmviewError", "diff", "load"]
 def load(source: str | os.PathLike[str]) -> "Analysis":
     """Read a file, a URL or "-", and return the object behind `asmview show --format json`."""
     from asmview import api  # Imported late, so that `asmview --version` starts at once.
+    from asmview.report.show import publish
 
-    return api.load([os.fspath(source)])
+    return publish(api.load([os.fspath(source)]))
 
 
 def diff(
@@ -31,6 +32,10 @@ def diff(
     `asm` adds the alignment, as `--asm` does.
     """
     from asmview import api
+    from asmview.report.diff import publish
 
-    first, second = (load(side) if isinstance(side, str | os.PathLike) else side for side in (a, b))
-    return api.diff(first, second, api.Request(asm=asm))
+    first, second = (
+        api.load([os.fspath(side)]) if isinstance(side, str | os.PathLike) else side._measured
+        for side in (a, b)
+    )
+    return publish(api.diff(first, second, api.Request(asm=asm)))

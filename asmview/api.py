@@ -1,22 +1,23 @@
 """The only code that chains sources, parsing, analysis and comparison."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from asmview.analysis.logs import analyse, part_of
-from asmview.analysis.results import Analysis, Counters, Profile
-from asmview.analysis.uses import matching
 from asmview.errors import InputError, UsageError
+from asmview.findings.analysis import Analysis, examine
 from asmview.parse.document import Document
+from asmview.profile.measurement import Measurement, measure
+from asmview.profile.results import Profile
+from asmview.profile.uses import matching
 from asmview.sources.java import SourceTree
 from asmview.sources.reader import Progress, Reader
 from asmview.units import counted, listed, titled
 
 if TYPE_CHECKING:
     from asmview.compare.pairing import Varied
-    from asmview.compare.results import Diff
+    from asmview.findings.diff import Diff
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,10 @@ def load(sources: Sequence[str], request: Request = EVERYTHING) -> Analysis:
 
 
 def diff(a: Analysis, b: Analysis, request: Request = EVERYTHING, varied: "Varied | None" = None) -> "Diff":
-    from asmview.compare.pairing import Varied  # `show` does not pay for importing these.
-    from asmview.compare.sides import compare
+    from asmview.compare.pairing import Varied, pair  # `show` does not pay for importing these.
+    from asmview.findings.diff import explain
 
-    return compare(a, b, request.asm, varied or Varied(), request.progress)
+    return explain(pair(a.measurements, b.measurements, varied or Varied()), request.asm, request.progress)
 
 
 def diff_sources(sources: Sequence[str], request: Request) -> "Diff":
@@ -72,7 +73,7 @@ def diff_within(source: str, a: str, b: str, request: Request) -> "Diff":
 
     analysis = load([source], request)
     first, second = _pick(analysis, "--a", a), _pick(analysis, "--b", b)
-    if {id(each) for each in _entries(first)} & {id(each) for each in _entries(second)}:
+    if any(each in second.measurements for each in first.measurements):
         raise UsageError(f"--a {a} and --b {b} match some of the same benchmarks. Spell them out further.")
     terms = [term for text in (a, b) for term in text.split(",")]
     params = frozenset(term.partition("=")[0].strip() for term in terms if "=" in term)
@@ -100,16 +101,19 @@ def narrowed(analysis: Analysis, fork: int | None, routine: str | None) -> Analy
         forks = max((profile.fork or 0 for profile in analysis.profiles), default=0)
         if fork > forks:
             raise InputError(f"--fork {fork}: the log has reports of {counted(forks, 'fork')}.")
-        analysis = part_of(analysis, lambda each: isinstance(each, Profile) and each.fork == fork)
+        analysis = _only(analysis, lambda profile: profile.fork == fork)
     if routine:
-        names = [each.name for profile in analysis.profiles for each in profile.routines[:5]]
-        analysis = part_of(analysis, lambda each: isinstance(each, Profile) and bool(matching(each, routine)))
+        names = dict.fromkeys(each.name for profile in analysis.profiles for each in profile.routines[:5])
+        analysis = _only(analysis, lambda profile: bool(matching(profile, routine)))
         if not analysis.profiles:
-            raise InputError(
-                f"--routine {routine}: no such routine is seen. The hottest are: "
-                f"{listed(list(dict.fromkeys(names)), 6) or 'none'}."
-            )
+            hottest = listed(list(names), 6) or "none"
+            raise InputError(f"--routine {routine}: no such routine is seen. The hottest are: {hottest}.")
     return analysis
+
+
+def _only(analysis: Analysis, wanted: Callable[[Profile], bool]) -> Analysis:
+    kept = (replace(x, forks=tuple(filter(wanted, x.forks)), counters=[]) for x in analysis.measurements)
+    return Analysis([each for each in kept if each.forks])
 
 
 def source_lines(folder: Path) -> Callable[[str, int | None], str | None]:
@@ -122,10 +126,9 @@ def _read(sources: Sequence[str], request: Request) -> list[list[Document]]:
 
 
 def _analyse(documents: list[Document], request: Request) -> Analysis:
-    analysis = analyse(
-        (document.read(request.wants, request.progress) for document in documents), request.progress
-    )
-    if not analysis.profiles and not analysis.counters:
+    logs = (document.read(request.wants, request.progress) for document in documents)
+    analysis = examine(measure(logs, request.progress))
+    if not analysis.measurements:
         trials = [trial for document in documents for trial in document.trials if trial.benchmark]
         names = [titled(trial.benchmark, trial.params if request.params else {}) for trial in trials]
         raise InputError(f"{documents[0].source}: nothing matches --benchmark or --param. {_choices(names)}")
@@ -134,38 +137,32 @@ def _analyse(documents: list[Document], request: Request) -> Analysis:
 
 def _two_runs(analysis: Analysis) -> tuple[Analysis, Analysis]:
     first = analysis.runs[0]
-    return part_of(analysis, lambda each: each.run == first), part_of(
-        analysis, lambda each: each.run != first
-    )
-
-
-def _entries(analysis: Analysis) -> list[Profile | Counters]:
-    return [*analysis.profiles, *analysis.counters]
+    return analysis.part(lambda x: x.trial.run == first), analysis.part(lambda x: x.trial.run != first)
 
 
 def _pick(analysis: Analysis, flag: str, text: str) -> Analysis:
     """`text` is a benchmark, NAME=VALUE, or several with commas. A whole name beats a part of one."""
     picked = analysis
     for term in map(str.strip, text.split(",")):
-        parts = (part_of(picked, test) for test in _tests(term))
-        found = next((part for part in parts if _entries(part)), None)
+        parts = (picked.part(test) for test in _tests(term))
+        found = next((part for part in parts if part.measurements), None)
         if not found:
             names = [
-                titled(each.benchmark, each.params if "=" in term else {}, each.label or "")
-                for each in _entries(analysis)
+                titled(x.trial.benchmark, x.trial.params if "=" in term else {}, x.trial.label or "")
+                for x in analysis.measurements
             ]
             raise InputError(f"{flag} {text}: nothing matches. {_choices(names)}")
         picked = found
     return picked
 
 
-def _tests(term: str) -> list[Callable[[Profile | Counters], bool]]:
+def _tests(term: str) -> list[Callable[[Measurement], bool]]:
     name, equals, value = term.partition("=")
     if equals:
-        return [lambda each: each.params.get(name.strip()) == value.strip()]
+        return [lambda each: each.trial.params.get(name.strip()) == value.strip()]
     return [
-        lambda each: f".{each.benchmark or each.label}".endswith(f".{term}"),
-        lambda each: Request(term).names(each.benchmark or each.label),
+        lambda each: f".{each.trial.benchmark or each.trial.label}".endswith(f".{term}"),
+        lambda each: Request(term).names(each.trial.benchmark or each.trial.label),
     ]
 
 

@@ -2,16 +2,19 @@
 
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 from asmview import api
-from asmview.analysis.logs import analyse
+from asmview.findings.analysis import examine
 from asmview.parse.document import open_document
+from asmview.profile.measurement import measure
 from asmview.render import exports
 from asmview.render.html import html
 from asmview.render.markdown import markdown
 from asmview.render.terminal import segments
 from asmview.render.views import document_of
 from asmview.render.views.common import Options
+from asmview.report import published
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "samples"
@@ -33,12 +36,10 @@ def keep_current(path, text):
     assert path.read_text(encoding="utf-8") == text, "run make docs snapshots, and review the change"
 
 
-def published(result):
-    return result
-
-
 def log_of(text):
-    return open_document("test", text).read()
+    """The trials of benchmarks, and the blocks of counters that belong to none."""
+    document = open_document("test", text)
+    return SimpleNamespace(trials=document.read()[: len(document.trials)], counters=document.counters)
 
 
 def report_of(text):
@@ -46,7 +47,7 @@ def report_of(text):
 
 
 def analysis_of(text):
-    return analyse([log_of(text)], lambda _: None)
+    return examine(measure([open_document("test", text).read()], lambda _: None))
 
 
 def profile_of(text):
@@ -127,7 +128,7 @@ def every_output(analysis, other):
     diff = api.diff(analysis, other, api.Request(asm=True))
     for result in (analysis, diff):
         yield from (
-            result.model_dump_json(),
+            published(result).model_dump_json(),
             terminal_text(result, 80, asm=True),
             markdown_text(result),
             html_text(result),

@@ -7,16 +7,18 @@ import shlex
 
 import jsonschema
 import pytest
-from support import ROOT, analysis_of, diff_of, keep_current, published, text_of
+from support import ROOT, analysis_of, diff_of, keep_current, text_of
 
-from asmview.compare.counters import COUNTER_KINDS
-from asmview.compare.profiles import FINDING_KINDS
-from asmview.render.schema import schema
+from asmview.findings.counter_causes import COUNTER_KINDS
+from asmview.findings.kinds import KINDS
+from asmview.report import published
+from asmview.report.schema import schema
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(
     r"```console\n(?P<line>\$ asmview (?P<args>.*?)(?: \| head -n (?P<lines>\d+))?\n)(?s:.*?)```"
 )
+SOURCE = re.compile(r"(?P<line>```python (?P<path>\S+)\n)(?s:.*?)```")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -27,7 +29,10 @@ def test_output_is_real(page, asmview):
         lines = done.stdout.splitlines(keepends=True)[: example["lines"] and int(example["lines"])]
         return f"```console\n{example['line']}{''.join(lines)}```"
 
-    keep_current(page, EXAMPLE.sub(run, page.read_text(encoding="utf-8")))
+    def quote(block):
+        return f"{block['line']}{(ROOT / block['path']).read_text(encoding='utf-8')}```"
+
+    keep_current(page, SOURCE.sub(quote, EXAMPLE.sub(run, page.read_text(encoding="utf-8"))))
 
 
 def test_python_example(monkeypatch):
@@ -50,7 +55,7 @@ def test_links_lead_somewhere():
 def test_every_kind_of_finding_is_documented():
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
 
-    assert [kind for kind in (*FINDING_KINDS, *COUNTER_KINDS) if f"`{kind}`" not in text] == []
+    assert [kind for kind in (*KINDS, *COUNTER_KINDS) if f"`{kind}`" not in text] == []
 
 
 def test_schema_is_current_and_fits_the_output():

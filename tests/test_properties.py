@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from support import DATA, SAMPLES, analysis_of, comparison_of, diff_of, every_output, text_of
 
 from asmview import AsmviewError
+from asmview.report import published
 
 NAMES = sorted(path.name for folder in (SAMPLES, DATA) for path in folder.glob("*.*") if path.suffix != ".md")
 SMALL = [name for name in NAMES if len(text_of(name)) < 25_000]
@@ -54,7 +55,7 @@ def test_a_report_compared_with_itself_has_no_findings(name):
 
     assert diff.comparisons or diff.counters
     assert [finding for each in (*diff.comparisons, *diff.counters) for finding in each.findings] == []
-    assert {row.change for each in diff.comparisons for row in each.alignment} <= {"same"}
+    assert {row.change for each in published(diff).comparisons for row in each.alignment} <= {"same"}
 
 
 @given(st.sampled_from(SCORED), st.sampled_from(SCORED))
@@ -83,9 +84,9 @@ def test_shifting_every_address_changes_nothing(name, pages):
         text,
     )
 
-    before, after = (analysis_of(each).profiles[0] for each in (text, shifted))
+    before, after = (published(analysis_of(each)).profiles[0] for each in (text, shifted))
 
-    assert [each.model_dump() for each in before.routines] == [each.model_dump() for each in after.routines]
+    assert before.routines == after.routines
     assert (before.lines, before.categories, before.problems) == (
         after.lines,
         after.categories,
@@ -94,4 +95,6 @@ def test_shifting_every_address_changes_nothing(name, pages):
     assert [(each.share, each.length) for each in before.loops] == [
         (each.share, each.length) for each in after.loops
     ]
-    assert {row.change for row in comparison_of(text, shifted, asm=True).alignment} <= {"same"}
+    assert {row.change for row in published(diff_of(text, shifted, asm=True)).comparisons[0].alignment} <= {
+        "same"
+    }

@@ -36,7 +36,7 @@ def diff(
 ) -> None:
     """Say what differs between two runs, what that costs, and which lines prove it."""
     from asmview import api
-    from asmview.compare.gate import gate_of, rulings
+    from asmview.findings.gate import gate_of, rulings
     from asmview.render.views.common import Options
 
     if (a or b) and not (a and b and len(sources) == 1):

@@ -14,8 +14,8 @@ from asmview.errors import UsageError
 from asmview.text import printable
 
 if TYPE_CHECKING:
-    from asmview.analysis.results import Analysis
-    from asmview.compare.results import Diff
+    from asmview.findings.analysis import Analysis
+    from asmview.findings.diff import Diff
     from asmview.render.document import Document
     from asmview.render.views.common import Options
 
@@ -58,7 +58,9 @@ def progress(sources: Sequence[str]) -> Iterator[Callable[[str], None]]:
 
 def emit(result: "Analysis | Diff", chosen: Format, output: Path | None, options: "Options") -> None:
     if chosen is Format.json:
-        write(result.model_dump_json() + "\n", output)
+        from asmview.report import published
+
+        write(published(result).model_dump_json() + "\n", output)
         return
     from dataclasses import replace
 

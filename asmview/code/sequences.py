@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from asmview.code.body import Body, Category, Op
 
-CLASS_WORD = 8  # its offset in an object's header
+_CLASS_WORD = 8  # its offset in an object's header
 _CARD_SHIFT = 9
 _ARRAY_ACCESS = ("aload", "astore")
 _STORES = ("putfield", "putstatic", "aastore")
@@ -96,10 +96,15 @@ def _card_mark(body: Body, op: Op) -> list[Op]:
     return [*(filters if stored else []), op, *after[: card + 1], *_branch_after(body, after[card])]
 
 
+def loads_class(op: Op) -> bool:
+    memory = op.effect.memory
+    return op.effect.loads and op.effect.area == "heap" and memory is not None and memory.value == _CLASS_WORD
+
+
 def _type_check(body: Body, op: Op) -> list[Op]:
     """An object's class word is loaded, and it or a word of the class is tested for equality."""
     effect = op.effect
-    if effect.area != "heap" or not effect.loads or not effect.memory or effect.memory.value != CLASS_WORD:
+    if not loads_class(op):
         return []
     if effect.kind == "compare":
         branch = _branch_after(body, op)

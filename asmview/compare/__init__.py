@@ -1,1 +1,1 @@
-"""Two analyses to pairs, cost differences, findings and aligned assembly."""
+"""Two sides against each other: pairs, scores, differences in cost, and aligned code."""

@@ -2,22 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
-from rapidfuzz.distance import Indel
-
-from asmview.analysis.heat import HotBody, heat, share_of
-from asmview.analysis.results import Profile
 from asmview.code.body import Cycle, Op
 from asmview.code.names import is_harness
-from asmview.compare.results import Aligned, Change, Passage
 from asmview.model.code import Operand
+from asmview.profile.heat import HotBody, heat, share_of
+from asmview.profile.results import Profile
 
+Change = Literal["same", "operands", "changed", "added", "removed"]
 Key = Callable[[Op], Hashable]
 Row = tuple[Op | None, Op | None]
 # Aligning is quadratic, so long code is aligned one window at a time.
 _WINDOW = 2000
 # Above this a constant is an address or a class pointer, which changes with every run.
 _POINTER = 1 << 32
+
+
+class Aligned(NamedTuple):
+    ops: Row
+    change: Change
+    registers_only: bool
+
+
+class Passage(NamedTuple):
+    """Aligned rows that are shown together."""
+
+    title: str
+    bodies: tuple[HotBody, HotBody]
+    rows: list[Aligned]
+    whole: bool  # A row without samples is not cold here: it is in the hottest loop, or samples are unknown.
 
 
 def align(a: Profile, b: Profile) -> list[Passage]:
@@ -116,6 +130,8 @@ def _rows(a: Sequence[Op], b: Sequence[Op], keys: tuple[Key, ...]) -> Iterator[R
 
 def _matches(a: list[Hashable], b: list[Hashable]) -> Iterator[tuple[int, int]]:
     """The longest common subsequence of the keys that are not None."""
+    from rapidfuzz.distance import Indel  # It is slow to import.
+
     numbers: dict[Hashable, int] = {}
     places = [[index for index, key in enumerate(keys) if key is not None] for keys in (a, b)]
     left, right = (
@@ -189,13 +205,7 @@ def _aligned(a: Op | None, b: Op | None) -> Aligned:
         first, second = _operands(a), _operands(b)
         change = "same" if first == second else "operands"
         registers_only = list(map(_without_registers, first)) == list(map(_without_registers, second))
-    return Aligned(
-        a=a.instruction.address if a else None,
-        b=b.instruction.address if b else None,
-        change=change,
-        ops=(a, b),
-        registers_only=registers_only,
-    )
+    return Aligned((a, b), change, registers_only)
 
 
 def _operands(op: Op) -> list[Operand]:

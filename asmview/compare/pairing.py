@@ -1,13 +1,15 @@
-"""Pairs the trials of two sides by benchmark, mode and parameters."""
+"""Pairs the measurements of two sides by benchmark, mode and parameters."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from asmview.model.log import Mode
 from asmview.parse.jmh.trials import same_benchmark
+from asmview.profile.measurement import Measurement
 
-T = TypeVar("T")
+# Where a measurement has no partner, the other one is None.
+Match = tuple[Measurement | None, Measurement | None]
 
 
 class Identity(NamedTuple):
@@ -24,16 +26,25 @@ class Varied(NamedTuple):
     params: frozenset[str] = frozenset()
 
 
-class Pairs(NamedTuple, Generic[T]):
-    pairs: list[tuple[T, T]]
-    only_a: list[T]
-    only_b: list[T]
-
-
-def pair(a: Sequence[T], b: Sequence[T], identify: Callable[[T], Identity], varied: Varied) -> Pairs[T]:
+def pair(a: Sequence[Measurement], b: Sequence[Measurement], varied: Varied) -> list[Match]:
+    """Counters without a score pair among themselves, unless they are all that a side has."""
     if len(a) == len(b) == 1:
-        return Pairs([(a[0], b[0])], [], [])
-    ids_a, ids_b = list(map(identify, a)), list(map(identify, b))
+        return [(a[0], b[0])]
+    classes = ([[x for x in side if bool(x.forks) == scored] for side in (a, b)] for scored in (True, False))
+    return [match for first, second in classes for match in _pair(first, second, varied)]
+
+
+def _identity(measurement: Measurement) -> Identity:
+    trial = measurement.trial
+    roots = (body.owner.name for fork in measurement.sampled for body in fork.bodies if body.is_java)
+    hint = trial.counters[0].origin if not measurement.forks else "" if trial.benchmark else next(roots, "")
+    return Identity(trial.benchmark, trial.params, trial.mode, hint)
+
+
+def _pair(a: list[Measurement], b: list[Measurement], varied: Varied) -> list[Match]:
+    if len(a) == len(b) == 1:
+        return [(a[0], b[0])]
+    ids_a, ids_b = list(map(_identity, a)), list(map(_identity, b))
     one_name_each = all(len({each.benchmark for each in ids}) == 1 for ids in (ids_a, ids_b))
 
     def key(each: Identity) -> tuple[object, ...]:
@@ -63,8 +74,5 @@ def pair(a: Sequence[T], b: Sequence[T], identify: Callable[[T], Identity], vari
     if len(nameless_a) == len(nameless_b):  # Their order is all that is known of them.
         partners.update(zip(nameless_a, nameless_b, strict=True))
         taken.update(nameless_b)
-    return Pairs(
-        [(a[index], b[partners[index]]) for index in sorted(partners)],
-        [each for index, each in enumerate(a) if index not in partners],
-        [each for index, each in enumerate(b) if index not in taken],
-    )
+    alone: list[Match] = [(None, each) for index, each in enumerate(b) if index not in taken]
+    return [*((each, b[partners[at]] if at in partners else None) for at, each in enumerate(a)), *alone]

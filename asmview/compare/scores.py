@@ -1,18 +1,18 @@
 """Whether two scores differ, and whether the runs behind them can be compared."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from asmview.analysis.costs import time_of
-from asmview.analysis.forks import Forks
-from asmview.compare.results import Scores
 from asmview.model.events import event_of
-from asmview.model.log import Trial
+from asmview.model.log import Score, Trial
+from asmview.profile.costs import time_of
+from asmview.profile.measurement import Measurement
 from asmview.units import figure
 
 # Below this ratio a percentage reads better than a factor.
 _FACTOR_FROM = 1.2
 # What has to be alike on both sides, and what follows if it is not.
-_SETTINGS: dict[str, tuple[Callable[[Forks], object], str]] = {
+_SETTINGS: dict[str, tuple[Callable[[Measurement], object], str]] = {
     "blackhole mode": (
         lambda side: side.trial.setup.blackhole,
         "That alone can change a score of a few nanoseconds; set -Djmh.blackhole.mode alike",
@@ -26,14 +26,21 @@ _SETTINGS: dict[str, tuple[Callable[[Forks], object], str]] = {
         "Times per operation are measured differently; set -bm alike",
     ),
     "sampled event": (
-        lambda side: event_of(side.first.event or "").name.replace("task-", "cpu-"),
+        lambda side: event_of(side.clearest.report.event or "").name.replace("task-", "cpu-"),
         "Their shares measure different things; set events= alike",
     ),
     "architecture": (
-        lambda side: next((body.architecture for body in side.first.bodies), None),
+        lambda side: next((body.architecture for body in side.clearest.bodies), None),
         "The machines differ, not only the code",
     ),
 }
+
+
+class Scores(NamedTuple):
+    a: Score | None
+    b: Score | None
+    speedup: float | None
+    significant: bool | None
 
 
 def compare_scores(a: Trial, b: Trial) -> Scores:
@@ -41,14 +48,9 @@ def compare_scores(a: Trial, b: Trial) -> Scores:
     speedup = significant = None
     if first and second:
         speedup = first.value / second.value
-        if (
-            first.low is not None
-            and first.high is not None
-            and second.low is not None
-            and second.high is not None
-        ):
-            significant = first.high < second.low or second.high < first.low
-    return Scores(a=a.score, b=b.score, speedup=speedup, significant=significant)
+        if first.high is not None and second.high is not None:
+            significant = first.high < (second.low or 0) or second.high < (first.low or 0)
+    return Scores(a.score, b.score, speedup, significant)
 
 
 def change_words(speedup: float) -> str:
@@ -69,13 +71,10 @@ def verdict_of(scores: Scores) -> str:
     return f"B is {change_words(scores.speedup)}"
 
 
-def warnings_of(a: Forks, b: Forks) -> Iterator[str]:
+def warnings_of(a: Measurement, b: Measurement) -> Iterator[str]:
     for name, (setting, consequence) in _SETTINGS.items():
         first, second = setting(a), setting(b)
         if first and second and first != second:
             yield f"The {name} is {first} in A and {second} in B. {consequence}."
-
-
-def rounding_warnings(scores: Scores) -> Iterator[str]:
-    if any(score and score.is_coarse for score in (scores.a, scores.b)):
+    if any(score and score.is_coarse for score in (a.trial.score, b.trial.score)):
         yield "JMH rounded a score to one digit or less, so the times are rough. Pick another unit with -tu."

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from asmview.model.base import Address, Internal, Model
-
 
 class Operand(NamedTuple):
     kind: Literal["register", "immediate", "memory", "shift", "symbol", "unreadable"]
@@ -50,17 +48,15 @@ NO_COMMENT = Comment()
 
 @dataclass(frozen=True, slots=True)
 class Instruction:
-    """One line of code. A long log holds a million, so this is lighter than a model."""
-
-    address: Address | None
+    address: int | None
     mnemonic: str
     operands: str
     share: float | None
     line: int
-    args: Internal[tuple[Operand, ...]]  # destination first, whatever the syntax
-    comment: Internal[Comment]
+    args: tuple[Operand, ...]  # destination first, whatever the syntax
+    comment: Comment
     # One per event. In a hex dump they are a sliver of the samples, and `share` is None.
-    cells: Internal[tuple[float | None, ...]]
+    cells: tuple[float | None, ...]
 
     @property
     def text(self) -> str:
@@ -77,7 +73,8 @@ class Mark(NamedTuple):
     end: int | None = None  # where a stub ends
 
 
-class Tier(Model):
+@dataclass(frozen=True)
+class Tier:
     compiler: str
     level: int | None
 
@@ -91,10 +88,11 @@ class Row:
     source: str
     tier: Tier | None
     line: int
-    cells: Internal[tuple[float | None, ...]] = ()
+    cells: tuple[float | None, ...] = ()
 
 
-class Listing(Model):
+@dataclass(frozen=True)
+class Listing:
     """A hot region as printed, or a run of pasted instruction lines."""
 
     title: Row | None
@@ -102,9 +100,9 @@ class Listing(Model):
     line: int
     decoded: bool
     instructions: tuple[Instruction, ...]
-    number: Internal[int | None]
-    marks: Internal[tuple[Mark, ...]]
-    lead: Internal[Comment]  # the end of a comment whose instruction is above the margin
-    native: Internal[bool]
-    too_big: Internal[int | None]  # the number of lines that JMH refused to print
-    cut_short: Internal[bool]
+    number: int | None
+    marks: tuple[Mark, ...]
+    lead: Comment  # the end of a comment whose instruction is above the margin
+    native: bool
+    too_big: int | None  # the number of lines that JMH refused to print
+    cut_short: bool

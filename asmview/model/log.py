@@ -1,8 +1,8 @@
 """A JMH log: benchmarks with their scores and perfasm reports."""
 
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from asmview.model.base import Internal, Model
 from asmview.model.code import Listing, Row
 from asmview.model.counters import CounterBlock
 
@@ -10,13 +10,14 @@ Mode = Literal["thrpt", "avgt", "sample", "ss"]
 Message = Literal["no-hsdis", "asm-skipped", "no-hot-region", "few-samples", "no-perf-data"]
 
 
-class Score(Model):
+@dataclass(frozen=True)
+class Score:
     value: float
     error: float | None
     unit: str
     mode: Mode | None
-    line: Internal[int] = 0
-    approximate: Internal[bool] = False  # printed as ≈ 10⁻⁶: only its order is known
+    line: int = 0
+    approximate: bool = False  # printed as ≈ 10⁻⁶: only its order is known
 
     @property
     def is_coarse(self) -> bool:
@@ -41,39 +42,43 @@ class Column(NamedTuple):
     samples: int
 
 
-class Report(Model):
+@dataclass(frozen=True)
+class Report:
     """What perfasm printed for one fork."""
 
-    line: int
-    columns: Internal[tuple[Column, ...]]
-    listings: Internal[tuple[Listing, ...]]
-    regions: Internal[tuple[Row, ...]]
-    methods: Internal[tuple[Row, ...]]
-    sources: Internal[tuple[Row, ...]]
-    messages: Internal[frozenset[Message]]
-    unread: Internal[tuple[int, ...]]  # the numbers of lines in a listing or table that fit no rule
-    columns_lost: bool  # collapsed spaces hide which event a lone cell belongs to
+    line: int = 0
+    columns: tuple[Column, ...] = ()
+    listings: tuple[Listing, ...] = ()
+    regions: tuple[Row, ...] = ()
+    methods: tuple[Row, ...] = ()
+    sources: tuple[Row, ...] = ()
+    messages: frozenset[Message] = frozenset()
+    unread: tuple[int, ...] = ()  # the numbers of lines in a listing or table that fit no rule
+    columns_lost: bool = False  # collapsed spaces hide which event a lone cell belongs to
+
+    @property
+    def event(self) -> str | None:
+        return self.columns[0].event if self.columns else None
+
+    @property
+    def samples(self) -> int | None:
+        return self.columns[0].samples if self.columns else None
 
 
-class Trial(Model):
-    """One benchmark in one mode with one set of parameters, or a pasted fragment."""
+@dataclass(frozen=True)
+class Trial:
+    """One benchmark in one mode with one set of parameters, a pasted fragment, or a block of counters."""
 
     source: str
     run: int  # trials of one JMH invocation share it
     label: str | None
     line: int
-    benchmark: str | None
-    params: dict[str, str]
-    mode: Mode | None
-    setup: Internal[Setup]
-    score: Internal[Score | None]
-    secondary: Internal[dict[str, Score]]
-    failure: str | None
-    reports: Internal[tuple[Report, ...]]
-    counters: Internal[tuple[CounterBlock, ...]]
-
-
-class Log(NamedTuple):
-    source: str
-    trials: tuple[Trial, ...]
-    counters: tuple[CounterBlock, ...]  # those of no benchmark
+    counters: tuple[CounterBlock, ...]
+    benchmark: str | None = None
+    params: dict[str, str] = field(default_factory=dict)
+    mode: Mode | None = None
+    setup: Setup = field(default_factory=Setup)
+    score: Score | None = None
+    secondary: dict[str, Score] = field(default_factory=dict)
+    failure: str | None = None
+    reports: tuple[Report, ...] = ()

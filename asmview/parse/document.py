@@ -1,10 +1,10 @@
-"""Text to a log: outline it, select benchmarks, and only then read their listings."""
+"""Text to trials: outline it, select benchmarks, and only then read their listings."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from asmview.model.counters import CounterBlock
-from asmview.model.log import Log, Trial
+from asmview.model.log import Trial
 from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.report import build_report
 from asmview.parse.outline import Named, outline
@@ -36,15 +36,15 @@ class Document:
 
     def read(
         self, wanted: Selector = lambda *_: True, progress: Callable[[str], None] = lambda _: None
-    ) -> Log:
+    ) -> list[Trial]:
         chosen = [trial for trial in self.trials if wanted(trial.benchmark, trial.params)]
         trials = []
         for place, draft in enumerate(chosen, 1):
             progress(f"Reading benchmark {place} of {len(chosen)}")
             trials.append(self._trial(draft))
-        return Log(
-            self.source, tuple(trials), tuple(block for block in self.counters if wanted(block.label, {}))
-        )
+        blocks = enumerate(self.counters, max((trial.run for trial in self.trials), default=0) + 1)
+        alone = (Trial(self.source, run, each.label, each.line, (each,)) for run, each in blocks)
+        return trials + [trial for trial in alone if wanted(trial.label, {})]
 
     def _trial(self, draft: TrialDraft) -> Trial:
         return Trial(
@@ -69,7 +69,7 @@ def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Doc
     lines = clean(text)
     trials, counters = outline(lines, wanted)
     if not trials and '"primaryMetric"' in text:
-        from asmview.parse.jmh.result_file import read_result_file  # Its models take time to build.
+        from asmview.parse.jmh.result_file import read_result_file  # pydantic is slow to import.
 
         trials = read_result_file(source, "\n".join(lines))
     for trial in trials:
@@ -79,21 +79,16 @@ def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Doc
             if report.columns or report.regions or report.tables or report.messages
         ]
     trials = [trial for trial in trials if _has_content(trial)]
-    runs = _number_runs(trials)
-    return Document(
-        source,
-        lines,
-        trials,
-        [block.model_copy(update={"run": run}) for run, block in enumerate(counters, runs + 1)],
-    )
+    _number_runs(trials)
+    return Document(source, lines, trials, counters)
 
 
 def _has_content(trial: TrialDraft) -> bool:
     return bool(trial.score or trial.reports or trial.counters or trial.failure or perfnorm_block(trial))
 
 
-def _number_runs(trials: list[TrialDraft]) -> int:
-    """A run is one JMH invocation or one fragment. The answer is their number."""
+def _number_runs(trials: list[TrialDraft]) -> None:
+    """A run is one JMH invocation or one fragment."""
     run, jvm = 0, None
     seen: set[tuple[object, ...]] = set()
     for trial in trials:
@@ -103,4 +98,3 @@ def _number_runs(trials: list[TrialDraft]) -> int:
             run, seen = run + 1, set()
         trial.run, jvm = run, trial.setup.jvm
         seen.add(key)
-    return run

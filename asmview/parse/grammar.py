@@ -48,7 +48,7 @@ class Grammar:
                 return None
             try:
                 return self._lark.parse(text, start)
-            except (UnexpectedInput, ValueError):  # ValueError: a number of thousands of digits
+            except (UnexpectedInput, ValueError, RecursionError):  # such as a number of 5,000 digits
                 return None
 
         return parse

@@ -9,7 +9,7 @@ _GROUPED = re.compile(r"(.*?)(?:[.,]([0-9]{1,2}|[0-9]{4,}))?")
 def decimal(text: str) -> float:
     """A number with either decimal mark and no grouping, as JMH prints them."""
     value = float(text.rstrip("%").replace(",", "."))
-    if value > _LARGEST:
+    if not 0 <= value <= _LARGEST:
         raise ValueError(text)
     return value
 

@@ -57,7 +57,7 @@ def has_hsdis(jvm: Jvm) -> bool:
         printed = attempt(
             [jvm.java, *flags, "-XX:CompileCommand=compileonly,java.lang.String::*", "-version"], folder
         ).output
-    trials = open_document("", printed[:200_000]).read().trials
+    trials = open_document("", printed[:200_000]).read()
     return any(
         listing.instructions and not listing.decoded
         for trial in trials

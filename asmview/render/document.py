@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from asmview.analysis.results import Finding, Method
+from asmview.findings.finding import Finding
+from asmview.profile.results import Method
 
 Tone = Literal["", "good", "bad", "dim", "strong", "warning"]
 # A key ties things together on a page: ("method", name), ("line", method, number) or ("at", side, line).
@@ -99,7 +100,7 @@ class Waterfall(NamedTuple):
 
 class FlameGraph(NamedTuple):
     title: str
-    methods: tuple[Method, ...]
+    methods: list[Method]
 
 
 class SweepChart(NamedTuple):

@@ -3,13 +3,12 @@
 import json
 from collections import defaultdict
 
-from asmview.analysis.breakdown import stack_shares
-from asmview.analysis.forks import Forks, by_trial
-from asmview.analysis.results import Analysis
 from asmview.code.body import Op
 from asmview.errors import InputError
+from asmview.findings.analysis import Analysis
 from asmview.isa import ARCHITECTURES
-from asmview.render.views.common import title_of
+from asmview.profile.breakdown import stack_shares
+from asmview.profile.measurement import Measurement
 from asmview.units import counted
 
 _UNLISTED = "[not in the report]"
@@ -51,7 +50,7 @@ def folded(analysis: Analysis) -> str:
 
 
 def mca(analysis: Analysis) -> str:
-    trials = [forks for forks in by_trial(analysis.profiles) if forks.first.loops]
+    trials = [each for each in analysis.measurements if each.forks and each.clearest.loops]
     if not trials:
         raise InputError(
             "no loop is printed whole, so there is none to export. Try -prof perfasm:mergeMargin=256."
@@ -61,7 +60,7 @@ def mca(analysis: Analysis) -> str:
             f"{counted(len(trials), 'benchmark')} have loops, and mca takes one. "
             "Pick it with --benchmark and --param."
         )
-    loop = trials[0].first.loops[0]
+    loop = trials[0].clearest.loops[0]
     ops, architecture = loop.ops, ARCHITECTURES[loop.body.architecture]
     targets = sorted({op.leads_to for op in ops} & set(loop.cycle.own), key=lambda place: place or 0)
     labels = {place: f".L{number}" for number, place in enumerate(targets)}
@@ -91,17 +90,17 @@ def _with_label(op: Op, labels: dict[int | None, str]) -> str:
 
 
 def _stacks(analysis: Analysis) -> list[tuple[str, dict[tuple[str, ...], float]]]:
-    trials = [forks for forks in by_trial(analysis.profiles) if forks.first.parts]
+    trials = [each for each in analysis.measurements if each.forks and each.clearest.parts]
     if not trials:
         raise InputError("there are no samples to export. Run JMH with -prof perfasm.")
-    return [(title_of(forks.first), _averaged(forks)) for forks in trials]
+    return [(each.title, _averaged(each)) for each in trials]
 
 
-def _averaged(forks: Forks) -> dict[tuple[str, ...], float]:
+def _averaged(measurement: Measurement) -> dict[tuple[str, ...], float]:
     stacks: dict[tuple[str, ...], float] = defaultdict(float)
-    for profile in forks.sampled:
+    for profile in measurement.sampled:
         for stack, share in stack_shares(profile.parts).items():
-            stacks[stack] += share / len(forks.sampled)
+            stacks[stack] += share / len(measurement.sampled)
     # Without the remainder, a viewer would rescale a fragment to 100%.
     if (unlisted := 100 - sum(stacks.values())) >= 0.005:
         stacks[(_UNLISTED,)] = unlisted

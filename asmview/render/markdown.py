@@ -119,8 +119,8 @@ def _claim(claim: Claim, names: Names) -> str:
         side = f"{each.side.upper()}: " if each.side else ""
         place = _code_span(f"{each.source}:{each.line}")
         evidence.append(f"- {side}{_code_span(names.in_prose(each.text))} at {place}")
-    commands = "\n".join(["```sh", *finding.commands, "```"]) if finding.commands else ""
-    headline = f"**{claim.number}. {_inline(finding.headline, names)}**"
+    commands = "\n".join(["```sh", *finding.words.commands, "```"]) if finding.words.commands else ""
+    headline = f"**{claim.number}. {_inline(finding.words.headline, names)}**"
     return "\n\n".join(
         filter(None, [headline, _inline(finding.detail, names), commands, "\n".join(evidence)])
     )

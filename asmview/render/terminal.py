@@ -94,9 +94,9 @@ class _Writer:
 
     def _claim(self, claim: Claim) -> Iterator[list[Span]]:
         finding, margin = claim.finding, " " * len(f"{claim.number}. ")
-        yield from self._wrapped(finding.headline, "strong", f"{claim.number}. ", margin)
+        yield from self._wrapped(finding.words.headline, "strong", f"{claim.number}. ", margin)
         yield from self._wrapped(finding.detail, "", margin, margin)
-        yield from ([(f"{margin}$ ", "dim"), (command, "")] for command in finding.commands)
+        yield from ([(f"{margin}$ ", "dim"), (command, "")] for command in finding.words.commands)
         for evidence in finding.evidence:
             side = f"{evidence.side.upper()}  " if evidence.side else ""
             place = f"{cut_middle(evidence.source, self._prose // 2)}:{evidence.line}"

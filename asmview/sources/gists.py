@@ -3,9 +3,10 @@
 import base64
 import os
 import re
+from dataclasses import dataclass
 
 import httpx
-from pydantic import BaseModel, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from asmview.errors import FetchError
 from asmview.sources.links import Gist, slug_of
@@ -24,7 +25,8 @@ _SOURCE_CODE = re.compile(
 _README = re.compile(r"[\W\d_]*readme.*", re.I)
 
 
-class _File(BaseModel):
+@dataclass(frozen=True)
+class _File:
     size: int = 0
     raw_url: str | None = None
     truncated: bool = False
@@ -32,7 +34,8 @@ class _File(BaseModel):
     content: str | None = None
 
 
-class _Reply(BaseModel):
+@dataclass(frozen=True)
+class _Reply:
     files: dict[str, _File | None]
     truncated: bool = False
 
@@ -84,7 +87,7 @@ class Gists:
                 data += chunk
                 check_size(name, len(data))
         try:
-            return _Reply.model_validate_json(data)
+            return TypeAdapter(_Reply).validate_json(data)
         except ValidationError:
             cause = "is a web page" if data.lstrip().startswith(b"<") else "is cut off, or is no gist"
             raise FetchError(

@@ -28,7 +28,7 @@ def test_hottest_loop(name, expected):
 
 
 def test_a_jump_back_that_cannot_come_round_is_no_loop():
-    assert loops("10% jne @3\n10% inc %eax\nret\n10% dec %eax\njmp @1") == ()
+    assert loops("10% jne @3\n10% inc %eax\nret\n10% dec %eax\njmp @1") == []
 
 
 def test_only_innermost_loops_are_listed():
@@ -55,7 +55,7 @@ def test_without_a_whole_loop_packed_code_has_no_known_width():
 def test_a_decoded_loop_has_a_width_but_no_share():
     profile = profile_of(text_of("vectors.hotspot21-nohsdis.txt"))
 
-    assert (profile.vector_bits, profile.loops[0].share, profile.lines) == (256, None, ())
+    assert (profile.vector_bits, profile.loops[0].share, profile.lines) == (256, None, [])
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from support import report_of, text_of
 
-from asmview.analysis.regions import bodies_of
 from asmview.code.passes import described
+from asmview.profile.regions import bodies_of
 
 NAMES = ["hotspot.txt", "graal.txt", "streams.hotspot17.txt", "shapes.graal17.txt"]
 

@@ -2,8 +2,12 @@ from benchmarks.inputs import large_region
 from support import compared, comparison_of, jmh_log
 
 
+def rows_of(comparison):
+    return [row for passage in comparison.passages for row in passage.rows]
+
+
 def changes(a, b):
-    rows = comparison_of(jmh_log(a), jmh_log(b), asm=True).alignment
+    rows = rows_of(comparison_of(jmh_log(a), jmh_log(b), asm=True))
     return [(row.change, row.registers_only) for row in rows]
 
 
@@ -34,11 +38,11 @@ def test_the_call_to_drem_stands_opposite_fprem():
 def test_every_instruction_is_in_exactly_one_row():
     comparison = compared("vectors.hotspot17.txt", "vectors.hotspot17-intel.txt", asm=True)
 
-    in_a = sorted(row.a for row in comparison.alignment if row.a)
-    assert in_a == [op.instruction.address for op in comparison.sides[0].first.bodies[0].ops]
+    in_a = sorted(row.ops[0] for row in rows_of(comparison) if row.ops[0])
+    assert in_a == list(comparison.sides.a.clearest.bodies[0].ops)
 
 
 def test_code_longer_than_a_window_still_aligns():
-    rows = comparison_of(large_region(5000), large_region(5000, variant=1), asm=True).alignment
+    rows = rows_of(comparison_of(large_region(5000), large_region(5000, variant=1), asm=True))
 
     assert sum(row.change == "same" for row in rows) > 4600

@@ -4,6 +4,7 @@ import re
 import pytest
 from support import analysis_of, text_of
 
+from asmview.report import published
 from asmview.sources.text import decode
 
 
@@ -42,7 +43,7 @@ DAMAGE = {
 
 
 def essence(text):
-    analysis = analysis_of(text)
+    analysis = published(analysis_of(text))
     return [
         (
             each.benchmark,
@@ -74,4 +75,4 @@ def test_encoding_changes_nothing(encoding):
 def test_escape_sequences_do_not_survive():
     (profile,) = analysis_of(" 50.00%  libc.so.6  a\x1b]0;title\x07b\x1b[2Jc\x9b&#27;d\u202e\n").profiles
 
-    assert profile.regions[0].symbol == "abc\ufffdd\ufffd"
+    assert profile.report.regions[0].symbol == "abc\ufffdd\ufffd"

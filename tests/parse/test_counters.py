@@ -78,11 +78,11 @@ def test_without_a_label_a_block_goes_by_its_command():
 def test_prof_perf_belongs_to_its_benchmark():
     log = log_of(text_of("copy.prof-perf.txt"))
 
-    assert (log.counters, log.trials[0].counters[0].events["task-clock"].value) == ((), 5633.97)
+    assert (log.counters, log.trials[0].counters[0].events["task-clock"].value) == ([], 5633.97)
 
 
 def test_prose_is_no_count():
-    assert log_of("3 times\n12 monkeys\n").counters == ()
+    assert log_of("3 times\n12 monkeys\n").counters == []
 
 
 def test_a_count_that_cannot_be_read_is_reported():

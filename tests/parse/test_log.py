@@ -140,7 +140,7 @@ def test_a_second_event_has_its_own_column():
 
 
 def test_prose_with_percentages_is_no_table():
-    assert log_of("It took\n 12.50% of the time, and\n 48.4%    WAITING\n").trials == ()
+    assert log_of("It took\n 12.50% of the time, and\n 48.4%    WAITING\n").trials == []
 
 
 def test_result_file_gives_scores():
@@ -179,7 +179,7 @@ def test_skipping_other_benchmarks_changes_nothing_of_the_wanted_one(cut):
 
     skipping = open_document("test", text, lambda name: "Hash" in name)
 
-    assert skipping.read().trials[1] == log_of(text).trials[1]
+    assert skipping.read()[1] == log_of(text).trials[1]
     assert bool(skipping.trials[0].reports[0].regions) == cut
 
 

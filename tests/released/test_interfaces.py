@@ -10,7 +10,7 @@ from support import ROOT
 
 import asmview as library
 from asmview.cli import app
-from asmview.render.schema import schema
+from asmview.report.schema import schema
 
 HERE = Path(__file__).parent
 PAIR = ("samples/hotspot.txt", "samples/graal.txt")

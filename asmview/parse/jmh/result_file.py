@@ -2,9 +2,10 @@
 
 import json
 import re
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from asmview.errors import InputError
 from asmview.model.log import Mode, Score, Setup
@@ -16,23 +17,25 @@ from asmview.text import printable
 _Number = Annotated[float, Field(ge=-1e30, le=1e30)] | Literal["NaN", "+INF", "-INF"]
 
 
-class _Metric(BaseModel):
+@dataclass(frozen=True, kw_only=True)
+class _Metric:
     score: _Number
     scoreError: _Number = "NaN"
     scoreUnit: str
 
 
-class _Result(BaseModel):
+@dataclass(frozen=True, kw_only=True)
+class _Result:
     benchmark: str
     mode: Mode
     threads: Annotated[int, Field(ge=1, le=1 << 20)] = 1
     jdkVersion: str | None = None
     vmName: str | None = None
     vmVersion: str | None = None
-    jvmArgs: list[str] = []
-    params: dict[str, str] = {}
+    jvmArgs: list[str] = field(default_factory=list)
+    params: dict[str, str] = field(default_factory=dict)
     primaryMetric: _Metric
-    secondaryMetrics: dict[str, _Metric] = {}
+    secondaryMetrics: dict[str, _Metric] = field(default_factory=dict)
 
 
 def read_result_file(source: str, text: str) -> list[TrialDraft]:

@@ -1,7 +1,7 @@
 """Collects the lines of perf stat and time into blocks, and perfnorm's scores into one."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from asmview.model.counters import Count, CounterBlock
@@ -67,7 +67,6 @@ class CounterReader:
             label=draft.label or command,
             command=command,
             line=draft.line,
-            run=0,
             repeats=repeats,
             unread=tuple(draft.unread),
             events=draft.events,
@@ -101,7 +100,7 @@ class CounterReader:
         if not draft or not draft.last or draft.clocks or not any(line):
             return False
         known = {name: value for name, value in line._asdict().items() if value is not None}
-        draft.events[draft.last.event] = draft.events[draft.last.event].model_copy(update=known)
+        draft.events[draft.last.event] = replace(draft.events[draft.last.event], **known)
         return True
 
     def _clock(self, number: int, line: Clocks, label: str | None) -> None:
@@ -127,13 +126,13 @@ def perfnorm_block(trial: TrialDraft) -> CounterBlock | None:
         if score.unit == "#/op" or label in _RATIOS
     }
     line = min(count.line for count in events.values())
-    return CounterBlock(origin="perfnorm", label=None, line=line, run=0, events=events, clocks={})
+    return CounterBlock(origin="perfnorm", label=None, line=line, events=events, clocks={})
 
 
 def _added(count: Count | None, reading: Reading, line: int) -> Count:
     """Intervals and CPUs are summed. One in which the task never ran is not counted, and adds nothing."""
     if count and count.value is not None:
-        return count.model_copy(update={"value": count.value + (reading.value or 0)})
+        return replace(count, value=count.value + (reading.value or 0))
     return Count(
         value=reading.value, unit=reading.unit, noise=reading.noise, running=reading.running, line=line
     )

@@ -1,12 +1,11 @@
 """One line of perf stat or time, through counters.lark."""
 
+import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from lark import Transformer, Tree, v_args
-from pydantic import Field
 
-from asmview.model.base import Model
 from asmview.parse.grammar import Grammar
 from asmview.parse.numbers import amount, decimal, seconds
 from asmview.text import printable
@@ -36,16 +35,6 @@ class Clocks(NamedTuple):
     seconds: dict[str, float]
     noise: float | None = None
     from_shell: bool = False
-
-
-class _JsonCount(Model):
-    value: str = Field(alias="counter-value")
-    event: str
-    unit: str = ""
-    variance: float | None = Field(default=None, ge=0, le=1e9)
-    running: float | None = Field(default=None, alias="pcnt-running", ge=0, le=1e9)
-    interval: float | None = Field(default=None, ge=0, le=1e9)
-    cpu: str | None = None
 
 
 @v_args(inline=True)
@@ -79,11 +68,15 @@ class _Readings(Transformer[Any, Any]):
         return Continuation(decimal(noise) if noise else None, decimal(running))
 
     def json_count(self, text: str) -> Reading:
-        line = _JsonCount.model_validate_json(text)
-        rest = Continuation(line.variance, line.running)
-        return _reading(
-            printable(line.event), line.value, decimal, printable(line.unit), rest, line.interval, line.cpu
+        # As text, its numbers get the same checks as those of the other forms.
+        line = {key: printable(str(value)) for key, value in json.loads(text).items() if value is not None}
+        noise, running, time = (
+            decimal(line[key]) if key in line else None for key in ("variance", "pcnt-running", "interval")
         )
+        if "event" not in line:
+            raise ValueError(text)
+        value, rest = line.get("counter-value", ""), Continuation(noise, running)
+        return _reading(line["event"], value, decimal, line.get("unit"), rest, time, line.get("cpu"))
 
     def elapsed(self, time: str, _error: str | None, noise: float | None) -> Clocks:
         return Clocks({"elapsed": seconds(time)}, noise)

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from asmview.analysis.results import Analysis
+from asmview.findings.analysis import Analysis
 from asmview.render.document import Document
 from asmview.render.views.common import Options
 
 if TYPE_CHECKING:
-    from asmview.compare.results import Diff
+    from asmview.findings.diff import Diff
 
 
 def document_of(result: "Analysis | Diff", options: Options) -> Document:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 
-from asmview.analysis.heat import HotBody, heat, share_of, slow_before
-from asmview.analysis.profile import compiler_name
 from asmview.code.body import WORK, Op
-from asmview.compare.results import Aligned, Passage
+from asmview.compare.align import Aligned, Passage
+from asmview.profile.heat import HotBody, heat, share_of, slow_before
+from asmview.profile.passes import compiler_name
 from asmview.render.document import Code, CodeLine, CodePair, Key, SideBySide
 from asmview.render.views.common import SourceLine
 from asmview.units import counted, percent

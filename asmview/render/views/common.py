@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from statistics import mode
 from typing import Literal
 
-from asmview.analysis.costs import time_of
-from asmview.analysis.profile import compiler_name
-from asmview.analysis.results import Profile
 from asmview.model.log import Trial
+from asmview.profile.costs import time_of
+from asmview.profile.passes import compiler_name
+from asmview.profile.results import Profile
 from asmview.render.document import Cell, Paragraph
-from asmview.units import NANOSECONDS, counted, duration, figure, percent, time_unit, titled
+from asmview.units import NANOSECONDS, counted, duration, figure, percent, time_unit
 
 SourceLine = Callable[[str, int | None], str | None]
 
@@ -24,11 +24,6 @@ class Options:
     selected: bool = False  # The user has picked benchmarks, so each is shown in full.
     page: bool = False  # Everything is shown, since a page can fold it away.
     excerpts: bool = False  # The lines around each piece of evidence are shown.
-
-
-def title_of(profile: Profile) -> str:
-    hottest = next((listing.title.symbol for listing in profile.listings if listing.title), None)
-    return titled(profile.benchmark, profile.params, profile.label or hottest or "Part of a report")
 
 
 def shared_class(benchmarks: Iterable[str | None]) -> str:
@@ -53,9 +48,9 @@ def params_cell(params: dict[str, str], names: list[str]) -> Cell:
     return Cell(" ".join(f"{name}={params[name]}" for name in names if name in params))
 
 
-def jvm_of(profile: Profile) -> str:
+def jvm_of(trial: Trial) -> str:
     """JDK 17.0.18 of "JDK 17.0.18-internal, OpenJDK 64-Bit Server VM, …", and the VM where it is another."""
-    version, *others = (profile.jvm or "").split(", ")
+    version, *others = (trial.setup.jvm or "").split(", ")
     vendor = next((name for name in ("Zing", "OpenJ9") if any(name in part for part in others)), "")
     return f"{version.removesuffix('-internal')} {vendor}".strip()
 
@@ -89,10 +84,6 @@ def time_beside(trial: Trial, unit: str | None = None) -> str:
         if time and trial.score and not trial.score.unit.endswith("/op")
         else ""
     )
-
-
-def samples_of(count: int | None, event: str | None) -> str:
-    return f"{counted(count, 'sample')} of {event}" if count is not None else ""
 
 
 def share_cell(share: float | None) -> Cell:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from asmview.analysis.costs import time_of
-from asmview.analysis.heat import HotBody
 from asmview.code.body import Op
-from asmview.compare.results import SIDES, Comparison, RoutinePair
+from asmview.compare.sides import SIDES
+from asmview.findings.comparison import Comparison
+from asmview.findings.facts import Evidence
+from asmview.profile.costs import time_of
+from asmview.profile.heat import HotBody
 from asmview.render.document import (
     Block,
     Cell,
@@ -13,13 +15,14 @@ from asmview.render.document import (
     Code,
     Column,
     FlameGraph,
+    Key,
     Paragraph,
     ScoreChart,
     Table,
     Tone,
     Waterfall,
 )
-from asmview.render.views.code import listing, side_by_side
+from asmview.render.views.code import listing, op_key, side_by_side
 from asmview.render.views.common import (
     Options,
     compiler_of,
@@ -27,10 +30,8 @@ from asmview.render.views.common import (
     notes,
     score_of,
     time_beside,
-    title_of,
 )
-from asmview.render.views.proofs import located, proof_keys
-from asmview.render.views.routine_pairs import routines_table, shown_routines, unit_of
+from asmview.render.views.routine_pairs import routines_table
 from asmview.units import listed, titled
 
 _EXCERPT = 4  # instructions on either side of a proof
@@ -49,13 +50,13 @@ def comparison_title(comparison: Comparison) -> str:
     if first and second and not (comparison.benchmark or "").endswith(second):
         same_class = first.rpartition(".")[0] == second.rpartition(".")[0]
         return titled(f"{first} vs {second.rpartition('.')[2] if same_class else second}", shared)
-    unnamed = " vs ".join(dict.fromkeys(title_of(side.first) for side in comparison.sides))
+    unnamed = " vs ".join(dict.fromkeys(side.title for side in comparison.sides))
     return titled(comparison.benchmark, shared) if comparison.benchmark else unnamed
 
 
 def sides_table(comparison: Comparison, *others: Comparison) -> Table:
     """Of one pair with its scores, or of a whole suite."""
-    unit, with_scores = unit_of(comparison), not others
+    unit, with_scores = comparison.unit, not others
     a, b = comparison.sides
     rows = []
     for letter, side, other in (("A", a, b), ("B", b, a)):
@@ -67,16 +68,16 @@ def sides_table(comparison: Comparison, *others: Comparison) -> Table:
             f"{name}={value}" for name, value in trial.params.items() if other.trial.params.get(name) != value
         ]
         own = " ".join(
-            [own_name if a.first.source == b.first.source else "", trial.label or "", *own_params]
+            [own_name if a.trial.source == b.trial.source else "", trial.label or "", *own_params]
         ).strip()
-        profiles = [each.sides[side is b].first for each in (comparison, *others)]
-        facts = [jvm_of(side.first), compiler_of(*profiles)]
-        forks = f"{len(side.all)} forks" if len(side.all) > 1 else ""
+        profiles = [each.sides[letter == "B"].clearest for each in (comparison, *others)]
+        facts = [jvm_of(trial), compiler_of(*profiles)]
+        forks = f"{len(side.forks)} forks" if len(side.forks) > 1 else ""
         scores = [score_of(trial, unit), time_beside(trial, unit), forks] if with_scores else [""] * 3
         rows.append(
             [
                 Cell(letter, "strong"),
-                *map(Cell, [side.first.source, own if with_scores else "", *facts, *scores]),
+                *map(Cell, [side.trial.source, own if with_scores else "", *facts, *scores]),
             ]
         )
     columns = [
@@ -95,7 +96,7 @@ def sides_table(comparison: Comparison, *others: Comparison) -> Table:
 def answer_blocks(comparison: Comparison) -> Iterator[Block]:
     explanation: list[Block] = [Paragraph(comparison.explanation)] if comparison.explanation else []
     claims: list[Block] = [
-        Claim(number, finding, [proof_keys(comparison, finding, each) for each in finding.evidence])
+        Claim(number, finding, [_keys(comparison, each) for each in finding.evidence])
         for number, finding in enumerate(comparison.findings, 1)
     ]
     yield from (Paragraph(warning, "not comparable", "warning") for warning in comparison.warnings)
@@ -104,17 +105,12 @@ def answer_blocks(comparison: Comparison) -> Iterator[Block]:
 
 
 def detail_blocks(comparison: Comparison, options: Options) -> Iterator[Block]:
-    shown = shown_routines(comparison)
     if options.page:
-        yield from _pictures(comparison, shown)
-    if shown:
-        yield from routines_table(comparison, shown)
-    proofs = [
-        found
-        for finding in comparison.findings
-        for each in finding.evidence
-        if (found := located(comparison, each))
-    ]
+        yield from _pictures(comparison)
+    if comparison.notable:
+        yield from routines_table(comparison)
+    evidence = (each for finding in comparison.findings for each in finding.evidence)
+    proofs = [(str(x.side), _body(comparison, x), x.op) for x in evidence if x.op]
     if options.asm or options.page:
         yield from _code(comparison, {op for _, _, op in proofs}, options)
     elif options.excerpts:
@@ -123,7 +119,7 @@ def detail_blocks(comparison: Comparison, options: Options) -> Iterator[Block]:
 
 def problem_blocks(comparison: Comparison, with_notes: bool = True) -> Iterator[Block]:
     problems = [[(each.code, each.message) for each in side.problems] for side in comparison.sides]
-    remarks = [[("note", note) for note in side.first.notes if with_notes] for side in comparison.sides]
+    remarks = [[("note", note) for note in side.clearest.notes if with_notes] for side in comparison.sides]
     for entries, tone in ((problems, "warning"), (remarks, "dim")):
         for label, message in dict.fromkeys([*entries[0], *entries[1]]):
             letters = [letter for letter, own in zip("AB", entries, strict=True) if (label, message) in own]
@@ -134,34 +130,50 @@ def problem_blocks(comparison: Comparison, with_notes: bool = True) -> Iterator[
             )
 
 
-def _pictures(comparison: Comparison, shown: list[RoutinePair]) -> Iterator[Block]:
+def _body(comparison: Comparison, evidence: Evidence) -> HotBody:
+    forks = comparison.sides[evidence.side == "b"].sampled
+    return next(body for fork in forks for body in fork.bodies if evidence.op and body.holds(evidence.op))
+
+
+def _keys(comparison: Comparison, evidence: Evidence) -> list[Key]:
+    """An instruction of an inlined routine lights up with its neighbours."""
+    op = evidence.op
+    if not op:
+        return [("row", evidence.routine)] if evidence.routine else []
+    body = _body(comparison, evidence)
+    near = [x for x in [*body.before(op, 8), *body.after(op, 8)] if op.routine and x.routine == op.routine]
+    return [op_key(evidence.side or "", each) for each in [op, *near]]
+
+
+def _pictures(comparison: Comparison) -> Iterator[Block]:
     first, second = (time_of(side.trial) for side in comparison.sides)
     if first and second:
         yield ScoreChart([("A", *first), ("B", *second)])
-        steps = [(each.name, each.delta) for each in shown if each.delta]
-        if steps:
-            rest = second.value - first.value - sum(delta for _, delta in steps)
-            yield Waterfall(first.value, [*steps, ("rest", rest)], second.value)
+        if steps := [(each.name, each.delta) for each in comparison.notable if each.delta]:
+            steps += [(name, b - a) for name, (a, b) in comparison.remainders.items()]
+            yield Waterfall(first.value, steps, second.value)
 
 
 def _code(comparison: Comparison, keep: set[Op], options: Options) -> Iterator[Block]:
     if options.page:
         for letter, side in zip("AB", comparison.sides, strict=True):
             yield from (
-                [FlameGraph(f"Inline tree of {letter}", side.first.methods)] if side.first.methods else []
+                [FlameGraph(f"Inline tree of {letter}", side.clearest.methods)]
+                if side.clearest.methods
+                else []
             )
     if comparison.passages:
         yield Paragraph(_LEGEND, "code", "dim")
         yield from (side_by_side(passage, keep) for passage in comparison.passages)
     elif options.asm:
         yield from notes(["There is no code to align: a side has no listing of a method that the other has."])
-    aligned = {op for passage in comparison.passages for row in passage.rows for op in row.ops}
+    aligned = {op for passage in comparison.passages or () for row in passage.rows for op in row.ops}
     for name, side in zip(SIDES, comparison.sides, strict=True):
         bodies = [
             body
             for fork in side.sampled
             for body in fork.bodies
-            if fork is side.first or not keep.isdisjoint(body.ops)
+            if fork is side.clearest or not keep.isdisjoint(body.ops)
         ]
         for body in (body for body in bodies if options.page or body.ops[0] not in aligned):
             yield _of_side(listing(body, name, keep=keep), name)

@@ -1,22 +1,25 @@
 """Counters, alone and compared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from asmview.analysis.results import Counters, Finding, Metric
-from asmview.compare.results import CounterComparison, Term
+from asmview.counters.change import Term
+from asmview.counters.metrics import Counted, Metric
+from asmview.findings.analysis import Counters
+from asmview.findings.finding import Finding
 from asmview.model.counters import Count
 from asmview.render.document import Block, Cell, Claim, Column, Paragraph, Section, Table
 from asmview.render.views.common import notes
 from asmview.units import counted, duration, figure, percent, quantity, titled
 
+if TYPE_CHECKING:
+    from asmview.findings.comparison import CounterComparison
 
-def counter_sections(blocks: list[Counters]) -> list[Section]:
-    return [
-        Section(
-            titled(each.benchmark, each.params, each.label or each.origin), blocks=list(counter_blocks(each))
-        )
-        for each in blocks
-    ]
+
+def counter_section(counters: Counters) -> Section:
+    trial = counters.trial
+    title = titled(trial.benchmark, trial.params, trial.label or counters.block.origin)
+    return Section(title, blocks=list(counter_blocks(counters)))
 
 
 def counter_blocks(counters: Counters) -> Iterator[Block]:
@@ -35,7 +38,7 @@ def counter_blocks(counters: Counters) -> Iterator[Block]:
             Cell(_noise(count)),
             Cell(percent(count.running) if count.running and count.running < 100 else ""),
         ]
-        for name, count in counters.events.items()
+        for name, count in counters.block.events.items()
         if count.value is not None
     ]
     if rows:
@@ -53,7 +56,7 @@ def counter_blocks(counters: Counters) -> Iterator[Block]:
 
 
 def counter_comparison_blocks(
-    comparison: CounterComparison, first_number: int = 1, in_full: bool = True
+    comparison: "CounterComparison", first_number: int = 1, in_full: bool = True
 ) -> Iterator[Block]:
     a, b = comparison.sides
     if comparison.explanation:
@@ -72,9 +75,9 @@ def counter_comparison_blocks(
         ]
         yield Table(columns, [_term_row(term, comparison.unit) for term in comparison.account])
     rows = [
-        _row(name, _count(a.events.get(name)), _count(b.events.get(name)), both.a, both.b)
-        for name, both in comparison.events.items()
-        if both.a is not None or both.b is not None
+        _row(name, _count(x), _count(y), x.value if x else None, y.value if y else None)
+        for name, (x, y) in comparison.events.items()
+        if any(count and count.value is not None for count in (x, y))
     ]
     others = {metric.name: metric for metric in b.metrics if comparison.alike or metric.unit == "s"}
     for metric in (metric for metric in a.metrics if metric.name in others):
@@ -88,27 +91,27 @@ def counter_comparison_blocks(
     yield from notes((note for note in b.notes if note not in a.notes), "note on B")
 
 
-def counter_sides(comparison: CounterComparison) -> Table:
+def counter_sides(comparison: "CounterComparison") -> Table:
     rows = [
-        [Cell(letter, "strong"), Cell(side.label or ""), Cell(" · ".join(_facts(side)), "dim")]
+        [Cell(letter, "strong"), Cell(side.trial.label or ""), Cell(" · ".join(_facts(side)), "dim")]
         for letter, side in zip("AB", comparison.sides, strict=True)
     ]
     return Table([Column(), Column(), Column()], rows)
 
 
-def _facts(counters: Counters) -> list[str]:
+def _facts(counters: Counted) -> list[str]:
     block = counters.block
-    command = block.command if block.command != counters.label else None
+    command = block.command if block.command != counters.trial.label else None
     facts = [
-        f"{counters.source}:{block.line}",
-        counters.origin,
+        f"{counters.trial.source}:{block.line}",
+        block.origin,
         command,
         block.repeats and counted(block.repeats, "run"),
     ]
     return [fact for fact in facts if fact]
 
 
-def _claims(findings: tuple[Finding, ...], first_number: int = 1) -> list[Claim]:
+def _claims(findings: Sequence[Finding], first_number: int = 1) -> list[Claim]:
     return [
         Claim(number, finding, [[] for _ in finding.evidence])
         for number, finding in enumerate(findings, first_number)
@@ -117,15 +120,17 @@ def _claims(findings: tuple[Finding, ...], first_number: int = 1) -> list[Claim]
 
 def _term_row(term: Term, unit: str | None) -> list[Cell]:
     amount = (
-        quantity(term.amount, signed=True) if unit == "cycles" else duration(term.amount * 1e9, signed=True)
+        quantity(term.cause.amount, signed=True)
+        if unit == "cycles"
+        else duration(term.cause.amount * 1e9, signed=True)
     )
     part = "in the noise" if term.part is None else f"{term.part:.0f}%".replace("-0%", "0%").replace("-", "−")
     return [
-        Cell(term.name),
-        Cell(term.arithmetic),
+        Cell(term.cause.name),
+        Cell(term.cause.arithmetic),
         Cell(amount),
         Cell(part),
-        Cell("estimate" if term.estimate else "", "dim"),
+        Cell("estimate" if term.cause.estimate else "", "dim"),
     ]
 
 

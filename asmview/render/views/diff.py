@@ -1,11 +1,10 @@
 """The document of `diff`: one comparison in full, or a suite's overview and then its findings."""
 
-import math
-from collections import defaultdict
 from collections.abc import Iterator
 
-from asmview.compare.results import Comparison, CounterComparison, Diff
 from asmview.compare.scores import change_words
+from asmview.findings.comparison import Comparison, CounterComparison
+from asmview.findings.diff import Diff
 from asmview.render.document import (
     Block,
     Cell,
@@ -34,23 +33,19 @@ from asmview.render.views.comparison import (
     tone_of,
 )
 from asmview.render.views.counters import counter_comparison_blocks, counter_sides
-from asmview.units import listed, time_unit, titled
+from asmview.units import listed, titled
 
 
 def diff_document(diff: Diff, options: Options) -> Document:
-    counters: dict[int, list[CounterComparison]] = defaultdict(list)
-    for each in diff.counters:
-        counters[id(each.sides[0].trial)].append(each)
-    comparisons = sorted(diff.comparisons, key=_by_change)
+    comparisons = diff.by_change
     is_suite = len(comparisons) > 1
     nameless = not any(each.benchmark for each in comparisons)  # --benchmark could not open these.
     in_full = not is_suite or nameless or options.selected or options.asm or options.page
     sections = [_overview(diff, comparisons, has_more=not in_full)] if is_suite else []
     for place, comparison in enumerate(comparisons):
-        own = counters.pop(id(comparison.sides[0].trial), [])
-        if in_full or comparison.findings or any(each.findings for each in own):
-            sections.append(_section(comparison, own, f"pair{place}", options if in_full else None))
-    sections += [_counter_section(each) for group in counters.values() for each in group]
+        if in_full or comparison.findings or any(each.findings for each in comparison.counters):
+            sections.append(_section(comparison, f"pair{place}", options if in_full else None))
+    sections += [_counter_section(each) for each in diff.counters_alone]
     if not sections:
         advice = (
             "Benchmarks pair by name, mode and parameters. "
@@ -64,20 +59,13 @@ def diff_document(diff: Diff, options: Options) -> Document:
     return Document(f"{sections[0].title}: {sections[0].verdict}".rstrip(": "), sections, names)
 
 
-def _by_change(comparison: Comparison) -> tuple[bool, float]:
-    """Established changes first, the largest of them first."""
-    return comparison.score.significant is False, -abs(math.log(comparison.score.speedup or 1))
-
-
-def _section(
-    comparison: Comparison, counters: list[CounterComparison], anchor: str, options: Options | None
-) -> Section:
+def _section(comparison: Comparison, anchor: str, options: Options | None) -> Section:
     """Without `options`, only the answer is given."""
     blocks: list[Block] = [sides_table(comparison)] if options else []
-    if not counters or any(side.first.report for side in comparison.sides) or comparison.warnings:
+    if not comparison.counters or any(side.trial.reports for side in comparison.sides) or comparison.warnings:
         blocks += answer_blocks(comparison)
     blocks += detail_blocks(comparison, options) if options else []
-    for each in counters:
+    for each in comparison.counters:
         blocks.append(Heading(f"Counters: {each.verdict}"))
         blocks += counter_comparison_blocks(each, len(comparison.findings) + 1, in_full=options is not None)
     blocks += problem_blocks(comparison, with_notes=options is not None)
@@ -87,7 +75,8 @@ def _section(
 def _counter_section(comparison: CounterComparison) -> Section:
     faster = comparison.speedup and comparison.speedup > 1
     blocks: list[Block] = [counter_sides(comparison), *counter_comparison_blocks(comparison)]
-    title = titled(comparison.benchmark, comparison.params, comparison.sides[0].origin)
+    a, b = comparison.sides
+    title = titled(a.trial.benchmark or b.trial.benchmark, a.trial.params, a.block.origin)
     return Section(
         title,
         comparison.verdict,
@@ -97,20 +86,20 @@ def _counter_section(comparison: CounterComparison) -> Section:
 
 
 def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Section:
-    several_modes = len({each.mode for each in comparisons}) > 1
+    several_modes = len({each.sides.a.trial.mode for each in comparisons}) > 1
     params = varying_params([each.sides[0].trial for each in comparisons])
     holder = shared_class(side.trial.benchmark for each in comparisons for side in each.sides)
     rows = []
     for place, each in enumerate(comparisons):
-        unit = time_unit(max(side.first.time or 0 for side in each.sides))
+        unit, trial = each.unit, each.sides.a.trial
         name = comparison_title(each).partition(" (")[0]
         flags = {problem.code for side in each.sides for problem in side.problems} - {"fragment"}
         rows.append(
             [
                 Cell(name.removeprefix(holder), link=f"pair{place}"),
-                params_cell(each.params, params),
-                Cell(each.mode or "" if several_modes else ""),
-                *(Cell(score_of(side.trial, unit), value=side.first.time) for side in each.sides),
+                params_cell(trial.params, params),
+                Cell(trial.mode or "" if several_modes else ""),
+                *(Cell(score_of(side.trial, unit), value=side.time) for side in each.sides),
                 _change(each),
                 Cell(
                     " ".join(
@@ -168,24 +157,19 @@ def _change(comparison: Comparison) -> Cell:
 
 def _sweeps(diff: Diff) -> Iterator[Block]:
     """The speed-up for each parameter value, in the order of the log."""
-    groups: dict[tuple[str, object], list[Comparison]] = defaultdict(list)
-    for each in diff.comparisons:
-        if each.params and each.benchmark:
-            groups[each.benchmark, each.mode].append(each)
     charts = []
-    for (benchmark, _), group in groups.items():
-        varying = varying_params([each.sides[0].trial for each in group])
+    for group in diff.sweeps:
+        trials = [each.sides.a.trial for each in group]
+        varying = varying_params(trials)
         if varying:
-            labels = [" ".join(each.params.get(name, "") for name in varying) for each in group]
+            labels = [" ".join(each.params.get(name, "") for name in varying) for each in trials]
             changes = "; ".join(
                 f"{_change(each).text} at {label}" for label, each in zip(labels, group, strict=True)
             )
-            title = f"{benchmark} by {', '.join(varying)}"
+            title = f"{group[0].benchmark} by {', '.join(varying)}"
             if len(varying) == 1 and all(label.replace("_", "").isdigit() for label in labels):
                 yield Paragraph(f"{changes}.", title)
-            times = {
-                letter: [each.sides[side].first.time for each in group] for side, letter in enumerate("AB")
-            }
+            times = {letter: [each.sides[side].time for each in group] for side, letter in enumerate("AB")}
             charts.append(SweepChart(title, labels, times))
     yield from charts
 
@@ -194,7 +178,7 @@ def _unpaired(diff: Diff) -> Iterator[Block]:
     for side in "ab":
         if names := [
             titled(each.benchmark, each.params, "a run without a name")
-            for each in diff.unpaired
-            if each.side == side
+            for own, each in diff.unpaired
+            if own == side
         ]:
             yield Paragraph(f"{listed(names, 8)}.", f"only in {side.upper()}", "warning")

@@ -1,17 +1,18 @@
 """The tables of one profile: routines, loops, regions, and the breakdowns of --by and --routine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from asmview.analysis.heat import share_of, slow_before
-from asmview.analysis.profile import compiler_name
-from asmview.analysis.results import Loop, Profile, Routine
-from asmview.analysis.uses import belongs_to, matching, uses_of
 from asmview.code.catalogue import describe
+from asmview.findings.facts import home_text
+from asmview.profile.breakdown import background_shares
+from asmview.profile.passes import compiler_name
+from asmview.profile.results import CategoryShare, Loop, Profile, Routine
+from asmview.profile.uses import belongs_to, matching, uses_of
 from asmview.render.document import Block, Cell, Column, Heading, Paragraph, Table
 from asmview.render.views.code import listing
 from asmview.render.views.common import Options, bar_cell, cost_cell, error_cell, name_cell, share_cell
-from asmview.units import counted, listed, percent, time_unit
+from asmview.units import counted, listed, percent
 
 WORTH_A_ROW = 0.5  # percent of the samples
 _ROUTINES = 12
@@ -22,12 +23,7 @@ _COLD_NAMES = 6
 _BAR = Column(kind="bar", optional=True)
 
 
-def unit_of(profile: Profile) -> str:
-    return time_unit(profile.time or 0)
-
-
-def routines_table(profile: Profile) -> Iterator[Block]:
-    unit = unit_of(profile)
+def routines_table(profile: Profile, unit: str) -> Iterator[Block]:
     own = [routine for routine in profile.routines if not routine.background]
     shown = [routine for routine in own if (routine.share or 0) >= WORTH_A_ROW][:_ROUTINES] or own[:_ROUTINES]
     rows = [
@@ -39,15 +35,10 @@ def routines_table(profile: Profile) -> Iterator[Block]:
         ]
         for each in shown
     ]
-    if others := sum(each.share or 0 for each in own) - sum(each.share or 0 for each in shown):
-        cost = None if profile.price is None else others * profile.price
+    others = own[len(shown) :]
+    if any(each.share for each in others):
         rows.append(
-            [
-                Cell(counted(len(own) - len(shown), "other routine"), "dim"),
-                Cell(""),
-                Cell(""),
-                *_measures(others, None, cost, unit),
-            ]
+            [Cell(counted(len(others), "other routine"), "dim"), Cell(""), Cell(""), *_total(others, unit)]
         )
     for kind, share in background_shares(profile.routines).items():
         rows.append(
@@ -57,16 +48,8 @@ def routines_table(profile: Profile) -> Iterator[Block]:
         yield Table(
             [Column("Routine", "name"), Column("State"), Column("Tier"), *_measure_columns(unit)], rows
         )
-    if cold := [each.name for each in own[len(shown) :] if each.state == "inlined"]:
+    if cold := [each.name for each in others if each.state == "inlined"]:
         yield Paragraph(f"Also inlined: {listed(cold, _COLD_NAMES)}.", tone="dim")
-
-
-def background_shares(routines: tuple[Routine, ...] | list[Routine]) -> dict[str, float]:
-    shares: dict[str, float] = {}
-    for routine in routines:
-        if routine.background:
-            shares[routine.background] = shares.get(routine.background, 0) + (routine.share or 0)
-    return {kind: share for kind, share in shares.items() if share >= 1}
 
 
 def loops_table(profile: Profile) -> Iterator[Block]:
@@ -81,20 +64,12 @@ def loops_table(profile: Profile) -> Iterator[Block]:
         yield Table(columns, list(map(_loop_row, loops)))
 
 
-def skid_note(profile: Profile) -> Iterator[Block]:
-    skids = [(op, slow) for body in profile.bodies for op in body.ops if (slow := slow_before(body, op))]
-    for op, slow in sorted(skids, key=lambda each: -share_of(each[0]))[:1]:
-        text = (
-            f"The {percent(share_of(op))} on {op.instruction.mnemonic} at line {op.line} most likely "
-            f"belongs to the instruction before it, since samples land late: {slow.instruction.text}"
-        )
-        yield Paragraph(text, "skid", "dim")
-
-
 def regions_table(profile: Profile, everything: bool) -> Iterator[Block]:
-    rows = list(profile.regions) or [each.title for each in profile.listings if each.title and each.share]
+    rows = list(profile.report.regions) or [
+        each.title for each in profile.report.listings if each.title and each.share
+    ]
     hot = rows if everything else [row for row in rows if (row.share or 0) >= 1][:_REGIONS] or rows[:3]
-    events = [column.event for column in profile.report.columns[1:]] if profile.report else []
+    events = [column.event for column in profile.report.columns[1:]]
     cells = [
         [
             Cell(" ".join(row.symbol.split())),
@@ -113,15 +88,14 @@ def regions_table(profile: Profile, everything: bool) -> Iterator[Block]:
         yield Table([Column("Region", "name"), Column("Source"), *numbers], cells)
 
 
-def methods_table(profile: Profile) -> Iterator[Block]:
-    unit, price = unit_of(profile), profile.price
+def methods_table(profile: Profile, unit: str) -> Iterator[Block]:
     rows = [
         [
             name_cell(each.name, each.depth),
             share_cell(each.own or None),
             share_cell(each.total),
             bar_cell(each.total),
-            cost_cell(price and each.total * price, unit),
+            cost_cell(each.cost, unit),
         ]
         for each in profile.methods
         if each.total >= WORTH_A_ROW or (each.depth and each.total >= WORTH_A_ROW / 5)
@@ -130,8 +104,8 @@ def methods_table(profile: Profile) -> Iterator[Block]:
     yield Table([*columns, _BAR, Column(f"{unit}/op", "number")], rows) if rows else _nothing(profile)
 
 
-def lines_table(profile: Profile, options: Options) -> Iterator[Block]:
-    unit, source = unit_of(profile), options.source_line
+def lines_table(profile: Profile, unit: str, options: Options) -> Iterator[Block]:
+    source = options.source_line
     rows = [
         [
             Cell(
@@ -152,16 +126,15 @@ def lines_table(profile: Profile, options: Options) -> Iterator[Block]:
         yield Paragraph("--source has no file for any of these classes.", "note", "dim")
 
 
-def categories_table(profile: Profile) -> Iterator[Block]:
-    unit, price = unit_of(profile), profile.price
+def categories_table(profile: Profile, unit: str) -> Iterator[Block]:
     groups = {
         "useful work": [each for each in profile.categories if not each.overhead and each.name != "other"],
         "overhead": [each for each in profile.categories if each.overhead],
     }
     rows = []
     for title, members in groups.items():
-        if share := sum(each.share for each in members):
-            rows.append([Cell(title, "strong"), *_measures(share, None, price and share * price, unit)])
+        if members:
+            rows.append([Cell(title, "strong"), *_total(members, unit)])
             rows += [
                 [Cell(each.name, indent=1), *_measures(each.share, None, each.cost, unit)] for each in members
             ]
@@ -178,9 +151,8 @@ def categories_table(profile: Profile) -> Iterator[Block]:
     yield Table([Column("Category"), *_measure_columns(unit)], rows)
 
 
-def routine_details(profile: Profile, options: Options) -> Iterator[Block]:
-    routines, unit = matching(profile, options.routine or ""), unit_of(profile)
-    for routine in routines:
+def routine_details(profile: Profile, unit: str, options: Options) -> Iterator[Block]:
+    for routine in matching(profile, options.routine or ""):
         yield Heading(describe(routine.name))
         row = [
             Cell(routine.state),
@@ -205,11 +177,9 @@ def routine_details(profile: Profile, options: Options) -> Iterator[Block]:
         wanted = partial(belongs_to, routine=routine)
         bodies = [body for body in profile.bodies if any(map(wanted, body.ops))]
         yield from (listing(body, source_line=options.source_line, wanted=wanted) for body in bodies)
-        if routine.row and not any(body.owner.name == routine.name for body in bodies):
-            yield Paragraph(
-                f"The report has no listing of its own code, {routine.row.text} (line {routine.row.line}).",
-                tone="dim",
-            )
+        if routine.home and not any(body.owner.name == routine.name for body in bodies):
+            home = f"{home_text(routine.home)} (line {routine.home.line})"
+            yield Paragraph(f"The report has no listing of its own code, {home}.", tone="dim")
 
 
 def _measure_columns(unit: str) -> list[Column]:
@@ -223,6 +193,11 @@ def _measure_columns(unit: str) -> list[Column]:
 
 def _measures(share: float | None, error: float | None, cost: float | None, unit: str) -> list[Cell]:
     return [share_cell(share), error_cell(error), bar_cell(share), cost_cell(cost, unit)]
+
+
+def _total(rows: Sequence[Routine | CategoryShare], unit: str) -> list[Cell]:
+    cost = sum(each.cost or 0 for each in rows) or None
+    return _measures(sum(each.share or 0 for each in rows), None, cost, unit)
 
 
 def _tier(routine: Routine) -> str:
@@ -258,7 +233,7 @@ def _loop_row(loop: Loop) -> list[Cell]:
 def _nothing(profile: Profile) -> Paragraph:
     cause = (
         "a hex dump has no samples for single instructions"
-        if any(each.decoded for each in profile.listings)
+        if any(each.decoded for each in profile.report.listings)
         else "the report has no sampled listing with scope comments"
     )
     return Paragraph(f"There is nothing to break down: {cause}.", tone="dim")

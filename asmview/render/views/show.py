@@ -1,10 +1,11 @@
 """The document of `show`: a summary, the hottest routines, the regions, then the problems."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from asmview.analysis.forks import Forks, by_trial
-from asmview.analysis.results import Analysis, Counters, Profile, Sweep
+from asmview.findings.analysis import Analysis
+from asmview.profile.measurement import Measurement
+from asmview.profile.results import Profile
+from asmview.profile.sweeps import Sweep
 from asmview.render.document import (
     Block,
     Cell,
@@ -26,17 +27,15 @@ from asmview.render.views.common import (
     jvm_of,
     notes,
     params_cell,
-    samples_of,
     score_of,
     share_cell,
     shared_class,
     suite_title,
     time_beside,
-    title_of,
     varying_params,
 )
-from asmview.render.views.counters import counter_blocks, counter_sections
-from asmview.units import listed, time_unit
+from asmview.render.views.counters import counter_blocks, counter_section
+from asmview.units import counted, listed, time_unit
 
 # Up to this many fragments or runs are shown in full: only benchmarks can be picked by name.
 _FEW_RUNS = 4
@@ -44,44 +43,47 @@ _SNIPPET = 40  # instructions
 
 
 def show_document(analysis: Analysis, options: Options) -> Document:
-    trials = by_trial(analysis.profiles)
-    one_each = len(trials) == len({forks.first.run for forks in trials}) <= _FEW_RUNS
+    trials = [each for each in analysis.measurements if each.forks]
+    one_each = len(trials) == len({measurement.trial.run for measurement in trials}) <= _FEW_RUNS
     asked = options.selected or options.asm or options.by or options.routine
     opens_all = bool(one_each or asked or options.page)
     sections = [] if one_each else [_overview(trials, analysis.sweeps, has_more=not opens_all)]
-    counters_of_trial: dict[int, list[Counters]] = defaultdict(list)
-    for counters in analysis.counters:
-        counters_of_trial[id(counters.trial)].append(counters)
-    for place, forks in enumerate(trials):
-        own_counters = counters_of_trial.pop(id(forks.trial), [])
-        if opens_all or not forks.trial.benchmark:
-            sections.append(_section(forks, f"run{place}", options))
-            sections[-1].blocks += [block for counters in own_counters for block in counter_blocks(counters)]
-    sections += counter_sections([counters for group in counters_of_trial.values() for counters in group])
+    for place, each in enumerate(trials):
+        if opens_all or not each.trial.benchmark:
+            sections.append(_section(each, f"run{place}", options))
+            sections[-1].blocks += [block for counters in each.counters for block in counter_blocks(counters)]
+    sections += [
+        counter_section(x) for each in analysis.measurements if not each.forks for x in each.counters
+    ]
     names = {routine.name for profile in analysis.profiles for routine in profile.routines}
-    return Document(sections[0].title, sections, names | {forks.trial.benchmark or "" for forks in trials})
+    return Document(
+        sections[0].title, sections, names | {measurement.trial.benchmark or "" for measurement in trials}
+    )
 
 
-def _overview(trials: list[Forks], sweeps: tuple[Sweep, ...], has_more: bool) -> Section:
-    sources = list(dict.fromkeys(forks.first.source for forks in trials))
-    several_runs = len({forks.first.run for forks in trials}) > 1
-    jvms = list(dict.fromkeys(jvm_of(forks.first) for forks in trials if forks.first.jvm))
-    several_modes = len({forks.trial.mode for forks in trials}) > 1
-    params = varying_params([forks.trial for forks in trials])
-    holder = shared_class(forks.trial.benchmark for forks in trials)
+def _overview(trials: Sequence[Measurement], sweeps: list[Sweep], has_more: bool) -> Section:
+    sources = list(dict.fromkeys(measurement.trial.source for measurement in trials))
+    several_runs = len({measurement.trial.run for measurement in trials}) > 1
+    jvms = list(
+        dict.fromkeys(jvm_of(measurement.trial) for measurement in trials if measurement.trial.setup.jvm)
+    )
+    several_modes = len({measurement.trial.mode for measurement in trials}) > 1
+    params = varying_params([measurement.trial for measurement in trials])
+    holder = shared_class(measurement.trial.benchmark for measurement in trials)
     rows = []
-    for place, forks in enumerate(trials):
-        hottest = next((routine for routine in forks.routines.values() if not routine.background), None)
-        codes = [problem.code for problem in forks.problems if problem.code != "fragment"]
+    for place, measurement in enumerate(trials):
+        hottest = next((routine for routine in measurement.routines.values() if not routine.background), None)
+        codes = [problem.code for problem in measurement.problems if problem.code != "fragment"]
         rows.append(
             [
-                Cell(str(forks.first.run) if several_runs else ""),
+                Cell(str(measurement.trial.run) if several_runs else ""),
                 Cell(
-                    (forks.trial.benchmark or title_of(forks.first)).removeprefix(holder), link=f"run{place}"
+                    (measurement.trial.benchmark or measurement.title).removeprefix(holder),
+                    link=f"run{place}",
                 ),
-                params_cell(forks.trial.params, params),
-                Cell(forks.trial.mode or "" if several_modes else ""),
-                Cell(score_of(forks.trial), value=forks.first.time),
+                params_cell(measurement.trial.params, params),
+                Cell(measurement.trial.mode or "" if several_modes else ""),
+                Cell(score_of(measurement.trial), value=measurement.time),
                 Cell(hottest.name if hottest else ""),
                 share_cell(hottest.share if hottest else None),
                 Cell(" ".join(codes), "warning"),
@@ -103,7 +105,7 @@ def _overview(trials: list[Forks], sweeps: tuple[Sweep, ...], has_more: bool) ->
     blocks: list[Block] = [facts, Table(columns, rows, sortable=True)]
     for sweep in sweeps:
         blocks += _sweep(sweep)
-    if has_more and any(forks.trial.benchmark for forks in trials):
+    if has_more and any(measurement.trial.benchmark for measurement in trials):
         blocks.append(Paragraph("Open one with --benchmark TEXT or --param NAME=VALUE.", tone="dim"))
     title = suite_title(len(trials), holder)
     return Section(title, blocks=blocks)
@@ -147,25 +149,26 @@ def _sweep(sweep: Sweep) -> Iterator[Block]:
     )
 
 
-def _section(forks: Forks, anchor: str, options: Options) -> Section:
-    profile, trial = forks.first, forks.trial
+def _section(measurement: Measurement, anchor: str, options: Options) -> Section:
+    profile, trial = min(measurement.sampled, key=lambda each: each.fork or 0), measurement.trial
+    report = profile.report
     fork = f"fork {profile.fork} of {len(trial.reports)}" if len(trial.reports) > 1 else ""
     facts = [
-        profile.source,
-        jvm_of(profile),
+        trial.source,
+        jvm_of(trial),
         compiler_of(profile),
-        samples_of(profile.samples, profile.event),
+        f"{counted(report.samples or 0, 'sample')} of {report.event}" if report.columns else "",
         fork,
     ]
     blocks: list[Block] = [
         Paragraph(" · ".join(filter(None, facts)), tone="dim"),
-        *_details(profile, options),
+        *_details(profile, time_unit(measurement.time or 0), options),
     ]
-    if len(forks.all) > 1:
-        blocks += _other_forks(forks)
+    if len(measurement.forks) > 1:
+        blocks += _other_forks(measurement)
     # Someone who pastes a few lines and no tables wants to see those lines explained.
     snippet = (
-        not profile.regions
+        not report.regions
         and sum(len(body.ops) for body in profile.bodies) <= _SNIPPET
         and not options.routine
     )
@@ -173,48 +176,51 @@ def _section(forks: Forks, anchor: str, options: Options) -> Section:
         blocks += [listing(body, source_line=options.source_line) for body in profile.bodies]
         if options.asm and not profile.bodies:
             blocks += notes(["This report has no listings."])
-    blocks += [Paragraph(problem.message, problem.code, "warning") for problem in forks.problems]
+    problems = dict([*measurement.problems, *profile.problems])
+    blocks += [Paragraph(message, code, "warning") for code, message in problems.items()]
     blocks += notes(profile.notes)
-    if not profile.report and not trial.counters and not trial.failure:
+    if not profile.fork and not trial.counters and not trial.failure:
         blocks += notes(["There is a score but no profile. To get one, run JMH with -prof perfasm."])
     verdict = f"{score_of(trial)} {time_beside(trial)}".strip()
-    return Section(title_of(profile), verdict, anchor=anchor, blocks=blocks)
+    return Section(measurement.title, verdict, anchor=anchor, blocks=blocks)
 
 
-def _details(profile: Profile, options: Options) -> Iterator[Block]:
-    if not profile.report:
+def _details(profile: Profile, unit: str, options: Options) -> Iterator[Block]:
+    if not profile.fork:
         return
     if options.routine:
-        yield from tables.routine_details(profile, options)
+        yield from tables.routine_details(profile, unit, options)
     if options.by == "method":
-        yield from tables.methods_table(profile)
+        yield from tables.methods_table(profile, unit)
     if options.by == "category":
-        yield from tables.categories_table(profile)
+        yield from tables.categories_table(profile, unit)
     summary = not options.by and not options.routine
     if summary:
-        yield from tables.routines_table(profile)
+        yield from tables.routines_table(profile, unit)
         if options.page and profile.methods:
             yield FlameGraph("Inline tree", profile.methods)
         yield from tables.loops_table(profile)
-        yield from tables.skid_note(profile)
+        yield from notes(filter(None, [profile.skid]), "skid")
     if options.by == "line" or (summary and profile.lines and (options.source_line or options.page)):
-        yield from tables.lines_table(profile, options)
+        yield from tables.lines_table(profile, unit, options)
     if summary:
         if options.page and profile.categories:
-            yield from tables.categories_table(profile)
-        yield from tables.regions_table(profile, everything=not profile.listings and not profile.samples)
+            yield from tables.categories_table(profile, unit)
+        yield from tables.regions_table(
+            profile, everything=not profile.report.listings and not profile.report.samples
+        )
 
 
-def _other_forks(forks: Forks) -> Iterator[Block]:
+def _other_forks(measurement: Measurement) -> Iterator[Block]:
     rows = []
-    for profile in forks.all:
+    for profile in measurement.forks:
         hottest = next((routine for routine in profile.routines if not routine.background), None)
         described = (
             [Cell(hottest.name), Cell(hottest.state), share_cell(hottest.share)]
             if hottest
             else [Cell("")] * 3
         )
-        rows.append([Cell(str(profile.fork)), Cell(f"{profile.samples or 0:,}"), *described])
+        rows.append([Cell(str(profile.fork)), Cell(f"{profile.report.samples or 0:,}"), *described])
     columns = [
         Column("Fork", "number"),
         Column("Samples", "number"),

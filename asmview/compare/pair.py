@@ -1,0 +1,52 @@
+"""Two measurements of one benchmark, before any cause is sought."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from asmview.compare.align import Passage
+from asmview.compare.routines import RoutinePair, rest_of, routine_pairs
+from asmview.compare.scores import Scores, compare_scores, verdict_of, warnings_of
+from asmview.compare.sides import Both
+from asmview.profile.measurement import Measurement
+from asmview.units import time_unit
+
+
+@dataclass(frozen=True)
+class Pair:
+    sides: Both[Measurement]
+    passages: list[Passage] | None  # the aligned code, where it was asked for
+
+    @property
+    def benchmark(self) -> str | None:
+        """A's name, unless B has more of the same one."""
+        a, b = (side.trial.benchmark for side in self.sides)
+        return b if not a or (b and b.endswith(f".{a}")) else a
+
+    @cached_property
+    def score(self) -> Scores:
+        return compare_scores(self.sides.a.trial, self.sides.b.trial)
+
+    @property
+    def verdict(self) -> str:
+        return verdict_of(self.score)
+
+    @property
+    def gap(self) -> float | None:
+        a, b = (side.time for side in self.sides)
+        return b - a if a and b else None
+
+    @property
+    def unit(self) -> str:
+        return time_unit(max(side.time or 0 for side in self.sides))
+
+    @cached_property
+    def routines(self) -> list[RoutinePair]:
+        return routine_pairs(*self.sides)
+
+    @property
+    def rest(self) -> Both[float | None]:
+        return Both(*map(rest_of, self.sides))
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(warnings_of(*self.sides))

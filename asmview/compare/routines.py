@@ -1,0 +1,70 @@
+"""The routines of two sides, row by row."""
+
+import math
+from typing import NamedTuple
+
+from asmview.profile.costs import cost_of
+from asmview.profile.measurement import Measurement
+from asmview.profile.results import Routine, State
+
+_UNEVEN = 15.0  # percent of the samples
+
+
+class Standing(NamedTuple):
+    state: State = "unseen"
+    share: float | None = None
+    cost: float | None = None
+    error: float | None = None
+
+
+class RoutinePair(NamedTuple):
+    name: str
+    a: Standing
+    b: Standing
+    delta: float | None
+    within_noise: bool
+    background: str | None
+
+
+def routine_pairs(a: Measurement, b: Measurement) -> list[RoutinePair]:
+    """Largest difference in cost first, or failing that the largest share."""
+    pairs, prices = [], (a.price, b.price)
+    for name in a.routines | b.routines:
+        seen = [side.routines[name] for side in (a, b) if name in side.routines]
+        first, second = _standing(a.routines.get(name)), _standing(b.routines.get(name))
+        known = all(prices) and all(each.share is not None for each in seen)
+        priced = known and any(each.cost is not None for each in seen)
+        delta = (second.cost or 0) - (first.cost or 0) if priced else None
+        noise = math.hypot(cost_of(first.error, prices[0]) or 0, cost_of(second.error, prices[1]) or 0)
+        background = next(filter(None, (each.background for each in seen)), None)
+        pairs.append(RoutinePair(name, first, second, delta, priced and abs(delta or 0) <= noise, background))
+    return sorted(pairs, key=lambda x: (-abs(x.delta or 0), -max(x.a.share or 0, x.b.share or 0), x.name))
+
+
+def rest_of(side: Measurement) -> float | None:
+    """The time per operation that belongs to no routine, since JMH's tables leave out the smallest rows."""
+    return side.time and side.time - sum(routine.cost or 0 for routine in side.routines.values())
+
+
+def undivided_side(a: Measurement, b: Measurement) -> int | None:
+    """The side on which roots hold what the other shows method by method."""
+    for place, (side, other) in enumerate([(a, b), (b, a)]):
+        inlined = sum(
+            each.share or 0
+            for each in other.routines.values()
+            if each.kind == "java" and each.state != "called"
+        )
+        if min(_undivided(side) - _undivided(other), inlined) >= _UNEVEN:
+            return place
+    return None
+
+
+def _undivided(side: Measurement) -> float:
+    samples = (sample for fork in side.sampled for sample in fork.parts)
+    return sum(each.share for each in samples if each.owner.kind == "java" and not each.op) / len(
+        side.sampled
+    )
+
+
+def _standing(routine: Routine | None) -> Standing:
+    return Standing(routine.state, routine.share, routine.cost, routine.error) if routine else Standing()

@@ -1,0 +1,1 @@
+"""perf stat and perfnorm: metrics, and the causes of a change."""

@@ -1,0 +1,171 @@
+"""Accounts for a change in cycles or time by the counters that changed with it."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from asmview.counters import tally as costs
+from asmview.counters.tally import Tally
+from asmview.model.counters import Count
+from asmview.units import figure, quantity
+
+# A single run has no error of its own. Two runs of one program on a quiet machine differ by about this.
+ASSUMED_NOISE = 0.02
+# With five runs, 95% of the means lie within 2.8 standard errors.
+_STANDARD_ERRORS = 3
+_SAME_WORK = 0.01
+
+
+class Delta(NamedTuple):
+    a: float
+    b: float
+    noise: float | None  # None for single runs
+
+    @property
+    def change(self) -> float:
+        return self.b - self.a
+
+    @property
+    def mean(self) -> float:
+        return (self.a + self.b) / 2
+
+    @property
+    def is_noise(self) -> bool:
+        return abs(self.change) <= (self.noise or 0)
+
+    @property
+    def is_real(self) -> bool:
+        return not self.is_noise if self.noise is not None else abs(self.change) > ASSUMED_NOISE * self.mean
+
+
+class Cause(NamedTuple):
+    kind: str
+    name: str
+    events: tuple[str, ...]
+    arithmetic: str
+    amount: float  # in cycles, or in seconds where there are none
+    estimate: bool
+    is_noise: bool
+
+
+class Account:
+    def __init__(self, a: Tally, b: Tally) -> None:
+        self.a, self.b = a, b
+        self.cycles, self.instructions, self.elapsed = (
+            self.delta("cycles"),
+            self.delta("instructions"),
+            self.delta("elapsed"),
+        )
+        self.cpu = self._delta(a.cpu, b.cpu)
+
+    def delta(self, event: str) -> Delta | None:
+        return (
+            None if self.mismatch(event) else self._delta(self.a.counts.get(event), self.b.counts.get(event))
+        )
+
+    def mismatch(self, event: str) -> str | None:
+        """Why the two counts of an event cannot be subtracted."""
+        a, b = self.a.events.get(event), self.b.events.get(event)
+        if a and b and a.mode != b.mode:
+            first, second = (
+                f"{each.mode} mode only" if each.mode else "user and kernel mode" for each in (a, b)
+            )
+            return (
+                f"A counted {first} and B {second}, so their counts do not compare. "
+                "Count both alike, for instance with perf stat --all-user."
+            )
+        if a and b and a.pmu != b.pmu and all(each.pmu.startswith("cpu_") for each in (a, b)):
+            return (
+                f"A was counted mostly on {a.pmu} and B on {b.pmu}, so their counts do not compare. "
+                "Pin both to one kind of core with taskset -c $(cat /sys/devices/cpu_core/cpus)."
+            )
+        return None
+
+    @property
+    def same_work(self) -> bool:
+        work = self.instructions
+        return work is not None and (work.is_noise or abs(work.change) <= _SAME_WORK * work.mean)
+
+    def causes_in_cycles(self) -> Iterator[Cause]:
+        work, cycles = self.instructions, self.cycles
+        if cycles and work and work.a and work.b and not self.same_work:
+            each = min(cycles.a / work.a, cycles.b / work.b)
+            arithmetic = f"{quantity(work.change, True)} × about {each:.2f} cycles"
+            yield Cause(
+                "more-work", "instructions", ("instructions",), arithmetic, work.change * each, True, False
+            )
+        yield from self._cause("memory", "back-end stalls", "stalled-cycles-backend")
+        yield from self._cause("frontend", "front-end stalls", "stalled-cycles-frontend")
+        yield from self._cause("branches", "branch misses", "branch-misses", costs.BRANCH_MISS_CYCLES)
+        last_level = "LLC-load-misses" if self.delta("LLC-load-misses") else "cache-misses"
+        yield from self._cause("memory", "last-level cache misses", last_level, costs.CACHE_MISS_CYCLES)
+        yield from self._cause("memory", "L1 data misses", "L1-dcache-load-misses", costs.L1_MISS_CYCLES)
+        yield from self._cause("memory", "dTLB misses", "dTLB-load-misses", costs.TLB_MISS_CYCLES)
+        yield from self._cause(
+            "frontend", "L1 instruction misses", "L1-icache-load-misses", costs.L1_MISS_CYCLES
+        )
+        yield from self._cause("frontend", "iTLB misses", "iTLB-load-misses", costs.TLB_MISS_CYCLES)
+        if cycles and self.cpu and self.cpu.mean:
+            yield from self._paging(cycles.mean / self.cpu.mean)
+
+    def causes_in_seconds(self) -> Iterator[Cause]:
+        work = self.instructions
+        if self.cpu and work and work.a and work.b and not self.same_work:
+            each = min(self.cpu.a / work.a, self.cpu.b / work.b)
+            arithmetic = f"{quantity(work.change, True)} × about {figure(each * 1e9)} ns"
+            yield Cause(
+                "more-work", "instructions", ("instructions",), arithmetic, work.change * each, True, False
+            )
+        yield from self._paging(1)
+
+    def waiting(self) -> Cause | None:
+        """In seconds, whatever the other causes are counted in."""
+        before, after = self.a.off_cpu, self.b.off_cpu
+        if before is None or after is None or not self.elapsed or not self.cpu:
+            return None
+        noise = math.hypot(self.elapsed.noise or 0, self.cpu.noise or 0) or ASSUMED_NOISE * self.elapsed.mean
+        arithmetic = f"{figure(before)} s → {figure(after)} s"
+        events = ("elapsed", "task-clock", "user")
+        return Cause(
+            "off-cpu", "time off CPU", events, arithmetic, after - before, False, abs(after - before) <= noise
+        )
+
+    def _cause(self, kind: str, name: str, event: str, cycles_each: int = 1) -> Iterator[Cause]:
+        delta, work = self.delta(event), self.instructions
+        if not delta:
+            return
+        change, note = delta.change, ""
+        if work and work.a and work.b and not self.same_work:
+            # More work brings its own stalls and misses, and those are already counted with it.
+            beyond = min(work.a, work.b) * (delta.b / work.b - delta.a / work.a)
+            if beyond * change <= 0 or abs(beyond) < abs(change):
+                change, note = beyond if beyond * change > 0 else 0, " beyond the change in work"
+        each = f" × about {cycles_each} cycles" if cycles_each > 1 else ""
+        arithmetic = f"{quantity(change, True)}{note}{each}"
+        yield Cause(kind, name, (event,), arithmetic, change * cycles_each, cycles_each > 1, delta.is_noise)
+
+    def _paging(self, per_second: float) -> Iterator[Cause]:
+        if (faults := self.delta("page-faults")) and faults.is_real:
+            arithmetic = (
+                f"{quantity(round(faults.change), True)} × about {costs.PAGE_FAULT_SECONDS * 1e6:g} µs"
+            )
+            amount = faults.change * costs.PAGE_FAULT_SECONDS * per_second
+            yield Cause("paging", "page faults", ("page-faults",), arithmetic, amount, True, False)
+
+    def _delta(self, a: Count | None, b: Count | None) -> Delta | None:
+        if not a or not b or a.value is None or b.value is None:
+            return None
+        errors = [
+            count.value * count.noise / 100
+            for count in (a, b)
+            if count.value is not None and count.noise is not None
+        ]
+        if not errors:
+            return Delta(a.value, b.value, None)
+        # JMH prints whole intervals, which must not overlap. perf prints standard errors.
+        both = (errors * 2)[:2]
+        return Delta(
+            a.value,
+            b.value,
+            sum(both) if self.a.block.origin == "perfnorm" else _STANDARD_ERRORS * math.hypot(*both),
+        )

@@ -1,0 +1,134 @@
+"""What one block of counters allows: metrics, and notes on how far to trust them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from asmview.counters.tally import Tally
+from asmview.model.counters import CounterBlock
+from asmview.model.events import event_of
+from asmview.model.log import Trial
+from asmview.units import counted, listed, percent, quantity
+
+_RATES = (
+    ("front-end stalls", "stalled-cycles-frontend", "cycles", "% of cycles"),
+    ("back-end stalls", "stalled-cycles-backend", "cycles", "% of cycles"),
+    ("branch misses", "branch-misses", "branches", "% of branches"),
+    ("L1 data misses", "L1-dcache-load-misses", "L1-dcache-loads", "% of loads"),
+    ("L1 instruction misses", "L1-icache-load-misses", "L1-icache-loads", "% of loads"),
+    ("last-level misses", "LLC-load-misses", "LLC-loads", "% of its loads"),
+    ("cache misses", "cache-misses", "cache-references", "% of references"),
+    ("dTLB misses", "dTLB-load-misses", "dTLB-loads", "% of its loads"),
+    ("iTLB misses", "iTLB-load-misses", "iTLB-loads", "% of its loads"),
+)
+_HEAVY_MULTIPLEXING = 50.0  # percent of the time counted
+_STEADY = 2.0  # percent
+_MANY_PER_SECOND = {"cpu-migrations": 10, "context-switches": 1000}
+_TOO_FEW_TO_MATTER = 20
+
+
+class Metric(NamedTuple):
+    name: str
+    value: float
+    unit: str
+
+
+@dataclass(frozen=True)
+class Counted:
+    trial: Trial
+    block: CounterBlock
+    metrics: list[Metric]
+    notes: list[str]
+
+
+def counted_in(trial: Trial, block: CounterBlock) -> Counted:
+    tally = Tally(block)
+    notes = [*_missing(tally), *_multiplexing(tally), *_interference(tally), *_steadiness(tally)]
+    return Counted(trial, block, metrics_of(tally), notes)
+
+
+def metrics_of(tally: Tally) -> list[Metric]:
+    cycles, flops = tally["cycles"], tally.flops
+    values = [
+        ("instructions per cycle", tally.ratio("instructions", "cycles") or tally["ipc"], ""),
+        ("flops per cycle", flops / cycles if flops is not None and cycles else None, ""),
+        *((name, _percent(tally.ratio(top, bottom)), unit) for name, top, bottom, unit in _RATES),
+        ("CPUs used", tally.cpus_used, ""),
+        ("clock", tally.clock, "GHz"),
+        ("elapsed", tally["elapsed"], "s"),
+        *(
+            (name, tally[clock], "s")
+            for name, clock in (("user", "user"), ("system", "sys"))
+            if tally.splits_time
+        ),
+        ("off CPU", tally.off_cpu, "s"),
+    ]
+    return [Metric(name, value, unit) for name, value, unit in values if value is not None]
+
+
+def _percent(fraction: float | None) -> float | None:
+    """Some CPUs count misses and accesses on different levels. A rate past 100% is no rate."""
+    return 100 * fraction if fraction is not None and fraction <= 1 else None
+
+
+def _missing(tally: Tally) -> Iterator[str]:
+    missing = [name for name, count in tally.block.events.items() if count.value is None]
+    if "cycles" not in tally.counts and any(event_of(name).name == "cycles" for name in missing):
+        yield (
+            "No hardware counter worked, as is usual in a VM, so there is no IPC. "
+            "perfasm on cycles will not work there either: use -prof perfasm:events=cpu-clock."
+        )
+    elif missing:
+        yield f"Not counted, so unknown rather than zero: {listed(missing)}."
+    if unread := tally.block.unread:
+        yield (
+            f"{counted(len(unread), 'line')} among the counts could not be read: "
+            f"{listed(list(map(str, unread)))}."
+        )
+    if tally.pmu:
+        yield (
+            "This is a hybrid CPU. Each kind of core is scaled to the whole run, so they are not added: "
+            f"the metrics are those of {tally.pmu}."
+        )
+
+
+def _multiplexing(tally: Tally) -> Iterator[str]:
+    thin = {
+        name: count.running
+        for name, count in tally.counts.items()
+        if count.running and count.running < _HEAVY_MULTIPLEXING
+    }
+    if thin:
+        yield (
+            f"Heavy multiplexing: {listed(list(thin), 3)} ran for as little as "
+            f"{percent(min(thin.values()))} of the time, "
+            "so the counts are scaled estimates. Count fewer events at once with -e."
+        )
+
+
+def _interference(tally: Tally) -> Iterator[str]:
+    seconds = tally.cpu.value if tally.cpu else None
+    counts = {name: tally[name] or 0 for name in _MANY_PER_SECOND}
+    many = [
+        f"{quantity(round(count / seconds))} {name.replace('-', ' ').replace('cpu', 'CPU')}"
+        for name, count in counts.items()
+        if seconds and count >= max(_MANY_PER_SECOND[name] * seconds, _TOO_FEW_TO_MATTER)
+    ]
+    if many:
+        yield f"Interference: {listed(many)} per CPU second. Pin the run to idle cores with taskset -c 2,3."
+
+
+def _steadiness(tally: Tally) -> Iterator[str]:
+    noise = {name: count.noise for name, count in tally.counts.items() if count.noise is not None}
+    if not noise or tally.block.origin == "perfnorm":
+        return
+    steady, noisy = (
+        [f"{name} (±{error:.2f}%)" for name, error in noise.items() if (error <= _STEADY) == wanted]
+        for wanted in (True, False)
+    )
+    parts = [
+        f"{title}: {listed(names, 6)}."
+        for title, names in (("Steady enough to compare", steady), ("Too noisy for small changes", noisy))
+        if names
+    ]
+    yield f"± is the standard error of the mean. {' '.join(parts)}"

@@ -1,0 +1,54 @@
+"""The answer of `show`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from asmview.counters.metrics import Counted, counted_in
+from asmview.findings.counter_signs import signs_in
+from asmview.findings.finding import Finding
+from asmview.profile.measurement import Measurement
+from asmview.profile.results import Profile
+from asmview.profile.sweeps import Sweep, sweeps_of
+
+
+@dataclass(frozen=True)
+class Counters(Counted):
+    findings: list[Finding]
+
+
+@dataclass(frozen=True, repr=False)
+class Examined(Measurement):
+    counters: list[Counters]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    measurements: list[Examined]
+
+    @property
+    def profiles(self) -> list[Profile]:
+        return [fork for each in self.measurements for fork in each.forks]
+
+    @property
+    def counters(self) -> list[Counters]:
+        return [counters for each in self.measurements for counters in each.counters]
+
+    @property
+    def sweeps(self) -> list[Sweep]:
+        return sweeps_of(self.measurements)
+
+    @property
+    def runs(self) -> list[int]:
+        return sorted({each.trial.run for each in self.measurements})
+
+    def part(self, wanted: Callable[[Examined], bool]) -> "Analysis":
+        return Analysis(list(filter(wanted, self.measurements)))
+
+
+def examine(measurements: Iterable[Measurement]) -> Analysis:
+    examined = []
+    for each in measurements:
+        blocks = (counted_in(each.trial, block) for block in each.trial.counters)
+        counters = [Counters(**vars(x), findings=list(signs_in(x.block, x.trial.source))) for x in blocks]
+        examined.append(Examined(each.trial, each.forks, counters))
+    return Analysis(examined)

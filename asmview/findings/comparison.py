@@ -1,0 +1,109 @@
+"""The answer for one benchmark: its findings, and what they leave open."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from asmview.compare.pair import Pair
+from asmview.compare.routines import RoutinePair, undivided_side
+from asmview.compare.sides import Both, letter
+from asmview.counters.change import Change
+from asmview.findings.finding import Finding, PricedFinding
+from asmview.units import duration, listed
+
+_EXPLAINED = 50.0  # percent of the gap
+_NOTABLE = 0.1  # of the gap
+_ROUTINES = 10
+_WORTH_A_ROW = 1.0  # percent of the samples
+
+
+@dataclass(frozen=True)
+class CounterComparison(Change):
+    findings: list[Finding]
+
+
+@dataclass(frozen=True)
+class Comparison(Pair):
+    findings: list[PricedFinding]
+    unknown: dict[str, str]  # the kinds that cannot be told, and why
+    counters: list[CounterComparison]
+
+    @cached_property
+    def notable(self) -> list[RoutinePair]:
+        named = {finding.routine for finding in self.findings}
+        own = [each for each in self.routines if not each.background]
+        large = [x for x in own if max(x.a.share or 0, x.b.share or 0) >= _WORTH_A_ROW or x.name in named]
+        return [x for place, x in enumerate(large) if place < _ROUTINES or x.name in named] or own[:_ROUTINES]
+
+    @property
+    def remainders(self) -> dict[str, Both[float]]:
+        """With the notable routines, these add up to each side's time."""
+        notable, rest = set(self.notable), Both(self.rest.a or 0, self.rest.b or 0)
+        others = [each for each in self.routines if each not in notable]
+        costs = Both(sum(each.a.cost or 0 for each in others), sum(each.b.cost or 0 for each in others))
+        priced = all(side.price for side in self.sides)
+        return {
+            name: both for name, both in (("other routines", costs), ("rest", rest)) if priced and any(both)
+        }
+
+    @property
+    def notes(self) -> Iterator[str]:
+        if (side := undivided_side(*self.sides)) is not None:
+            yield (
+                f"In {letter(side)}, a method without sampled instructions includes what is inlined into it, "
+                "so Java rows do not compare one by one."
+            )
+        named = [each for each in self.notable if not each.name.startswith(("<", "["))]
+        states = ("called", "unseen"), ("unseen", "called")
+        alone = [[x.name for x in named if (x.a.state, x.b.state) == both] for both in states]
+        if any(alone) and all(side.clearest.parts for side in self.sides):
+            yield from (
+                f"Only seen in {letter(at)}: {listed(names)}." for at, names in enumerate(alone) if names
+            )
+            yield "Unseen code may be inlined without a trace, removed, or too cold to print."
+
+    @property
+    def explanation(self) -> str | None:
+        findings, significant = self.findings, self.score.significant
+        profiled = all(side.clearest.parts or side.clearest.bodies for side in self.sides)
+        code = " The code differs all the same:" if findings else " The code gives no finding."
+        if significant is False:
+            return (
+                "The scores do not show that either side is faster; "
+                f"more iterations (-i) or forks (-f) would tell.{code if profiled else ''}"
+            )
+        if self.gap is None:
+            return (
+                "Without both scores there are no costs, and shares alone cannot say which side is faster."
+                + (code if profiled and not findings else "")
+            )
+        unsure = (
+            ""
+            if significant
+            else "A score has no error, so the gap may be noise; three iterations or more give one."
+        )
+        explained = sum(finding.part or 0 for finding in findings)
+        if explained >= _EXPLAINED or not self.gap:
+            return unsure or None
+        if not profiled:
+            return f"{unsure} To see why, run both sides with -prof perfasm.".strip()
+        opening = (
+            f"The findings explain only {explained:.0f}% of the gap."
+            if explained >= 1
+            else "No finding explains the gap."
+        )
+        if findings and findings[0].cost is None:
+            opening = "The findings' part of the gap is not established."
+        advice = "Next, compare the code with diff --asm, and the counters with -prof perfnorm."
+        return " ".join(filter(None, [unsure, opening, self._largest(self.gap), advice]))
+
+    def _largest(self, gap: float) -> str:
+        java = {name for side in self.sides for name, each in side.routines.items() if each.kind == "java"}
+        incomparable = set() if undivided_side(*self.sides) is None else java
+        largest = [
+            f"{x.name} ({duration(x.delta, self.unit, signed=True)}/op)"
+            for x in self.routines
+            if x.delta and not x.within_noise and x.delta / gap >= _NOTABLE and x.name not in incomparable
+        ][:3]
+        what = "difference in cost is" if len(largest) == 1 else "differences in cost are"
+        return f"The largest {what} in {listed(largest)}." if largest else ""

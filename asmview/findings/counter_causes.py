@@ -1,0 +1,100 @@
+"""The likely causes of a change in counters, with what to run next."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from asmview.compare.sides import SIDES
+from asmview.counters.change import EXPLAINS, Change, Term
+from asmview.findings.counter_signs import cite_counts
+from asmview.findings.facts import Facts, Words
+from asmview.findings.finding import Finding
+from asmview.model.counters import CounterBlock
+from asmview.units import listed
+
+
+class _Advice(NamedTuple):
+    cause: str
+    next_step: str
+    commands: tuple[str, ...] = ()
+
+
+_HUGE_PAGES = "cat /sys/kernel/mm/transparent_hugepage/enabled"
+_ADVICE = {
+    "more-work": _Advice(
+        "the amount of work",
+        "Next, see which code does it, with -prof perfasm or:",
+        ("perf record -e instructions COMMAND",),
+    ),
+    "memory": _Advice(
+        "the memory subsystem",
+        "Next, count the cache and dTLB events on both sides, and compare their transparent huge pages:",
+        (
+            "perf stat -e cache-references,cache-misses,L1-dcache-load-misses,dTLB-load-misses COMMAND",
+            _HUGE_PAGES,
+        ),
+    ),
+    "frontend": _Advice(
+        "the front end, which fetches and decodes",
+        "Next, count its misses on both sides:",
+        ("perf stat -e L1-icache-load-misses,iTLB-load-misses,branch-misses COMMAND",),
+    ),
+    "branches": _Advice(
+        "branch prediction",
+        "Next, see which branches, with -prof perfasm:events=branch-misses or:",
+        ("perf record -e branch-misses COMMAND",),
+    ),
+    "paging": _Advice(
+        "paging",
+        "Small pages also miss the TLB more. "
+        "Next, count that on both sides, and compare their transparent huge pages:",
+        ("perf stat -e dTLB-load-misses,minor-faults,major-faults COMMAND", _HUGE_PAGES),
+    ),
+    "off-cpu": _Advice(
+        "waiting",
+        "A profile of cycles cannot see it, and the subtraction holds for one thread only. "
+        "Look for sleeps, I/O and locks with a wall-clock profiler.",
+    ),
+}
+COUNTER_KINDS = tuple(_ADVICE)
+_MOST = 50.0  # percent of the change
+
+
+@dataclass(frozen=True)
+class Blamed(Facts):
+    term: Term
+    leads: bool
+    rivals: list[Term]
+    blocks: list[CounterBlock]
+
+    def words(self) -> Words:
+        cause, part = self.term.cause, self.term.part or 0
+        advice = _ADVICE[cause.kind]
+        opening = (
+            "The cause is most likely" if self.leads and part >= _MOST else "Part of the cause is likely"
+        )
+        rivals = (
+            f" By contrast, {listed(list(map(_in_words, self.rivals)))}."
+            if self.leads and self.rivals
+            else ""
+        )
+        evidence = [x for side in (0, 1) for x in cite_counts(SIDES[side], self.blocks[side], cause.events)]
+        remark = f"In B, {_in_words(self.term)}: {part:,.0f}% of the change.{rivals} {advice.next_step}"
+        return Words(f"{opening} {advice.cause}", evidence, remark=remark, commands=advice.commands)
+
+
+def causes_of(change: Change) -> Iterator[Finding]:
+    rivals = [term for term in change.ranked if 0 < (term.part or 0) < EXPLAINS]
+    sources, blocks = tuple(x.trial.source for x in change.sides), [x.block for x in change.sides]
+    for place, term in enumerate(term for term in change.ranked if (term.part or 0) >= EXPLAINS):
+        facts = Blamed(int(term.cause.amount > 0), None, term, place == 0, rivals, blocks)
+        yield Finding(term.cause.kind, facts, sources, part=term.part)
+
+
+def _in_words(term: Term) -> str:
+    cause, basis, _ = term
+    amount = basis.words(cause.amount) + (" cycles" if basis.unit == "cycles" else "")
+    verb = "grew" if cause.amount > 0 else "fell"
+    if cause.estimate:
+        return f"{cause.name} {verb} by an estimated {amount} ({cause.arithmetic})"
+    return f"{cause.name} {verb} by {amount}"

@@ -1,0 +1,76 @@
+"""What stands out in one block of counters."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from asmview.compare.sides import Side
+from asmview.counters.tally import BRANCH_MISS_CYCLES, Tally
+from asmview.findings.facts import Evidence, Facts, Words
+from asmview.findings.finding import Finding
+from asmview.model.counters import CounterBlock
+from asmview.units import figure, quantity
+
+_NOTABLE_WAIT = 0.2  # of the elapsed time
+_NOTABLE_STALLS = 0.4  # of the cycles
+_NOTABLE_MISSES = 0.15
+_STALLS = {"memory": "stalled-cycles-backend", "frontend": "stalled-cycles-frontend"}
+# A headline, and the advice below it.
+_WORDS = {
+    "off-cpu": (
+        "{waited} s of the {elapsed} s were spent off CPU ({0:.0%})",
+        "A profile of cycles cannot see that waiting: look for sleeps, I/O and locks with a wall-clock "
+        "profiler. The subtraction holds for one thread only; several may have waited longer.",
+    ),
+    "memory": (
+        "The back end stalled in {0:.0%} of the cycles",
+        "That is most often memory, but slow arithmetic counts too. Next: perf stat -d.",
+    ),
+    "frontend": (
+        "The front end stalled in {0:.0%} of the cycles",
+        "Next: perf stat -e L1-icache-load-misses,iTLB-load-misses,branch-misses.",
+    ),
+    "branches": (
+        "Branch misses take an estimated {0:.0%} of the cycles",
+        f"That assumes {BRANCH_MISS_CYCLES} cycles each. To see where: perf record -e branch-misses.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Sign(Facts):
+    kind: str
+    block: CounterBlock
+    fraction: float  # of the time or of the cycles
+    events: tuple[str, ...]
+
+    def words(self) -> Words:
+        (headline, advice), elapsed = _WORDS[self.kind], Tally(self.block)["elapsed"] or 0
+        headline = headline.format(
+            self.fraction, waited=figure(self.fraction * elapsed), elapsed=figure(elapsed)
+        )
+        return Words(headline, cite_counts(None, self.block, self.events), remark=advice)
+
+
+def signs_in(block: CounterBlock, source: str) -> Iterator[Finding]:
+    def sign(kind: str, fraction: float, *events: str) -> Finding:
+        return Finding(kind, Sign(0, None, kind, block, fraction, events), (source,))
+
+    tally = Tally(block)
+    waited, elapsed = tally.off_cpu, tally["elapsed"]
+    # Starting a process takes some milliseconds that its counters do not see.
+    if waited and elapsed and waited >= max(_NOTABLE_WAIT * elapsed, 0.01):
+        yield sign("off-cpu", waited / elapsed, "task-clock", "elapsed", "user", "sys")
+    for kind, event in _STALLS.items():
+        if _NOTABLE_STALLS <= (stalls := tally.ratio(event, "cycles") or 0) <= 1:
+            yield sign(kind, stalls, event, "cycles")
+    if (lost := (tally.ratio("branch-misses", "cycles") or 0) * BRANCH_MISS_CYCLES) >= _NOTABLE_MISSES:
+        yield sign("branches", min(lost, 1), "branch-misses", "cycles")
+
+
+def cite_counts(side: Side | None, block: CounterBlock, events: Iterable[str]) -> list[Evidence]:
+    counts = Tally(block).counts
+    return [
+        Evidence(side, count.line, " ".join(filter(None, [quantity(count.value or 0), count.unit, name])))
+        for name in events
+        if (count := counts.get(name))
+    ]

@@ -1,0 +1,73 @@
+"""The answer of `diff`."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from asmview.compare.align import align
+from asmview.compare.pair import Pair
+from asmview.compare.pairing import Match
+from asmview.compare.scores import compare_scores
+from asmview.compare.sides import SIDES, Both, Side
+from asmview.counters.change import compare_counters
+from asmview.counters.forks import averaged
+from asmview.findings.comparison import Comparison, CounterComparison
+from asmview.findings.counter_causes import causes_of
+from asmview.findings.search import search
+from asmview.model.log import Trial
+
+
+@dataclass(frozen=True)
+class Diff:
+    comparisons: list[Comparison]
+    counters_alone: list[CounterComparison]
+    unpaired: list[tuple[Side, Trial]]
+
+    @property
+    def counters(self) -> list[CounterComparison]:
+        return [*(each for pair in self.comparisons for each in pair.counters), *self.counters_alone]
+
+    @property
+    def by_change(self) -> list[Comparison]:
+        """Established changes first, the largest of them first."""
+        return sorted(
+            self.comparisons,
+            key=lambda x: (x.score.significant is False, -abs(math.log(x.score.speedup or 1))),
+        )
+
+    @property
+    def sweeps(self) -> list[list[Comparison]]:
+        """The comparisons of each benchmark that has parameters, in the order of the log."""
+        groups: dict[tuple[str, object], list[Comparison]] = defaultdict(list)
+        for each in self.comparisons:
+            if each.benchmark and each.sides.a.trial.params:
+                groups[each.benchmark, each.sides.a.trial.mode].append(each)
+        return list(groups.values())
+
+
+def explain(matches: list[Match], asm: bool, progress: Callable[[str], None]) -> Diff:
+    comparisons, alone, unpaired = [], [], []
+    for place, (a, b) in enumerate(matches, 1):
+        progress(f"Comparing benchmark {place} of {len(matches)}")
+        counters = list(_counters(a.trial, b.trial)) if a and b else []
+        if a and b and a.forks and b.forks:
+            pair = Pair(Both(a, b), align(a.clearest, b.clearest) if asm else None)
+            gap = None if pair.score.significant is False else pair.gap
+            comparisons.append(Comparison(pair.sides, pair.passages, *search(pair.sides, gap), counters))
+        else:
+            alone += counters
+            sides = zip(SIDES, (a, b), strict=True)
+            unpaired += [(name, side.trial) for name, side in sides if side and (side.forks or not counters)]
+    return Diff(comparisons, alone, sorted(unpaired, key=lambda each: each[0]))
+
+
+def _counters(a: Trial, b: Trial) -> Iterator[CounterComparison]:
+    """Blocks pair by their origin, unless each side has only one."""
+    first, second = averaged(a), averaged(b)
+    origins = (
+        [(*first, *second)] if len(first) == len(second) == 1 else [(x, x) for x in first if x in second]
+    )
+    for in_a, in_b in origins:
+        change = compare_counters(first[in_a], second[in_b], compare_scores(a, b).significant)
+        yield CounterComparison(**vars(change), findings=list(causes_of(change)))

@@ -1,0 +1,11 @@
+"""Monitors, atomic instructions and fences."""
+
+from asmview.compare.ledger import Ledger
+from asmview.findings.facts import (
+    Answers,
+)
+from asmview.findings.overhead import overhead
+
+
+def find(ledger: Ledger) -> Answers:
+    return overhead(ledger, "locks")

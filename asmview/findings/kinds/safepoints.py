@@ -1,0 +1,11 @@
+"""Tests of whether the JVM wants the thread to stop."""
+
+from asmview.compare.ledger import Ledger
+from asmview.findings.facts import (
+    Answers,
+)
+from asmview.findings.overhead import overhead
+
+
+def find(ledger: Ledger) -> Answers:
+    return overhead(ledger, "safepoint polls")

@@ -1,0 +1,72 @@
+"""Hot code that one side has not compiled with its best compiler."""
+
+from dataclasses import dataclass
+
+from asmview.code.names import symbol_of
+from asmview.compare.ledger import Ledger
+from asmview.compare.sides import SIDES, contrast
+from asmview.findings.facts import (
+    Answers,
+    CannotTell,
+    Evidence,
+    Facts,
+    Found,
+    Words,
+)
+from asmview.model.code import Row
+from asmview.profile.passes import compiler_name
+from asmview.profile.problems import TROUBLING
+from asmview.profile.results import Sample
+from asmview.profile.shares import rows_of
+
+_MOST = 2 / 3
+
+
+@dataclass(frozen=True)
+class LowTier(Facts):
+    slow: Row
+    fast: Row
+    nearly_all: bool
+
+    def words(self) -> Words:
+        what = self.routine or ("The hot code" if self.nearly_all else "Part of the hot code")
+        below = "compiled by C1" if self.slow.tier else "interpreted"
+        above = f"compiled by {compiler_name(symbol_of(self.fast).compiler or '')}"
+        evidence = [_cite(self.side, self.slow), _cite(1 - self.side, self.fast)]
+        subject = "It" if self.routine else "Java code" if self.nearly_all else "The interpreter"
+        return Words(f"{what} is {contrast(self.side, below, above)}", evidence, subject)
+
+
+def find(ledger: Ledger) -> Answers:
+    if not all(profile.parts for profile in ledger.sides):
+        yield CannotTell("a side has no samples")
+        return
+    low = [ledger.peek(side, _is_low).share for side in (0, 1)]
+    side = int(low[1] > low[0])
+    rows = [sorted(rows_of(each.report), key=lambda row: -(row.share or 0)) for each in ledger.sides]
+    slow = next((row for row in rows[side] if symbol_of(row).is_low_tier), None)
+    optimised = [row for row in rows[1 - side] if row.tier and not symbol_of(row).is_low_tier]
+    if not slow or not optimised or low[side] < TROUBLING or low[1 - side] > low[side] / 3:
+        return
+    name = symbol_of(slow).name
+    fast = next((row for row in optimised if symbol_of(row).name == name), optimised[0])
+    # The interpreter's rows name no methods, and C1 inlines other ones, so then only all Java code compares.
+    if low[side] >= _MOST * ledger.peek(side, _is_java).share:
+        yield Found(LowTier(side, None, slow, fast, True), _is_java)
+    elif not slow.tier:
+        yield Found(LowTier(side, None, slow, fast, False), _is_low)
+    elif name in ledger.sides[1 - side].by_name:
+        yield Found(LowTier(side, name, slow, fast, False), lambda sample: name in sample.stack)
+
+
+def _is_low(sample: Sample) -> bool:
+    return sample.owner.is_low_tier
+
+
+def _is_java(sample: Sample) -> bool:
+    return sample.owner.kind in ("java", "interpreter")
+
+
+def _cite(side: int, row: Row) -> Evidence:
+    text = f"{row.share or 0:.1f}% in {' '.join(row.symbol.split())}" + (row.source and f" ({row.source})")
+    return Evidence(SIDES[side], row.line, text, routine=symbol_of(row).name)

@@ -1,0 +1,1 @@
+"""Where the samples are: routines, lines, loops, costs and problems."""

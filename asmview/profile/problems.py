@@ -1,0 +1,317 @@
+"""The one table of problems: what triggers each, and the step that mends it."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from asmview.code.catalogue import PRINTING
+from asmview.code.names import plain_name, symbol_of
+from asmview.model.events import event_of
+from asmview.model.log import Report, Trial
+from asmview.profile.costs import NOTABLE_BACKGROUND, background_share, why_unpriced
+from asmview.profile.heat import HotBody, share_of, slow_before
+from asmview.profile.results import Problem, Sample
+from asmview.units import counted, listed, percent
+
+TROUBLING = 10.0  # percent of the samples
+_ENOUGH_SAMPLES = 1000
+_DEFAULT_HZ = 1000
+_ON_CPU = 0.6
+_PROFILERS = {"XCTrace": "xctraceasm", "DTrace": "dtraceasm", "WinPerf": "xperfasm", "LinuxPerf": "perfasm"}
+_EVENT_PROFILERS = {"sampled_pc": "dtraceasm", "SampledProfile": "xperfasm"}
+
+
+@dataclass(frozen=True)
+class Case:
+    trial: Trial
+    report: Report
+    samples: list[Sample]
+
+    @property
+    def profiler(self) -> str:
+        named = (option for name, option in _PROFILERS.items() if name in self.trial.setup.profilers)
+        return next(named, _EVENT_PROFILERS.get(self.report.event or "", "perfasm"))
+
+    def option(self, text: str) -> str:
+        """dtraceasm and xctraceasm print alike, so without the header it could be either."""
+        either = self.profiler == "dtraceasm" and not self.trial.setup.profilers
+        return f"-prof {self.profiler}:{text}" + (" (or xctraceasm)" if either else "")
+
+    def shares(self, key: Callable[[Sample], str | None]) -> dict[str, float]:
+        """Shares by `key`, largest first."""
+        shares: dict[str, float] = defaultdict(float)
+        for sample in self.samples:
+            if name := key(sample):
+                shares[name] += sample.share
+        return dict(sorted(shares.items(), key=lambda item: -item[1]))
+
+
+def _no_hsdis(case: Case) -> str | None:
+    remedy = (
+        "Put hsdis-<arch>.so (.dylib, .dll) in the JDK's lib folder; asmview doctor says where to get it."
+    )
+    if any(listing.decoded for listing in case.report.listings):
+        return (
+            "The JVM had no hsdis, so the listings are decoded from hex dumps. Regions have their shares, "
+            f"but instructions, lines and inlined methods have none. {remedy}"
+        )
+    if "no-hsdis" in case.report.messages:
+        return f"The JVM had no hsdis disassembler, so Java code has neither names nor listings. {remedy}"
+    return None
+
+
+def _no_perf_data(case: Case) -> str | None:
+    if case.report.samples != 0 and "no-perf-data" not in case.report.messages:
+        return None
+    if case.profiler != "perfasm":
+        return (
+            "The profiler took no samples. Run it with administrator rights; on macOS, SIP can block DTrace."
+        )
+    return (
+        "perf took no samples, so a lower hotThreshold will not help. "
+        "In a VM without hardware counters or on a "
+        "hybrid Intel CPU, use -prof perfasm:events=cpu-clock. If perf is denied: "
+        "sudo sysctl kernel.perf_event_paranoid=1."
+    )
+
+
+def _few_samples(case: Case) -> str | None:
+    count = case.report.samples
+    if count == 0 or not ((count and count < _ENOUGH_SAMPLES) or "few-samples" in case.report.messages):
+        return None
+    how_few = f"Only {count} samples: one is {100 / count:.2f}%" if count else "There are few samples"
+    faster = "" if case.profiler == "xperfasm" else f", or sample faster with {case.option('frequency=5000')}"
+    return f"{how_few}, so small shares are noise. Measure longer with -r 10s{faster}."
+
+
+def _no_hot_region(case: Case) -> str | None:
+    if "no-hot-region" not in case.report.messages or _no_perf_data(case):
+        return None
+    java = [row.share or 0 for row in case.report.regions if row.tier]
+    threshold = max(0.001, int(max(java, default=2) / 2) / 100 or 0.005)
+    native = sum(row.share or 0 for row in case.report.regions) > 2 * sum(java)
+    caveat = " Most listed time is in native code, which has no listing at any threshold." if native else ""
+    return (
+        "No region was hot enough for a listing. "
+        f"Lower the bar with {case.option(f'hotThreshold={threshold:g}')}.{caveat}"
+    )
+
+
+def _region_too_big(case: Case) -> str | None:
+    hidden = [listing for listing in case.report.listings if listing.too_big]
+    if not hidden:
+        return None
+    lines = max(listing.too_big or 0 for listing in hidden)
+    return (
+        f"JMH left out {counted(len(hidden), 'listing')} with "
+        f"{percent(sum(each.share or 0 for each in hidden))} of the samples, "
+        f"of up to {lines:,} lines, so what is inlined there is unseen. "
+        f"Rerun with {case.option(f'tooBigThreshold={(lines // 1000 + 2) * 1000}')}."
+    )
+
+
+def _truncated(case: Case) -> str | None:
+    listings = case.report.listings
+    causes = [
+        f"the region at line {each.line} stops before its closing rule" for each in listings if each.cut_short
+    ]
+    causes += [
+        f"code is left out at line {mark.line}"
+        for each in listings
+        for mark in each.marks
+        if mark.kind == "elision"
+    ]
+    if not causes:
+        return None
+    return (
+        f"The text is incomplete: {listed(causes, 3)}. Loops and inlined methods may be missing; "
+        "pass the whole report."
+    )
+
+
+def _unresolved_symbols(case: Case) -> str | None:
+    shares = case.shares(lambda sample: sample.owner.name if sample.owner.kind == "unresolved" else None)
+    if sum(shares.values()) < TROUBLING:
+        return None
+    places = [
+        f"{percent(share)} in {name.removeprefix('[unknown] in ').replace('<unknown>', 'generated code')}"
+        for name, share in shares.items()
+        if share >= 1
+    ]
+    return (
+        f"Samples without a name: {listed(places) or percent(sum(shares.values()))}. "
+        f"{_naming_advice(case, next(iter(shares)))}"
+    )
+
+
+def _naming_advice(case: Case, name: str) -> str:
+    if "asm-skipped" in case.report.messages:
+        return "Java methods are named from their assembly, so drop skipAsm=true."
+    if name.endswith("JIT code") and any(sample.owner.compiler for sample in case.samples):
+        return "That is generated code for which the JVM printed no assembly, most often its stubs."
+    if name.endswith("JIT code"):
+        return "That is compiled Java, which JMH names from the output of hsdis; install it."
+    if name.endswith("kernel"):
+        return "To name them: sudo sysctl kernel.kptr_restrict=0."
+    if name == "<unknown>":
+        return (
+            "These are usually the JVM's stubs; "
+            f"a listing can name them, so try {case.option('hotThreshold=0.02')}."
+        )
+    return (
+        "That library is stripped of its symbols. This does no harm to the Java rows, but GC, runtime and "
+        "background work cannot be told apart. Install its debug symbols, or use a JDK that keeps them."
+    )
+
+
+def _not_top_tier(case: Case) -> str | None:
+    shares = case.shares(
+        lambda sample: (
+            ("C1 code" if sample.owner.compiler else "the interpreter") if sample.owner.is_low_tier else None
+        )
+    )
+    if sum(shares.values()) < TROUBLING:
+        return None
+    places = listed(
+        [f"{percent(share)} of the samples are in {name}" for name, share in shares.items() if share >= 1]
+    )
+    limits = [
+        flag
+        for flag in (case.trial.setup.options or "").split()
+        if flag.startswith(("-Xint", "-XX:TieredStopAtLevel", "-XX:CompileCommand=exclude"))
+    ]
+    remedy = (
+        f"Drop {limits[0]}"
+        if limits
+        else (
+            "Warm up longer with -wi 10, and look for deoptimisation or a method "
+            "too large to compile with -XX:+PrintCompilation"
+        )
+    )
+    return f"{places}, so this is not the optimised code. {remedy}."
+
+
+def _background_work(case: Case) -> str | None:
+    shares = case.shares(lambda sample: sample.owner.background)
+    if sum(shares.values()) < TROUBLING:
+        return None
+    kinds = listed(
+        [f"{name} ({percent(share)})" for name, share in shares.items() if share >= 1] or list(shares)
+    )
+    compiling = PRINTING in next(iter(shares)) or "JIT" in next(iter(shares))
+    remedy = (
+        "The JIT was still at work: warm up longer with -wi 10."
+        if compiling
+        else "To be rid of it, run with -jvmArgsAppend -XX:+UseParallelGC."
+    )
+    return (
+        f"Other threads took {percent(sum(shares.values()))} of the samples: {kinds}. "
+        f"That is kept apart from the benchmark's own costs. {remedy}"
+    )
+
+
+def _off_cpu(case: Case) -> str | None:
+    setup, count = case.trial.setup, case.report.samples
+    if not count or not setup.seconds or why_unpriced(case.trial, case.report):
+        return None
+    expected = _DEFAULT_HZ * setup.seconds * (setup.threads or 1)
+    if count >= _ON_CPU * expected or not event_of(case.report.columns[0].event).time_like:
+        return None
+    return (
+        f"{count:,} samples, where threads that ran throughout would give about "
+        f"{expected:,.0f} at the default frequency. "
+        "If they waited, the costs are too high, since samples cannot see waiting. "
+        "Check CPUs used with -prof perf."
+    )
+
+
+def _fragment(case: Case) -> str | None:
+    trial, report = case.trial, case.report
+    parts = {
+        "the benchmark's name": trial.benchmark,
+        "the score": trial.score,
+        "the event and sample count": report.columns or report.messages,
+        "the method's name": all(listing.title for listing in report.listings),
+        "the tables": report.regions or report.methods or case.report.samples == 0,
+        "the listings": report.listings or report.messages,
+    }
+    missing = [name for name, present in parts.items() if not present]
+    if not missing:
+        return None
+    total = sum(sample.share for sample in case.samples)
+    covered = f" It covers {percent(total)} of the samples, and shares are not rescaled." if total else ""
+    return f"This is part of a report: it lacks {listed(missing, 6)}.{covered}"
+
+
+def _unread_lines(case: Case) -> str | None:
+    unread = case.report.unread
+    if not unread:
+        return None
+    return (
+        f"{counted(len(unread), 'line')} in a listing or table could not be read: "
+        f"{listed(list(map(str, unread)), 6)}. Check for wrapped or mixed-in text."
+    )
+
+
+def _columns_lost(case: Case) -> str | None:
+    if not case.report.columns_lost:
+        return None
+    return (
+        "The paste collapsed its spaces, so a lone cell counts for the first event and may be another's. "
+        "Pass the original text."
+    )
+
+
+_RULES: dict[str, Callable[[Case], str | None]] = {
+    "no-perf-data": _no_perf_data,
+    "no-hsdis": _no_hsdis,
+    "few-samples": _few_samples,
+    "no-hot-region": _no_hot_region,
+    "region-too-big": _region_too_big,
+    "truncated": _truncated,
+    "unresolved-symbols": _unresolved_symbols,
+    "not-top-tier": _not_top_tier,
+    "background-work": _background_work,
+    "off-cpu": _off_cpu,
+    "fragment": _fragment,
+    "unread-lines": _unread_lines,
+    "columns-lost": _columns_lost,
+}
+
+
+def problems_of(case: Case) -> list[Problem]:
+    return [Problem(code=code, message=message) for code, rule in _RULES.items() if (message := rule(case))]
+
+
+def failure_of(trial: Trial) -> list[Problem]:
+    message = f"A fork failed: {trial.failure}. Its output follows line {trial.line}."
+    return [Problem(code="failed", message=message)] if trial.failure else []
+
+
+def notes_of(case: Case) -> list[str]:
+    """Gaps that are harmless, and how the costs were worked out."""
+    notes = []
+    titles = [listing.title for listing in case.report.listings if listing.native and listing.title]
+    if native := list(
+        dict.fromkeys(plain_name(title.symbol) for title in titles if symbol_of(title).kind != "unresolved")
+    ):
+        notes.append(
+            f"There is no assembly for {listed(native)}. That is normal: it is native code, not JIT code."
+        )
+    reason = why_unpriced(case.trial, case.report)
+    if case.samples and case.trial.score and reason:
+        notes.append(f"There are shares but no costs, because {reason}.")
+    if not reason and NOTABLE_BACKGROUND <= (background := background_share(case.samples)) < TROUBLING:
+        notes.append(f"Costs leave out the {percent(background)} of samples that background threads took.")
+    return notes
+
+
+def skid_note(bodies: list[HotBody]) -> str | None:
+    skids = [(op, slow) for body in bodies for op in body.ops if (slow := slow_before(body, op))]
+    if not skids:
+        return None
+    op, slow = max(skids, key=lambda each: share_of(each[0]))
+    return (
+        f"The {percent(share_of(op))} on {op.instruction.mnemonic} at line {op.line} most likely "
+        f"belongs to the instruction before it, since samples land late: {slow.instruction.text}"
+    )

@@ -1,0 +1,141 @@
+"""Listings to bodies: split where another owner begins, and joined where they overlap."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from asmview.code.body import Op
+from asmview.code.flow import linked
+from asmview.code.names import NAMELESS_JAVA, UNKNOWN, Symbol, java_name, native_symbol, symbol_of
+from asmview.isa import architecture_of, effect_of
+from asmview.model.code import Instruction, Listing, Mark
+from asmview.profile.heat import HotBody
+
+# Two regions with one name are one compilation if they are this close.
+_LARGEST_METHOD_BYTES = 1 << 15
+
+
+@dataclass
+class _Stretch:
+    """The part of one listing that has one owner."""
+
+    listing: Listing
+    owner: Symbol
+    title: Symbol
+    header: Mark | None
+    instructions: list[tuple[Instruction, bool]]  # each with whether it follows the one before
+
+    @property
+    def start(self) -> int:
+        return self.instructions[0][0].address or 0
+
+    @property
+    def end(self) -> int:
+        return self.instructions[-1][0].address or 0
+
+
+def bodies_of(listings: tuple[Listing, ...]) -> list[HotBody]:
+    stretches = [stretch for listing in listings for stretch in _stretches(listing)]
+    _name_from_extents(stretches, [mark for listing in listings for mark in listing.marks if mark.end])
+    stretches.sort(key=lambda stretch: (stretch.owner.name, stretch.owner.compiler or "", stretch.start))
+    bodies = []
+    for _, same_owner in groupby(stretches, key=lambda stretch: stretch.owner):
+        group: list[_Stretch] = []
+        for stretch in same_owner:
+            if group and not _belong_together(group[-1], stretch):
+                bodies.append(_body(group))
+                group = []
+            group.append(stretch)
+        bodies.append(_body(group))
+    return sorted(bodies, key=lambda body: (body.listing.line, body.ops[0].line))
+
+
+def _stretches(listing: Listing) -> list[_Stretch]:
+    title = symbol_of(listing.title) if listing.title else NAMELESS_JAVA
+    found = list(_split(listing, title))
+    sampled = [
+        stretch
+        for stretch in found
+        if any(any(each.cells) or each.share == 0 for each, _ in stretch.instructions)
+    ]
+    if (
+        listing.decoded and len(found) > 1
+    ):  # Its samples are mostly unprinted, so they cannot tell margin from region.
+        sampled = sampled or [max(found, key=lambda stretch: len(stretch.instructions))]
+    # What has no samples is the margin: the end of the code before, or the start of the code after.
+    kept = sampled or found
+    for stretch in kept:
+        stretch.owner = _owner(stretch, first=stretch is kept[0])
+    return kept
+
+
+def _split(listing: Listing, title: Symbol) -> Iterator[_Stretch]:
+    marks = {before: list(group) for before, group in groupby(listing.marks, key=lambda mark: mark.before)}
+    stretch = _Stretch(listing, title, title, None, [])
+    for index, instruction in enumerate(listing.instructions):
+        above = marks.get(index, [])
+        if starts := [mark for mark in above if mark.kind in ("stub", "method", "blob")]:
+            if stretch.instructions:
+                yield stretch
+            named = [mark for mark in starts if mark.name]
+            stretch = _Stretch(listing, title, title, (named or starts)[-1], [])
+        follows = bool(stretch.instructions) and not any(mark.kind in ("elision", "gap") for mark in above)
+        stretch.instructions.append((instruction, follows))
+    if stretch.instructions:
+        yield stretch
+
+
+def _owner(stretch: _Stretch, first: bool) -> Symbol:
+    header, title = stretch.header, stretch.title
+    if header and header.kind == "stub":
+        return native_symbol(header.name)
+    if header and header.kind == "method" and not (first and title.kind == "java" and title != NAMELESS_JAVA):
+        return Symbol(java_name(header.name), "java", title.compiler)
+    roots = Counter(each.comment.frames[-1].method for each, _ in stretch.instructions if each.comment.frames)
+    if roots and (title in (NAMELESS_JAVA, UNKNOWN) or not first):
+        return Symbol(java_name(roots.most_common(1)[0][0]), "java", title.compiler)
+    # JMH names a region by its first sample, so the title says nothing of later code.
+    return title if first or title.kind != "java" else UNKNOWN
+
+
+def _name_from_extents(stretches: list[_Stretch], headers: list[Mark]) -> None:
+    """A stub's header gives its end, and so names the other regions inside it."""
+    starts = {stretch.header: stretch.start for stretch in stretches if stretch.header}
+    for stretch in stretches:
+        for header in headers if stretch.owner == UNKNOWN else ():
+            if header in starts and starts[header] <= stretch.end and stretch.start < (header.end or 0):
+                stretch.owner, stretch.header = native_symbol(header.name), header
+
+
+def _belong_together(before: _Stretch, stretch: _Stretch) -> bool:
+    if not before.start or not stretch.start or before.listing.decoded != stretch.listing.decoded:
+        return False
+    if stretch.start <= before.end:
+        return True
+    is_new = stretch.header is not None and stretch.header != before.header
+    return stretch.owner.kind == "java" and not is_new and stretch.start - before.end < _LARGEST_METHOD_BYTES
+
+
+def _body(group: list[_Stretch]) -> HotBody:
+    main = min(group, key=lambda stretch: (stretch.title != stretch.owner, stretch.listing.line))
+    architecture = architecture_of([each for each, _ in main.instructions])
+    ops: list[Op] = []
+    at: dict[int | None, int] = {}
+    for stretch in group:
+        earlier = len(ops)
+        for instruction, follows in stretch.instructions:
+            if (known := at.get(instruction.address, earlier)) >= earlier:
+                at[instruction.address] = len(ops)
+                effect = effect_of(architecture, instruction.mnemonic, instruction.args)
+                ops.append(Op(len(ops), instruction, effect, follows))
+            # The margin can end in the middle of a comment, so the later copy is the whole one.
+            elif len(instruction.comment.frames) > len(ops[known].instruction.comment.frames):
+                ops[known] = ops[known]._replace(instruction=instruction)
+    header = next((each.header for each in group if each.header and each.header.kind == "stub"), None)
+    listing, line = main.listing, (header or main.listing).line
+    lead = listing.lead.frames if ops[0].instruction is listing.instructions[0] else ()
+    stub = header.name if header and header.line < ops[0].line else None
+    return HotBody(
+        main.owner, architecture.NAME, linked(ops), lead, stub, title=main.title, listing=listing, line=line
+    )

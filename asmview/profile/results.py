@@ -1,0 +1,133 @@
+"""What is found in one fork's report. Costs are nanoseconds per operation, and shares are percentages."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from asmview.code.body import Category, Cycle, Op
+from asmview.code.names import Kind, Symbol
+from asmview.model.code import Frame
+from asmview.model.log import Report, Trial
+from asmview.profile.heat import HotBody
+
+State = Literal["inlined", "called", "both", "unseen"]
+
+
+class Home(NamedTuple):
+    """A routine's own code: its row in a table, or the header of its listing."""
+
+    line: int
+    symbol: str
+    library: str = ""
+    op: Op | None = None
+
+
+class Proof(NamedTuple):
+    """The instruction that calls a routine, or shows it inlined."""
+
+    line: int
+    op: Op
+    frames: tuple[Frame, ...]  # root first
+    depth: int | None = None  # of the routine's own frame, if it is one of them
+
+    @property
+    def site(self) -> Frame | None:
+        callers = self.frames[: self.depth]
+        return callers[-1] if callers else None
+
+
+class Sample(NamedTuple):
+    """A share that cannot be divided further: one instruction, or what a row has beyond its listing."""
+
+    stack: tuple[str, ...]
+    share: float
+    owner: Symbol
+    op: Op | None = None
+    category: Category | None = None  # of that instruction, or of the slow one that it waits for
+    doubtful: bool = False
+
+
+class Problem(NamedTuple):
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Routine:
+    name: str
+    state: State
+    share: float | None
+    cost: float | None
+    error: float | None
+    kind: Kind
+    compilers: tuple[str, ...]
+    background: str | None
+    called_share: float  # of the code that is its own compilation, with what is inlined there
+    home: Home | None
+    call: Proof | None
+    inline: Proof | None
+
+
+class Line(NamedTuple):
+    method: str
+    line: int | None
+    share: float
+    cost: float | None
+
+
+class Method(NamedTuple):
+    name: str
+    depth: int
+    own: float
+    total: float
+    cost: float | None
+
+
+class CategoryShare(NamedTuple):
+    name: Category
+    overhead: bool
+    share: float
+    cost: float | None
+
+
+@dataclass(frozen=True)
+class Loop:
+    share: float | None
+    length: int
+    vector_bits: int | None
+    lanes: int | None
+    unroll: int | None
+    flops: int
+    overhead: dict[Category, float]
+    method: str
+    source_line: int | None
+    address: int | None
+    line: int
+    body: HotBody
+    cycle: Cycle
+    ops: tuple[Op, ...]
+    holders: tuple[str, ...]  # `method` and those that it is inlined into
+
+
+@dataclass(frozen=True, repr=False)
+class Profile:
+    trial: Trial
+    fork: int | None  # None for a score without a report
+    report: Report
+    bodies: list[HotBody]
+    parts: list[Sample]
+    price: float | None  # the cost of one percent of the samples
+    compiler: str | None
+    vector_bits: int | None
+    routines: list[Routine]
+    lines: list[Line]
+    methods: list[Method]
+    categories: list[CategoryShare]
+    loops: list[Loop]
+    problems: list[Problem]
+    notes: list[str]
+    skid: str | None
+
+    @cached_property
+    def by_name(self) -> dict[str, Routine]:
+        return {routine.name: routine for routine in self.routines}

@@ -1,0 +1,207 @@
+"""The state of each routine, and the lines that prove it."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from asmview.code.body import Op
+from asmview.code.calls import bytecode_of
+from asmview.code.catalogue import BY_NAME, COLD_CALLS
+from asmview.code.names import NAMELESS_JAVA, Kind, Symbol, java_name, method_part, symbol_of
+from asmview.code.scopes import frames_of
+from asmview.model.code import Comment, Frame
+from asmview.model.log import Report
+from asmview.profile.costs import cost_of, sampling_error
+from asmview.profile.heat import HotBody, heat, is_hot, share_of
+from asmview.profile.results import Home, Proof, Routine, Sample, State
+from asmview.profile.shares import rows_of
+
+# A row this small, of a method that the hot code inlines, is a leftover of the warm-up.
+_LEFTOVER = 0.5
+
+
+@dataclass
+class _Presence:
+    kind: Kind
+    background: str | None = None
+    own: float = 0.0
+    called: float = 0.0
+    compilers: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    home: Home | None = None
+    call: Proof | None = None
+    call_is_hot: bool = False
+    inline: Proof | None = None
+    inline_weight: float = -1.0
+    host: str | None = None  # the compiler of the code that it is inlined into
+    in_other_roots: bool = False
+    as_root: set[Frame] = field(default_factory=set)
+    in_itself: set[Frame] = field(default_factory=set)
+    calls_itself: bool = False
+
+    @property
+    def state(self) -> State:
+        # A bridge or an overload is inlined into a method of its own name, but at other bytecodes.
+        recursive = self.calls_itself or bool(self.as_root & self.in_itself)
+        called = self.home is not None or self.call_is_hot
+        if self.inline and not called:
+            return "inlined"
+        if self.inline and (self.in_other_roots or recursive):
+            return "both" if self.called >= _LEFTOVER or self.call_is_hot else "inlined"
+        return "called" if called else "unseen"
+
+
+def routines_of(
+    report: Report,
+    bodies: list[HotBody],
+    samples: list[Sample],
+    served: dict[Symbol, Symbol],
+    price: float | None,
+) -> list[Routine]:
+    found = _Survey(report, bodies, samples, served).routines
+    estimated = all(body.measured for body in bodies if body.is_java)
+    routines = []
+    for name, each in found.items():
+        state = each.state
+        if state == "unseen" or name == NAMELESS_JAVA.name:
+            continue
+        share = each.own if each.own or each.home or (estimated and each.inline and samples) else None
+        compilers = sorted(each.compilers, key=lambda compiler: -each.compilers[compiler]) or (
+            [each.host] if each.host else []
+        )
+        routines.append(
+            Routine(
+                name=name,
+                state=state,
+                share=share if samples else None,
+                cost=None if each.background else cost_of(share, price),
+                error=None if share is None else sampling_error(share, report.samples),
+                kind=each.kind,
+                compilers=tuple(compilers),
+                background=each.background,
+                called_share=each.called,
+                home=each.home,
+                call=each.call,
+                inline=each.inline if state != "called" else None,
+            )
+        )
+    return sorted(routines, key=lambda routine: (-(routine.share or 0), routine.name))
+
+
+def _is_cold_copy(body: HotBody, op: Op) -> bool:
+    """Any loop that loads and stores may follow the frame of an arraycopy, so only a sampled one counts."""
+    loops = (ops for _, ops in body.innermost() if op in ops)
+    return op.routine == "arraycopy" and body.measured and not any(map(heat, loops))
+
+
+class _Survey:
+    def __init__(
+        self, report: Report, bodies: list[HotBody], samples: list[Sample], served: dict[Symbol, Symbol]
+    ) -> None:
+        self.routines: dict[str, _Presence] = {}
+        for sample in samples:
+            self._count(sample)
+        self._note_rows(report, bodies, served)
+        by_method = defaultdict(list)
+        for name, each in self.routines.items():
+            if each.kind == "java" and each.home:
+                by_method[method_part(name)].append(each)
+        for body in bodies:
+            if body.is_java:
+                self._note_frames(body)
+            for op in body.ops:
+                if op.idiom and op.routine and not _is_cold_copy(body, op):
+                    weight = heat([op, *body.after(op, 3)])
+                    self._inlined(
+                        op.routine, "runtime", Proof(op.line, op, op.frames), weight, body
+                    ).in_other_roots = True
+                elif op.effect.kind == "call":
+                    self._note_call(body, op, by_method)
+
+    def _get(self, name: str, kind: Kind) -> _Presence:
+        if name not in self.routines:
+            self.routines[name] = _Presence(kind)
+        return self.routines[name]
+
+    def _count(self, sample: Sample) -> None:
+        owner = self._get(sample.owner.name, sample.owner.kind)
+        owner.called += sample.share
+        owner.background = sample.owner.background
+        if sample.owner.compiler:
+            owner.compilers[sample.owner.compiler] += sample.share
+        self._get(
+            sample.stack[-1], "runtime" if sample.op and sample.op.routine else "java"
+        ).own += sample.share
+
+    def _note_rows(self, report: Report, bodies: list[HotBody], served: dict[Symbol, Symbol]) -> None:
+        renamed = {body.title for body in bodies if body.title != body.owner}
+        for row in sorted(rows_of(report), key=lambda row: -(row.share or 0)):
+            symbol = served.get(symbol_of(row), symbol_of(row))
+            # A wrong title gives its method a row, but no samples.
+            if symbol not in renamed or self._get(symbol.name, symbol.kind).called:
+                in_library = symbol.kind != "java" and row.source not in ("", "runtime stub")
+                self._own_code(symbol, Home(row.line, row.symbol, row.source if in_library else ""))
+        for body in bodies:
+            self._own_code(body.owner, Home(body.line, body.stub or body.owner.name, op=body.ops[0]))
+
+    def _own_code(self, symbol: Symbol, home: Home) -> None:
+        each = self._get(symbol.name, symbol.kind)
+        each.home = each.home or home
+
+    def _note_frames(self, body: HotBody) -> None:
+        weights: dict[int | None, float] = defaultdict(float)
+        for op in body.ops:
+            weights[op.scope] += share_of(op)
+        lead = body.listing.lead
+        self._note_scope(body, body.ops[0], lead, frames_of(body, lead.frames, False), 0.0)
+        for op in body.ops:
+            comment = op.instruction.comment
+            if comment.frames:
+                self._note_scope(body, op, comment, op.frames, weights[op.position])
+
+    def _note_scope(
+        self, body: HotBody, op: Op, comment: Comment, frames: tuple[Frame, ...], weight: float
+    ) -> None:
+        if not frames:
+            return
+        root = self._get(frames[0].method, "java")
+        root.as_root.add(frames[0])
+        printed = list(zip(comment.frames, comment.frame_lines, strict=True))
+        lines = {java_name(frame.method): line for frame, line in reversed(printed)}
+        for depth, frame in enumerate(frames[1:], 1):
+            each = self._get(frame.method, "java")
+            if weight > each.inline_weight and frame.method in lines:
+                proof = Proof(lines[frame.method], op, frames, depth)
+                self._inlined(frame.method, "java", proof, weight, body)
+            if each is root:
+                each.in_itself.update([frame] if frame.bci >= 0 else [])
+            else:
+                each.in_other_roots = True
+
+    def _inlined(self, name: str, kind: Kind, proof: Proof, weight: float, body: HotBody) -> _Presence:
+        each = self._get(name, kind)
+        if weight > each.inline_weight:
+            each.inline, each.inline_weight, each.host = proof, weight, body.owner.compiler
+        return each
+
+    def _note_call(self, body: HotBody, op: Op, by_method: dict[str, list[_Presence]]) -> None:
+        hot = is_hot(body, op)
+        tagged = next((each for each in [op, *body.after(op, 1)] if each.scope is not None), op)
+        proof = Proof(op.line, op, tagged.frames)
+        bytecode = bytecode_of(body, op)
+        if op.callee and not COLD_CALLS.search(op.callee):
+            callees = [self._get(op.callee, "runtime" if op.callee in BY_NAME else "native")]
+            # A slow path's call counts only if its target has samples, and so a row, of its own.
+            callees[0].call_is_hot |= hot and not (op.callee in BY_NAME and BY_NAME[op.callee].slow_path)
+        elif not op.callee and bytecode and bytecode.opcode.startswith("invoke"):
+            # The tag names no class, so it shows where a method with a row is called, and no more.
+            callees = by_method.get(bytecode.detail, [])
+            if (
+                op.frames[1:]
+                and op.frames[-1].method == op.frames[0].method
+                and method_part(op.frames[0].method) == bytecode.detail
+            ):
+                self._get(op.frames[0].method, "java").calls_itself = True
+        else:
+            return
+        for each in callees:
+            if not each.call and (hot or not body.measured):
+                each.call = proof

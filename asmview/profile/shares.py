@@ -1,0 +1,105 @@
+"""Divides a report's samples among stacks. The tables give each owner's share, and the listings split it."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from asmview.code.catalogue import PAGE_FAULTS, PRINTING, SYSTEM_CALLS, background_kind
+from asmview.code.names import Symbol, is_kernel, symbol_of
+from asmview.model.code import Row
+from asmview.model.log import Report
+from asmview.profile.heat import HotBody, is_doubtful, share_of, slow_before
+from asmview.profile.results import Sample
+
+# Cells are rounded to this, so a smaller remainder is none.
+_ROUNDING = 0.005
+# The kernel's part in printing assembly has been seen at up to twice the JVM's.
+_KERNEL_PER_PRINTING = 3
+_NOTABLE = 1.0  # percent of the samples
+
+
+def rows_of(report: Report) -> list[Row]:
+    """One row for each owner, or for each of its regions where the table of methods lacks it."""
+    in_methods = {(row.source, row.symbol) for row in report.methods}
+    rows = [*report.methods, *(row for row in report.regions if (row.source, row.symbol) not in in_methods)]
+    listed = set(map(symbol_of, rows))
+    return rows + [
+        each.title for each in report.listings if each.title and symbol_of(each.title) not in listed
+    ]
+
+
+def divide(report: Report, bodies: list[HotBody], served: dict[Symbol, Symbol]) -> list[Sample]:
+    rows = rows_of(report)
+    rows += _unlisted(report, rows)
+    credit: dict[Symbol, float] = defaultdict(float)
+    for row in rows:
+        credit[symbol_of(row)] += row.share or 0
+    printed: dict[Symbol, float] = defaultdict(float)
+    for body in bodies:
+        printed[body.title] += body.share
+    samples = []
+    for body in bodies:
+        # Rounded cells can add up to a little more than their row.
+        scale = (
+            min(1.0, credit[body.title] / printed[body.title])
+            if credit[body.title] and printed[body.title]
+            else 1
+        )
+        for op in filter(share_of, body.ops):
+            category, doubtful = (slow_before(body, op) or op).category, is_doubtful(body, op)
+            samples.append(Sample(op.stack, share_of(op) * scale, body.owner, op, category, doubtful))
+    left = {symbol: share - printed[symbol] for symbol, share in credit.items()}
+    samples += _misplaced(bodies, left)
+    owners = ((served.get(symbol, symbol), share) for symbol, share in left.items() if share >= _ROUNDING)
+    samples += [Sample((owner.name,), share, owner) for owner, share in owners]
+    return _with_kernel_background(samples, rows)
+
+
+def _unlisted(report: Report, rows: list[Row]) -> list[Row]:
+    """What is spread over too many symbols for a row each, where the source alone tells what it is."""
+    listed: dict[str, float] = defaultdict(float)
+    for row in rows:
+        listed[row.source] += row.share or 0
+    found = []
+    for row in report.sources:
+        rest = (row.share or 0) - listed[row.source]
+        is_c1 = row.tier is not None and row.tier.compiler == "c1"
+        telling = (
+            is_c1 or row.source == "interpreter" or is_kernel(row.source) or background_kind("", row.source)
+        )
+        if telling and rest >= _NOTABLE:
+            found.append(replace(row, symbol=f"other code of {row.source}", share=rest))
+    return found
+
+
+def _misplaced(bodies: list[HotBody], left: dict[Symbol, float]) -> list[Sample]:
+    """A region under a wrong title takes along the samples that its cells do not show."""
+    owners = Counter(body.listing.line for body in bodies)
+    moved = []
+    for body in bodies:
+        if body.owner != body.title and owners[body.listing.line] == 1:
+            share = min((body.listing.share or 0) - body.share, left.get(body.title, 0))
+            if share > 0:
+                left[body.title] -= share
+                moved.append(Sample((body.owner.name,), share, body.owner))
+    return moved
+
+
+def _with_kernel_background(samples: list[Sample], rows: list[Row]) -> list[Sample]:
+    """Kernel rows are background only beside rows that print assembly, and in proportion to them."""
+    in_kernel = {symbol_of(row) for row in rows if is_kernel(row.source)}
+
+    def is_system(symbol: Symbol) -> bool:
+        return (symbol in in_kernel or bool(SYSTEM_CALLS.fullmatch(symbol.name))) and not PAGE_FAULTS.search(
+            symbol.name
+        )
+
+    printing = sum(sample.share for sample in samples if sample.owner.background == PRINTING)
+    system = sum(sample.share for sample in samples if not sample.op and is_system(sample.owner))
+    if system > _KERNEL_PER_PRINTING * printing:
+        return samples
+    return [
+        sample._replace(owner=sample.owner._replace(background=PRINTING))
+        if not sample.op and is_system(sample.owner)
+        else sample
+        for sample in samples
+    ]

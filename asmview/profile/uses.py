@@ -1,0 +1,60 @@
+"""Who calls or inlines one routine, and which instructions are its own."""
+
+from collections import defaultdict
+from typing import Literal, NamedTuple
+
+from asmview.code.body import Op
+from asmview.code.calls import bytecode_of
+from asmview.code.names import method_part
+from asmview.profile.heat import heat, is_hot
+from asmview.profile.results import Profile, Routine
+
+
+class Use(NamedTuple):
+    how: Literal["inlined into", "called by"]
+    method: str
+    source_line: int | None
+    share: float | None  # of the inlined code. A callee's time cannot be divided among its callers.
+    line: int
+
+
+def matching(profile: Profile, text: str) -> list[Routine]:
+    """The routines of that name, of that method name, or failing those with that text in their name."""
+    routines, wanted = profile.routines, text.lower()
+    return (
+        [routine for routine in routines if routine.name == text]
+        or [routine for routine in routines if routine.name.endswith((f"::{text}", f".{text}", f"${text}"))]
+        or [
+            routine
+            for routine in routines
+            if wanted in routine.name.lower() or wanted in routine.name.lower().replace("::", ".")
+        ]
+    )
+
+
+def uses_of(profile: Profile, routine: Routine) -> list[Use]:
+    sites: dict[tuple[str, int | None], list[Op]] = defaultdict(list)
+    calls: dict[tuple[str, int | None], Use] = {}
+    for body in profile.bodies:
+        for op in body.ops:
+            if routine.state != "called" and routine.name in op.stack[1:]:
+                depth = op.stack.index(routine.name, 1)
+                sites[op.stack[depth - 1], op.frames[depth - 1].line if op.frames else None].append(op)
+            if (
+                op.effect.kind == "call"
+                and routine.state != "inlined"
+                and (is_hot(body, op) or not body.measured)
+            ):
+                bytecode = bytecode_of(body, op)
+                invoked = not op.callee and bytecode and bytecode.detail == method_part(routine.name)
+                if op.callee == routine.name or invoked:
+                    site = (
+                        (op.frames[-1].method, op.frames[-1].line) if op.frames else (body.owner.name, None)
+                    )
+                    calls.setdefault(site, Use("called by", *site, None, op.line))
+    inlined = [Use("inlined into", *site, heat(ops) or None, ops[0].line) for site, ops in sites.items()]
+    return [*sorted(inlined, key=lambda use: -(use.share or 0)), *calls.values()]
+
+
+def belongs_to(op: Op, routine: Routine) -> bool:
+    return routine.name in op.stack or op.callee == routine.name

@@ -1,0 +1,9 @@
+"""What is published: the objects behind `--format json`, and the results of the Python API."""
+
+from asmview.findings.analysis import Analysis
+from asmview.findings.diff import Diff
+from asmview.report import diff, show
+
+
+def published(result: Analysis | Diff) -> show.Analysis | diff.Diff:
+    return show.publish(result) if isinstance(result, Analysis) else diff.publish(result)

@@ -1,0 +1,62 @@
+"""What the answers of `show` and `diff` have in common."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
+
+from asmview.compare.sides import Side
+from asmview.model.log import Mode
+
+Address = Annotated[int, PlainSerializer(hex, return_type=str)]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        from_attributes=True,
+        defer_build=True,  # A command pays only for the models that it uses.
+        serialize_by_alias=True,
+        json_schema_serialization_defaults_required=True,
+    )
+
+    @classmethod
+    def of(cls, *results: object, **given: object) -> Self:
+        """Each field that is not given comes from the first result that has it."""
+        names = [name for name in cls.model_fields if name not in given]
+        return cls(
+            **{x: getattr(each, x) for each in results[::-1] for x in names if x in dir(each)}, **given
+        )
+
+
+class Answer(Model):
+    schema_version: Literal[1] = Field(default=1, serialization_alias="schema")
+
+
+class Score(Model):
+    value: float
+    error: float | None
+    unit: str
+    mode: Mode | None
+
+
+class Evidence(Model):
+    source: str
+    line: int
+    side: Side | None
+    text: str
+
+
+class Finding(Model):
+    kind: str
+    routine: str | None
+    cost: float | None = Field(
+        description="B − A in nanoseconds per operation; null where it is not established"
+    )
+    part: float | None = Field(description="percent of the gap between A and B")
+    evidence: tuple[Evidence, ...]
+    message: str
+
+
+class Problem(Model):
+    code: str
+    message: str

@@ -1,0 +1,145 @@
+"""The objects behind `diff --format json`."""
+
+from pydantic import Field
+
+from asmview.compare.align import Change
+from asmview.compare.sides import Both, Side
+from asmview.findings import comparison, diff
+from asmview.model.log import Mode
+from asmview.profile.results import State
+from asmview.report.common import Address, Answer, Finding, Model, Problem, Score
+
+
+class Scores(Model):
+    a: Score | None
+    b: Score | None
+    speedup: float | None = Field(description="A's time ÷ B's")
+    significant: bool | None = Field(
+        description="false is inconclusive, never equal; null if a score has no error"
+    )
+
+
+class Amounts(Model):
+    a: float | None
+    b: float | None
+
+
+class Widths(Model):
+    a: int | None
+    b: int | None
+
+
+class Problems(Model):
+    a: tuple[Problem, ...]
+    b: tuple[Problem, ...]
+
+
+class Standing(Model):
+    state: State
+    share: float | None = None
+    cost: float | None = None
+    error: float | None = None
+
+
+class RoutinePair(Model):
+    name: str
+    a: Standing
+    b: Standing
+    delta: float | None = Field(description="B's cost − A's, where an unseen routine counts as none")
+    within_noise: bool = Field(description="whether delta is inside the sampling error")
+    background: str | None
+
+
+class Aligned(Model):
+    a: Address | None
+    b: Address | None
+    change: Change
+
+
+class Comparison(Model):
+    benchmark: str | None
+    params: dict[str, str]
+    mode: Mode | None
+    score: Scores
+    verdict: str
+    explanation: str | None = Field(description="what the findings leave open, and what to measure next")
+    routines: tuple[RoutinePair, ...]
+    rest: Amounts
+    vector_bits: Widths
+    findings: tuple[Finding, ...]
+    warnings: tuple[str, ...] = Field(description="ways in which the runs are not comparable")
+    problems: Problems
+    notes: tuple[str, ...] = Field(description="how far the routines compare one by one")
+    alignment: tuple[Aligned, ...] | None
+
+
+class Term(Model):
+    """One possible cause of a change in cycles or time."""
+
+    kind: str
+    name: str
+    arithmetic: str
+    amount: float = Field(description="B − A, in the comparison's unit")
+    part: float | None = Field(description="percent of the change")
+    estimate: bool
+
+
+class CounterComparison(Model):
+    benchmark: str | None
+    params: dict[str, str]
+    verdict: str
+    speedup: float | None
+    significant: bool | None
+    explanation: str | None
+    unit: str | None
+    events: dict[str, Amounts]
+    account: tuple[Term, ...]
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...]
+
+
+class Unpaired(Model):
+    side: Side
+    benchmark: str | None
+    params: dict[str, str]
+
+
+class Diff(Answer):
+    comparisons: tuple[Comparison, ...]
+    unpaired: tuple[Unpaired, ...]
+    counters: tuple[CounterComparison, ...]
+
+
+def publish(result: diff.Diff) -> Diff:
+    return Diff.of(
+        comparisons=map(_comparison, result.comparisons),
+        unpaired=[Unpaired.of(trial, side=side) for side, trial in result.unpaired],
+        counters=map(_counters, result.counters),
+    )
+
+
+def _comparison(pair: comparison.Comparison) -> Comparison:
+    a, b = pair.sides
+    rows = (row for passage in pair.passages or () for row in passage.rows)
+    addresses = ((row.change, *(op and op.instruction.address for op in row.ops)) for row in rows)
+    return Comparison.of(
+        pair,
+        params=a.trial.params,
+        mode=a.trial.mode or b.trial.mode,
+        vector_bits=Both(a.vector_bits, b.vector_bits),
+        problems=Both(a.problems, b.problems),
+        alignment=None
+        if pair.passages is None
+        else [{"a": x, "b": y, "change": change} for change, x, y in addresses],
+    )
+
+
+def _counters(pair: comparison.CounterComparison) -> CounterComparison:
+    a, b = pair.sides
+    return CounterComparison.of(
+        pair,
+        benchmark=a.trial.benchmark or b.trial.benchmark,
+        params=a.trial.params,
+        events={name: Both(*(count and count.value for count in both)) for name, both in pair.events.items()},
+        account=[Term.of(term, term.cause) for term in pair.account],
+    )

@@ -1,0 +1,191 @@
+"""The objects behind `show --format json`."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from asmview.code.body import Category
+from asmview.code.names import Kind
+from asmview.findings import analysis
+from asmview.model.log import Mode
+from asmview.profile.results import State
+from asmview.report.common import Address, Answer, Finding, Model, Problem, Score
+
+
+@dataclass(frozen=True, slots=True)
+class Instruction:
+    """One line of code. A long log holds a million, so this is lighter than a model."""
+
+    address: Address | None
+    mnemonic: str
+    operands: str
+    share: float | None
+    line: int
+
+
+class Tier(Model):
+    compiler: str
+    level: int | None
+
+
+class Row(Model):
+    """A row of a table, or the title of a region with its total."""
+
+    share: float | None
+    symbol: str
+    source: str
+    tier: Tier | None
+    line: int
+
+
+class Listing(Model):
+    """A hot region as printed, or a run of pasted instruction lines."""
+
+    title: Row | None
+    share: float | None
+    line: int
+    decoded: bool
+    instructions: Annotated[
+        tuple[Instruction, ...],
+        BeforeValidator(
+            lambda ops: [Instruction(x.address, x.mnemonic, x.operands, x.share, x.line) for x in ops]
+        ),
+    ]
+
+
+class Count(Model):
+    value: float | None
+    unit: str | None
+    noise: float | None
+    running: float | None
+    approximate: bool
+    line: int
+
+
+class Routine(Model):
+    name: str
+    state: State
+    share: float | None = Field(description="its own, without what is inlined into it or called by it")
+    cost: float | None = Field(description="nanoseconds per operation")
+    error: float | None = Field(description="the 95% sampling error of the share, in points")
+    kind: Kind
+    compilers: tuple[str, ...]
+    background: str | None = Field(description="the kind of background work, which has no cost")
+
+
+class Line(Model):
+    method: str
+    line: int | None
+    share: float
+    cost: float | None
+
+
+class Method(Model):
+    """A node of the inline tree. They are listed depth first, hottest first."""
+
+    name: str
+    depth: int
+    own: float
+    total: float
+    cost: float | None = Field(description="of its total")
+
+
+class CategoryShare(Model):
+    name: Category
+    overhead: bool
+    share: float
+    cost: float | None
+
+
+class Loop(Model):
+    share: float | None
+    length: int
+    vector_bits: int | None
+    lanes: int | None
+    unroll: int | None
+    flops: int = Field(description="floating-point operations on one trip")
+    overhead: dict[Category, float] = Field(description="the share of each kind of overhead in it")
+    method: str = Field(description="the innermost method that holds all of it")
+    source_line: int | None = Field(description="the hottest line of that method in it")
+    address: Address | None
+    line: int
+
+
+class Profile(Model):
+    benchmark: str | None
+    params: dict[str, str]
+    mode: Mode | None
+    fork: int | None
+    jvm: str | None
+    compiler: str | None
+    source: str
+    run: int
+    label: str | None
+    event: str | None
+    samples: int | None
+    score: Score | None
+    time: float | None = Field(description="nanoseconds per operation")
+    vector_bits: int | None
+    regions: tuple[Row, ...]
+    listings: tuple[Listing, ...]
+    routines: tuple[Routine, ...]
+    lines: tuple[Line, ...]
+    methods: tuple[Method, ...]
+    categories: tuple[CategoryShare, ...]
+    loops: tuple[Loop, ...]
+    problems: tuple[Problem, ...]
+    notes: tuple[str, ...]
+    skid: str | None = Field(description="the largest share that belongs to the instruction before it")
+
+
+class Metric(Model):
+    name: str
+    value: float
+    unit: str
+
+
+class Counters(Model):
+    label: str | None
+    benchmark: str | None
+    params: dict[str, str]
+    source: str
+    run: int
+    origin: str
+    events: dict[str, Count]
+    metrics: tuple[Metric, ...]
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...]
+
+
+class Step(Model):
+    params: dict[str, str]
+    time: float | None
+    growth: float | None = Field(description="its time ÷ that of the next smaller size")
+    exponent: float | None = Field(description="k, if time grows as size to the power of k")
+    costs: dict[str, float | None]
+
+
+class Sweep(Model):
+    benchmark: str
+    mode: Mode | None
+    steps: tuple[Step, ...]
+
+
+class Analysis(Answer):
+    profiles: tuple[Profile, ...]
+    counters: tuple[Counters, ...]
+    sweeps: tuple[Sweep, ...]
+    _measured: analysis.Analysis  # for `diff`
+
+
+def publish(result: analysis.Analysis) -> Analysis:
+    profiles = [
+        Profile.of(fork, each.trial, fork.report, each.trial.setup, time=each.time)
+        for each in result.measurements
+        for fork in each.forks
+    ]
+    counters = [Counters.of(each, each.trial, each.block) for each in result.counters]
+    published = Analysis.of(result, profiles=profiles, counters=counters)
+    published._measured = result
+    return published

@@ -1,0 +1,131 @@
+import pytest
+from support import analysis_of, diff_of, jmh_log, kinds, text_of
+
+from asmview import api
+from asmview.report import published
+
+BASE = {"cycles": 1e9, "instructions": 2e9, "stalled-cycles-frontend": 1e8, "branch-misses": 1e6}
+
+
+def block(**changes):
+    counts = BASE | {name.replace("_", "-"): value for name, value in changes.items()}
+    return "".join(f"{value:,.0f} {name}\n" for name, value in counts.items())
+
+
+def compared(a, b):
+    return diff_of(a, b).counters[0]
+
+
+def test_two_kernels_point_at_memory():
+    first, second = text_of("perfstat-two-kernels.txt").split("Ядро 3.12.6")
+
+    comparison = compared(first, second)
+
+    assert comparison.verdict == "B takes 298 G more cycles (+4.0%) for the same instructions"
+    assert [(round(term.cause.amount / 1e8) / 10, term.cause.estimate) for term in comparison.account] == [
+        (261, False),
+        (6.5, False),
+        (4.4, True),
+    ]
+    assert kinds(comparison) == ["memory"]
+    assert "dTLB-load-misses" in comparison.findings[0].message
+    assert "transparent_hugepage" in comparison.findings[0].message
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({"cycles": 1.5e9, "instructions": 3e9, "stalled_cycles_frontend": 1.5e8}, ["more-work"]),
+        ({"cycles": 1.2e9, "branch_misses": 1e7}, ["branches"]),
+        ({"cycles": 1.2e9, "stalled_cycles_frontend": 3e8}, ["frontend"]),
+        ({"cycles": 1.2e9}, []),
+        ({"cycles": 1.01e9, "branch_misses": 2e6}, []),
+    ],
+)
+def test_causes(changes, expected):
+    assert kinds(compared(block(), block(**changes))) == expected
+
+
+def test_waiting():
+    assert kinds(compared("real 2.00\nuser 1.90\nsys 0.10", "real 5.00\nuser 1.90\nsys 0.10")) == ["off-cpu"]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("walk.small-pages.txt", ["paging"]), ("walk.huge-pages-again.txt", [])]
+)
+def test_repeats_tell_a_change_from_noise(name, expected):
+    assert kinds(compared(text_of(name), text_of("walk.huge-pages.txt"))) == expected
+
+
+def test_prof_perf_is_compared_per_operation():
+    def run(score):
+        stats = f'Secondary result "t.B.run:perf":\nPerf stats:\n{block()}1.000000000 seconds time elapsed\n'
+        return jmh_log(score=f"{score}.000 ±(99.9%) 1.000 ns/op") + stats
+
+    assert compared(run(100), run(200)).verdict.startswith("B takes 100 more cycles per operation (+100.0%)")
+
+
+def test_perfnorm_pairs_by_parameters_beside_the_profile():
+    def suite(*cycles):
+        logs = (
+            jmh_log("90% ret", parameters=f"# Parameters: (n = {n})")
+            + f'Secondary result "t.B.run:cycles":\n  {each}.000 #/op\n'
+            for n, each in cycles
+        )
+        return analysis_of("".join(logs))
+
+    diff = api.diff(suite((1, 10), (2, 20)), suite((2, 40), (1, 10)))
+
+    assert len(diff.comparisons) == 2
+    assert [(each.params["n"], each.events["cycles"].b) for each in published(diff).counters] == [
+        ("1", 10),
+        ("2", 40),
+    ]
+
+
+def timed(milliseconds, cycles="cycles", count=3e9, more=""):
+    return (
+        f"{milliseconds}.00 msec task-clock\n{count:,.0f} {cycles}\n"
+        f"{more}{milliseconds / 1000} seconds time elapsed\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "reason"),
+    [
+        ("cycles", "cycles:u", "A counted user and kernel mode and B user mode only"),
+        ("cpu_core/cycles/", "cpu_atom/cycles/", "A was counted mostly on cpu_core and B on cpu_atom"),
+    ],
+)
+def test_unlike_counts_are_not_subtracted(first, second, reason):
+    comparison = compared(timed(1000, first), timed(1000, second, 1e9))
+
+    assert comparison.verdict == "inconclusive: +0.0% in elapsed time is inside the noise"
+    assert comparison.explanation.startswith(reason)
+    assert "GHz" not in "".join(comparison.notes)
+
+
+def test_a_slower_clock_is_said_first():
+    comparison = compared(timed(1000), timed(2000, count=3.3e9))
+
+    assert comparison.explanation.startswith(
+        "CPU time changes by +100.0%, mostly because the CPU ran at 3.00 GHz in A and 1.65"
+    )
+
+
+def test_user_cycles_give_no_clock_when_the_kernel_took_time():
+    def clocks(system):
+        text = timed(1000, "cycles:u") + f"{1 - system} seconds user\n{system} seconds sys\n"
+        return [each.value for each in analysis_of(text).counters[0].metrics if each.name == "clock"]
+
+    assert (clocks(0.01), clocks(0.5)) == ([3.0], [])
+
+
+def test_the_counters_of_forks_are_averaged():
+    def run(*cycles):
+        forks = (f"Perf stats:\n{block(cycles=each)}1.000000000 seconds time elapsed\n" for each in cycles)
+        return jmh_log() + 'Secondary result "t.B.run:perf":\n' + "".join(forks)
+
+    (comparison,) = diff_of(run(1e9, 3e9), run(5e9, 7e9)).counters
+
+    assert [count.value for count in comparison.events["cycles"]] == [2e9, 6e9]

@@ -1,0 +1,46 @@
+"""The results of the Python API are values."""
+
+import copy
+import pickle
+
+import pytest
+from support import SAMPLES
+
+import asmview as library
+
+A, B = SAMPLES / "hotspot.txt", SAMPLES / "graal.txt"
+RESULTS = {
+    "profile": lambda: library.load(A),
+    "forks": lambda: library.load(SAMPLES / "suite.graal17.txt"),
+    "counters": lambda: library.load(SAMPLES / "walk.huge-pages.txt"),
+    "diff": lambda: library.diff(A, B, asm=True),
+}
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_equal_input_gives_equal_results_that_survive_copying(name):
+    result = RESULTS[name]()
+
+    assert result == RESULTS[name]() == copy.deepcopy(result) == pickle.loads(pickle.dumps(result))
+    assert result != library.load(B)
+
+
+def test_a_copy_can_still_be_compared_and_a_comparison_changes_nothing():
+    loaded = library.load(A)
+    restored = pickle.loads(pickle.dumps(loaded))
+
+    assert library.diff(restored, B) == library.diff(A, B)
+    assert restored == loaded
+
+
+def test_text_never_imports_the_published_models(asmview):
+    imports = asmview("diff", A, B, PYTHONPROFILEIMPORTTIME="1").stderr
+
+    assert "asmview.findings.diff" in imports
+    assert "asmview.report" not in imports
+
+
+def test_the_rest_is_the_same_in_text_and_json(asmview):
+    rest = next(line for line in asmview("diff", A, B).stdout.splitlines() if line.startswith("rest"))
+
+    assert rest.split()[1] == f"{library.diff(A, B).comparisons[0].rest.a / 1000:.1f}" == "58.7"
