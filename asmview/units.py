@@ -57,8 +57,9 @@ def titled(benchmark: str | None, params: Mapping[str, str], otherwise: str = ""
     return (benchmark or otherwise) + (f" ({values})" if values else "")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: float, noun: str) -> str:
+    ending = "" if count == 1 else "es" if noun.endswith("ss") else "s"
+    return f"{count:{',.0f' if count % 1 == 0 else '.3g'}} {noun}{ending}"
 
 
 def listed(words: Sequence[str], most: int = 4, joint: str = "and") -> str:

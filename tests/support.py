@@ -18,12 +18,13 @@ from asmview.report import published
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "samples"
+CAUSES = SAMPLES / "causes"
 DATA = ROOT / "tests" / "data"
 RULE = "." * 100
 
 
 def path_of(name):
-    return next(folder / name for folder in (SAMPLES, DATA) if (folder / name).exists())
+    return next(folder / name for folder in (SAMPLES, CAUSES, DATA) if (folder / name).exists())
 
 
 def text_of(name):
@@ -72,6 +73,14 @@ def states(profile):
 
 def kinds(comparison):
     return [finding.kind for finding in comparison.findings]
+
+
+def leading(comparison):
+    return [finding.kind for finding in comparison.leading]
+
+
+def timed(code, nanoseconds, **about):
+    return jmh_log(code, score=f"{nanoseconds:.3f} ±(99.9%) {nanoseconds / 100:.3f} ns/op", **about)
 
 
 def listing(code, start=0x1000):

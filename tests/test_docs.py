@@ -8,7 +8,9 @@ import shlex
 import jsonschema
 import pytest
 from support import ROOT, analysis_of, diff_of, keep_current, text_of
+from typer.testing import CliRunner
 
+from asmview.cli import app
 from asmview.findings.counter_causes import COUNTER_KINDS
 from asmview.findings.kinds import KINDS
 from asmview.report import published
@@ -16,17 +18,23 @@ from asmview.report.schema import schema
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(
-    r"```console\n(?P<line>\$ asmview (?P<args>.*?)(?: \| head -n (?P<lines>\d+))?\n)(?s:.*?)```"
+    r"```console\n(?P<line>\$ asmview (?P<args>.*?)"
+    r"(?: \| head -n (?P<lines>\d+)| \| (?P<first>sed -n '/\^1\\\./,/\^\$/p'))?\n)(?s:.*?)```"
 )
 SOURCE = re.compile(r"(?P<line>```python (?P<path>\S+)\n)(?s:.*?)```")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_output_is_real(page, asmview):
+def test_output_is_real(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+
     def run(example):
-        done = asmview(*shlex.split(example["args"]))
-        assert done.returncode == 0, done.stderr
+        done = CliRunner().invoke(app, shlex.split(example["args"]), env={"COLUMNS": "100"})
+        assert done.exit_code == 0, done.exception
         lines = done.stdout.splitlines(keepends=True)[: example["lines"] and int(example["lines"])]
+        if example["first"]:  # The first finding, down to the blank line after it.
+            lines = lines[next(place for place, line in enumerate(lines) if line.startswith("1.")) :]
+            lines = lines[: lines.index("\n")]
         return f"```console\n{example['line']}{''.join(lines)}```"
 
     def quote(block):
@@ -45,7 +53,7 @@ def test_links_lead_somewhere():
     links = [
         page.parent / link
         for page in PAGES
-        for link in re.findall(r"\]\(([\w./-]+)", page.read_text(encoding="utf-8"))
+        for link in re.findall(r"\]\((?!https:)([\w./-]+)", page.read_text(encoding="utf-8"))
     ]
 
     assert len(links) > 20

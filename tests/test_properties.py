@@ -68,7 +68,7 @@ def test_swapping_the_sides_mirrors_the_result(first, second):
     assert forth.score.speedup * back.score.speedup == pytest.approx(1)
     assert forth.score.significant == back.score.significant
     assert {each.name: (each.a, each.b) for each in forth.routines} == {
-        each.name: (each.b, each.a) for each in back.routines
+        each.counterpart or each.name: (each.b, each.a) for each in back.routines
     }
     assert [(each.kind, each.routine, each.cost) for each in forth.findings] == [
         (each.kind, each.routine, each.cost and -each.cost) for each in back.findings

@@ -25,6 +25,7 @@ class Op(NamedTuple):
     follows: bool  # It comes straight after the op before it, with no gap.
     leads_to: int | None = None
     reached_from: int | None = None  # a jump to it
+    switches: bool = False  # It jumps through a table of addresses.
     scope: int | None = None  # the op whose comment covers it
     bytecode: Bytecode | None = None  # from that comment
     frames: tuple[Frame, ...] = ()  # root first, with canonical names
@@ -58,7 +59,7 @@ class Op(NamedTuple):
 
 
 class Cycle(NamedTuple):
-    """A loop of the control flow graph. It is known by the position of its header."""
+    """A loop of the control flow graph. Its header is the position of an op that each trip passes."""
 
     header: int
     own: tuple[int, ...]  # in address order, without those of inner loops

@@ -67,8 +67,9 @@ RUNTIME = (
         "allocation",
         "new objects and arrays",
         r"(?:(?:Opto|JVMCI)Runtime::|Runtime1::|C[12] Runtime |dolphin_|fast_)?"
-        r"new_(?:instance|array|type_array|object_array|stub)\w*.*"
-        r"|(?:Mem|Obj|ObjArray)Allocator::.*|\w+Klass::allocate\w*|\w+Heap::(?:mem_allocate|allocate_new_tlab|attempt_allocation\w*)",
+        r"(?:new_(?:instance|array|type_array|object_array|multi_array|stub)|multianewarray)\w*.*"
+        r"|(?:Mem|Obj|ObjArray)Allocator::.*|\w*Klass::(?:(?:multi_)?allocate\w*|check_array_allocation_length)"
+        r"|\w+Heap::(?:mem_allocate|allocate_new_tlab|attempt_allocation\w*)|ThreadLocalAllocBuffer::\w+",
         slow_path=True,
     ),
     Runtime(
@@ -76,13 +77,15 @@ RUNTIME = (
         "synchronized",
         r"c2_(?:un)?lock|(?:SharedRuntime::|C2 Runtime )?complete_monitor_(?:un)?locking\w*"
         r"|(?:\w+::)?monitor(?:enter|exit)\w*"
-        r"|ObjectMonitor::(?:[eE]nter\w*|exit|TrySpin\w*|TryLock)|ObjectSynchronizer::(?:\w*enter|\w*exit|inflate)",
+        r"|ObjectMonitor::(?:\w*(?:[eE]nter|[eE]xit)\w*|TrySpin\w*|TryLock|try_(?:lock|spin)\w*|[uU]nlink_?[aA]fter\w+)"
+        r"|(?:Object|Lightweight)Synchronizer::(?:\w*enter\w*|\w*exit(?:_legacy)?|inflate\w*|get_\w*monitor\w*)",
         slow_path=True,
     ),
     Runtime(
         "gc-barrier",
         "a GC barrier's slow path",
-        r"(?:G1|Z|X|Shenandoah)(?:BarrierSet)?Runtime::.*|[ZX]Barrier::.*slow_path|lvb_handler\w*|SharedRuntime::g1_wb_\w+",
+        r"(?:G1|Z|X|Shenandoah)(?:BarrierSet)?Runtime::.*|[ZX]Barrier::(?!mark_|blocking_).*slow_path"
+        r"|ZStoreBarrierBuffer::flush|lvb_handler\w*|SharedRuntime::g1_wb_\w+",
         slow_path=True,
     ),
     Runtime(
@@ -126,20 +129,39 @@ COLD_CALLS = re.compile(
     rf"{NEVER_RETURNS.pattern}|[sS]afepoint|entry_barrier|ic_miss|resolve_|_fixup|javaTimeNanos"
 )
 
-# These run in pauses, which are inside the score.
-GC = "gc"
-GC_WORKERS = re.compile(
-    r"G1ParScanThreadState|OopOopIterate|PSPromotionManager|PSScavenge|PSCardTable|TaskQueue|TaskTerminator|SpinPause"
-    r"|G1Scan(?:RS|HR|Card|Evac)|G1ParCopy|G1ParEvacuate|G1Evacuat|G1MergeHeapRoots|ParNewGeneration|DefNewGeneration::copy"
+# Building an exception, and finding its handler.
+BUILDS_EXCEPTION = re.compile(
+    r"fill_in_stack_trace|BacktraceBuilder|FillInStackTrace|^java\.lang\.Throwable::fillInStackTrace"
+)
+UNWINDS = re.compile(
+    r"handle_exception|exception_handler_for|compute_compiled_exc_handler|rethrow|^Exceptions::|ExceptionBlob"
+    r"|Runtime::throw_|handler_for_exception"
 )
 
+# These run in pauses, which are inside the score.
+GC = "gc"
+GC_PAUSES = re.compile(
+    r"G1(?:ParScanThreadState|Scan(?:RS|HR|Card|Evac|Root)|ParCopy|ParEvacuate|Evacuat|MergeHeapRoots|Full|Young)"
+    r"|G1(?:P\w+EvacuateColl|PLABAllocator|RootProcessor|AdjustClosure|MarkAndPush)"
+    r"|PS(?:PromotionManager|Scavenge|CardTable|ParallelCompact|PushContents|Adjust)|ParCompactionManager"
+    r"|PC(?:MarkAndPush|AdjustPointer|IterateMark)|ParMarkBitMap|MoveAndUpdateClosure|ParNewGeneration"
+    r"|DefNewGeneration::(?:copy|collect)|SerialFullGC|SerialHeap::scan|MarkSweep::|TenuredGeneration::(?:allocate_for_)?promot"
+    r"|(?:OldGenScan|YoungGenScan|DefNewScan|FastScan|AdjustPointer|MarkAndPush)Closure|SerialBlockOffsetTable"
+    r"|Shenandoah(?:FullGC|STWMark|DegenGC)"
+)
+# Pauses and concurrent threads share these. Spinning is shared with monitors too.
+GC_HELPERS = re.compile(r"OopOopIterate|TaskQueue|TaskTerminator|^steal_work|oop_iterate_range")
+SPINNING = re.compile(r"SpinPause|SafeFetch\w*")
+
 PRINTING = "printing assembly"
-# A pattern for symbols, and one for sources. These are tried before the GC's: their templates name its
-# closures.
+CONCURRENT_GC = "concurrent GC"
+# A pattern for symbols, and one for sources.
 BACKGROUND = {
     "G1 refinement": (r"G1ConcurrentRefine|G1RemSet::refine_card|G1UpdateRS|G1DirtyCardQueueSet::refine", ""),
-    "concurrent GC": (
-        r"G1CM(?:Task|Oop|Bit|Conc)|G1ConcurrentMark|G1RebuildRemSet|^[ZX](?:Mark|Relocate)|ShenandoahConc",
+    CONCURRENT_GC: (
+        r"G1CM(?:Task|Oop|Bit|Conc|Root)|G1ConcurrentMark|G1Rebuild|SATBMarkQueueSet|Shenandoah(?:Conc|Mark|SATB|Evac)"
+        r"|Shenandoah\w*UpdateRefs|Shenandoah(?:Generational)?Heap::\w*evacuate|ShenandoahScanRemembered"
+        r"|(?<!\w)[ZX](?:Mark|Relocat|Remember|Forwarding|LiveMap|Generation|Barrier::(?:mark_|relocate_or_remap))",
         "",
     ),
     "JIT compilation": (
@@ -152,6 +174,8 @@ BACKGROUND = {
         r"hsdis|libhsdis|libopcodes|libfcml",
     ),
 }
+# The JVM formats text with these when it prints assembly, but also when it logs an exception.
+FORMATS_TEXT = re.compile(r"_IO_|vfprintf|outputStream")
 # The JVM writes the assembly through these, but so does a benchmark that does I/O.
 SYSTEM_CALLS = re.compile(r"syscall|__psynch_cvwait")
 # Kernel work that the benchmark causes, even while assembly is being printed.

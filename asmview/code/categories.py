@@ -1,8 +1,11 @@
 """Sorts instructions into useful work and overhead. What cannot be told stays "other"."""
 
+from collections.abc import Iterable
+
 from asmview.code.body import Body, Category, Op
-from asmview.code.names import is_harness
-from asmview.code.sequences import SEQUENCES, is_poll
+from asmview.code.harness import is_plumbing, loop_control
+from asmview.code.names import is_harness, is_jmh_stub
+from asmview.code.sequences import SEQUENCES, is_poll, scattered_card_marks
 
 _BY_ROUTINE: dict[str | None, Category] = {
     "allocation": "allocation",
@@ -18,6 +21,13 @@ _GUARDED = ("bounds checks", "null checks")
 
 def categorised(body: Body) -> list[Op]:
     ops = [op._replace(category=category_alone(body, op)) for op in body.ops]
+    whole: dict[Category, Iterable[Op]] = {
+        "harness": loop_control(body),
+        "GC barriers": scattered_card_marks(body),
+    }
+    for category, members in whole.items():
+        for op in members if body.is_java else ():
+            ops[op.position] = op._replace(category=category)
     for op in body.ops if body.is_java else ():
         for category, sequence in SEQUENCES.get(op.effect.kind, ()):
             members = sequence(body, op)
@@ -35,9 +45,10 @@ def category_alone(body: Body, op: Op) -> Category:
     if is_poll(op):
         return "safepoint polls"
     if effect.atomic:
-        return "locks"
-    # Untagged code in JMH's stub may as well be the benchmark's.
-    if is_harness(op.stack[-1]) and (op.scope is not None or len(op.stack) > 1):
+        return "allocation" if effect.fence and op.stack[-1].endswith("<init>") else "locks"
+    # Any other code with the tag of JMH's stub may as well be the benchmark's.
+    in_stub = is_jmh_stub(op.stack[-1])
+    if is_harness(op.stack[-1]) and (is_plumbing(op) and op.scope is not None if in_stub else op.frames):
         return "harness"
     if not op.routine:
         if effect.kind in ("call", "return") or effect.keeps_frame:

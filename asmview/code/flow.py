@@ -1,7 +1,14 @@
 """Finds loops from branch targets. A jump backwards is a loop only if control can come round again."""
 
+from itertools import takewhile
+
 from asmview.code.body import Body, Cycle, Op
 from asmview.code.catalogue import NEVER_RETURNS
+from asmview.code.sequences import is_poll
+
+_TABLE_REACH = 3  # instructions
+_STRIP_REACH = 24
+_MOST_CASES = 256
 
 
 def linked(ops: list[Op]) -> tuple[Op, ...]:
@@ -9,29 +16,97 @@ def linked(ops: list[Op]) -> tuple[Op, ...]:
     at = {op.instruction.address: op.position for op in ops if op.instruction.address is not None}
     jumps = {op.position: at[to] for op in ops if op.effect.jumps and (to := op.destination) in at and to}
     sources = {target: source for source, target in jumps.items()}
+    ops = [op._replace(switches=True) if _is_table_jump(ops, op) else op for op in ops]
     return tuple(
-        op._replace(leads_to=jumps.get(place), reached_from=sources.get(place))
-        if place in jumps or place in sources
+        op._replace(leads_to=jumps.get(at), reached_from=sources.get(at))
+        if at in jumps or at in sources
         else op
-        for place, op in enumerate(ops)
+        for at, op in enumerate(ops)
     )
+
+
+def _is_table_jump(ops: list[Op], op: Op) -> bool:
+    """Its target is read from a table, by the jump itself or just before it."""
+    if op.effect.kind != "jump" or not (op.effect.reads or op.effect.index_register):
+        return False
+    readers = [op] if op.effect.memory else ops[max(0, op.position - _TABLE_REACH) : op.position]
+    return any(each.effect.loads and each.effect.index_register for each in readers)
 
 
 def successors(body: Body, op: Op) -> list[Op]:
     leaves = op.callee is not None and NEVER_RETURNS.search(op.callee)
+    if op.switches:
+        return _cases(body)
     return [*([] if leaves else body.after(op, 1)), *filter(None, [body.target(op)])]
+
+
+def _cases(body: Body) -> list[Op]:
+    """The table itself is not printed, so its targets are the code that nothing else leads to."""
+    ends = (
+        op for op in body.ops[:-1] if not op.effect.falls_through or NEVER_RETURNS.search(op.callee or "")
+    )
+    starts = (body.ops[op.position + 1] for op in ends)
+    return [op for op in starts if op.follows and op.reached_from is None][:_MOST_CASES]
+
+
+def blocks_of(body: Body) -> list[list[Op]]:
+    """The stretches that run from start to end, or not at all."""
+    blocks: list[list[Op]] = []
+    for op in body.ops:
+        last = blocks[-1][-1] if blocks else None
+        if not last or op.reached_from is not None or last.effect.jumps or successors(body, last) != [op]:
+            blocks.append([])
+        blocks[-1].append(op)
+    return blocks
+
+
+def routes(body: Body, cycle: Cycle, allowed: set[Op]) -> tuple[list[Op], list[Op]] | None:
+    """The shortest and the longest way once round a loop through `allowed`, with no inner loop repeated."""
+    header = body.ops[cycle.header]
+    # For each op: the least and the most ops from it to the end of a trip, each with the op that comes next.
+    ways: dict[Op, list[tuple[int, Op]]] = {}
+    waiting = [(header, False)]
+    while waiting:
+        op, is_done = waiting.pop()
+        following = [each for each in successors(body, op) if each in allowed]
+        if is_done:
+            ends = [
+                [(0, header)] * 2 if each is header else [(n, each) for n, _ in ways[each]]
+                for each in following
+            ]
+            if ends := list(filter(None, ends)):
+                least, most = min(each[0] for each in ends), max(each[1] for each in ends)
+                ways[op] = [(length + (op.effect.kind != "nop"), then) for length, then in (least, most)]
+        elif op not in ways:
+            ways[op] = []
+            waiting += [(op, True), *((each, False) for each in following)]
+
+    def walk(choice: int) -> list[Op]:
+        route = [header]
+        while (op := ways[route[-1]][choice][1]) is not header:
+            route.append(op)
+        return [op for op in route if op.effect.kind != "nop"]
+
+    return (walk(0), walk(1)) if ways[header] else None
 
 
 def find_cycles(body: Body) -> dict[int, Cycle]:
     """The loop nesting forest, by Tarjan's method: nearly linear, however many branches there are."""
-    if not any(op.leads_to is not None and op.leads_to <= op.position for op in body.ops):
+    if not any(op.switches or (op.leads_to is not None and op.leads_to <= op.position) for op in body.ops):
         return {}
     edges = [[each.position for each in successors(body, op)] for op in body.ops]
-    order, first, last = _depth_first(edges)
     sources: list[list[int]] = [[] for _ in edges]
     for source, targets in enumerate(edges):
         for target in targets:
             sources[target].append(source)
+    # Where a loop is entered decides its header. Padding before it is no way in.
+    entries = [op.position for op in body.ops if not sources[op.position] and op.effect.kind != "nop"]
+    strips = [
+        op.leads_to
+        for op in body.ops
+        if op.leads_to is not None and op.leads_to < op.position and _starts_next_strip(body, op)
+    ]
+    order, first, last = _depth_first(edges, [*entries, *strips, *range(len(edges))])
     leader = list(range(len(edges)))  # the header of the outermost loop found so far around each op
 
     def find(node: int) -> int:
@@ -41,20 +116,37 @@ def find_cycles(body: Body) -> dict[int, Cycle]:
         return node
 
     cycles: dict[int, Cycle] = {}
+    outermost: dict[int, int] = {}  # for each header, the name of the largest loop that has it
     for header in reversed(order):
         below = range(first[header], last[header] + 1)
-        waiting = [source for source in sources[header] if first[source] in below]
-        if not waiting:
-            continue
-        own, children = [header], list[int]()
-        while waiting:
-            member = find(waiting.pop())
-            if member != header and first[member] in below:
-                leader[member] = header
-                waiting += sources[member]
-                (children if member in cycles else own).append(member)
-        cycles[header] = Cycle(header, tuple(sorted(own)), tuple(children))
+        latches = [source for source in sources[header] if first[source] in below]
+        outer = [latch for latch in latches if _starts_next_strip(body, body.ops[latch])]
+        inner = [latch for latch in latches if latch not in outer]
+        for waiting in filter(None, (inner, outer)):
+            is_around = header in outermost
+            name = waiting[0] if is_around else header
+            own, children = ([], [header]) if is_around else ([header], list[int]())
+            while waiting:
+                member = find(waiting.pop())
+                if member != header and first[member] in below:
+                    leader[member] = header
+                    waiting += sources[member]
+                    (children if member in outermost else own).append(outermost.get(member, member))
+            if name in own:
+                cycles[name], outermost[header] = Cycle(name, tuple(sorted(own)), tuple(children)), name
+            else:  # That jump was part of the inner loop all the same.
+                known = cycles[header]
+                cycles[header] = Cycle(
+                    header, tuple(sorted([*known.own, *own])), (*known.children, *children[1:])
+                )
     return cycles
+
+
+def _starts_next_strip(body: Body, latch: Op) -> bool:
+    """C2 runs a long loop in strips, with a poll between them. Both loops can jump back to one address."""
+    before = body.before(latch, _STRIP_REACH)
+    limit = takewhile(lambda op: op.effect.area != "heap", before)
+    return sum(op.effect.selects for op in limit) + any(map(is_poll, before)) >= 2
 
 
 def on_every_trip(body: Body, cycle: Cycle, ops: set[Op]) -> bool:
@@ -71,11 +163,11 @@ def on_every_trip(body: Body, cycle: Cycle, ops: set[Op]) -> bool:
     return True
 
 
-def _depth_first(edges: list[list[int]]) -> tuple[list[int], list[int], list[int]]:
+def _depth_first(edges: list[list[int]], roots: list[int]) -> tuple[list[int], list[int], list[int]]:
     """The nodes in preorder, the place of each in it, and the place of its last descendant."""
     order: list[int] = []
     first, last = [-1] * len(edges), [0] * len(edges)
-    waiting = list(reversed(range(len(edges))))
+    waiting = roots[::-1]
     while waiting:
         node = waiting.pop()
         if node < 0:

@@ -10,7 +10,8 @@ from asmview.code.body import Body, Op
 from asmview.code.catalogue import RUNTIME, Idiom, Runtime
 from asmview.code.scopes import INTRINSIC
 
-_ALLOCATING = ("new", "newarray", "anewarray", "multianewarray")
+BUMP = "a bump of the thread's allocation buffer"
+ALLOCATING = ("new", "newarray", "anewarray", "multianewarray")
 _LONGEST_INITIALISATION = 64
 _COPY_DISTANCE = 40
 _LONGEST_COPY_LOOP = 24
@@ -61,20 +62,52 @@ def _idioms_of(op: str) -> tuple[tuple[Runtime, Idiom], ...]:
 
 def _allocation(body: Body, store: Op) -> Iterator[_Sighting]:
     """The thread's buffer is bumped: its new top is compared with its end, and stored."""
-    before = body.before(store, 12)
-    jump = [store, *before][-1].reached_from
-    if jump is not None and len(before) < 3:  # The fast path can be the branch that is taken.
-        before += [body.ops[jump], *body.before(body.ops[jump], 10)]
-    checks = [at for at, op in enumerate(before[:4]) if op.effect.condition == "unsigned" and op.effect.jumps]
-    if not checks or not any(_reads_limit(op, store) for op in before[checks[0] + 1 : checks[0] + 4]):
-        return
-    loads = (
-        at for at, op in enumerate(before) if op.effect.loads and op.effect.memory == store.effect.memory
-    )
-    top = next(loads, checks[0] + 1)
-    header = _initialisation(body, store, before[min(top, len(before) - 1)].effect.writes)
-    bump = [op for op in before[: top + 1] if op.effect.area != "stack"]
-    yield _Sighting("allocation", store, "a bump of the thread's allocation buffer", [*bump, *header])
+    for before in _ways_into(body, store):
+        checks = [
+            at for at, op in enumerate(before[:4]) if op.effect.condition == "unsigned" and op.effect.jumps
+        ]
+        if checks and any(_reads_limit(op, store) for op in before[checks[0] + 1 : checks[0] + 4]):
+            loads = (
+                at
+                for at, op in enumerate(before)
+                if op.effect.loads and op.effect.memory == store.effect.memory
+            )
+            top = next(loads, checks[0] + 1)
+            header = _initialisation(body, store, before[min(top, len(before) - 1)].effect.writes)
+            bump = [op for op in before[: top + 1] if op.effect.area != "stack"]
+            yield _Sighting("allocation", store, BUMP, [*bump, *header, *_zeroing(body, store)])
+            return
+
+
+def _ways_into(body: Body, op: Op) -> Iterator[list[Op]]:
+    """The ops that run before it, nearest first. The fast path can be the branch that is taken."""
+    straight = body.before(op, 14)
+    ways = [straight]
+    for place, each in enumerate([op, *straight[:3]]):
+        if each.reached_from is not None:
+            jump = body.ops[each.reached_from]
+            ways.append([*straight[:place], jump, *body.before(jump, 12)])
+    return ([each for each in way if each.effect.kind != "nop"] for way in ways)
+
+
+def _zeroing(body: Body, bump: Op) -> list[Op]:
+    """A large new object is cleared by rep stos, or from a vector of zeros, perhaps in a loop."""
+    found: list[Op] = []
+    zeros: set[str] = set()
+    for op in body.ops[bump.position + 1 : bump.position + _LONGEST_INITIALISATION]:
+        effect = op.effect
+        if effect.kind == "call" or not op.follows:
+            break
+        if (effect.stores and effect.reads & zeros) or ("rep" in effect.op and "stos" in effect.op):
+            found.append(op)
+        elif effect.constant == 0 and effect.writes.startswith(("xmm", "v")) and not effect.reads:
+            zeros.add(effect.writes)
+            found.append(op)
+        else:
+            zeros.discard(effect.writes)
+    stores = set(found)
+    loops = (ops for _, ops in (body.innermost() if found else ()) if stores.intersection(ops))
+    return found + [op for ops in loops if all(x in stores or not x.effect.memory for x in ops) for op in ops]
 
 
 def _reads_limit(op: Op, store: Op) -> bool:
@@ -91,9 +124,11 @@ def _initialisation(body: Body, bump: Op, new_object: str) -> list[Op]:
         if effect.kind == "call" or effect.area == "thread":
             break
         into_it = effect.stores and effect.memory is not None and effect.memory.name in holding
-        is_tagged = op.tag in _ALLOCATING and effect.area == "heap" and effect.stores
+        is_tagged = op.tag in ALLOCATING and effect.area == "heap" and effect.stores
         if effect.kind == "prefetch" or is_tagged or (into_it and effect.constant is not None):
             found.append(op)
+        elif effect.fence and (op.instruction.operands == "ishst" or "<init>" in op.stack[-1]):
+            found.append(op)  # It keeps other threads from seeing the object before its header.
         elif effect.writes and not effect.loads and holding & effect.reads:
             holding.add(effect.writes)
         else:

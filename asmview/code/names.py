@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from asmview.code.catalogue import GC, GC_WORKERS, background_kind, runtime_routine
+from asmview.code.catalogue import GC, GC_PAUSES, background_kind, runtime_routine
 from asmview.model.code import Row
 
 Kind = Literal["java", "runtime", "native", "kernel", "interpreter", "gc", "unresolved"]
@@ -19,7 +19,8 @@ _TEMPLATE = re.compile(
     r"|(?:\w+ )?(?:return|result|safepoint) entry|<stub: (?!StubRoutines)"
 )
 _DECORATION = re.compile(
-    r"^(?:<stub: |StubRoutines::|Stub::|Stub<|RuntimeStub - )+|(?:@@?(?:GLIBC\w*[\d.]*|plt)|\+0x[0-9a-f]+)+$"
+    r"^(?:<stub: |StubRoutines::|Stub::|Stub<|RuntimeStub - )+|"
+    r"(?:@@?(?:GLIBC\w*[\d.]*|plt)|\+0x[0-9a-f]+| 0x[0-9a-f]+)+$"
 )
 _KERNEL = re.compile(r"kernel|\[kernel\.kallsyms\]|ntoskrnl\.exe|\[\w+\](?<!\[vdso\])(?<!\[unknown\])")
 _HARNESS = re.compile(r"_jmhTest::|_jmhStub$|^org\.openjdk\.jmh\.infra\.")
@@ -39,6 +40,7 @@ class Symbol(NamedTuple):
 
 UNKNOWN = Symbol("<unknown>", "unresolved")
 INTERPRETER = Symbol("interpreter", "interpreter")
+GC_PAUSE = Symbol(GC, "gc")
 NAMELESS_JAVA = Symbol("<unnamed code>", "java")
 
 
@@ -69,9 +71,10 @@ def native_symbol(printed: str, source: str = "") -> Symbol:
         return Symbol(name, "kernel")
     if routine := runtime_routine(name.lstrip("_")):
         return Symbol(routine.name, "runtime")
-    if kind := background_kind(name, source) or background_kind(printed, ""):
-        return Symbol(name, "native", background=kind)
-    return Symbol(GC, "gc") if GC_WORKERS.search(printed) else Symbol(name, "native")
+    # A template's arguments may be all that tells a pause from a concurrent thread.
+    if GC_PAUSES.search(printed):
+        return GC_PAUSE
+    return Symbol(name, "native", background=background_kind(name, source) or background_kind(printed, ""))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -104,8 +107,17 @@ def is_harness(name: str) -> bool:
     return _HARNESS.search(name) is not None
 
 
+def is_jdk(name: str) -> bool:
+    return name.startswith(("java.", "javax.", "jdk.", "sun.", "com.sun."))
+
+
 def is_jmh_stub(name: str) -> bool:
     return name.endswith("_jmhStub")
+
+
+def is_benchmark_method(name: str, benchmark: str | None) -> bool:
+    """JMH joins a nested class and a method with dots, and its tables leave out the package."""
+    return bool(benchmark) and f".{name.replace('::', '.').replace('$', '.')}".endswith(f".{benchmark}")
 
 
 def method_part(name: str) -> str:

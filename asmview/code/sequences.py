@@ -1,11 +1,18 @@
 """Overhead that takes several instructions: checks, barriers and polls."""
 
+import re
 from collections.abc import Callable
 from itertools import takewhile
 
 from asmview.code.body import Body, Category, Op
 
 _CLASS_WORD = 8  # its offset in an object's header
+_COMPACT_CLASS = {0: 42, 4: 10}  # from the offset of a load to the shift that leaves the class
+TYPE_TESTS = ("instanceof", "checkcast")
+MONITOR_TAGS = ("monitorenter", "monitorexit", "synchronization")
+_MONITOR_REACH = 14
+_BIT_TESTS = ("test", "tbnz", "tbz", "or", "orr", "eor")
+_UNSAFE = re.compile(r"Unsafe::|VarHandle|\.atomic\.")
 _CARD_SHIFT = 9
 _ARRAY_ACCESS = ("aload", "astore")
 _STORES = ("putfield", "putstatic", "aastore")
@@ -40,7 +47,7 @@ def _thread_flag(body: Body, op: Op) -> list[Op]:
     if effect.area != "thread" or not effect.loads or is_poll(op):
         return []
     branch = _branch_after(body, op)
-    tests_mask = effect.kind == "compare" and effect.constant is None and effect.bits == 64
+    tests_mask = effect.op == "test" and effect.constant is None and effect.bits == 64
     is_barrier = branch and branch[0].effect.condition == "equal" and (effect.bits == 8 or tests_mask)
     return [op, *branch] if is_barrier else []
 
@@ -78,9 +85,84 @@ def _saved_frame_pointer(body: Body, op: Op) -> list[Op]:
     return [op] if any(each.effect.keeps_frame for each in near) else []
 
 
+def is_tagged_barrier(op: Op) -> bool:
+    """JDK 21 has no name yet for the relocation of a barrier."""
+    comment, effect = op.instruction.comment, op.effect
+    may_be = effect.op in ("shr", "shl", "jne") and comment.relocation("other") is not None
+    return may_be or comment.relocation("barrier") is not None
+
+
+def _tagged_barrier(body: Body, op: Op) -> list[Op]:
+    """Generational ZGC tags the shifts and tests that it patches. A tagged store is the program's own."""
+    if not is_tagged_barrier(op) or op.effect.stores:
+        return []
+    if op.effect.jumps:
+        return [*(each for each in body.before(op, 1) if each.effect.kind == "compare"), op]
+    colours = [
+        each
+        for each in body.after(op, 1)
+        if each.effect.op == "or" and each.effect.writes == op.effect.writes
+    ]
+    return [op, *colours, *_branch_after(body, op)]
+
+
+def takes_monitor(body: Body, op: Op) -> bool:
+    """A monitor is taken or released by an atomic change to the object's first word, where no field is."""
+    effect = op.effect
+    if not effect.atomic or effect.fence or any(_UNSAFE.search(name) for name in op.stack):
+        return False
+    in_header = effect.memory is not None and not effect.memory.value and not effect.index_register
+    tests_lock_bits = any(
+        x.effect.op in _BIT_TESTS and x.effect.constant in (1, 2) for x in body.before(op, 8)
+    )
+    return (
+        op.tag in MONITOR_TAGS
+        or tests_lock_bits
+        or (in_header and "cmpxchg" in effect.op and effect.bits == 64)
+    )
+
+
+def _monitor(body: Body, op: Op) -> list[Op]:
+    """Around that change, JDK 21 counts the thread's monitors, and lightweight locking stacks them."""
+    near = (
+        [*body.before(op, _MONITOR_REACH), *body.after(op, _MONITOR_REACH)] if takes_monitor(body, op) else []
+    )
+    return [x for x in near if x.effect.area == "thread" and x.effect.bits != 8 and not is_poll(x)]
+
+
+def _card_fence(body: Body, op: Op) -> list[Op]:
+    """G1 orders the store of a reference before its second look at the card."""
+    for each in body.after(op, 2) if op.effect.fence else ():
+        if (
+            each.effect.loads
+            and each.effect.bits == 8
+            and each.effect.memory
+            and not each.effect.memory.value
+        ):
+            queue = [x for x in body.before(op, 2) if x.effect.area == "thread"]
+            return [*queue, op, each, *_branch_after(body, each)]
+    return []
+
+
+def finds_card(op: Op) -> bool:
+    return op.effect.shifts_right and op.effect.constant == _CARD_SHIFT and op.effect.bits == 64
+
+
+def scattered_card_marks(body: Body) -> list[Op]:
+    """In an unrolled loop the shifts that find the cards can be far from the stores that dirty them."""
+    shifts = list(filter(finds_card, body.ops))
+    stores = [
+        op
+        for op in (body.ops if shifts else ())
+        if op.effect.stores and op.effect.bits == 8 and op.effect.constant == 0 and op.effect.index_register
+        if op.effect.memory and not op.effect.memory.value
+    ]
+    return [*shifts, *stores] if stores else []
+
+
 def _card_mark(body: Body, op: Op) -> list[Op]:
     """The address of a stored reference is shifted to find its card, a byte that is then tested or set."""
-    if not op.effect.shifts_right or op.effect.constant != _CARD_SHIFT or op.effect.bits != 64:
+    if not finds_card(op):
         return []
     after = body.after(op, 5)
     card = next((place for place, each in enumerate(after) if each.effect.memory), None)
@@ -101,14 +183,33 @@ def loads_class(op: Op) -> bool:
     return op.effect.loads and op.effect.area == "heap" and memory is not None and memory.value == _CLASS_WORD
 
 
+def _loads_compact_class(body: Body, op: Op) -> bool:
+    """With compact headers the class is the top of the mark word, which is loaded and shifted."""
+    memory = op.effect.memory
+    shift = (
+        _COMPACT_CLASS.get(memory.value) if memory and op.effect.loads and op.effect.area == "heap" else None
+    )
+    following = body.after(op, 2) if shift else []
+    return any(
+        x.effect.shifts_right and x.effect.constant == shift and op.effect.writes in x.effect.reads
+        for x in following
+    )
+
+
+def _tagged_type_check(body: Body, op: Op) -> list[Op]:
+    branch = _branch_after(body, op)
+    tag = branch[0].instruction.comment.bytecode if branch else None
+    return [op, *branch] if tag and tag.opcode in TYPE_TESTS and not op.effect.zero_test else []
+
+
 def _type_check(body: Body, op: Op) -> list[Op]:
     """An object's class word is loaded, and it or a word of the class is tested for equality."""
     effect = op.effect
-    if not loads_class(op):
+    if not loads_class(op) and not _loads_compact_class(body, op):
         return []
     if effect.kind == "compare":
-        branch = _branch_after(body, op)
-        return [op, *branch] if branch and branch[0].effect.condition == "equal" and effect.constant else []
+        branch, is_class = _branch_after(body, op), effect.op == "cmp" and effect.constant
+        return [op, *branch] if branch and branch[0].effect.condition == "equal" and is_class else []
     holding, chain, checked = {effect.writes}, [op], 0
     for each in body.after(op, 24):
         if each.effect.kind == "call" or each.effect.stores or len(chain) - checked > 6:
@@ -180,6 +281,8 @@ SEQUENCES: dict[str, tuple[_Rule, ...]] = {
         ("calls", _entry_barrier),
         ("bounds checks", _bounds_check),
         ("null checks", _null_check),
+        ("GC barriers", _tagged_barrier),
+        ("type checks", _tagged_type_check),
         ("type checks", _type_check),
     ),
     "move": (
@@ -187,8 +290,15 @@ SEQUENCES: dict[str, tuple[_Rule, ...]] = {
         ("safepoint polls", _poll),
         ("GC barriers", _thread_flag),
         ("GC barriers", _trap_mask),
+        ("GC barriers", _tagged_barrier),
         ("type checks", _type_check),
     ),
-    "integer": (("GC barriers", _card_mark),),
-    "branch": (("null checks", _null_check),),
+    "integer": (
+        ("GC barriers", _card_mark),
+        ("GC barriers", _tagged_barrier),
+        ("GC barriers", _card_fence),
+        ("locks", _monitor),
+    ),
+    "branch": (("null checks", _null_check), ("GC barriers", _tagged_barrier)),
+    "other": (("GC barriers", _card_fence), ("locks", _monitor)),
 }

@@ -25,6 +25,9 @@ class Ledger:
         self.sides = a, b
         self._open = [a.parts, b.parts]
 
+    def unclaimed(self, side: int) -> list[Sample]:
+        return self._open[side]
+
     def peek(self, side: int, test: Test) -> Charge:
         share = sum(sample.share for sample in self._open[side] if test(sample))
         return Charge(share, cost_of(share, self.sides[side].price))

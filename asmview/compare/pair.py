@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from asmview.compare.align import Passage
+from asmview.compare.location import locate
 from asmview.compare.routines import RoutinePair, rest_of, routine_pairs
-from asmview.compare.scores import Scores, compare_scores, verdict_of, warnings_of
+from asmview.compare.scores import Scores, compare_scores, options_apart, verdict_of, warnings_of
 from asmview.compare.sides import Both
 from asmview.profile.measurement import Measurement
 from asmview.units import time_unit
@@ -43,9 +44,18 @@ class Pair:
     def routines(self) -> list[RoutinePair]:
         return routine_pairs(*self.sides)
 
+    @cached_property
+    def location(self) -> str | None:
+        is_open = self.gap and self.score.significant is not False
+        return locate(*self.sides, self.routines, self.gap, self.unit) if is_open and self.gap else None
+
     @property
     def rest(self) -> Both[float | None]:
         return Both(*map(rest_of, self.sides))
+
+    @property
+    def options(self) -> Both[list[str]]:
+        return options_apart(self.sides.a.trial, self.sides.b.trial)
 
     @property
     def warnings(self) -> list[str]:

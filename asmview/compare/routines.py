@@ -1,11 +1,14 @@
 """The routines of two sides, row by row."""
 
 import math
+from collections.abc import Collection
 from typing import NamedTuple
 
+from asmview.code.names import is_benchmark_method, is_jmh_stub
+from asmview.model.log import Trial
 from asmview.profile.costs import cost_of
 from asmview.profile.measurement import Measurement
-from asmview.profile.results import Routine, State
+from asmview.profile.results import State
 
 _UNEVEN = 15.0  # percent of the samples
 
@@ -15,6 +18,7 @@ class Standing(NamedTuple):
     share: float | None = None
     cost: float | None = None
     error: float | None = None
+    forks_differ: bool = False
 
 
 class RoutinePair(NamedTuple):
@@ -24,21 +28,36 @@ class RoutinePair(NamedTuple):
     delta: float | None
     within_noise: bool
     background: str | None
+    counterpart: str | None
 
 
 def routine_pairs(a: Measurement, b: Measurement) -> list[RoutinePair]:
     """Largest difference in cost first, or failing that the largest share."""
     pairs, prices = [], (a.price, b.price)
-    for name in a.routines | b.routines:
-        seen = [side.routines[name] for side in (a, b) if name in side.routines]
-        first, second = _standing(a.routines.get(name)), _standing(b.routines.get(name))
+    partners = counterparts(a.trial, a.routines, b.trial, b.routines)
+    for name in (name for name in a.routines | b.routines if name not in partners.values()):
+        other = partners.get(name, name)
+        seen = list(filter(None, [a.routines.get(name), b.routines.get(other)]))
+        first, second = _standing(a, name), _standing(b, other)
         known = all(prices) and all(each.share is not None for each in seen)
         priced = known and any(each.cost is not None for each in seen)
         delta = (second.cost or 0) - (first.cost or 0) if priced else None
         noise = math.hypot(cost_of(first.error, prices[0]) or 0, cost_of(second.error, prices[1]) or 0)
         background = next(filter(None, (each.background for each in seen)), None)
-        pairs.append(RoutinePair(name, first, second, delta, priced and abs(delta or 0) <= noise, background))
+        within_noise = priced and abs(delta or 0) <= noise
+        pairs.append(RoutinePair(name, first, second, delta, within_noise, background, partners.get(name)))
     return sorted(pairs, key=lambda x: (-abs(x.delta or 0), -max(x.a.share or 0, x.b.share or 0), x.name))
+
+
+def counterparts(a: Trial, in_a: Collection[str], b: Trial, in_b: Collection[str]) -> dict[str, str]:
+    """Two benchmark methods that are compared, and their JMH stubs, unless one side shows both."""
+    found = {}
+    for is_it in (is_benchmark_method, lambda name, _: is_jmh_stub(name)):
+        first = [name for name in in_a if is_it(name, a.benchmark) and name not in in_b]
+        second = [name for name in in_b if is_it(name, b.benchmark) and name not in in_a]
+        if len(first) == len(second) == 1:
+            found[first[0]] = second[0]
+    return found
 
 
 def rest_of(side: Measurement) -> float | None:
@@ -66,5 +85,8 @@ def _undivided(side: Measurement) -> float:
     )
 
 
-def _standing(routine: Routine | None) -> Standing:
-    return Standing(routine.state, routine.share, routine.cost, routine.error) if routine else Standing()
+def _standing(side: Measurement, name: str) -> Standing:
+    if not (routine := side.routines.get(name)):
+        return Standing()
+    states = {fork.by_name[name].state for fork in side.sampled if name in fork.by_name}
+    return Standing(routine.state, routine.share, routine.cost, routine.error, len(states) > 1)

@@ -1,8 +1,12 @@
 """Whether two scores differ, and whether the runs behind them can be compared."""
 
+import math
+import re
 from collections.abc import Callable, Iterator
+from statistics import fmean
 from typing import NamedTuple
 
+from asmview.compare.sides import Both
 from asmview.model.events import event_of
 from asmview.model.log import Score, Trial
 from asmview.profile.costs import time_of
@@ -11,6 +15,15 @@ from asmview.units import figure
 
 # Below this ratio a percentage reads better than a factor.
 _FACTOR_FROM = 1.2
+# JMH's 99.9% interval around three iterations is so wide that it hides any gap.
+_FAR_APART = 2
+_FEWEST_ITERATIONS = 3
+_ROUNDING = 0.02
+_OPTION = re.compile(r"-\S+(?: +[^-\s]\S*)*")  # --add-modules takes its value after a space
+_OF_THE_PROFILER = re.compile(
+    r"-XX:[+-]?(?:UnlockDiagnosticVMOptions|Log(?:Compilation|File)|TraceClassLoading|DebugNonSafepoints|Print(?:Assembly"
+    r"|Interpreter|N\w*Methods|\w+Handlers|MethodHandleStubs|StubCode|Compilation|Inlining))|-Djmh\.perfasm\."
+)
 # What has to be alike on both sides, and what follows if it is not.
 _SETTINGS: dict[str, tuple[Callable[[Measurement], object], str]] = {
     "blackhole mode": (
@@ -50,7 +63,36 @@ def compare_scores(a: Trial, b: Trial) -> Scores:
         speedup = first.value / second.value
         if first.high is not None and second.high is not None:
             significant = first.high < (second.low or 0) or second.high < (first.low or 0)
+        times = _iteration_times(a, first.value), _iteration_times(b, second.value)
+        if all(times) and any(min(slow) >= _FAR_APART * max(fast) for slow, fast in (times, times[::-1])):
+            significant = True
     return Scores(a.score, b.score, speedup, significant)
+
+
+def _iteration_times(trial: Trial, time: float) -> list[float]:
+    """None, unless they are all there: their mean has to be the score."""
+    values, score = trial.iterations, trial.score
+    if not score or len(values) < _FEWEST_ITERATIONS or not all(values):
+        return []
+    if not math.isclose(fmean(values), score.value, rel_tol=_ROUNDING):
+        return []
+    return [
+        time * (value / score.value if score.unit.endswith("/op") else score.value / value)
+        for value in values
+    ]
+
+
+def options_apart(a: Trial, b: Trial) -> Both[list[str]]:
+    """The VM options that only one side has. Without both headers nothing is known."""
+    if a.setup.options is None or b.setup.options is None:
+        return Both([], [])
+    first, second = (dict.fromkeys(_OPTION.findall(trial.setup.options or "")) for trial in (a, b))
+    return Both(
+        *(
+            [x for x in own if x not in other and not _OF_THE_PROFILER.match(x)]
+            for own, other in [(first, second), (second, first)]
+        )
+    )
 
 
 def change_words(speedup: float) -> str:

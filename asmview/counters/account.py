@@ -14,6 +14,7 @@ ASSUMED_NOISE = 0.02
 # With five runs, 95% of the means lie within 2.8 standard errors.
 _STANDARD_ERRORS = 3
 _SAME_WORK = 0.01
+_MOSTLY = 0.75
 
 
 class Delta(NamedTuple):
@@ -86,6 +87,12 @@ class Account:
         work = self.instructions
         return work is not None and (work.is_noise or abs(work.change) <= _SAME_WORK * work.mean)
 
+    @property
+    def work_is_unresolved(self) -> bool:
+        """The instructions are inside their noise, but that is too wide to call them the same."""
+        work = self.instructions
+        return work is not None and work.is_noise and abs(work.change) > ASSUMED_NOISE * work.mean
+
     def causes_in_cycles(self) -> Iterator[Cause]:
         work, cycles = self.instructions, self.cycles
         if cycles and work and work.a and work.b and not self.same_work:
@@ -125,10 +132,26 @@ class Account:
             return None
         noise = math.hypot(self.elapsed.noise or 0, self.cpu.noise or 0) or ASSUMED_NOISE * self.elapsed.mean
         arithmetic = f"{figure(before)} s → {figure(after)} s"
+        change, faults = after - before, self.delta("major-faults")
+        if faults and costs.waits_for_disk(abs(change), math.copysign(1, change) * faults.change):
+            # A major fault is a read from disk. The CPU time that the kernel spends on it goes with the wait.
+            amount = change + (self.cpu.change if self._is_in_the_kernel(self.cpu) else 0)
+            arithmetic = f"{quantity(round(faults.change), True)} reads from disk, with their wait"
+            return Cause(
+                "paging",
+                "time in major faults",
+                ("major-faults", "elapsed"),
+                arithmetic,
+                amount,
+                False,
+                False,
+            )
         events = ("elapsed", "task-clock", "user")
-        return Cause(
-            "off-cpu", "time off CPU", events, arithmetic, after - before, False, abs(after - before) <= noise
-        )
+        return Cause("off-cpu", "time off CPU", events, arithmetic, change, False, abs(change) <= noise)
+
+    def _is_in_the_kernel(self, cpu: Delta) -> bool:
+        system = self.delta("sys")
+        return system is not None and system.change * cpu.change >= _MOSTLY * cpu.change**2
 
     def _cause(self, kind: str, name: str, event: str, cycles_each: int = 1) -> Iterator[Cause]:
         delta, work = self.delta(event), self.instructions
@@ -145,12 +168,13 @@ class Account:
         yield Cause(kind, name, (event,), arithmetic, change * cycles_each, cycles_each > 1, delta.is_noise)
 
     def _paging(self, per_second: float) -> Iterator[Cause]:
-        if (faults := self.delta("page-faults")) and faults.is_real:
+        event = "minor-faults" if self.delta("minor-faults") else "page-faults"
+        if (faults := self.delta(event)) and faults.is_real:
             arithmetic = (
                 f"{quantity(round(faults.change), True)} × about {costs.PAGE_FAULT_SECONDS * 1e6:g} µs"
             )
             amount = faults.change * costs.PAGE_FAULT_SECONDS * per_second
-            yield Cause("paging", "page faults", ("page-faults",), arithmetic, amount, True, False)
+            yield Cause("paging", event.replace("-", " "), (event,), arithmetic, amount, True, False)
 
     def _delta(self, a: Count | None, b: Count | None) -> Delta | None:
         if not a or not b or a.value is None or b.value is None:

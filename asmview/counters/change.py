@@ -119,6 +119,7 @@ def _verdict(account: Account, basis: Basis | None, is_real: bool, per: str) -> 
         return f"inconclusive: {change} in {basis.name} is inside the noise"
     more = "more" if delta.change > 0 else "fewer" if basis.unit == "cycles" else "less"
     work = " for the same instructions" if account.same_work else ""
+    work = ", and the change in instructions is inside the noise" if account.work_is_unresolved else work
     return f"B takes {basis.words(delta.change)} {more} {basis.name}{per} ({change}){work}"
 
 

@@ -25,6 +25,8 @@ _HEAVY_MULTIPLEXING = 50.0  # percent of the time counted
 _STEADY = 2.0  # percent
 _MANY_PER_SECOND = {"cpu-migrations": 10, "context-switches": 1000}
 _TOO_FEW_TO_MATTER = 20
+_SOFTWARE = ("task-clock", "page-faults", "minor-faults", "major-faults", *_MANY_PER_SECOND)
+_BUSY = 0.9  # CPUs
 
 
 class Metric(NamedTuple):
@@ -73,7 +75,8 @@ def _percent(fraction: float | None) -> float | None:
 
 def _missing(tally: Tally) -> Iterator[str]:
     missing = [name for name, count in tally.block.events.items() if count.value is None]
-    if "cycles" not in tally.counts and any(event_of(name).name == "cycles" for name in missing):
+    hardware = [name for name in tally.events if name not in _SOFTWARE]
+    if not hardware and any(event_of(name).name == "cycles" for name in missing):
         yield (
             "No hardware counter worked, as is usual in a VM, so there is no IPC. "
             "perfasm on cycles will not work there either: use -prof perfasm:events=cpu-clock."
@@ -84,6 +87,11 @@ def _missing(tally: Tally) -> Iterator[str]:
         yield (
             f"{counted(len(unread), 'line')} among the counts could not be read: "
             f"{listed(list(map(str, unread)))}."
+        )
+    if tally.is_last_run:
+        yield (
+            "This version of perf prints the counts of the last run beside the mean time of all runs. "
+            "The CPU time that is used here is the mean, taken from perf's own rates."
         )
     if tally.pmu:
         yield (
@@ -107,8 +115,14 @@ def _multiplexing(tally: Tally) -> Iterator[str]:
 
 
 def _interference(tally: Tally) -> Iterator[str]:
+    """A program's own sleeps and reads are switches too, and a thread that wakes may do so on another CPU."""
     seconds = tally.cpu.value if tally.cpu else None
-    counts = {name: tally[name] or 0 for name in _MANY_PER_SECOND}
+    if (tally.cpus_used or 0) < _BUSY or tally.block.whole_cpus:
+        return
+    # Several threads may be waiting for each other.
+    counts = {
+        x: tally[x] or 0 for x in _MANY_PER_SECOND if x == "cpu-migrations" or tally.off_cpu is not None
+    }
     many = [
         f"{quantity(round(count / seconds))} {name.replace('-', ' ').replace('cpu', 'CPU')}"
         for name, count in counts.items()
@@ -119,7 +133,7 @@ def _interference(tally: Tally) -> Iterator[str]:
 
 
 def _steadiness(tally: Tally) -> Iterator[str]:
-    noise = {name: count.noise for name, count in tally.counts.items() if count.noise is not None}
+    noise = tally.noise
     if not noise or tally.block.origin == "perfnorm":
         return
     steady, noisy = (

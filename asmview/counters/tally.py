@@ -1,5 +1,6 @@
 """A counter block by canonical event, whatever perf called them."""
 
+import math
 from dataclasses import replace
 
 from asmview.model.counters import Count, CounterBlock
@@ -19,6 +20,10 @@ _CLOCKS_AGREE = 1.25
 # a CPU.
 _ONE_THREAD = 1.05
 _ALL_IN_USER_MODE = 0.97
+_HALF_A_DIGIT = 0.0005  # perf prints its rates with three decimals
+_RATES_AGREE = 0.005
+_FEWEST_MAJOR_FAULTS = 10
+_SLOWEST_READ_SECONDS = 0.01  # a seek of a spinning disk
 
 
 class Tally:
@@ -42,6 +47,30 @@ class Tally:
                 self.counts.setdefault(event.name, count)
                 self.events.setdefault(event.name, event)
         self.counts.update(block.clocks)
+        self.noise = {name: count.noise for name, count in self.counts.items() if count.noise is not None}
+        self.is_last_run = False
+        if clock := self.counts.get("task-clock"):
+            self._use_rates(clock)
+
+    def _use_rates(self, clock: Count) -> None:
+        """perf's own rates hold two times that it may not print: the elapsed one, and the mean CPU time."""
+        seconds = (clock.value or 0) / 1000
+        if "elapsed" not in self.counts and clock.rate:
+            rounding = 100 * _HALF_A_DIGIT / clock.rate
+            noise = rounding if rounding > 1 else clock.noise
+            self.counts["elapsed"] = Count(seconds / clock.rate, clock.line, "seconds", noise)
+        # With -r, perf 6.1 prints the last run's counts, but divides them by the mean CPU time.
+        rated = [
+            x for x in self.counts.values() if x is not clock and x.value and x.rate and _is_precise(x.rate)
+        ]
+        means = [(x.value or 0) / (x.rate or 1) for x in rated]
+        if means and clock.noise is not None and abs(means[0] - seconds) > _RATES_AGREE * seconds:
+            self.is_last_run = True
+            spread = math.sqrt(self.block.repeats or 1)  # from the error of a mean to that of one run
+            self.counts |= {
+                x: replace(self.counts[x], noise=(self.counts[x].noise or 0) * spread) for x in self.events
+            }
+            self.counts["task-clock"] = replace(clock, value=1000 * means[0])
 
     def __getitem__(self, name: str) -> float | None:
         return self.counts[name].value if name in self.counts else None
@@ -80,8 +109,13 @@ class Tally:
 
     @property
     def off_cpu(self) -> float | None:
-        """Seconds of waiting. With more than one CPU in use the subtraction means nothing."""
+        """Seconds of waiting. The subtraction means something only for one thread of one program."""
         used, elapsed = self.cpus_used, self["elapsed"]
+        # Without a heading, cpu-clock is the only sign of -a or -C, whose default it is.
+        whole_cpus = self.block.whole_cpus or (not self.block.command and "cpu-clock" in self.block.events)
+        contradicted = "user" in self.counts and self.block.origin == "perf stat" and not self.splits_time
+        if whole_cpus or contradicted:
+            return None
         return max(0.0, 1 - used) * elapsed if used is not None and elapsed and used <= _ONE_THREAD else None
 
     @property
@@ -91,3 +125,13 @@ class Tally:
         if user is None or system is None or not cpu or self.block.origin == "-prof perf":
             return False
         return user + system <= _CLOCKS_AGREE * (cpu.value or 0) + 0.01
+
+
+def waits_for_disk(seconds: float, major_faults: float) -> bool:
+    """Whether that many reads from disk can account for that wait."""
+    return major_faults >= _FEWEST_MAJOR_FAULTS and 0 < seconds <= major_faults * _SLOWEST_READ_SECONDS
+
+
+def _is_precise(rate: float) -> bool:
+    """Whether it has four digits. Old versions of perf print 0.002 M/sec, which has one."""
+    return float(f"{rate:.3g}") != round(rate, 3)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from asmview.counters.metrics import Counted, counted_in
 from asmview.findings.counter_signs import signs_in
 from asmview.findings.finding import Finding
+from asmview.profile.hottest import HottestLoop, hottest_loop
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import Profile
 from asmview.profile.sweeps import Sweep, sweeps_of
@@ -19,6 +20,7 @@ class Counters(Counted):
 @dataclass(frozen=True, repr=False)
 class Examined(Measurement):
     counters: list[Counters]
+    hottest_loops: dict[int | None, HottestLoop | None]  # by the number of the fork
 
 
 @dataclass(frozen=True)
@@ -50,5 +52,7 @@ def examine(measurements: Iterable[Measurement]) -> Analysis:
     for each in measurements:
         blocks = (counted_in(each.trial, block) for block in each.trial.counters)
         counters = [Counters(**vars(x), findings=list(signs_in(x.block, x.trial.source))) for x in blocks]
-        examined.append(Examined(each.trial, each.forks, counters))
+        examined.append(
+            Examined(each.trial, each.forks, counters, {x.fork: hottest_loop(x) for x in each.forks})
+        )
     return Analysis(examined)

@@ -9,10 +9,10 @@ from asmview.compare.routines import RoutinePair, undivided_side
 from asmview.compare.sides import Both, letter
 from asmview.counters.change import Change
 from asmview.findings.finding import Finding, PricedFinding
-from asmview.units import duration, listed
+from asmview.profile.places import is_printed
+from asmview.units import listed
 
 _EXPLAINED = 50.0  # percent of the gap
-_NOTABLE = 0.1  # of the gap
 _ROUTINES = 10
 _WORTH_A_ROW = 1.0  # percent of the samples
 
@@ -63,10 +63,14 @@ class Comparison(Pair):
             yield "Unseen code may be inlined without a trace, removed, or too cold to print."
 
     @property
+    def leading(self) -> list[PricedFinding]:
+        return [finding for finding in self.findings if not finding.minor]
+
+    @property
     def explanation(self) -> str | None:
-        findings, significant = self.findings, self.score.significant
+        leading, significant = self.leading, self.score.significant
         profiled = all(side.clearest.parts or side.clearest.bodies for side in self.sides)
-        code = " The code differs all the same:" if findings else " The code gives no finding."
+        code = " The code differs all the same:" if self.findings else " The code gives no finding."
         if significant is False:
             return (
                 "The scores do not show that either side is faster; "
@@ -75,35 +79,30 @@ class Comparison(Pair):
         if self.gap is None:
             return (
                 "Without both scores there are no costs, and shares alone cannot say which side is faster."
-                + (code if profiled and not findings else "")
+                + (code if profiled and not self.findings else "")
             )
         unsure = (
             ""
             if significant
             else "A score has no error, so the gap may be noise; three iterations or more give one."
         )
-        explained = sum(finding.part or 0 for finding in findings)
-        if explained >= _EXPLAINED or not self.gap:
+        explained = sum(finding.part or 0 for finding in leading)
+        if explained >= _EXPLAINED or not self.gap or (leading and not significant):
             return unsure or None
         if not profiled:
             return f"{unsure} To see why, run both sides with -prof perfasm.".strip()
-        opening = (
-            f"The findings explain only {explained:.0f}% of the gap."
-            if explained >= 1
-            else "No finding explains the gap."
-        )
-        if findings and findings[0].cost is None:
+        opening = "The cause of the gap is not known."
+        if explained:
+            opening = f"The findings explain {explained:.0f}% of the gap. The cause of the rest is not known."
+        elif leading:
             opening = "The findings' part of the gap is not established."
-        advice = "Next, compare the code with diff --asm, and the counters with -prof perfnorm."
-        return " ".join(filter(None, [unsure, opening, self._largest(self.gap), advice]))
+        return " ".join(filter(None, [unsure, opening, self._next_step()]))
 
-    def _largest(self, gap: float) -> str:
-        java = {name for side in self.sides for name, each in side.routines.items() if each.kind == "java"}
-        incomparable = set() if undivided_side(*self.sides) is None else java
-        largest = [
-            f"{x.name} ({duration(x.delta, self.unit, signed=True)}/op)"
-            for x in self.routines
-            if x.delta and not x.within_noise and x.delta / gap >= _NOTABLE and x.name not in incomparable
-        ][:3]
-        what = "difference in cost is" if len(largest) == 1 else "differences in cost are"
-        return f"The largest {what} in {listed(largest)}." if largest else ""
+    def _next_step(self) -> str:
+        hidden = [letter(at) for at, side in enumerate(self.sides) if not is_printed(side.clearest)]
+        if hidden:
+            return (
+                f"The hot code of {listed(hidden)} is not all printed with its samples. Next, get that, "
+                "with hsdis and -prof 'perfasm:hotThreshold=0.02;tooBigThreshold=5000'."
+            )
+        return "Next, count missed jumps and cache misses with -prof perfnorm, and compare with diff --asm."

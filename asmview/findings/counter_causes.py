@@ -53,9 +53,16 @@ _ADVICE = {
     "off-cpu": _Advice(
         "waiting",
         "A profile of cycles cannot see it, and the subtraction holds for one thread only. "
-        "Look for sleeps, I/O and locks with a wall-clock profiler.",
+        "It may be sleeps, I/O or locks, which a wall-clock profiler shows, "
+        "or a wait for a CPU on a busy machine.",
     ),
 }
+_FROM_DISK = _Advice(
+    "paging from disk",
+    "The pages were not in memory: a file was not yet cached, or memory had been swapped out. "
+    "Next, compare the free memory, and run both sides with the cache in the same state:",
+    ("free -h",),
+)
 COUNTER_KINDS = tuple(_ADVICE)
 _MOST = 50.0  # percent of the change
 
@@ -69,7 +76,7 @@ class Blamed(Facts):
 
     def words(self) -> Words:
         cause, part = self.term.cause, self.term.part or 0
-        advice = _ADVICE[cause.kind]
+        advice = _FROM_DISK if "major-faults" in cause.events else _ADVICE[cause.kind]
         opening = (
             "The cause is most likely" if self.leads and part >= _MOST else "Part of the cause is likely"
         )
@@ -80,14 +87,14 @@ class Blamed(Facts):
         )
         evidence = [x for side in (0, 1) for x in cite_counts(SIDES[side], self.blocks[side], cause.events)]
         remark = f"In B, {_in_words(self.term)}: {part:,.0f}% of the change.{rivals} {advice.next_step}"
-        return Words(f"{opening} {advice.cause}", evidence, remark=remark, commands=advice.commands)
+        return Words(f"{opening} {advice.cause}", evidence, reason=remark, commands=advice.commands)
 
 
 def causes_of(change: Change) -> Iterator[Finding]:
     rivals = [term for term in change.ranked if 0 < (term.part or 0) < EXPLAINS]
     sources, blocks = tuple(x.trial.source for x in change.sides), [x.block for x in change.sides]
     for place, term in enumerate(term for term in change.ranked if (term.part or 0) >= EXPLAINS):
-        facts = Blamed(int(term.cause.amount > 0), None, term, place == 0, rivals, blocks)
+        facts = Blamed(int(term.cause.amount > 0), None, term, place == 0, rivals, blocks, likely=True)
         yield Finding(term.cause.kind, facts, sources, part=term.part)
 
 

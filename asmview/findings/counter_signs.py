@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from asmview.compare.sides import Side
-from asmview.counters.tally import BRANCH_MISS_CYCLES, Tally
+from asmview.counters.tally import BRANCH_MISS_CYCLES, Tally, waits_for_disk
 from asmview.findings.facts import Evidence, Facts, Words
 from asmview.findings.finding import Finding
 from asmview.model.counters import CounterBlock
@@ -18,8 +18,13 @@ _STALLS = {"memory": "stalled-cycles-backend", "frontend": "stalled-cycles-front
 _WORDS = {
     "off-cpu": (
         "{waited} s of the {elapsed} s were spent off CPU ({0:.0%})",
-        "A profile of cycles cannot see that waiting: look for sleeps, I/O and locks with a wall-clock "
-        "profiler. The subtraction holds for one thread only; several may have waited longer.",
+        "A profile of cycles cannot see that waiting. It may be sleeps, I/O or locks, which a "
+        "wall-clock profiler shows, or a wait for a CPU on a busy machine. "
+        "The subtraction holds for one thread only.",
+    ),
+    "paging": (
+        "{waited} s of the {elapsed} s were spent off CPU ({0:.0%}), most likely in major faults",
+        "A major fault is a read from disk: a file was not yet cached, or memory had been swapped out.",
     ),
     "memory": (
         "The back end stalled in {0:.0%} of the cycles",
@@ -48,18 +53,25 @@ class Sign(Facts):
         headline = headline.format(
             self.fraction, waited=figure(self.fraction * elapsed), elapsed=figure(elapsed)
         )
-        return Words(headline, cite_counts(None, self.block, self.events), remark=advice)
+        return Words(headline, cite_counts(None, self.block, self.events), reason=advice)
 
 
 def signs_in(block: CounterBlock, source: str) -> Iterator[Finding]:
     def sign(kind: str, fraction: float, *events: str) -> Finding:
-        return Finding(kind, Sign(0, None, kind, block, fraction, events), (source,))
+        return Finding(
+            kind,
+            Sign(0, None, kind, block, fraction, events, likely=kind in ("branches", "paging")),
+            (source,),
+        )
 
     tally = Tally(block)
     waited, elapsed = tally.off_cpu, tally["elapsed"]
     # Starting a process takes some milliseconds that its counters do not see.
     if waited and elapsed and waited >= max(_NOTABLE_WAIT * elapsed, 0.01):
-        yield sign("off-cpu", waited / elapsed, "task-clock", "elapsed", "user", "sys")
+        if waits_for_disk(waited, tally["major-faults"] or 0):
+            yield sign("paging", waited / elapsed, "major-faults", "task-clock", "elapsed")
+        else:
+            yield sign("off-cpu", waited / elapsed, "task-clock", "elapsed", "user", "sys")
     for kind, event in _STALLS.items():
         if _NOTABLE_STALLS <= (stalls := tally.ratio(event, "cycles") or 0) <= 1:
             yield sign(kind, stalls, event, "cycles")

@@ -14,7 +14,7 @@ from asmview.counters.change import compare_counters
 from asmview.counters.forks import averaged
 from asmview.findings.comparison import Comparison, CounterComparison
 from asmview.findings.counter_causes import causes_of
-from asmview.findings.search import search
+from asmview.findings.ranking import findings_of
 from asmview.model.log import Trial
 
 
@@ -53,8 +53,7 @@ def explain(matches: list[Match], asm: bool, progress: Callable[[str], None]) ->
         counters = list(_counters(a.trial, b.trial)) if a and b else []
         if a and b and a.forks and b.forks:
             pair = Pair(Both(a, b), align(a.clearest, b.clearest) if asm else None)
-            gap = None if pair.score.significant is False else pair.gap
-            comparisons.append(Comparison(pair.sides, pair.passages, *search(pair.sides, gap), counters))
+            comparisons.append(Comparison(pair.sides, pair.passages, *findings_of(pair), counters))
         else:
             alone += counters
             sides = zip(SIDES, (a, b), strict=True)

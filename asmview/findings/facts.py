@@ -1,14 +1,16 @@
 """What a rule answers. A rule that yields nothing says that its cause is not there."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
 from asmview.code.body import Op
+from asmview.code.names import is_harness, is_jdk
 from asmview.compare.ledger import Test
 from asmview.compare.sides import SIDES, Side
-from asmview.profile.results import Home
+from asmview.profile.heat import share_of
+from asmview.profile.results import Home, Place, Routine
 
 
 class Evidence(NamedTuple):
@@ -24,14 +26,26 @@ class Words(NamedTuple):
     headline: str
     evidence: Sequence[Evidence]
     subject: str = "It"  # of the sentence about the cost
-    remark: str = ""
+    reason: str = ""  # what that means for a Java programmer
     commands: tuple[str, ...] = ()  # what to run next
+
+
+class Site(NamedTuple):
+    method: str
+    line: int | None
+
+    def __str__(self) -> str:
+        return f"{self.method}, line {self.line}" if self.line else self.method
 
 
 @dataclass(frozen=True)
 class Facts(ABC):
-    side: int  # the one that has the cause
+    side: int  # the one that the cause makes slower
     routine: str | None
+    _: KW_ONLY
+    site: Site | None = None
+    likely: bool = False  # The cause is inferred, and not seen in both listings.
+    absent: int | None = None  # the side that is proved to lack the thing altogether
 
     @abstractmethod
     def words(self) -> Words: ...
@@ -39,9 +53,10 @@ class Facts(ABC):
 
 class Found(NamedTuple):
     facts: Facts
-    samples: Test  # those that it explains
-    samples_in_b: Test | None = None  # where B's are others
+    samples: tuple[Test, Test]  # those that it explains, in A and in B
     priced: bool = True  # Not so where a side has no samples for single instructions.
+    explains: bool = True  # Not so where the difference is there, but cannot be what the time is spent on.
+    ends_search: bool = False
 
 
 class CannotTell(NamedTuple):
@@ -49,11 +64,35 @@ class CannotTell(NamedTuple):
 
 
 Answers = Iterator[Found | CannotTell]
-NO_ASSEMBLY = CannotTell("a side has no assembly")
 
 
-def cite(side: int, op: Op, text: str) -> Evidence:
-    return Evidence(SIDES[side], op.line, text, op)
+def site_of(op: Op) -> Site | None:
+    """The innermost line that is the user's own, or failing that the JDK's."""
+    frames = [Site(frame.method, frame.line) for frame in op.frames] or [Site(op.stack[0], None)]
+    named = [
+        site for site in reversed(frames) if not is_harness(site.method) and not site.method.startswith("<")
+    ]
+    return min(named, key=lambda site: is_jdk(site.method), default=None)
+
+
+def site_in(place: Place, op: Op | None = None) -> Site | None:
+    """That of an instruction, or else that of its loop."""
+    loop = Site(place.method, place.line) if place.method and not is_harness(place.method) else None
+    return (site_of(op) if op and (op.frames or not loop) else None) or loop
+
+
+def cite(side: int, op: Op, note: str = "") -> Evidence:
+    text = " ".join(op.instruction.text.split())
+    return Evidence(SIDES[side], op.line, f"{text} ({note})" if note else text, op)
+
+
+def cite_routine(side: int, routine: Routine) -> list[Evidence]:
+    home = routine.home
+    return [cite_home(side, routine.name, home, f"{routine.called_share:.1f}% in ")] if home else []
+
+
+def hottest(ops: Iterable[Op]) -> Op:
+    return max(ops, key=lambda op: (share_of(op), -op.line))
 
 
 def cite_home(side: int, routine: str, home: Home, before: str = "") -> Evidence:

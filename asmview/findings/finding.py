@@ -2,10 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from asmview.compare.ledger import Charge
+from asmview.compare.sides import SIDES, Side
 from asmview.findings.facts import Evidence, Facts, Words
 from asmview.units import NANOSECONDS, duration, figure, listed, percent
+
+Unpriced = Literal["unmeasured", "noise", "no cause"]
+_UNPRICED: dict[Unpriced | None, str] = {
+    "noise": "; the difference in cost is inside the sampling error",
+    "no cause": ", but this difference cannot be what that time is spent on",
+}
+_NOTABLE_TURN = 10  # points of a share
 
 
 @dataclass(frozen=True)
@@ -15,6 +24,7 @@ class Finding:
     sources: tuple[str, ...]
     cost: float | None = None
     part: float | None = None
+    minor: bool = False
 
     @cached_property
     def words(self) -> Words:
@@ -25,8 +35,16 @@ class Finding:
         return self.facts.routine
 
     @property
+    def certainty(self) -> Literal["seen", "likely"]:
+        return "likely" if self.facts.likely else "seen"
+
+    @property
+    def absent(self) -> Side | None:
+        return None if self.facts.absent is None else SIDES[self.facts.absent]
+
+    @property
     def detail(self) -> str:
-        return self.words.remark
+        return self.words.reason
 
     @property
     def message(self) -> str:
@@ -42,8 +60,9 @@ class Finding:
 
 @dataclass(frozen=True, kw_only=True)
 class PricedFinding(Finding):
-    charges: tuple[Charge, Charge] | None
-    within_noise: bool
+    charges: tuple[Charge, Charge]
+    unpriced: Unpriced | None  # why it has no cost, if the scores are not the reason
+    widened: bool  # to the code around the cause
     unit: str
     forks: list[tuple[int, int]]  # on each side: in how many it holds, and how many can tell
 
@@ -51,25 +70,38 @@ class PricedFinding(Finding):
     def detail(self) -> str:
         some = [f"{k} of {n} forks of {side}" for side, (k, n) in zip("AB", self.forks, strict=True) if k < n]
         forks = f"This holds in {listed(some)}." if some else ""
-        return " ".join(filter(None, [self._price(), forks, self.words.remark]))
+        site = f"At {self.facts.site}." if self.facts.site else ""
+        # What a cause would mean is left unsaid where it turns out to explain little.
+        return " ".join(filter(None, ["" if self.minor else self.words.reason, self._price(), forks, site]))
+
+    @property
+    def summary(self) -> str:
+        """The one line of a minor finding."""
+        if self.part is None:
+            return f"{self.words.headline}."
+        size = "under 1%" if abs(self.part) < 1 else f"{abs(self.part):,.0f}%"
+        return f"{self.words.headline} ({size} {'against' if self.part < 0 else 'of'} the gap)."
 
     def _price(self) -> str:
-        if not self.charges:
+        (a, b), cost, part = self.charges, self.cost, self.part
+        subject = "With the code around it, that" if self.widened else self.words.subject
+        if self.unpriced == "unmeasured":
             return "What that costs is unknown without the samples of single instructions."
-        (a, b), cost, part, subject = self.charges, self.cost, self.part, self.words.subject
-        if cost is None or part is None:
-            noise = "; the difference in cost is inside the sampling error" if self.within_noise else ""
-            return f"{subject} has {percent(a.share)} of the samples in A and {percent(b.share)} in B{noise}."
+        if cost is None:
+            why = _UNPRICED.get(self.unpriced, "")
+            return f"{subject} has {percent(a.share)} of the samples in A and {percent(b.share)} in B{why}."
         before, after = (figure((each.cost or 0) / NANOSECONDS[self.unit]) for each in (a, b))
         words = (
             f"{duration(abs(cost), self.unit)}/op {'more' if cost > 0 else 'less'} in B ({before} → {after})"
         )
-        if part < 0:
+        if part is not None and part < 0:
             words += ", which runs against the gap"
-        else:
+        elif part is not None:
             words += f", {part:,.0f}% of the gap" if part >= 1 else ", under 1% of the gap"
             words += " (other costs offset it)" if part > 105 else ""
-        if (b.share - a.share) * cost < 0 and abs(b.share - a.share) >= 3:
+        if (b.share - a.share) * cost < 0 and min(
+            abs(b.share - a.share), 100 - max(a.share, b.share)
+        ) >= _NOTABLE_TURN:
             turn = "rises" if cost < 0 else "falls"
             words += f", although its share {turn} from {a.share:.0f}% to {b.share:.0f}%"
         return f"{subject} costs {words}."

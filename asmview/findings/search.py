@@ -1,94 +1,58 @@
-"""Asks every rule about every fork of A against every fork of B, then prices and ranks the answers."""
+"""Asks every rule about one fork on each side, and holds each answer to the rules of truth."""
 
-import math
-from collections import defaultdict
+from collections.abc import Iterator
 from importlib import import_module
-from itertools import product
 from typing import NamedTuple
 
-from asmview.compare.ledger import Charge, Ledger
-from asmview.compare.sides import Both
-from asmview.findings.facts import CannotTell, Facts
-from asmview.findings.finding import PricedFinding
+from asmview.compare.ledger import Charge
+from asmview.findings.case import Case, Widened, either, is_java, on_both
+from asmview.findings.facts import CannotTell, Facts, Found
+from asmview.findings.finding import Unpriced
 from asmview.findings.kinds import KINDS
-from asmview.profile.costs import sampling_error
-from asmview.profile.measurement import Measurement
-from asmview.units import time_unit
+from asmview.profile.places import HOT_PLACE
 
-ForkPair = tuple[int, ...]
+# Of the gap. A finding that explains less is minor, and one that explains more has only moved time about.
+LEAST_PART, MOST_PART = 0.2, 1.5
 
 
-class _Hit(NamedTuple):
-    forks: ForkPair
+class Hit(NamedTuple):
     facts: Facts
-    charges: tuple[Charge, Charge] | None
+    charges: tuple[Charge, Charge]
+    unpriced: Unpriced | None
+    widened: bool = False
 
 
-def search(sides: Both[Measurement], gap: float | None) -> tuple[list[PricedFinding], dict[str, str]]:
-    """The findings by effect, and why each kind that no fork can tell is open. A real `gap` prices them."""
-    hits: dict[tuple[str, str | None], list[_Hit]] = defaultdict(list)
-    telling: dict[str, set[ForkPair]] = defaultdict(set)
-    reasons: dict[str, str] = {}
-    for forks in product(*(range(len(side.sampled)) for side in sides)):
-        ledger = Ledger(sides.a.sampled[forks[0]], sides.b.sampled[forks[1]])
-        for kind in KINDS:
-            answers = import_module(f"asmview.findings.kinds.{kind.replace('-', '_')}").find(ledger)
-            can_tell, found = True, False
-            for answer in answers:
-                if isinstance(answer, CannotTell):
-                    can_tell, reasons[kind] = False, reasons.get(kind, answer.why)
-                    continue
-                charges = (
-                    ledger.claim(0, answer.samples),
-                    ledger.claim(1, answer.samples_in_b or answer.samples),
-                )
-                found = True
-                hits[kind, answer.facts.routine].append(
-                    _Hit(forks, answer.facts, charges if answer.priced else None)
-                )
-            telling[kind] |= {forks} if found or can_tell else set()
-    findings = (_merged(kind, own, telling[kind], sides, gap) for (kind, _), own in hits.items())
-    unknown = {kind: why for kind, why in reasons.items() if not telling[kind]}
-    return sorted(filter(None, findings), key=_by_effect), unknown
+def search(case: Case) -> Iterator[tuple[str, list[Hit], CannotTell | None]]:
+    """For each kind: what it found, or else why it cannot tell."""
+    is_over = False
+    for kind in KINDS:
+        hits, doubts = [], []
+        for answer in (
+            () if is_over else import_module(f"{__package__}.kinds.{kind.replace('-', '_')}").find(case)
+        ):
+            if isinstance(answer, CannotTell):
+                doubts.append(answer)
+            elif hit := _settle(case, answer):
+                hits.append(hit)
+                is_over |= answer.ends_search
+        yield kind, hits, doubts[0] if doubts and not hits else None
 
 
-def _merged(
-    kind: str, hits: list[_Hit], telling: set[ForkPair], sides: Both[Measurement], gap: float | None
-) -> PricedFinding | None:
-    """Forks that show the same cause on opposite sides cancel out."""
-    fewer, most = sorted(([hit for hit in hits if hit.facts.side == side] for side in (0, 1)), key=len)
-    if len(fewer) == len(most):
+def _settle(case: Case, found: Found) -> Hit | None:
+    side, tests = found.facts.side, found.samples
+    other = sum(sample.share for sample in case.sides[1 - side].parts if tests[1 - side](sample))
+    if case.is_taken(side, tests[side]) or (other >= HOT_PLACE and case.is_taken(1 - side, tests[1 - side])):
         return None
-    unpriced = sum(not hit.charges for hit in hits)
-    charges = None
-    if priced := [hit.charges for hit in hits if hit.charges]:
-        shares = [sum(each[side].share for each in priced) / (len(telling) - unpriced) for side in (0, 1)]
-        a, b = (
-            Charge(share, side.price and share * side.price)
-            for share, side in zip(shares, sides, strict=True)
+    priced = found.priced and case.gap and all(each.price for each in case.sides)
+    if priced and case.gap:
+        for wider in (is_java, lambda sample: not sample.owner.background):
+            if case.excess(1, tests) / case.gap > MOST_PART:
+                tests = Widened(*either(tests, on_both(wider)))
+        case.has_lead |= (
+            found.explains and case.slower == side and case.excess(1, tests) / case.gap >= LEAST_PART
         )
-        charges = a, b
-    cost, within_noise = None, False
-    if gap and charges and a.cost is not None and b.cost is not None:
-        errors = [
-            (sampling_error(x.share, side.samples) or 0) * (side.price or 0)
-            for x, side in zip(charges, sides, strict=True)
-        ]
-        within_noise = abs(b.cost - a.cost) <= math.hypot(*errors)
-        cost = None if within_noise else b.cost - a.cost
-    return PricedFinding(
-        *(kind, most[0].facts, tuple(side.trial.source for side in sides), cost),
-        part=100 * cost / gap if cost and gap else None,
-        charges=charges,
-        within_noise=within_noise,
-        unit=time_unit(max(side.time or 0 for side in sides)),
-        forks=[(len({hit.forks[at] for hit in most}), len({each[at] for each in telling})) for at in (0, 1)],
-    )
-
-
-def _by_effect(finding: PricedFinding) -> tuple[bool, float, str, str]:
-    weight = 0.0
-    if finding.charges and not finding.within_noise:
-        a, b = finding.charges
-        weight = max(a.share, b.share) if a.cost is None or b.cost is None else abs(b.cost - a.cost)
-    return finding.cost is None, -weight, finding.kind, finding.routine or ""
+    # A cause cannot explain why the side that has it is the faster one. Those samples stay open.
+    if not found.explains or (priced and case.excess(side, tests) < 0):
+        return Hit(found.facts, (case.peek(0, found.samples[0]), case.peek(1, found.samples[1])), "no cause")
+    charges = case.claim(0, tests[0]), case.claim(1, tests[1])
+    return Hit(found.facts, charges, None if found.priced else "unmeasured", isinstance(tests, Widened))

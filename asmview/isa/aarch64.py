@@ -45,6 +45,8 @@ _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
 )
 # Scalar code uses these on vector registers too: to copy, negate, select and count bits.
 _SCALAR_TOO = re.compile(r"mov[i]?|orr|eor|and|bsl|bi[tf]|cnt|addv|uaddlv|[us]mov|ins|fmov")
+_USES_FLAGS = re.compile(r"b\.\w+|f?cs\w+|cinc|cneg|ccm[pn]|adcs?|sbcs?")
+_ACCUMULATES = ("movk", "fmla", "fmls", "mla", "mls", "bfi", "bfxil")
 _FLOPS = {
     **dict.fromkeys(("fadd", "fsub", "fmul", "fdiv", "fsqrt"), 1),
     **dict.fromkeys(("fmadd", "fmsub", "fnmadd", "fnmsub", "fmla", "fmls"), 2),
@@ -62,20 +64,27 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
     memory = next((arg for arg in args if arg.kind == "memory"), None)
     area: Area | None = _AREAS.get(memory.name, "heap") if memory else None
     stores = memory is not None and op.startswith("st")
-    changes_first = kind in ("integer", "float", "move", "other") and not stores and not op.startswith("fcmp")
+    changes_first = (
+        kind in ("integer", "float", "move", "other")
+        and op != "dmb"
+        and not stores
+        and not op.startswith("fcmp")
+    )
     writes = _family(registers[0]) if changes_first and registers else ""
-    sources = registers[1 if writes and op != "movk" else 0 :]
+    sources = registers[0 if not writes or op in _ACCUMULATES else 2 if op == "ldp" else 1 :]
     sources += [memory.name, memory.index_register] if memory else []
     constants = [arg.value for arg in args if arg.kind == "immediate"]
     constant = 0 if stores and registers[:1] in (["xzr"], ["wzr"]) else constants[-1] if constants else None
     vector_bits, lane_bits = _vector(op, registers, area)
     atomic = bool(_ATOMIC.fullmatch(op))
     steps = op in ("add", "sub", "adds", "subs") and len(sources) == 1
+    sums = registers[1:] if op == "add" and len(registers) == 3 else ["", ""]
+    base, index = (memory.name, memory.index_register) if memory else sums
     return Effect(
         op=op,
         kind="vector" if vector_bits != 0 and kind != "move" else kind,
         writes=writes,
-        reads=frozenset(_family(name) for name in sources if name),
+        reads=frozenset(_family(name) for name in sources if name and name[1:] != "zr"),
         memory=memory,
         area=area,
         loads=memory is not None and not stores and kind != "prefetch",
@@ -96,6 +105,13 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
         vector_bits=vector_bits,
         lane_bits=lane_bits,
         flops=_FLOPS.get(op, 0) * (vector_bits // lane_bits if vector_bits and lane_bits else 1),
+        fence=op in ("dmb", "dsb"),
+        selects=op in ("csel", "fcsel", "csinc", "csinv", "csneg", "cinc", "cneg"),
+        base=_family(base),
+        index_register=_family(index),
+        also_writes=_family(registers[1]) if op == "ldp" and len(registers) > 1 else "",
+        sets_flags=kind == "compare" or op.startswith("fcmp") or op in ("adds", "subs", "ands", "negs"),
+        uses_flags=bool(_USES_FLAGS.fullmatch(op)),
     )
 
 

@@ -35,6 +35,14 @@ class Effect(NamedTuple):
     vector_bits: int | None = 0  # None for SVE, whose width is the CPU's
     lane_bits: int = 0
     flops: int = 0
+    fence: bool = False  # an atomic instruction that only orders memory
+    selects: bool = False  # chooses between two values without a jump
+    base: str = ""  # the registers of its address, also where it only computes one
+    index_register: str = ""
+    also_writes: str = ""
+    keeps_rest_of: str = ""  # a register that it waits for, though it needs nothing of its value
+    sets_flags: bool = False
+    uses_flags: bool = False
 
     @property
     def falls_through(self) -> bool:

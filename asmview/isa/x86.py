@@ -87,7 +87,12 @@ _LANES = re.compile(
 )
 _SLOW = re.compile(
     r"i?div|v?(?:div|sqrt)[sp][sd]|f(?:prem|sin|cos|ptan|yl2x|2xm1|sqrt|div\w*)|[ms]fence|pause"
+    r"|v\w*(?:gather|scatter)\w+"
 )
+_REPLACES = re.compile(r"\w+cnt|set\w+|v\w+|cvt\w+2si|bs[fr]|bls[ri]")
+_ZEROES = re.compile(r"xor|sub|v?p?xor(?:p[sd]|[dq])?")
+_CONVERTS = re.compile(r"v?cvtsi2s[sd]")
+_KEEPS_FLAGS = re.compile(r"lea|not|bswap|cmov\w+|set\w+|c[dq]\w+|\w+[lr]x|mulx|pdep|pext|crc32")
 
 
 _FOR_LLVM = (
@@ -130,19 +135,31 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
 
     place = next((arg for arg in args if arg.kind == "memory"), None)
     memory = None if stem == "lea" else place
-    changes_first = (
-        bool(args) and kind in ("integer", "float", "move") and stem != "push" and "comis" not in stem
-    )
+    compares = kind == "compare" or "comis" in stem or "ptest" in stem or "ortest" in stem
+    # A division, and a multiplication with one operand, work on rax and rdx.
+    wide = stem in ("div", "idiv", "mul", "imul") and (len(args) == 1 or "div" in stem)
+    computes = kind in ("integer", "float", "move") or (kind == "other" and widest >= 128)
+    changes_first = bool(args) and computes and stem != "push" and not compares and not wide
     writes = _family(args[0].name) if changes_first and args[0].kind == "register" else ""
-    replaces = kind == "move" or stem == "lea" or len(args) > 2
+    replaces = (
+        kind == "move"
+        or stem == "lea"
+        or (len(args) > 2 and "fm" not in stem[:4])
+        or bool(_REPLACES.fullmatch(stem))
+    )
     reads = {family for family, _ in registers[1 if writes and replaces else 0 :]}
-    if place:
-        reads.update(_family(name) for name in (place.name, place.index_register) if name)
+    zeroes = _ZEROES.fullmatch(stem) is not None and len(args) > 1 and args[-1] == args[-2]
+    base, index = (_family(place.name), _family(place.index_register)) if place else ("", "")
+    reads = set() if zeroes else reads | {base, index} - {""}
+    if wide or stem in ("cdq", "cqo"):
+        writes, reads = "rax" if wide else "rdx", reads | {"rax", "rdx" if "div" in stem else "rax"}
+    # A conversion fills part of its register, and so waits for whatever wrote the rest.
+    merges = _CONVERTS.fullmatch(stem) is not None and len(registers) >= len(args) - 1 > 0
     stores = changes_first and args[0] is memory and not stem.startswith("fld")
     area: Area | None = _AREAS.get(memory.name, "heap") if memory else None
     # C2 stores zeros from r12, the base of compressed references, when that base is zero.
     zero = 0 if stores and [family for family, _ in registers] == ["r12"] else None
-    constant = next((arg.value for arg in args if arg.kind == "immediate"), zero)
+    constant = next((arg.value for arg in args if arg.kind == "immediate"), 0 if zeroes else zero)
 
     packed = {
         "never": False,
@@ -150,9 +167,10 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
         "in memory": widest > 128 or area == "heap",
         "always": True,
     }
-    vector_bits = widest if widest >= 128 and packed[does.packed] else 0
+    vector_bits = widest if widest >= 128 and packed[does.packed] and not zeroes else 0
     lanes = vector_bits // does.lane_bits if vector_bits and does.lane_bits else 1
-    atomic = does.locked or (stem == "xchg" and memory is not None)
+    fence = stem in ("mfence", "sfence") or (does.locked and area == "stack")
+    atomic = fence or does.locked or (stem == "xchg" and memory is not None)
     return Effect(
         op=does.op,
         kind="vector" if vector_bits and kind != "move" else kind,
@@ -175,6 +193,14 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
         vector_bits=vector_bits,
         lane_bits=does.lane_bits if vector_bits else 0,
         flops=does.flops * lanes,
+        fence=fence,
+        selects=stem.startswith("cmov"),
+        base=base,
+        index_register=index,
+        also_writes="rdx" if wide else "",
+        keeps_rest_of=registers[len(args) - 2][0] if merges else "",
+        sets_flags=compares or (kind == "integer" and not _KEEPS_FLAGS.fullmatch(stem)),
+        uses_flags=does.condition is not None or stem in ("adc", "sbb"),
     )
 
 
@@ -187,7 +213,7 @@ def assembler(lines: list[str]) -> list[str]:
 @lru_cache(maxsize=4096)
 def _operation(mnemonic: str, on_vectors: bool) -> _Operation:
     *prefixes, stem = (_SPELLINGS.get(word, word) for word in mnemonic.split())
-    bits = 0
+    bits = _SIZES[mnemonic[-2]] if stem in ("movsx", "movzx") and stem != mnemonic else 0
     # movq moves to or from xmm, and cmovl is a condition: neither ends in a size.
     whole = (stem == "movq" and on_vectors) or _CONDITIONAL.fullmatch(stem)
     if not whole and (suffixed := _SUFFIXED.fullmatch(stem)):

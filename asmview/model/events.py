@@ -30,6 +30,8 @@ ALIASES = {
     "iTLB-loads": (),
     "iTLB-load-misses": ("itlb_walk",),
     "page-faults": ("faults",),
+    "minor-faults": (),
+    "major-faults": (),
     "context-switches": ("cs",),
     "cpu-migrations": ("migrations",),
 }

@@ -80,5 +80,6 @@ class Trial:
     setup: Setup = field(default_factory=Setup)
     score: Score | None = None
     secondary: dict[str, Score] = field(default_factory=dict)
+    iterations: tuple[float, ...] = ()  # the measured ones of all forks, in the unit of the score
     failure: str | None = None
     reports: tuple[Report, ...] = ()

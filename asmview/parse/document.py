@@ -58,6 +58,7 @@ class Document:
             setup=draft.setup,
             score=draft.score,
             secondary=draft.secondary,
+            iterations=tuple(draft.iterations),
             failure=draft.failure,
             reports=tuple(build_report(report, self.lines) for report in draft.reports),
             counters=tuple(filter(None, [*draft.counters, perfnorm_block(draft)])),

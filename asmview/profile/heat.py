@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from math import fsum
 
 from asmview.code.body import WORK, Body, Op
 from asmview.code.categories import category_alone
@@ -37,7 +38,7 @@ def share_of(op: Op) -> float:
 
 
 def heat(ops: Iterable[Op]) -> float:
-    return sum(op.instruction.share or 0.0 for op in ops)
+    return fsum(op.instruction.share or 0.0 for op in ops)  # exact, so a set gives it in any order
 
 
 def sliver(ops: Iterable[Op]) -> float:

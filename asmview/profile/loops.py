@@ -70,7 +70,7 @@ def _describe(body: HotBody, cycle: Cycle, ops: list[Op]) -> Loop:
         flops=sum(op.effect.flops for op in ops),
         overhead=dict(sorted(overhead.items(), key=lambda item: -item[1])),
         method=holders[-1] if holders else body.owner.name,
-        source_line=_hottest_line(ops, holders),
+        source_line=hottest_line(ops, holders),
         address=ops[0].instruction.address,
         line=ops[0].line,
         body=body,
@@ -80,7 +80,7 @@ def _describe(body: HotBody, cycle: Cycle, ops: list[Op]) -> Loop:
     )
 
 
-def _hottest_line(ops: list[Op], holders: tuple[str, ...]) -> int | None:
+def hottest_line(ops: list[Op], holders: tuple[str, ...]) -> int | None:
     lines: dict[int | None, float] = defaultdict(float)
     for op in ops:
         if holders and len(op.frames) >= len(holders) and op.frames[len(holders) - 1].method == holders[-1]:

@@ -10,12 +10,15 @@ from asmview.profile.breakdown import category_shares, method_tree, source_lines
 from asmview.profile.costs import price_of
 from asmview.profile.heat import HotBody, without_common_failures
 from asmview.profile.loops import loops_of, vector_width
+from asmview.profile.places import places_of
 from asmview.profile.problems import TROUBLING, Case, failure_of, notes_of, problems_of, skid_note
 from asmview.profile.regions import bodies_of
 from asmview.profile.results import Problem, Profile, Sample
 from asmview.profile.routines import routines_of
 from asmview.profile.shares import divide, rows_of
-from asmview.profile.stubs import named_stubs, stand_ins
+from asmview.profile.stand_ins import stand_ins
+from asmview.profile.stubs import named_stubs
+from asmview.profile.warmth import warm_ops
 from asmview.units import listed
 
 _COMPILERS = {"jvmci": "Graal", "c1": "C1", "c2": "C2", "falcon": "Falcon"}
@@ -42,6 +45,7 @@ def _profile(trial: Trial, fork: int | None, report: Report) -> Profile:
     bodies = [without_common_failures(described(body)) for body in bodies]
     samples = divide(report, bodies, served)
     price, loops, case = price_of(trial, report, samples), loops_of(bodies), Case(trial, report, samples)
+    warm = frozenset(op for body in bodies if body.is_java and body.share for op in warm_ops(body))
     return Profile(
         *(trial, fork, report, bodies, samples, price),
         compiler=_compiler(samples, report),
@@ -51,6 +55,8 @@ def _profile(trial: Trial, fork: int | None, report: Report) -> Profile:
         methods=method_tree(samples, price),
         categories=category_shares(samples, price),
         loops=loops,
+        warm=warm,
+        places=places_of(bodies, loops, warm),
         problems=[*failure_of(trial), *(problems_of(case) if fork else ())],
         notes=notes_of(case),
         skid=skid_note(bodies),

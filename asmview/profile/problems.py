@@ -1,5 +1,6 @@
 """The one table of problems: what triggers each, and the step that mends it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -199,11 +200,14 @@ def _background_work(case: Case) -> str | None:
         [f"{name} ({percent(share)})" for name, share in shares.items() if share >= 1] or list(shares)
     )
     compiling = PRINTING in next(iter(shares)) or "JIT" in next(iter(shares))
-    remedy = (
-        "The JIT was still at work: warm up longer with -wi 10."
-        if compiling
-        else "To be rid of it, run with -jvmArgsAppend -XX:+UseParallelGC."
-    )
+    # The JVM refuses to start with two collectors.
+    chosen = [
+        flag for flag in (case.trial.setup.options or "").split() if re.fullmatch(r"-XX:\+Use\w+GC", flag)
+    ]
+    step = f"replace {chosen[-1]} with" if chosen else "run with -jvmArgsAppend"
+    remedy = f"To be rid of it, {step} -XX:+UseParallelGC."
+    if compiling or "-XX:+UseParallelGC" in chosen:
+        remedy = "The JIT was still at work: warm up longer with -wi 10."
     return (
         f"Other threads took {percent(sum(shares.values()))} of the samples: {kinds}. "
         f"That is kept apart from the benchmark's own costs. {remedy}"

@@ -1,10 +1,12 @@
 """What is found in one fork's report. Costs are nanoseconds per operation, and shares are percentages."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from asmview.code.body import Category, Cycle, Op
+from asmview.code.description import Description
 from asmview.code.names import Kind, Symbol
 from asmview.model.code import Frame
 from asmview.model.log import Report, Trial
@@ -110,6 +112,24 @@ class Loop:
 
 
 @dataclass(frozen=True, repr=False)
+class Place:
+    """One loop of the source with all its compiled copies, or else the Java code outside such loops."""
+
+    root: str | None  # the compiled method that holds it; None outside loops
+    method: str | None  # the one whose loop it is
+    line: int | None
+    covers: frozenset[tuple[str, int | None]]  # methods and lines
+    members: frozenset[Op]
+    nested: frozenset[Op]  # those of other loops inside it
+    share: float
+    description: Description  # of its hottest copy
+    loops: list[Loop]  # the innermost ones among its copies, hottest first
+
+    def holds(self, sample: Sample) -> bool:
+        return sample.op in self.members if sample.op else not self.method and sample.owner.kind == "java"
+
+
+@dataclass(frozen=True, repr=False)
 class Profile:
     trial: Trial
     fork: int | None  # None for a score without a report
@@ -124,6 +144,8 @@ class Profile:
     methods: list[Method]
     categories: list[CategoryShare]
     loops: list[Loop]
+    warm: frozenset[Op]
+    places: list[Place]  # the hot loops, hottest first, without JMH's own
     problems: list[Problem]
     notes: list[str]
     skid: str | None
@@ -131,3 +153,16 @@ class Profile:
     @cached_property
     def by_name(self) -> dict[str, Routine]:
         return {routine.name: routine for routine in self.routines}
+
+    @cached_property
+    def body_of(self) -> dict[Op, HotBody]:
+        return {op: body for body in self.bodies for op in body.ops}
+
+    def shadow(self, ops: Iterable[Op], reach: int = 2) -> set[Op]:
+        """These ops and the next few, on which their samples land."""
+        found = set()
+        for op in ops:
+            body = self.body_of[op]
+            following = [each for each in body.after(op, 2 * reach) if each.effect.kind != "nop"][:reach]
+            found.update([op, *body.after(op, following[-1].position - op.position if following else 0)])
+        return found

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from asmview.code.calls import address_called
-from asmview.code.catalogue import BY_NAME, COLD_CALLS, RUNTIME
-from asmview.code.names import UNKNOWN, Symbol, symbol_of
-from asmview.model.code import Row
+from asmview.code.catalogue import BY_NAME, COLD_CALLS
+from asmview.code.names import UNKNOWN, Symbol
+from asmview.code.sequences import loads_class
 from asmview.profile.heat import HotBody, is_hot, share_of
 
 _LARGEST_STUB_BYTES = 4096
+_LONGEST_DISPATCH = 48  # instructions
+_METHOD_ENTRY = range(0x38, 0x58)  # where JDK 8 to 25 keep the address of a method's code
 
 
 def named_stubs(bodies: list[HotBody]) -> Iterator[HotBody]:
@@ -27,15 +29,22 @@ def named_stubs(bodies: list[HotBody]) -> Iterator[HotBody]:
         if body.owner == UNKNOWN and sampled and place and sampled - starts[place - 1] < _LARGEST_STUB_BYTES:
             name = entries[starts[place - 1]]
             body = replace(body, owner=Symbol(name, "runtime" if name in BY_NAME else "native"))
+        elif body.owner == UNKNOWN and (stub := _dispatch(body)):
+            body = replace(body, owner=Symbol(stub, "runtime"))
         yield body
 
 
-def stand_ins(rows: list[Row], bodies: list[HotBody]) -> dict[Symbol, Symbol]:
-    """Rows that only serve another routine: fmod is frem's where nothing shows a % on doubles."""
-    shown = {op.callee for body in bodies for op in body.ops}
-    shown |= {symbol_of(row).name for row in rows if row.symbol.startswith("SharedRuntime::")}
-    return {
-        Symbol(routine.served_by, "runtime"): Symbol(routine.name, "runtime")
-        for routine in RUNTIME
-        if routine.served_by and routine.name in shown and routine.served_by not in shown
-    }
+def _dispatch(body: HotBody) -> str | None:
+    """A dispatch stub reads the receiver's class and jumps to one of its methods. An itable's searches."""
+    end = next((op.position for op in body.ops if op.effect.kind == "jump" and op.destination is None), 0)
+    ops = [op for op in body.ops[:end] if op.effect.kind != "stop"]
+    if (
+        not ops
+        or len(ops) > _LONGEST_DISPATCH
+        or any(op.effect.stores or op.effect.kind == "call" for op in ops)
+    ):
+        return None
+    last = body.ops[end].effect.memory or ops[-1].effect.memory
+    if not any(map(loads_class, ops)) or not last or last.value not in _METHOD_ENTRY:
+        return None
+    return "itable" if any(op.effect.kind == "branch" for op in ops) else "vtable"

@@ -51,6 +51,11 @@ class Heading(NamedTuple):
     text: str
 
 
+class Bullets(NamedTuple):
+    title: str
+    items: list[str]
+
+
 class Claim(NamedTuple):
     """A numbered finding."""
 
@@ -110,7 +115,7 @@ class SweepChart(NamedTuple):
 
 
 Picture = ScoreChart | Waterfall | FlameGraph | SweepChart  # Only a page can draw these.
-Block = Table | Paragraph | Command | Heading | Claim | Code | SideBySide | Picture
+Block = Table | Paragraph | Command | Heading | Bullets | Claim | Code | SideBySide | Picture
 
 
 @dataclass

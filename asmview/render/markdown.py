@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from asmview.render.document import (
     Block,
+    Bullets,
     Cell,
     Claim,
     Code,
@@ -101,6 +102,8 @@ def _block(block: Block, names: Names) -> str:
             return f"**{_inline(label, names)}:** {_inline(text, names)}"
         case Heading(text):
             return f"#### {_inline(text, names)}"
+        case Bullets(title, items):
+            return "\n".join([f"**{title}**\n", *(f"- {_block(Paragraph(item), names)}" for item in items)])
         case Table() if block.rows:
             return _table(block, names)
         case Claim():

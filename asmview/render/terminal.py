@@ -9,6 +9,7 @@ from rich.style import Style
 
 from asmview.render.document import (
     Block,
+    Bullets,
     Claim,
     Code,
     Command,
@@ -81,6 +82,11 @@ class _Writer:
                 yield [(f"{label}:", "strong"), (f" {text}", "")]
             case Heading(text):
                 yield from self._wrapped(text, "strong")
+            case Bullets(title, items):
+                yield from self._wrapped(title, "strong")
+                yield from (
+                    line for item in items for line in self._wrapped(self._names.bare(item), "", "- ", "  ")
+                )
             case Table() if block.rows:
                 yield from table_lines(block, self._width, self._names)
             case Claim():

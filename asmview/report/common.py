@@ -53,6 +53,9 @@ class Finding(Model):
         description="B − A in nanoseconds per operation; null where it is not established"
     )
     part: float | None = Field(description="percent of the gap between A and B")
+    minor: bool = Field(description="whether it explains too little to lead")
+    certainty: Literal["seen", "likely"] = Field(description="seen in both listings, or inferred")
+    absent: Side | None = Field(description="the side that is said to lack the thing altogether")
     evidence: tuple[Evidence, ...]
     message: str
 

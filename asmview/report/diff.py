@@ -34,11 +34,17 @@ class Problems(Model):
     b: tuple[Problem, ...]
 
 
+class Options(Model):
+    a: tuple[str, ...]
+    b: tuple[str, ...]
+
+
 class Standing(Model):
     state: State
-    share: float | None = None
-    cost: float | None = None
-    error: float | None = None
+    share: float | None
+    cost: float | None
+    error: float | None
+    forks_differ: bool = Field(description="whether its state is another in some forks")
 
 
 class RoutinePair(Model):
@@ -48,6 +54,7 @@ class RoutinePair(Model):
     delta: float | None = Field(description="B's cost − A's, where an unseen routine counts as none")
     within_noise: bool = Field(description="whether delta is inside the sampling error")
     background: str | None
+    counterpart: str | None = Field(description="B's name, where two benchmark methods share a row under A's")
 
 
 class Aligned(Model):
@@ -63,6 +70,8 @@ class Comparison(Model):
     score: Scores
     verdict: str
     explanation: str | None = Field(description="what the findings leave open, and what to measure next")
+    location: str | None = Field(description="the loop or the routines that hold the gap")
+    options: Options = Field(description="the VM options that only that side has")
     routines: tuple[RoutinePair, ...]
     rest: Amounts
     vector_bits: Widths

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from asmview.code.body import Category
 from asmview.code.names import Kind
+from asmview.code.trips import Link
 from asmview.findings import analysis
 from asmview.model.log import Mode
 from asmview.profile.results import State
@@ -112,6 +113,21 @@ class Loop(Model):
     line: int
 
 
+class HottestLoop(Model):
+    method: str
+    source_line: int | None
+    share: float = Field(description="with the other compiled copies of the same loop")
+    elements: int | None = Field(description="the step of its counter")
+    unit: str = Field(description='"element" if the counter indexes an array, and otherwise "counter step"')
+    shortest: int | None = Field(description="instructions on one trip")
+    longest: int | None
+    counts: dict[str, int] = Field(description="loads, stores, calls and the like, on all the paths that run")
+    chain: int | None = Field(description="instructions in the longest chain that one trip hands to the next")
+    through: tuple[Link, ...] = Field(description="what the instructions of that chain wait for")
+    slow: dict[str, float] = Field(description="for each slow instruction, the share on it or just after it")
+    methods: tuple[str, ...] = Field(description="those that have code in it")
+
+
 class Profile(Model):
     benchmark: str | None
     params: dict[str, str]
@@ -134,6 +150,7 @@ class Profile(Model):
     methods: tuple[Method, ...]
     categories: tuple[CategoryShare, ...]
     loops: tuple[Loop, ...]
+    hottest_loop: HottestLoop | None
     problems: tuple[Problem, ...]
     notes: tuple[str, ...]
     skid: str | None = Field(description="the largest share that belongs to the instruction before it")
@@ -181,7 +198,14 @@ class Analysis(Answer):
 
 def publish(result: analysis.Analysis) -> Analysis:
     profiles = [
-        Profile.of(fork, each.trial, fork.report, each.trial.setup, time=each.time)
+        Profile.of(
+            fork,
+            each.trial,
+            fork.report,
+            each.trial.setup,
+            time=each.time,
+            hottest_loop=each.hottest_loops[fork.fork],
+        )
         for each in result.measurements
         for fork in each.forks
     ]

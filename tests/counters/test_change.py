@@ -129,3 +129,29 @@ def test_the_counters_of_forks_are_averaged():
     (comparison,) = diff_of(run(1e9, 3e9), run(5e9, 7e9)).counters
 
     assert [count.value for count in comparison.events["cycles"]] == [2e9, 6e9]
+
+
+def test_major_faults_are_the_cause_and_the_wait_is_their_consequence():
+    def run(major, elapsed):
+        return (
+            f"100.00 msec task-clock\n50 minor-faults\n{major} major-faults\n{elapsed} seconds time elapsed\n"
+        )
+
+    (finding,) = compared(run(0, "0.100000000"), run(9000, "0.900000000")).findings
+
+    assert (finding.kind, round(finding.part)) == ("paging", 100)
+    assert "from disk" in finding.message
+
+
+def test_minor_faults_are_paging():
+    def run(minor, milliseconds):
+        return f"{minor} minor-faults\n{milliseconds / 1000} seconds time elapsed\n"
+
+    assert kinds(compared(run(100, 1000), run(400000, 2000))) == ["paging"]
+
+
+def test_instructions_inside_a_wide_noise_are_not_called_the_same():
+    def run(cycles, instructions):
+        return f"{cycles} cycles ( +- 0.10% )\n{instructions} instructions ( +- 20.00% )\n"
+
+    assert compared(run(1000000, 800000), run(2000000, 1100000)).verdict.endswith("is inside the noise")

@@ -124,9 +124,8 @@ def test_called_against_unseen_is_no_finding_and_the_gap_is_left_open():
     comparison = comparison_of(calling(60), jmh_log("90% ret", score=FAST))
 
     assert kinds(comparison) == []
-    assert comparison.explanation.startswith(
-        "No finding explains the gap. The largest difference in cost is in t.B::inner"
-    )
+    assert comparison.explanation.startswith("The cause of the gap is not known.")
+    assert comparison.location.startswith("The gap lies in t.B::inner")
 
 
 def test_inconclusive_scores_give_the_change_but_no_part_of_the_gap():
@@ -200,8 +199,7 @@ def test_one_against_one_pairs_whatever_their_names():
     ("row", "others", "expected"),
     [
         (("libjvm.so", "SharedRuntime::dtan"), [], ["a generated stub in A and native code in B"]),
-        (("runtime stub", "Stub<AMD64MathStub.tan>"), [], ["HotSpot's stub in A and Graal's own stub in B"]),
-        (("runtime stub", "Stub<AMD64MathStub.tan>"), [(15, "", "<unknown>")], []),
+        (("runtime stub", "Stub<AMD64MathStub.tan>"), [], []),
         (("runtime stub", "StubRoutines::libmTan"), [], []),
     ],
 )

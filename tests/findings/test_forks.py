@@ -34,7 +34,7 @@ def test_the_order_of_forks_decides_nothing(logs):
 
 
 def test_a_finding_says_in_how_many_forks_it_holds():
-    (whole,), (half,) = (comparison_of(forks(CALLED, other), FAST).findings for other in (CALLED, INLINED))
+    whole, half = (comparison_of(forks(CALLED, other), FAST).findings[0] for other in (CALLED, INLINED))
 
     assert "This holds in 1 of 2 forks of A." in half.message
     assert "forks" not in whole.message

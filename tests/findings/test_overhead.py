@@ -16,7 +16,7 @@ OVERHEADS = {
 
 
 def loop(extra, time):
-    return jmh_log(f"{WORK}{extra}\n20% jne @0", score=f"{time}.000 ±(99.9%) 1.000 ns/op")
+    return jmh_log(f"{WORK}{extra}\n{37 if extra else 77}% jne @0", score=f"{time}.000 ±(99.9%) 1.000 ns/op")
 
 
 @pytest.mark.parametrize("kind", OVERHEADS)

@@ -68,3 +68,23 @@ def test_hsdis_is_advised_only_where_no_java_code_has_a_name(code, lacks_hsdis):
     message = problems(jmh_log(code, [(40, "perf-877.map", "[unknown]")]))["unresolved-symbols"]
 
     assert ("hsdis" in message) == lacks_hsdis
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [("<none>", "run with -jvmArgsAppend -XX:+UseParallelGC"), ("-XX:+UseZGC", "replace -XX:+UseZGC with")],
+)
+def test_no_second_collector_is_advised(options, advice):
+    log = jmh_log("50% ret", [(40, "libjvm.so", "ZMark::drain")], header=f"# VM options: {options}")
+
+    assert advice in problems(log)["background-work"]
+
+
+def test_the_text_of_a_logged_exception_is_not_the_printing_of_assembly():
+    rows = [
+        (30, "libc.so.6", "__vfprintf_internal"),
+        (10, "libjvm.so", "java_lang_Throwable::fill_in_stack_trace"),
+    ]
+
+    assert "background-work" not in problems(jmh_log("50% ret", rows))
+    assert "background-work" in problems(jmh_log("50% ret", rows[:1]))

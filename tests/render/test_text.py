@@ -113,3 +113,13 @@ def test_show_opens_the_first_fork_that_has_samples():
     log = forks[0] + "".join(each[each.index("PrintAssembly") :] for each in forks[1:])
 
     assert "2,000 samples of cycles · fork 2 of 3" in terminal_text(analysis_of(log))
+
+
+def test_show_describes_the_hottest_loop():
+    text = " ".join(terminal_text(analysis_of(text_of("sums.oneProduct.txt"))).split())
+
+    assert (
+        "hottest loop: It is in causes.Sums::oneProduct, line 67. One trip handles 16 elements in 19 "
+        "instructions. Its paths hold 16 loads and 1 conditional jump. "
+        "The next trip waits for a chain of 16 instructions."
+    ) in text

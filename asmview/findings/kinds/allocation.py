@@ -2,95 +2,150 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from asmview.code.body import WORK, Op
+from asmview.code.catalogue import GC, PAGE_FAULTS
+from asmview.code.description import FEATURES
 from asmview.code.flow import on_every_trip
-from asmview.compare.ledger import Ledger
-from asmview.compare.sides import SIDES, contrast, letter
+from asmview.code.idioms import ALLOCATING
+from asmview.compare.sides import SIDES, contrast
+from asmview.findings.case import Case, either, on_both
+from asmview.findings.excess import Excess, Thing, excesses
 from asmview.findings.facts import (
     Answers,
+    CannotTell,
     Evidence,
     Facts,
     Found,
     Words,
     cite,
+    site_of,
 )
-from asmview.findings.overhead import absence, hottest_start, sole_payer, why_unseen
 from asmview.model.log import Score
+from asmview.profile.costs import MATTERS
 from asmview.profile.heat import HotBody, heat
-from asmview.profile.results import Profile, Sample
+from asmview.profile.results import Place, Profile, Sample
 from asmview.units import figure
 
 _ALLOCATED = "gc.alloc.rate.norm"
 _SMALLEST_OBJECT = 16
-_HOT_LOOP = 10.0
+_HOT_LOOP = 10.0  # percent of the samples
+_SUBJECT = "With zeroing, barriers and GC, allocation"
+_is_bump = FEATURES["allocation"]
 
 
-class _Site(NamedTuple):
+def _may_allocate(op: Op) -> bool:
+    """An allocation that was removed keeps its tag, but not its prefetch or its slow path."""
+    return op.callee == "allocation" or op.effect.kind == "prefetch"
+
+
+class _Bump(NamedTuple):
     op: Op
     every_trip: bool | None  # None outside a hot loop
     allocated: str
 
 
 @dataclass(frozen=True)
-class Allocates(Facts):
-    volumes: list[Score | None]
-    sites: list[_Site | None]
-    starts: list[Op | None]
-    rarely: bool | None  # on the other side, where that allocates on some trips of the loop
+class MoreBytes(Facts):
+    volumes: list[Score]
 
     def words(self) -> Words:
-        evidence = []
-        for side, (volume, site) in enumerate(zip(self.volumes, self.sites, strict=True)):
-            if volume:
-                evidence.append(
-                    Evidence(SIDES[side], volume.line, f"{figure(volume.value)} bytes per operation")
-                )
-            if site:
-                place = f" in {site.op.frames[-1].method}" if site.op.frames else ""
-                evidence.append(cite(side, site.op, f"allocates {site.allocated}{place}"))
-            elif not volume:
-                evidence += absence(side, self.starts[side], "allocation")
-        headline = f"{letter(self.side)} allocates in its hot code, and {letter(1 - self.side)} does not"
-        if all(self.volumes):
-            sizes = (f"{round(each.value):,} bytes" for each in self.volumes if each)
-            headline = f"Each operation allocates {contrast(0, *sizes)}"
-        elif self.rarely is not None:
-            path = "only on a rare path" if self.rarely else "only on some paths"
-            headline = f"The hot loop allocates {contrast(self.side, 'on every trip', path)}"
-        return Words(headline, evidence, "With GC, allocation")
+        evidence = [
+            Evidence(SIDES[x], each.line, f"{figure(each.value)} bytes per operation")
+            for x, each in enumerate(self.volumes)
+        ]
+        sizes = contrast(0, *(f"{round(each.value):,} bytes" for each in self.volumes))
+        return Words(f"Each operation allocates {sizes}", evidence, _SUBJECT)
 
 
-def find(ledger: Ledger) -> Answers:
-    sites = [_allocation_site(side) for side in ledger.sides]
-    trips = [site and site.every_trip for site in sites]
-    volumes, rarely = [side.trial.secondary.get(_ALLOCATED) for side in ledger.sides], None
-    if len(sizes := [each.value for each in volumes if each]) == 2:
-        if abs(sizes[1] - sizes[0]) < max(_SMALLEST_OBJECT / 2, max(sizes) / 10):
-            return
-        side = int(sizes[1] > sizes[0])
+@dataclass(frozen=True)
+class EveryTrip(Facts):
+    bumps: list[_Bump]
+    rarely: bool  # on the other side
+
+    def words(self) -> Words:
+        path = "only on a rare path" if self.rarely else "only on some paths"
+        evidence = [
+            cite(side, bump.op, f"allocates {bump.allocated}") for side, bump in enumerate(self.bumps)
+        ]
+        return Words(
+            f"The hot loop allocates {contrast(self.side, 'on every trip', path)}", evidence, _SUBJECT
+        )
+
+
+@dataclass(frozen=True)
+class MoreBumps(Facts):
+    excess: Excess
+    allocated: str
+
+    def words(self) -> Words:
+        headline = self.excess.headline(f"allocates {self.allocated}", "allocates more often")
+        reason = "A compiler can take the memory for several objects at once, or leave some of them out."
+        return Words(
+            headline, self.excess.evidence("allocation"), _SUBJECT, reason if self.excess.fewest else ""
+        )
+
+
+def find(case: Case) -> Answers:
+    answers = list(excesses(case, Thing(_is_bump, _may_allocate, ("allocation", GC), share=0)))
+    found = [
+        each
+        for each in answers
+        if isinstance(each, Excess) and case.peek(each.side, _allocates).share >= MATTERS
+    ]
+    volumes = [each for side in case.sides if (each := side.trial.secondary.get(_ALLOCATED))]
+    sizes = [each.value for each in volumes]
+    bumps = list(filter(None, map(_hottest_bump, case.sides)))
+    trips = [bump.every_trip for bump in bumps]
+    facts: Facts
+    if len(sizes) == 2 and abs(sizes[1] - sizes[0]) >= max(_SMALLEST_OBJECT / 2, max(sizes) / 10):
+        facts = MoreBytes(int(sizes[1] > sizes[0]), "allocation", volumes)
     elif set(trips) == {True, False}:
         side = trips.index(True)
-        most, least = ledger.peek(side, _allocates), ledger.peek(1 - side, _allocates)
-        rarely = least.amount(most) <= most.amount(least) / 4
-    elif (payer := sole_payer(ledger, _allocates)) is not None and sites[payer] and not sites[1 - payer]:
-        side = payer
+        rarely = case.amount(1 - side, _allocates) <= case.amount(side, _allocates) / 4
+        facts = EveryTrip(side, "allocation", bumps, rarely, site=site_of(bumps[side].op))
+    elif found:
+        excess = max(found, key=lambda each: case.amount(each.side, each.shadows(case)[each.side]))
+        allocated = _allocated(case.sides[excess.side].body_of[excess.most[0]], excess.most[0])
+        facts = MoreBumps(
+            excess.side, "allocation", excess, allocated, site=excess.site, absent=excess.absent
+        )
     else:
-        yield from why_unseen(ledger)
+        yield from (each for each in answers if isinstance(each, CannotTell) and len(sizes) < 2)
         return
-    facts = Allocates(side, "allocation", volumes, sites, list(map(hottest_start, ledger.sides)), rarely)
-    measured = all(side.parts and all(body.measured for body in side.bodies) for side in ledger.sides)
-    yield Found(facts, lambda sample: _allocates(sample) or sample.owner.kind == "gc", priced=measured)
+    tests = on_both(lambda sample: _allocates(sample) or sample.owner.kind == "gc" or _is_paging(sample))
+    for excess in (each for each in found if each.side == facts.side):
+        near = partial(_follows_from, excess.match.places[0]), partial(_follows_from, excess.match.places[1])
+        tests = case.with_consequences(excess.match, facts.side, either(tests, near))
+    yield Found(
+        facts, tests, priced=all(x.parts and all(body.measured for body in x.bodies) for x in case.sides)
+    )
 
 
 def _allocates(sample: Sample) -> bool:
     return sample.stack[-1] == "allocation"
 
 
-def _allocation_site(side: Profile) -> _Site | None:
-    """The hottest allocation that has samples."""
-    sites = [
+def _is_paging(sample: Sample) -> bool:
+    return sample.owner.kind == "kernel" and PAGE_FAULTS.search(sample.owner.name) is not None
+
+
+def _follows_from(place: Place, sample: Sample) -> bool:
+    """A new object is filled in, published and stored."""
+    op = sample.op
+    if not op or op not in place.members:
+        return False
+    return (
+        sample.category in ("allocation", "GC barriers")
+        or op.tag in ALLOCATING
+        or op.stack[-1].endswith("<init>")
+    )
+
+
+def _hottest_bump(side: Profile) -> _Bump | None:
+    bumps = [
         (
             heat(x for x in [*body.before(op, 4), *body.after(op, 8), op] if x.routine == "allocation"),
             body,
@@ -98,12 +153,12 @@ def _allocation_site(side: Profile) -> _Site | None:
         )
         for body in side.bodies
         for op in body.ops
-        if op.idiom and op.routine == "allocation"
+        if _is_bump(op)
     ]
-    if not sites:
+    if not bumps:
         return None
-    share, body, op = max(sites, key=lambda site: site[0])
-    return _Site(op, _on_every_trip(body, op), _allocated(body, op)) if share or not body.measured else None
+    share, body, op = max(bumps, key=lambda bump: bump[0])
+    return _Bump(op, _on_every_trip(body, op), _allocated(body, op)) if share or not body.measured else None
 
 
 def _on_every_trip(body: HotBody, op: Op) -> bool | None:
@@ -111,7 +166,7 @@ def _on_every_trip(body: HotBody, op: Op) -> bool | None:
     ops = body.inside(cycle) if cycle else []
     if not cycle or heat(ops) < _HOT_LOOP:
         return None
-    if not on_every_trip(body, cycle, {each for each in ops if each.idiom and each.routine == "allocation"}):
+    if not on_every_trip(body, cycle, {x for x in ops if x.routine == "allocation" and x.effect.jumps}):
         return False
     # One branch ends the loop. Any other that leaves the listing may come back past the allocation.
     leaving = [each for each in ops if each.effect.jumps and each.leads_to is None and each.category in WORK]
@@ -121,4 +176,4 @@ def _on_every_trip(body: HotBody, op: Op) -> bool | None:
 def _allocated(body: HotBody, op: Op) -> str:
     classes = (each.instruction.comment.relocation("metadata") for each in body.after(op, 8))
     name = next((re.search("'(.+)'", found.detail) for found in classes if found), None)
-    return name[1].replace("/", ".") if name else "an object"
+    return f"an object of {name[1].replace('/', '.')}" if name else "an object"

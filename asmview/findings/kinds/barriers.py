@@ -1,11 +1,29 @@
-"""The code that tells the GC of a stored or loaded reference."""
+"""The code that tells the garbage collector of a stored or loaded reference."""
 
-from asmview.compare.ledger import Ledger
+from asmview.code.body import WORK, Op
+from asmview.code.sequences import finds_card, is_tagged_barrier
+from asmview.findings.case import Case
+from asmview.findings.excess import Thing
 from asmview.findings.facts import (
     Answers,
 )
-from asmview.findings.overhead import overhead
+from asmview.findings.overhead import Overhead, find_overhead
 
 
-def find(ledger: Ledger) -> Answers:
-    return overhead(ledger, "GC barriers")
+def _may_be_barrier(op: Op) -> bool:
+    """Every collector has a barrier for a store into an array of objects, and most ask the thread."""
+    asks_thread = op.effect.area == "thread" and op.effect.kind == "compare" and op.category in WORK
+    return op.tag == "aastore" or is_tagged_barrier(op) or finds_card(op) or asks_thread
+
+
+_BARRIERS = Overhead(
+    "GC barriers",
+    Thing(lambda op: op.category == "GC barriers", _may_be_barrier, ("gc-barrier",)),
+    "runs GC barriers",
+    "runs longer or more GC barriers",
+    "Each collector adds its own code, called a barrier, to stores or loads of references.",
+)
+
+
+def find(case: Case) -> Answers:
+    return find_overhead(case, _BARRIERS)

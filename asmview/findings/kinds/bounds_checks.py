@@ -1,14 +1,25 @@
 """Tests that an index is inside its array."""
 
 from asmview.code.body import WORK
-from asmview.compare.ledger import Ledger
+from asmview.findings.case import Case
+from asmview.findings.excess import Thing
 from asmview.findings.facts import (
     Answers,
 )
-from asmview.findings.overhead import overhead
+from asmview.findings.overhead import Overhead, find_overhead
+
+_BOUNDS_CHECKS = Overhead(
+    "bounds checks",
+    Thing(
+        lambda op: op.category == "bounds checks" and op.effect.jumps,
+        lambda op: op.effect.condition == "unsigned" and op.category in WORK,
+    ),
+    "checks array bounds",
+    "has more bounds checks",
+    "Java tests every index, unless the compiler can prove that it is inside the array.",
+    "check",
+)
 
 
-def find(ledger: Ledger) -> Answers:
-    return overhead(
-        ledger, "bounds checks", lambda op: op.effect.condition == "unsigned" and op.category in WORK
-    )
+def find(case: Case) -> Answers:
+    return find_overhead(case, _BOUNDS_CHECKS)

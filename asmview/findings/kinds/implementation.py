@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import partial
 
+from asmview.code.body import Op
 from asmview.code.catalogue import BY_NAME, describe
-from asmview.compare.ledger import Ledger
 from asmview.compare.sides import contrast
+from asmview.findings.case import Case, on_both
 from asmview.findings.facts import (
     Answers,
     CannotTell,
@@ -15,8 +16,11 @@ from asmview.findings.facts import (
     Words,
     cite_home,
 )
+from asmview.findings.likeness import likeness
 from asmview.profile.problems import TROUBLING
 from asmview.profile.results import Home, Profile, Sample
+
+_SAME_INSTRUCTIONS = 0.9
 
 
 class Maker(Enum):
@@ -38,26 +42,33 @@ class OtherCode(Facts):
         return Words(f"{describe(self.routine)} is a call to {makers}", evidence)
 
 
-def find(ledger: Ledger) -> Answers:
-    if not all(profile.parts for profile in ledger.sides):
+def find(case: Case) -> Answers:
+    if not all(profile.parts for profile in case.sides):
         yield CannotTell("a side has no samples")
     for name, runtime in BY_NAME.items():
-        routines = [side.by_name[name] for side in ledger.sides if name in side.by_name]
+        routines = [side.by_name[name] for side in case.sides if name in side.by_name]
         homes = [routine.home for routine in routines if routine.home]
         if len(homes) < 2 or runtime.slow_path or max(each.called_share for each in routines) < TROUBLING:
             continue
-        makers = list(filter(None, map(_maker, ledger.sides, (name, name), homes)))
+        makers = list(filter(None, map(_maker, case.sides, (name, name), homes)))
         if len(set(makers)) < 2:
             continue
         if Maker.NATIVE in makers:
             makers = [maker if maker is Maker.NATIVE else Maker.STUB for maker in makers]
-        # Regions without a name may be more of the same stub.
-        elif Maker.STUB in makers or any(
-            ledger.peek(x, partial(_is_in, "<unknown>")).share >= TROUBLING for x in (0, 1)
-        ):
+        elif Maker.STUB in makers:
             continue
-        side = int(makers[1] in (Maker.NATIVE, Maker.GRAAL))
-        yield Found(OtherCode(side, name, homes, makers), partial(_is_in, name))
+        elif not all(stubs := [_stub(side, name) for side in case.sides]):
+            # Graal's stubs are mostly ports of HotSpot's.
+            yield CannotTell(f"the stubs for {name} may have the same instructions, and one is not printed")
+            continue
+        elif likeness(stubs[0], stubs[1]) >= _SAME_INSTRUCTIONS:
+            continue
+        tests = on_both(partial(_is_in, name))
+        yield Found(OtherCode(int(case.excess(1, tests) > 0), name, homes, makers), tests)
+
+
+def _stub(side: Profile, routine: str) -> list[Op]:
+    return [op for body in side.bodies if body.owner.name == routine for op in body.ops]
 
 
 def _maker(side: Profile, routine: str, home: Home) -> Maker | None:

@@ -1,12 +1,25 @@
 """Tests that a reference is not null."""
 
 from asmview.code.body import WORK
-from asmview.compare.ledger import Ledger
+from asmview.findings.case import Case
+from asmview.findings.excess import Thing
 from asmview.findings.facts import (
     Answers,
 )
-from asmview.findings.overhead import overhead
+from asmview.findings.overhead import Overhead, find_overhead
+
+_NULL_CHECKS = Overhead(
+    "null checks",
+    Thing(
+        lambda op: op.category == "null checks" and op.effect.jumps,
+        lambda op: op.effect.zero_test and op.category in WORK,
+    ),
+    "tests references for null",
+    "has more null checks",
+    "The compiler can usually leave these tests to the hardware, or prove them needless.",
+    "check",
+)
 
 
-def find(ledger: Ledger) -> Answers:
-    return overhead(ledger, "null checks", lambda op: op.effect.zero_test and op.category in WORK)
+def find(case: Case) -> Answers:
+    return find_overhead(case, _NULL_CHECKS)

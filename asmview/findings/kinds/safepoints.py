@@ -1,11 +1,24 @@
 """Tests of whether the JVM wants the thread to stop."""
 
-from asmview.compare.ledger import Ledger
+from asmview.code.sequences import is_poll
+from asmview.findings.case import Case
+from asmview.findings.excess import Thing
 from asmview.findings.facts import (
     Answers,
 )
-from asmview.findings.overhead import overhead
+from asmview.findings.overhead import Overhead, find_overhead
+
+_SAFEPOINTS = Overhead(
+    "safepoint polls",
+    Thing(is_poll, lambda op: op.category == "safepoint polls", provable=False),
+    "polls for safepoints",
+    "polls for safepoints more often",
+    "A poll lets the JVM stop the thread. A simple loop with an int counter needs none on most trips.",
+    "poll",
+    # Outside loops, they are JMH's own and those of returns.
+    in_loops_only=True,
+)
 
 
-def find(ledger: Ledger) -> Answers:
-    return overhead(ledger, "safepoint polls")
+def find(case: Case) -> Answers:
+    return find_overhead(case, _SAFEPOINTS)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from asmview.code.names import symbol_of
-from asmview.compare.ledger import Ledger
 from asmview.compare.sides import SIDES, contrast
+from asmview.findings.case import Case, is_java, on_both
 from asmview.findings.facts import (
     Answers,
     CannotTell,
@@ -37,13 +37,13 @@ class LowTier(Facts):
         return Words(f"{what} is {contrast(self.side, below, above)}", evidence, subject)
 
 
-def find(ledger: Ledger) -> Answers:
-    if not all(profile.parts for profile in ledger.sides):
+def find(case: Case) -> Answers:
+    if not all(profile.parts for profile in case.sides):
         yield CannotTell("a side has no samples")
         return
-    low = [ledger.peek(side, _is_low).share for side in (0, 1)]
+    low = [case.peek(side, _is_low).share for side in (0, 1)]
     side = int(low[1] > low[0])
-    rows = [sorted(rows_of(each.report), key=lambda row: -(row.share or 0)) for each in ledger.sides]
+    rows = [sorted(rows_of(each.report), key=lambda row: -(row.share or 0)) for each in case.sides]
     slow = next((row for row in rows[side] if symbol_of(row).is_low_tier), None)
     optimised = [row for row in rows[1 - side] if row.tier and not symbol_of(row).is_low_tier]
     if not slow or not optimised or low[side] < TROUBLING or low[1 - side] > low[side] / 3:
@@ -51,20 +51,16 @@ def find(ledger: Ledger) -> Answers:
     name = symbol_of(slow).name
     fast = next((row for row in optimised if symbol_of(row).name == name), optimised[0])
     # The interpreter's rows name no methods, and C1 inlines other ones, so then only all Java code compares.
-    if low[side] >= _MOST * ledger.peek(side, _is_java).share:
-        yield Found(LowTier(side, None, slow, fast, True), _is_java)
+    if low[side] >= _MOST * case.peek(side, is_java).share:
+        yield Found(LowTier(side, None, slow, fast, True), on_both(is_java))
     elif not slow.tier:
-        yield Found(LowTier(side, None, slow, fast, False), _is_low)
-    elif name in ledger.sides[1 - side].by_name:
-        yield Found(LowTier(side, name, slow, fast, False), lambda sample: name in sample.stack)
+        yield Found(LowTier(side, None, slow, fast, False), on_both(_is_low))
+    elif name in case.sides[1 - side].by_name:
+        yield Found(LowTier(side, name, slow, fast, False), on_both(lambda sample: name in sample.stack))
 
 
 def _is_low(sample: Sample) -> bool:
     return sample.owner.is_low_tier
-
-
-def _is_java(sample: Sample) -> bool:
-    return sample.owner.kind in ("java", "interpreter")
 
 
 def _cite(side: int, row: Row) -> Evidence:

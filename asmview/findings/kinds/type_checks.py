@@ -1,12 +1,28 @@
 """Tests of an object's class."""
 
-from asmview.code.sequences import loads_class
-from asmview.compare.ledger import Ledger
+from asmview.code.body import Op
+from asmview.code.sequences import TYPE_TESTS, loads_class
+from asmview.findings.case import Case
+from asmview.findings.excess import Thing
 from asmview.findings.facts import (
     Answers,
 )
-from asmview.findings.overhead import overhead
+from asmview.findings.overhead import Overhead, find_overhead
 
 
-def find(ledger: Ledger) -> Answers:
-    return overhead(ledger, "type checks", loads_class)
+def _may_test_class(op: Op) -> bool:
+    return op.category == "type checks" or loads_class(op) or op.tag in (*TYPE_TESTS, "aastore")
+
+
+_TYPE_CHECKS = Overhead(
+    "type checks",
+    Thing(lambda op: op.category == "type checks" and op.effect.jumps, _may_test_class, ("subtype-check",)),
+    "tests the classes of objects",
+    "has more class checks",
+    "Casts, instanceof, stores into arrays of objects and inlined virtual calls need these tests.",
+    "check",
+)
+
+
+def find(case: Case) -> Answers:
+    return find_overhead(case, _TYPE_CHECKS)

@@ -63,6 +63,7 @@ class TrialDraft:
     summarised: bool = False
     score: Score | None = None
     secondary: dict[str, Score] = field(default_factory=dict)
+    iterations: list[float] = field(default_factory=list)
     failure: str | None = None
     reports: list[ReportDraft] = field(default_factory=list)
     counters: list[CounterBlock] = field(default_factory=list)

@@ -50,12 +50,12 @@ _parse: Callable[[str], Tree[Any] | None] = GRAMMAR.parser("line")
 
 def parse_log_line(text: str) -> Tree[Any] | None:
     found = _single_terminals().fullmatch(text)
-    return Tree(str(found.lastgroup), []) if found else _parse(text)
+    return Tree(str(found.lastgroup), [text]) if found else _parse(text)
 
 
 @cache
 def _single_terminals() -> re.Pattern[str]:
-    """Rules of one terminal whose lines never repeat, and whose text is not needed."""
+    """Rules of one terminal whose lines never repeat."""
     return re.compile(
         "|".join(f"(?P<{rule}>{GRAMMAR.pattern(rule.upper())})" for rule in ("iteration", "statistics"))
     )

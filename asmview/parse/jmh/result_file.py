@@ -22,6 +22,7 @@ class _Metric:
     score: _Number
     scoreError: _Number = "NaN"
     scoreUnit: str
+    rawData: list[list[_Number]] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +63,7 @@ def _trial(result: _Result, line: int) -> TrialDraft:
     trial.params = {printable(name): printable(value) for name, value in result.params.items()}
     trial.setup = Setup(jvm=jvm, options=printable(" ".join(result.jvmArgs)), threads=result.threads)
     trial.score = _score(result.primaryMetric, result.mode, line)
+    trial.iterations = [x for fork in result.primaryMetric.rawData for x in fork if not isinstance(x, str)]
     for label, metric in result.secondaryMetrics.items():
         if score := _score(metric, result.mode, line):
             trial.secondary[printable(split_label(f":{label}")[1] or label)] = score

@@ -5,12 +5,14 @@ import re
 from asmview.model.log import Mode, Score, Setup
 from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.lines import Value
+from asmview.parse.numbers import decimal
 from asmview.units import NANOSECONDS
 
 _MODES: dict[str, Mode] = {"Throughput": "thrpt", "Average": "avgt", "Sampling": "sample", "Single": "ss"}
 # JMH marks a profiler's label with · or @, and a wrong encoding leaves something else.
 _LABEL_MARK = re.compile(r"^[^A-Za-z0-9_]+|^Â·")
 _ITERATIONS = re.compile(r"([0-9]{1,9}) iterations?, ([0-9]{1,9}) (\w+) each")
+_MEASURED = re.compile(r"Iteration +[0-9]+: +([0-9]{1,20}[.,][0-9]{1,9}) ")
 
 
 class Trials:
@@ -54,8 +56,10 @@ class Trials:
         if self.current:
             self.current.started = True
 
-    def iteration(self, line: int) -> None:
+    def iteration(self, line: int, text: str) -> None:
         self.fork(line)
+        if self.current and (measured := _MEASURED.match(text)):
+            self.current.iterations.append(decimal(measured[1]))
 
     def failure(self, line: int, text: str) -> None:
         if self.current:

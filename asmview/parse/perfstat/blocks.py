@@ -68,6 +68,8 @@ class CounterReader:
             command=command,
             line=draft.line,
             repeats=repeats,
+            whole_cpus=any(cpu for *_, cpu in draft.seen)
+            or (command or "").startswith(("system wide", "CPU(s) ")),
             unread=tuple(draft.unread),
             events=draft.events,
             clocks=draft.clocks,
@@ -132,7 +134,5 @@ def perfnorm_block(trial: TrialDraft) -> CounterBlock | None:
 def _added(count: Count | None, reading: Reading, line: int) -> Count:
     """Intervals and CPUs are summed. One in which the task never ran is not counted, and adds nothing."""
     if count and count.value is not None:
-        return replace(count, value=count.value + (reading.value or 0))
-    return Count(
-        value=reading.value, unit=reading.unit, noise=reading.noise, running=reading.running, line=line
-    )
+        return replace(count, value=count.value + (reading.value or 0), rate=None)
+    return Count(reading.value, line, reading.unit, reading.noise, reading.running, reading.rate)

@@ -1,6 +1,7 @@
 """One line of perf stat or time, through counters.lark."""
 
 import json
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -9,6 +10,9 @@ from lark import Transformer, Tree, v_args
 from asmview.parse.grammar import Grammar
 from asmview.parse.numbers import amount, decimal, seconds
 from asmview.text import printable
+
+_PER_SECOND = {"CPUs utilized": 1, "/sec": 1, "K/sec": 1e3, "M/sec": 1e6, "G/sec": 1e9, "GHz": 1e9}
+_RATE = re.compile(rf"[#\"',;|\s]++([0-9]++[.,][0-9]{{3,}}+)[\"',;|\s]++({'|'.join(_PER_SECOND)})")
 
 
 class Heading(NamedTuple):
@@ -22,6 +26,7 @@ class Reading(NamedTuple):
     unit: str | None
     noise: float | None
     running: float | None
+    rate: float | None
     time: float | None  # the end of its interval
     cpu: str | None
 
@@ -29,6 +34,7 @@ class Reading(NamedTuple):
 class Continuation(NamedTuple):
     noise: float | None
     running: float | None
+    rate: float | None = None
 
 
 class Clocks(NamedTuple):
@@ -51,11 +57,13 @@ class _Readings(Transformer[Any, Any]):
     running = noise
 
     def count(
-        self, time: str | None, cpu: str | None, value: str, unit: str | None, event: str, *rest: float | None
+        self, time: str | None, cpu: str | None, value: str, unit: str | None, event: str, *rest: Any
     ) -> Reading:
-        return _reading(event, value, amount, unit, Continuation(*rest), time and decimal(time), cpu)
+        metric, noise, running = rest
+        tail = Continuation(noise, running, _rate(metric))
+        return _reading(event, value, amount, unit, tail, time and decimal(time), cpu)
 
-    def continuation(self, noise: float | None, running: float | None) -> Continuation:
+    def continuation(self, _metric: str, noise: float | None, running: float | None) -> Continuation:
         return Continuation(noise, running)
 
     def csv_count(
@@ -64,8 +72,8 @@ class _Readings(Transformer[Any, Any]):
         rest = _parse_csv_tail(str(tail or "")) or Continuation(None, None)
         return _reading(event, value, decimal, unit, rest, time and decimal(time), cpu)
 
-    def csv_tail(self, noise: str | None, running: str) -> Continuation:
-        return Continuation(decimal(noise) if noise else None, decimal(running))
+    def csv_tail(self, noise: str | None, running: str, metric: str | None) -> Continuation:
+        return Continuation(decimal(noise) if noise else None, decimal(running), _rate(metric))
 
     def json_count(self, text: str) -> Reading:
         # As text, its numbers get the same checks as those of the other forms.
@@ -73,9 +81,10 @@ class _Readings(Transformer[Any, Any]):
         noise, running, time = (
             decimal(line[key]) if key in line else None for key in ("variance", "pcnt-running", "interval")
         )
+        metric = f"#{line.get('metric-value')} {line.get('metric-unit')}"
         if "event" not in line:
             raise ValueError(text)
-        value, rest = line.get("counter-value", ""), Continuation(noise, running)
+        value, rest = line.get("counter-value", ""), Continuation(noise, running, _rate(metric))
         return _reading(line["event"], value, decimal, line.get("unit"), rest, time, line.get("cpu"))
 
     def elapsed(self, time: str, _error: str | None, noise: float | None) -> Clocks:
@@ -94,6 +103,11 @@ class _Readings(Transformer[Any, Any]):
 
     def bsd_time(self, elapsed: str, user: str, system: str) -> Clocks:
         return self.gnu_time(user, system, elapsed)
+
+
+def _rate(metric: str | None) -> float | None:
+    found = _RATE.match(metric or "")
+    return decimal(found[1]) * _PER_SECOND[found[2]] if found else None
 
 
 def _reading(

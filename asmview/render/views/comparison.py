@@ -10,6 +10,7 @@ from asmview.profile.costs import time_of
 from asmview.profile.heat import HotBody
 from asmview.render.document import (
     Block,
+    Bullets,
     Cell,
     Claim,
     Code,
@@ -93,15 +94,23 @@ def sides_table(comparison: Comparison, *others: Comparison) -> Table:
     return Table(columns, rows)
 
 
+def option_blocks(comparison: Comparison) -> Iterator[Block]:
+    for letter, options in zip("AB", comparison.options, strict=True):
+        yield from [Paragraph(" ".join(options), f"set only in {letter}")] if options else []
+
+
 def answer_blocks(comparison: Comparison) -> Iterator[Block]:
-    explanation: list[Block] = [Paragraph(comparison.explanation)] if comparison.explanation else []
+    explanation = " ".join(filter(None, [comparison.location, comparison.explanation]))
+    outlook: list[Block] = [Paragraph(explanation)] if explanation else []
     claims: list[Block] = [
         Claim(number, finding, [_keys(comparison, each) for each in finding.evidence])
-        for number, finding in enumerate(comparison.findings, 1)
+        for number, finding in enumerate(comparison.leading, 1)
     ]
     yield from (Paragraph(warning, "not comparable", "warning") for warning in comparison.warnings)
     # A doubt about the gap comes before its causes, and what they leave open comes after.
-    yield from claims + explanation if comparison.score.significant else explanation + claims
+    yield from claims + outlook if comparison.score.significant else outlook + claims
+    if minor := [finding.summary for finding in comparison.findings if finding.minor]:
+        yield Bullets("Also differs", minor)
 
 
 def detail_blocks(comparison: Comparison, options: Options) -> Iterator[Block]:
@@ -109,7 +118,7 @@ def detail_blocks(comparison: Comparison, options: Options) -> Iterator[Block]:
         yield from _pictures(comparison)
     if comparison.notable:
         yield from routines_table(comparison)
-    evidence = (each for finding in comparison.findings for each in finding.evidence)
+    evidence = (each for finding in comparison.leading for each in finding.evidence)
     proofs = [(str(x.side), _body(comparison, x), x.op) for x in evidence if x.op]
     if options.asm or options.page:
         yield from _code(comparison, {op for _, _, op in proofs}, options)

@@ -28,6 +28,7 @@ from asmview.render.views.comparison import (
     answer_blocks,
     comparison_title,
     detail_blocks,
+    option_blocks,
     problem_blocks,
     sides_table,
     tone_of,
@@ -43,7 +44,7 @@ def diff_document(diff: Diff, options: Options) -> Document:
     in_full = not is_suite or nameless or options.selected or options.asm or options.page
     sections = [_overview(diff, comparisons, has_more=not in_full)] if is_suite else []
     for place, comparison in enumerate(comparisons):
-        if in_full or comparison.findings or any(each.findings for each in comparison.counters):
+        if in_full or comparison.leading or any(each.findings for each in comparison.counters):
             sections.append(_section(comparison, f"pair{place}", options if in_full else None))
     sections += [_counter_section(each) for each in diff.counters_alone]
     if not sections:
@@ -61,13 +62,13 @@ def diff_document(diff: Diff, options: Options) -> Document:
 
 def _section(comparison: Comparison, anchor: str, options: Options | None) -> Section:
     """Without `options`, only the answer is given."""
-    blocks: list[Block] = [sides_table(comparison)] if options else []
+    blocks: list[Block] = [sides_table(comparison), *option_blocks(comparison)] if options else []
     if not comparison.counters or any(side.trial.reports for side in comparison.sides) or comparison.warnings:
         blocks += answer_blocks(comparison)
     blocks += detail_blocks(comparison, options) if options else []
     for each in comparison.counters:
         blocks.append(Heading(f"Counters: {each.verdict}"))
-        blocks += counter_comparison_blocks(each, len(comparison.findings) + 1, in_full=options is not None)
+        blocks += counter_comparison_blocks(each, len(comparison.leading) + 1, in_full=options is not None)
     blocks += problem_blocks(comparison, with_notes=options is not None)
     return Section(comparison_title(comparison), comparison.verdict, tone_of(comparison), anchor, blocks)
 
@@ -104,7 +105,7 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
                 Cell(
                     " ".join(
                         [
-                            *dict.fromkeys(finding.kind for finding in each.findings),
+                            *dict.fromkeys(finding.kind for finding in each.leading),
                             *(f"!{flag}" for flag in sorted(flags)),
                         ]
                     )
@@ -122,6 +123,7 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
     ]
     blocks: list[Block] = [
         sides_table(*comparisons),
+        *(x for x in option_blocks(comparisons[0]) if all(x in option_blocks(each) for each in comparisons)),
         Table(columns, rows, sortable=True),
         *_sweeps(diff),
     ]

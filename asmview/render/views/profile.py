@@ -6,6 +6,7 @@ from functools import partial
 from asmview.code.catalogue import describe
 from asmview.findings.facts import home_text
 from asmview.profile.breakdown import background_shares
+from asmview.profile.hottest import HottestLoop
 from asmview.profile.passes import compiler_name
 from asmview.profile.results import CategoryShare, Loop, Profile, Routine
 from asmview.profile.uses import belongs_to, matching, uses_of
@@ -62,6 +63,28 @@ def loops_table(profile: Profile) -> Iterator[Block]:
     columns += [Column("Unroll", "number"), Column("Flops", "number"), Column("Overhead")]
     if loops:
         yield Table(columns, list(map(_loop_row, loops)))
+
+
+def hottest_loop_words(loop: HottestLoop | None) -> Iterator[Block]:
+    if not loop:
+        return
+    place = f"{loop.method}, line {loop.source_line}" if loop.source_line else loop.method
+    counts = listed([counted(count, name) for name, count in loop.counts.items() if count], len(loop.counts))
+    sentences = [f"It is in {place}."]
+    if loop.longest:
+        length = f"{loop.shortest} to " * (loop.shortest != loop.longest) + counted(
+            loop.longest, "instruction"
+        )
+        handles = f"handles {counted(loop.elements, loop.unit)} in" if loop.elements else "runs"
+        sentences.append(f"One trip {handles} {length}.")
+    sentences += [f"Its paths hold {counts}."] if counts else []
+    if loop.chain and loop.chain > 1:
+        memory = ", through a store and a load" * ("memory" in loop.through)
+        sentences.append(f"The next trip waits for a chain of {counted(loop.chain, 'instruction')}{memory}.")
+    sentences += [
+        f"{percent(share)} of the samples lie on or just after {name}." for name, share in loop.slow.items()
+    ]
+    yield Paragraph(" ".join(sentences), "hottest loop")
 
 
 def regions_table(profile: Profile, everything: bool) -> Iterator[Block]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from asmview.code.names import is_jmh_stub, method_part
 from asmview.compare.routines import RoutinePair, Standing
 from asmview.findings.comparison import Comparison
 from asmview.profile.breakdown import background_shares
@@ -26,7 +27,7 @@ _NOTABLE_BACKGROUND = 3.0  # percent of the samples
 def routines_table(comparison: Comparison) -> Iterator[Block]:
     unit, shown = comparison.unit, comparison.notable
     rows = [
-        [name_cell(each.name), *_standing(each.a, unit), *_standing(each.b, unit), _delta(each, unit)]
+        [_name(each), *_standing(each.a, unit), *_standing(each.b, unit), _delta(each, unit)]
         for each in shown
     ]
     blank = [Cell("")] * 4
@@ -61,6 +62,17 @@ def routines_table(comparison: Comparison) -> Iterator[Block]:
     legend = ["A difference in parentheses is inside the sampling error."] if noisy else []
     if asides := " ".join([*legend, *comparison.notes]):
         yield Paragraph(asides, tone="dim")
+
+
+def _name(routine: RoutinePair) -> Cell:
+    name, other = routine.name, routine.counterpart
+    if other and is_jmh_stub(name):
+        name = "JMH's stubs"
+    elif other:
+        name += (
+            f" vs {method_part(other) if name.rpartition('::')[0] == other.rpartition('::')[0] else other}"
+        )
+    return name_cell(routine.name)._replace(text=name)
 
 
 def _standing(standing: Standing, unit: str, word: str = "") -> list[Cell]:

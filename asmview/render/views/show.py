@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from asmview.findings.analysis import Analysis
+from asmview.findings.analysis import Analysis, Examined
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import Profile
 from asmview.profile.sweeps import Sweep
@@ -149,7 +149,7 @@ def _sweep(sweep: Sweep) -> Iterator[Block]:
     )
 
 
-def _section(measurement: Measurement, anchor: str, options: Options) -> Section:
+def _section(measurement: Examined, anchor: str, options: Options) -> Section:
     profile, trial = min(measurement.sampled, key=lambda each: each.fork or 0), measurement.trial
     report = profile.report
     fork = f"fork {profile.fork} of {len(trial.reports)}" if len(trial.reports) > 1 else ""
@@ -162,7 +162,7 @@ def _section(measurement: Measurement, anchor: str, options: Options) -> Section
     ]
     blocks: list[Block] = [
         Paragraph(" · ".join(filter(None, facts)), tone="dim"),
-        *_details(profile, time_unit(measurement.time or 0), options),
+        *_details(measurement, profile, options),
     ]
     if len(measurement.forks) > 1:
         blocks += _other_forks(measurement)
@@ -185,7 +185,8 @@ def _section(measurement: Measurement, anchor: str, options: Options) -> Section
     return Section(measurement.title, verdict, anchor=anchor, blocks=blocks)
 
 
-def _details(profile: Profile, unit: str, options: Options) -> Iterator[Block]:
+def _details(measurement: Examined, profile: Profile, options: Options) -> Iterator[Block]:
+    unit = time_unit(measurement.time or 0)
     if not profile.fork:
         return
     if options.routine:
@@ -200,6 +201,7 @@ def _details(profile: Profile, unit: str, options: Options) -> Iterator[Block]:
         if options.page and profile.methods:
             yield FlameGraph("Inline tree", profile.methods)
         yield from tables.loops_table(profile)
+        yield from tables.hottest_loop_words(measurement.hottest_loops[profile.fork])
         yield from notes(filter(None, [profile.skid]), "skid")
     if options.by == "line" or (summary and profile.lines and (options.source_line or options.page)):
         yield from tables.lines_table(profile, unit, options)

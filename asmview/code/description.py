@@ -1,0 +1,77 @@
+"""What a loop or a stretch of code does, in terms that can be counted and compared."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
+
+from asmview.code.body import Body, Cycle, Op
+from asmview.code.calls import bytecode_of, is_java_call
+from asmview.code.flow import routes
+from asmview.code.idioms import BUMP
+from asmview.code.names import method_part
+from asmview.code.trips import Chain, Trips
+from asmview.units import counted
+
+FEATURES: dict[str, Callable[[Op], bool]] = {
+    "load": lambda op: op.effect.loads and op.effect.area == "heap",
+    "store": lambda op: op.effect.stores and op.effect.area == "heap",
+    "stack access": lambda op: (
+        op.effect.area == "stack"
+        and op.category not in ("calls", "harness", "locks")
+        and not op.effect.atomic
+    ),
+    "conditional jump": lambda op: op.effect.kind == "branch",
+    "conditional move": lambda op: op.effect.selects,
+    "call": lambda op: op.effect.kind == "call",
+    "atomic instruction": lambda op: op.effect.atomic,
+    "allocation": lambda op: op.idiom == BUMP,
+}
+
+
+class Description(NamedTuple):
+    ops: tuple[Op, ...]  # those that run, on any path, without padding
+    elements: int | None = None  # the step of a loop's counter; None is unknown
+    lengths: tuple[int, int] | None = None  # the fewest and the most instructions on one trip
+    chain: Chain | None = None
+    unit: Literal["element", "counter step"] = "element"  # the latter where the counter indexes no array
+
+    @property
+    def trip(self) -> str:
+        """What one trip handles."""
+        return counted(self.elements, self.unit) if self.elements else "one trip"
+
+    def having(self, feature: str) -> list[Op]:
+        return list(filter(FEATURES[feature], self.ops))
+
+
+def describe_stretch(ops: Iterable[Op]) -> Description:
+    return Description(tuple(op for op in sorted(ops, key=lambda op: op.line) if op.effect.kind != "nop"))
+
+
+def describe_loop(body: Body, cycle: Cycle, running: frozenset[Op]) -> Description:
+    """`running` are the ops that are taken to run. A loop around a running one has no steady trip."""
+    inside = [op for op in body.inside(cycle) if op in running]
+    stretch, own = describe_stretch(inside), set(cycle.own)
+    ways = routes(body, cycle, set(inside)) if all(op.position in own for op in inside) else None
+    if not ways or not ways[0]:
+        return stretch
+    shortest, longest = map(Trips, ways)
+    counter = longest.counter
+    step = counter.step if counter and shortest.counter and shortest.counter.step == counter.step else None
+    chains = [shortest.chain, longest.chain]
+    chain = min(filter(None, chains), key=lambda each: each.cycles) if all(chains) else None
+    return Description(
+        stretch.ops,
+        step,
+        (len(ways[0]), len(ways[1])),
+        chain,
+        "element" if not counter or counter.indexes else "counter step",
+    )
+
+
+def recursion_depth(body: Body, call: Op) -> int:
+    """How many levels of a method one compilation holds before this call to itself; 0 for any other op."""
+    bytecode = bytecode_of(body, call) if call.effect.kind == "call" and is_java_call(call) else None
+    tagged = next((op for op in [call, *body.after(call, 1)] if op.instruction.comment.frames), None)
+    if not bytecode or not tagged or bytecode.detail != method_part(body.owner.name):
+        return 0
+    return tagged.stack.count(body.owner.name) if tagged.stack[-1] == body.owner.name else 0

@@ -1,0 +1,39 @@
+"""Methods of the JDK that a JIT compiler can replace with a special instruction or a stub."""
+
+from typing import NamedTuple
+
+
+class Intrinsic(NamedTuple):
+    methods: str  # a pattern for the Java methods, less their package
+    ops: str = ""  # a pattern for the instructions that replace them
+    routine: str = ""  # the stub that replaces them
+
+
+_NUMBER = "(?:Integer|Long|Short|Character)::"
+INTRINSICS = (
+    Intrinsic(f"{_NUMBER}bitCount", r"popcnt|vpopcnt\w|cnt"),
+    Intrinsic(f"{_NUMBER}numberOfLeadingZeros", r"lzcnt|bsr|vplzcnt\w|clz"),
+    Intrinsic(f"{_NUMBER}numberOfTrailingZeros", "tzcnt|bsf|rbit"),
+    Intrinsic(f"{_NUMBER}reverseBytes", r"bswap|movbe|rev\d*|vpshufb"),
+    Intrinsic(f"{_NUMBER}reverse", "rbit|v?gf2p8affineqb"),
+    Intrinsic(f"{_NUMBER}(?:compress|expand)", "pext|pdep"),
+    Intrinsic("Math::fma", r"vfn?m\w+|fmadd|fmla"),
+    Intrinsic("Math::(?:unsignedM|m)ultiplyHigh", "mulx?|[su]mulh"),
+    Intrinsic("(?:Strict)?Math::(?:floorOrCeil|rint)", r"v?round[sp]d|vrndscale\w+|frint[mnp]"),
+    Intrinsic(
+        r"ArraysSupport::(?:vectorizedM|m)ismatch|(?:Arrays|StringLatin1)::equals",
+        r"v?ptest|kortest\w",
+        "mismatch",
+    ),
+    Intrinsic(r"String(?:Latin1|UTF16)::indexOf\w*", r"v?pcmpestri|v?pmovmskb", "indexOf"),
+    Intrinsic(r"ArraysSupport::\w*[hH]ashCode|String(?:Latin1|UTF16)::hashCode", "vpmulld"),
+    Intrinsic(r"StringCoding::(?:countPositives|hasNegatives)", r"v?ptest|kortest\w"),
+    Intrinsic(r"AESCrypt::impl\w+cryptBlock", r"v?aes\w+", "aes"),
+    Intrinsic(r"SHA\d?::implCompress0", r"sha\d+\w+", "sha"),
+    Intrinsic(r"CRC32C::update\w+", r"crc32\w*", "crc32"),
+    Intrinsic(r"Arrays::fill", routine="fill"),
+    *(
+        Intrinsic(rf"FdLibm\${name.capitalize()}::compute", routine=name)
+        for name in ("log", "log10", "exp", "pow", "sin", "cos", "tan")
+    ),
+)

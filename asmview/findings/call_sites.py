@@ -1,0 +1,124 @@
+"""Finds the routines that one side calls and the other inlines, and the virtual calls with many receivers."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from asmview.code.body import Op
+from asmview.code.calls import bytecode_of
+from asmview.code.catalogue import BY_NAME
+from asmview.code.names import is_harness, is_jmh_stub, method_part
+from asmview.profile.costs import MATTERS, matters
+from asmview.profile.heat import heat, is_hot
+from asmview.profile.results import Profile, Proof, Routine
+
+_HOT_LOOP = 10.0  # percent of the samples
+# A method with this much of its samples on its entry and exit is called for each element, not for each loop.
+_ENTERED_OFTEN = 0.05
+_AROUND_LOOP = 0.2
+# JMH's stub calls the benchmark once for each operation, which matters only to one that is over this fast.
+_ENTERED_FOR_LITTLE = 0.25
+_STUBS = {"invokeinterface": "itable", "invokevirtual": "vtable"}
+
+
+class Change(NamedTuple):
+    called: Routine
+    inlined: Routine
+    proof: Proof  # that it is inlined
+
+
+class Dispatch(NamedTuple):
+    """A hot virtual call that looks up its target."""
+
+    method: str
+    call: Op | None
+    stub: Routine | None
+    receivers: list[Routine]
+
+
+def changes_of(calling: Profile, inlining: Profile, is_slower: bool) -> Iterator[Change]:
+    for routine in calling.routines:
+        other = inlining.by_name.get(routine.name)
+        if not other or not other.inline or not matters(routine.called_share, calling.report):
+            continue
+        if other.called_share >= min(MATTERS, routine.called_share / 5):
+            continue
+        if routine.kind == "java":
+            changed = not _root_moved(routine.name, other.inline, inlining, calling, is_slower)
+        else:
+            # A slow path with samples is still no sign that the fast path was a call.
+            slow_path = routine.name in BY_NAME and BY_NAME[routine.name].slow_path
+            changed = other.share != 0 and (
+                not slow_path or (routine.state == "called" and bool(routine.call))
+            )
+        if changed:
+            yield Change(routine, other, other.inline)
+
+
+def dispatch_of(side: Profile, method: str) -> Dispatch | None:
+    """The stub is theirs unless other call sites share it."""
+    receivers = [
+        x
+        for x in side.routines
+        if x.kind == "java" and method_part(x.name) == method and x.called_share >= MATTERS
+    ]
+    sites = virtual_calls(side)
+    for opcode, name in _STUBS.items():
+        methods = {method for each, method in sites if each == opcode}
+        if methods == {method} if sites else len(receivers) > 1:
+            stub = side.by_name.get(name)
+            if stub or (sites and len(receivers) > 2):
+                return Dispatch(method, sites.get((opcode, method)), stub, receivers)
+    return None
+
+
+def virtual_calls(side: Profile) -> dict[tuple[str, str], Op]:
+    """The hot ones, by their bytecode and method."""
+    calls = (
+        (body, op)
+        for body in side.bodies
+        for op in body.ops
+        if op.instruction.comment.relocation("virtual_call")
+    )
+    return {
+        (tag.opcode, tag.detail): op
+        for body, op in calls
+        if is_hot(body, op) and (tag := bytecode_of(body, op))
+    }
+
+
+def _root_moved(name: str, proof: Proof, inlining: Profile, calling: Profile, is_slower: bool) -> bool:
+    """Which method around the hot loop is compiled as the root varies between runs of the same code."""
+    site, entering = proof.site, _entering(calling, name) if is_slower else 0
+    in_stub = site and is_jmh_stub(site.method) and not is_harness(name)
+    if in_stub or (
+        (inlining.trial.benchmark or "").endswith(f".{method_part(name)}") and not (site and site.bci >= 0)
+    ):
+        return entering < _ENTERED_FOR_LITTLE
+    # Where the inlining side's loop is not printed whole, the same loop on the calling side has to tell.
+    printed = inlining.loops and (inlining.loops[0].share or 0) >= _HOT_LOOP
+    holds_loop = any(
+        _holds_hottest_loop(name, side) for side in ([inlining] if printed else [inlining, calling])
+    )
+    return holds_loop and entering < _ENTERED_OFTEN and not (is_slower and _loops_briefly(calling, name))
+
+
+def _loops_briefly(side: Profile, name: str) -> bool:
+    """Whether a method's loop makes so few trips that the code around it takes much of its time."""
+    looping = max(
+        (heat(place.members | place.nested) for place in side.places if place.root == name), default=0
+    )
+    whole = sum(body.share for body in side.bodies if body.owner.name == name)
+    return whole / 3 <= looping <= (1 - _AROUND_LOOP) * whole and looping > 0
+
+
+def _entering(side: Profile, name: str) -> float:
+    """The part of a method's own samples that lies on building and removing its frame."""
+    ops = [op for body in side.bodies if body.owner.name == name for op in body.ops]
+    frames = (op for op in ops if op.category == "calls" and op.effect.kind != "call")
+    return heat(frames) / (heat(ops) or 1)
+
+
+def _holds_hottest_loop(name: str, profile: Profile) -> bool:
+    loop = profile.loops[0] if profile.loops else None
+    total = sum(sample.share for sample in profile.parts if name in sample.stack)
+    return loop is not None and name in loop.holders and 3 * (loop.share or 0) >= total

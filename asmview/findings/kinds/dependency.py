@@ -1,0 +1,105 @@
+"""A longer chain of instructions that each trip of a loop hands to the next."""
+
+from dataclasses import dataclass
+
+from asmview.code.description import Description
+from asmview.code.trips import Chain, Link
+from asmview.compare.places import Match
+from asmview.compare.sides import letter
+from asmview.findings.case import Case, places_of
+from asmview.findings.facts import (
+    Answers,
+    CannotTell,
+    Facts,
+    Found,
+    Words,
+    cite,
+    site_in,
+)
+from asmview.isa.timing import INSTRUCTIONS_PER_CYCLE, latency
+from asmview.units import counted
+
+_LONGER = 1.5
+# A loop waits for its chain only if that takes longer than issuing all its instructions does.
+_BINDS = 1.5
+# The cause, what is said of the instructions that show it, and what it means.
+_CAUSES: dict[Link, tuple[str, str, str]] = {
+    "partial": (
+        "a conversion waits for an unrelated result in the register that it writes",
+        "of this sort",
+        "That is a false dependency, which clearing the register first would break.",
+    ),
+    "memory": (
+        "it stores a value and then loads it again",
+        "waiting for a store",
+        "The load has to wait for the store, where a register would pass the value on at once.",
+    ),
+    "address": (
+        "each load needs the result of the one before",
+        "of this sort",
+        "The CPU cannot start such loads early.",
+    ),
+    "register": (
+        "more of its arithmetic waits for the result before it",
+        "",
+        "The CPU can overlap only steps that do not need each other, as with several accumulators.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class LongerChain(Facts):
+    chains: list[Chain]
+    descriptions: list[Description]
+    link: Link
+
+    def words(self) -> Words:
+        cause, through, meaning = _CAUSES[self.link]
+        evidence = []
+        for side, (chain, description) in enumerate(zip(self.chains, self.descriptions, strict=True)):
+            steps = chain.steps
+            telling = [op for op, link in chain.links if link == self.link != "register"]
+            op = max(telling or steps or [chain.links[0][0]], key=lambda op: latency(op.effect))
+            note = f"a chain of {counted(len(steps), 'instruction')} for {description.trip}"
+            evidence.append(cite(side, op, f"{note}; {len(telling)} {through}" if telling else note))
+        headline = f"{letter(self.side)}'s loop carries a longer chain from trip to trip: {cause}"
+        return Words(headline, evidence, "The loop", f"That chain most likely sets its pace. {meaning}")
+
+
+def find(case: Case) -> Answers:
+    yield from case.unmeasured
+    for match in (match for match in case.matches if match.is_loop):
+        chains = list(filter(None, (place.description.chain for place in match.places)))
+        if len(chains) < 2 or not match.units:
+            yield CannotTell("the chain of a loop, or the step of its counter, is not known")
+            continue
+        cycles = [match.per_unit(side, chain.cycles) for side, chain in enumerate(chains)]
+        side = int(cycles[1] > cycles[0])
+        issue = [
+            match.per_unit(x, (match.places[x].description.lengths or (0, 0))[1]) / INSTRUCTIONS_PER_CYCLE
+            for x in (0, 1)
+        ]
+        pace = max(cycles[1 - side], issue[1 - side])
+        if cycles[side] >= max(_LONGER * pace, _BINDS * issue[side]):
+            link = _telling_link(match, chains, side)
+            place = match.places[side]
+            facts = LongerChain(
+                side,
+                None,
+                chains,
+                [each.description for each in match.places],
+                link,
+                site=site_in(place),
+                likely=True,
+            )
+            yield Found(facts, places_of(match), explains=case.within_reach(match, side, cycles[side] / pace))
+
+
+def _telling_link(match: Match, chains: list[Chain], side: int) -> Link:
+    for link in _CAUSES:
+        own, other = (
+            match.per_unit(x, sum(each == link for _, each in chains[x].links)) for x in (side, 1 - side)
+        )
+        if own > _LONGER * other:
+            return link
+    return "register"

@@ -1,0 +1,56 @@
+"""Rows that only serve another routine. The rest of the report tells which."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from asmview.code.body import Body
+from asmview.code.catalogue import (
+    BUILDS_EXCEPTION,
+    CONCURRENT_GC,
+    FORMATS_TEXT,
+    GC,
+    GC_HELPERS,
+    PRINTING,
+    RUNTIME,
+    SPINNING,
+)
+from asmview.code.names import GC_PAUSE, Symbol, symbol_of
+from asmview.model.code import Row
+
+_THROWING = "throwing"
+
+
+def stand_ins(rows: list[Row], bodies: Sequence[Body]) -> dict[Symbol, Symbol]:
+    shares: dict[str, float] = defaultdict(float)
+    for row in rows:
+        shares[_work(symbol_of(row))] += row.share or 0
+    served = _remainders(rows, bodies)
+    for symbol in (symbol for symbol in map(symbol_of, rows) if symbol.kind == "native"):
+        spins = SPINNING.fullmatch(symbol.name)
+        if spins and shares["monitor"] > shares[GC] + shares[CONCURRENT_GC]:
+            served[symbol] = Symbol("monitor", "runtime")
+        elif not symbol.background and (
+            GC_HELPERS.search(symbol.name) or (spins and shares[GC] + shares[CONCURRENT_GC])
+        ):
+            concurrent = shares[CONCURRENT_GC] > shares[GC]
+            served[symbol] = symbol._replace(background=CONCURRENT_GC) if concurrent else GC_PAUSE
+        elif FORMATS_TEXT.search(symbol.name) and shares[_THROWING] > shares[PRINTING]:
+            served[symbol] = symbol._replace(background=None)
+    return served
+
+
+def _work(symbol: Symbol) -> str:
+    if BUILDS_EXCEPTION.search(symbol.name):
+        return _THROWING
+    return symbol.background if symbol.background and not FORMATS_TEXT.search(symbol.name) else symbol.name
+
+
+def _remainders(rows: list[Row], bodies: Sequence[Body]) -> dict[Symbol, Symbol]:
+    """fmod is frem's where nothing shows a % on doubles."""
+    shown = {op.callee for body in bodies for op in body.ops}
+    shown |= {symbol_of(row).name for row in rows if row.symbol.startswith("SharedRuntime::")}
+    return {
+        Symbol(routine.served_by, "runtime"): Symbol(routine.name, "runtime")
+        for routine in RUNTIME
+        if routine.served_by and routine.name in shown and routine.served_by not in shown
+    }
