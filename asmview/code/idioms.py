@@ -91,18 +91,20 @@ def _ways_into(body: Body, op: Op) -> Iterator[list[Op]]:
 
 
 def _zeroing(body: Body, bump: Op) -> list[Op]:
-    """A large new object is cleared by rep stos, or from a vector of zeros, perhaps in a loop."""
+    """A large new object is cleared by rep stos, or from a register of zeros, perhaps in a loop."""
     found: list[Op] = []
     zeros: set[str] = set()
     for op in body.ops[bump.position + 1 : bump.position + _LONGEST_INITIALISATION]:
         effect = op.effect
         if effect.kind == "call" or not op.follows:
             break
-        if (effect.stores and effect.reads & zeros) or ("rep" in effect.op and "stos" in effect.op):
+        if (effect.stores and zeros & effect.reads - {effect.base, effect.index_register}) or (
+            "rep" in effect.op and "stos" in effect.op
+        ):
             found.append(op)
-        elif effect.constant == 0 and effect.writes.startswith(("xmm", "v")) and not effect.reads:
+        elif effect.constant == 0 and effect.writes and not effect.reads:
             zeros.add(effect.writes)
-            found.append(op)
+            found += [op] * effect.writes.startswith(("xmm", "v"))
         else:
             zeros.discard(effect.writes)
     stores = set(found)
@@ -141,7 +143,10 @@ def _copy_loops(body: Body) -> Iterator[_Sighting]:
     for _, ops in body.innermost():
         moves = [op for op in ops if op.effect.area == "heap"]
         copies = any(op.effect.loads for op in moves) and any(op.effect.stores for op in moves)
-        if len(ops) > _LONGEST_COPY_LOOP or not copies or any(op.effect.kind != "move" for op in moves):
+        computes = any(op.effect.kind != "move" for op in moves) or any(
+            op.effect.kind in ("float", "vector") for op in ops
+        )
+        if len(ops) > _LONGEST_COPY_LOOP or not copies or computes:
             continue
         for op in [*reversed(ops), *body.before(ops[0], _COPY_DISTANCE)]:
             frames = op.instruction.comment.frames

@@ -186,3 +186,16 @@ def test_a_jump_table_against_compares():
     ).leading
 
     assert finding.words.headline == "A switch jumps through a table in A and compares case by case in B"
+
+
+def test_calls_through_a_stub_that_one_side_lacks_are_not_the_same_code():
+    code = SCALAR
+    slow = timed(code.replace("90%", "78%"), 400, rows=[(12, "runtime stub", "vtable stub")])
+    assert "same-code" not in kinds(comparison_of(timed(code, 100), slow))
+
+
+def test_a_routine_is_not_extra_where_the_other_side_spends_as_long_in_nameless_code():
+    named = timed("15% nop", 120, rows=[(85, "runtime stub", "StubRoutines::libmTan")])
+    nameless = timed("12% nop", 95, rows=[(88, "", "<unknown>")])
+    assert "extra-work" not in kinds(comparison_of(named, nameless))
+    assert "extra-work" in kinds(comparison_of(named, timed("100% nop", 18)))

@@ -99,6 +99,8 @@ def test_an_intrinsic_frame_needs_a_copy_loop_to_prove_inlining():
 
     assert states(profile_of(jmh_log(frame + "ret"))) == {"t.B::run": "called"}
     assert states(profile_of(jmh_log(frame + loop)))["arraycopy"] == "inlined"
+    computes = loop.replace("\n", "\nvpmulld %ymm1,%ymm0,%ymm0\n", 1)
+    assert "arraycopy" not in states(profile_of(jmh_log(frame + computes)))
 
 
 def test_allocation_is_seen_on_either_side_of_its_branch():

@@ -114,6 +114,7 @@ def _unshown(case: Case, side: int, gap: float) -> Answers:
     # A method can be inlined without a trace, so it is extra only if the other side has no time for it.
     hidden = case.amount(1 - side, lambda x: is_java(x) and not tests[1 - side](x))
     extra, instead = case.amount(side, tests[side]), case.amount(1 - side, tests[1 - side])
+    instead += case.amount(1 - side, partial(_is_own_code, UNKNOWN.name))
     # With as much of its own on the other side, it is the same work under another name.
     if (
         groups

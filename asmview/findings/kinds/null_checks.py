@@ -13,6 +13,7 @@ _NULL_CHECKS = Overhead(
     Thing(
         lambda op: op.category == "null checks" and op.effect.jumps,
         lambda op: op.effect.zero_test and op.category in WORK,
+        provable=False,  # Any load is also a null check, which the hardware makes.
     ),
     "tests references for null",
     "has more null checks",

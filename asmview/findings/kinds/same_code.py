@@ -20,7 +20,7 @@ from asmview.findings.facts import (
 )
 from asmview.findings.likeness import signature
 from asmview.profile.heat import heat
-from asmview.profile.places import two_way_jumps
+from asmview.profile.places import HOT_PLACE, two_way_jumps
 from asmview.profile.results import Place, Profile
 from asmview.units import counted, listed
 
@@ -67,7 +67,7 @@ class SameCode(Facts):
 def find(case: Case) -> Answers:
     yield from case.unmeasured
     side = case.slower
-    if side is None or not case.gap:
+    if side is None or not case.gap or _has_own_stub(*case.sides) or _has_own_stub(*case.sides[::-1]):
         return
     same = [match for match in case.matches if _is_same(case, match, side)]
     tests = on_both(lambda _: False)
@@ -88,6 +88,14 @@ def find(case: Case) -> Answers:
         yield Found(
             SameCode(side, None, match.places, hints, params, site=site, likely=True), tests, ends_search=True
         )
+
+
+def _has_own_stub(own: Profile, other: Profile) -> bool:
+    """Calls look alike whether they go straight to a method or through a stub, such as a vtable's."""
+    return any(
+        routine.kind == "runtime" and routine.called_share >= HOT_PLACE and routine.name not in other.by_name
+        for routine in own.routines
+    )
 
 
 def _is_same(case: Case, match: Match, side: int) -> bool:

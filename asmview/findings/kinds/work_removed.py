@@ -123,12 +123,14 @@ def find(case: Case) -> Answers:
 
 
 def _work(side: Profile) -> list[Op]:
-    """What runs beside JMH's loop and its blackhole."""
+    """What runs beside JMH's loop, its blackhole, and the calls between printed methods."""
     ops = outside(side, []).description.ops
     return [
         op
         for op in ops
-        if op.category not in ("harness", "safepoint polls") and not is_plumbing(op) and not _is_blackhole(op)
+        if op.category not in ("harness", "safepoint polls", "calls")
+        and not is_plumbing(op)
+        and not _is_blackhole(op)
     ]
 
 
