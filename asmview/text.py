@@ -2,6 +2,7 @@
 
 import re
 
+LONGEST_LINE = 100_000
 _CONTROL = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 
 

@@ -21,7 +21,7 @@ EXAMPLE = re.compile(
     r"```console\n(?P<line>\$ asmview (?P<args>.*?)"
     r"(?: \| head -n (?P<lines>\d+)| \| (?P<first>sed -n '/\^1\\\./,/\^\$/p'))?\n)(?s:.*?)```"
 )
-SOURCE = re.compile(r"(?P<line>```python (?P<path>\S+)\n)(?s:.*?)```")
+SOURCE = re.compile(r"(?P<line>```(?:python|text|java) (?P<path>\S+)\n)(?s:.*?)```")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

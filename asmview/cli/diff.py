@@ -24,8 +24,8 @@ def diff(
         typer.Option(
             metavar="CONDITION",
             help=(
-                "Exit with 1 on slower, slower:PERCENT, or a kind of finding such as inlining. "
-                "Repeat it for more."
+                "Exit with 1 on slower, slower:PERCENT, a kind of finding such as inlining, or unjudged, "
+                "where a condition could not be checked. Repeat it for more."
             ),
         ),
     ] = None,

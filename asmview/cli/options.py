@@ -37,7 +37,13 @@ OutputFormat = Annotated[
 ]
 Output = Annotated[
     Path | None,
-    typer.Option("-o", "--output", metavar="FILE", help="Write to this file, not to standard output."),
+    typer.Option(
+        "-o",
+        "--output",
+        metavar="FILE",
+        callback=lambda path: None if str(path) == "-" else path,
+        help="Write to this file. By default, or with -, to standard output.",
+    ),
 ]
 
 _BY_ENDING = {".md": Format.markdown, ".json": Format.json, ".html": Format.html}

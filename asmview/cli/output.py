@@ -5,9 +5,9 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from asmview.cli.options import Format
 from asmview.errors import UsageError
@@ -24,21 +24,31 @@ _NARROWEST = 40
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    """With nobody to hear it, the exit status still has to be the command's own."""
+    try:
+        if sys.stderr:
+            print(printable(message), file=sys.stderr, flush=True)
+    except OSError:
+        _silence(sys.stderr)
+
+
+def _silence(stream: TextIO) -> None:
+    """This keeps Python's last flush quiet too."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager
 def progress(sources: Sequence[str]) -> Iterator[Callable[[str], None]]:
     """A spinner on a terminal. Elsewhere, only a line for each link that was fetched."""
-    from asmview.sources.reader import FETCHED
+    from asmview.sources.reader import FETCHED, NOTE
 
     if "-" in sources and sys.stdin and sys.stdin.isatty():
         say(
             "Paste a report, or a message with gist links. "
             f"Then press Enter and Ctrl-{'Z' if os.name == 'nt' else 'D'}."
         )
-    if not sys.stderr.isatty():
-        yield lambda step: say(step) if step.startswith(FETCHED) else None
+    if not sys.stderr or not sys.stderr.isatty():
+        yield lambda step: say(step) if step.startswith((FETCHED, NOTE)) else None
         return
     from rich.console import Console
     from rich.status import Status
@@ -47,6 +57,9 @@ def progress(sources: Sequence[str]) -> Iterator[Callable[[str], None]]:
     status = Status("", console=Console(stderr=True))
 
     def report(step: str) -> None:
+        if step.startswith(NOTE):
+            status.stop()
+            say(step)
         status.update(Text(step))
         status.start()
 
@@ -88,33 +101,38 @@ def print_document(document: "Document", output: Path | None = None) -> None:
     from asmview.render.terminal import segments
 
     width = max(_NARROWEST, _PIPE_WIDTH if output else shutil.get_terminal_size((_PIPE_WIDTH, 24)).columns)
+    is_terminal = not output and Console().is_terminal
     console = Console(
-        file=io.StringIO() if output else sys.stdout,
+        file=(text := io.StringIO()),
         width=width,
+        force_terminal=is_terminal,
         color_system=None if os.environ.get("NO_COLOR") else "auto",
     )
-    with console.capture() as captured:
-        console.print(Segments(segments(document, width)), crop=False)
-    write(captured.get(), output)
+    console.print(Segments(segments(document, width)), crop=False)
+    write(text.getvalue(), output)
 
 
 def write(text: str, output: Path | None) -> None:
+    if not output and not sys.stdout:
+        raise UsageError("standard output is closed. Name a file with -o.")
     try:
         if output:
             output.write_text(text, encoding="utf-8")
         else:
             # A terminal has its own encoding. A pipe gets UTF-8, whatever the locale.
-            sys.stdout.buffer.write(
-                text.encode(sys.stdout.encoding if sys.stdout.isatty() else "utf-8", "replace")
-            )
+            encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+            sys.stdout.buffer.write(text.encode(encoding, "replace"))
             sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        # The reader, such as head, has all it wants. This keeps Python's last flush quiet too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        raise UsageError(f"cannot write {output or 'the output'}: {error.strerror}.") from None
+        if not output:
+            _silence(sys.stdout)
+        if not isinstance(error, BrokenPipeError):  # Then the reader, such as head, has all that it wants.
+            raise UsageError(f"cannot write {output or 'the output'}: {error.strerror}.") from None
 
 
 def check_output(output: Path | None, sources: Sequence[str]) -> None:
-    if output and any(os.path.realpath(source) == os.path.realpath(output) for source in sources):
-        raise UsageError(f"-o {output}: that is one of the reports. Name another file.")
+    """A link, or a redirection of standard input, is the same file under another name."""
+    for source in sources if output and output.is_file() else ():
+        with suppress(OSError, ValueError):
+            if output and os.path.samestat(os.stat(0 if source == "-" else source), output.stat()):  # noqa: PTH116
+                raise UsageError(f"-o {output}: that is one of the reports. Name another file.")

@@ -52,6 +52,7 @@ def record(
 
 
 def _record(run: "Run", out: Path) -> Path:
+    from asmview import api
     from asmview.cli.progress_bar import progress_bar
     from asmview.record.jmh import new_log, run_jmh
 
@@ -68,4 +69,6 @@ def _record(run: "Run", out: Path) -> Path:
     if not ending.has_result:
         raise RecordError(f"JMH gave no result on {run.jvm.name}; its error is above. The log is {log}")
     say(f"Saved {log}")
+    for departure in api.departures_of(run.jvm, log):
+        say(f"warning: {departure}")
     return log

@@ -6,7 +6,14 @@ from functools import cached_property
 from asmview.compare.align import Passage
 from asmview.compare.location import locate
 from asmview.compare.routines import RoutinePair, rest_of, routine_pairs
-from asmview.compare.scores import Scores, compare_scores, options_apart, verdict_of, warnings_of
+from asmview.compare.scores import (
+    Scores,
+    compare_scores,
+    compare_secondary,
+    options_apart,
+    verdict_of,
+    warnings_of,
+)
 from asmview.compare.sides import Both
 from asmview.profile.measurement import Measurement
 from asmview.units import time_unit
@@ -16,6 +23,7 @@ from asmview.units import time_unit
 class Pair:
     sides: Both[Measurement]
     passages: list[Passage] | None  # the aligned code, where it was asked for
+    mismatch: str | None  # how the two differ in what they ran, other than on purpose
 
     @property
     def benchmark(self) -> str | None:
@@ -56,6 +64,11 @@ class Pair:
     @property
     def options(self) -> Both[list[str]]:
         return options_apart(self.sides.a.trial, self.sides.b.trial)
+
+    @property
+    def secondary(self) -> dict[str, Scores]:
+        a, b = (side.trial.secondary for side in self.sides)
+        return {name: compare_secondary(a.get(name), b.get(name)) for name in a | b}
 
     @property
     def warnings(self) -> list[str]:

@@ -1,22 +1,20 @@
 """Pairs the measurements of two sides by benchmark, mode and parameters."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from asmview.model.log import Mode
-from asmview.parse.jmh.trials import same_benchmark
+from asmview.model.log import UNNAMED, Mode
+from asmview.parse.jmh.names import method_of, same_benchmark
 from asmview.profile.measurement import Measurement
-
-# Where a measurement has no partner, the other one is None.
-Match = tuple[Measurement | None, Measurement | None]
+from asmview.profile.passes import profiles_of
 
 
-class Identity(NamedTuple):
-    benchmark: str | None
-    params: dict[str, str]
-    mode: Mode | None
-    hint: str = ""  # what else must agree: the hottest method of a fragment, or the origin of counters
+class Match(NamedTuple):
+    a: Measurement | None  # None where the other has no partner
+    b: Measurement | None
+    mismatch: str | None = None  # how the two differ, other than on purpose
 
 
 class Varied(NamedTuple):
@@ -26,53 +24,146 @@ class Varied(NamedTuple):
     params: frozenset[str] = frozenset()
 
 
+class _Identity(NamedTuple):
+    benchmark: str
+    params: dict[str, str]
+    mode: Mode | None
+    threads: int | None
+    hint: str  # what else must agree: the hottest method of a fragment, or the origin of counters
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        return self.benchmark, frozenset(self.params.items()), self.mode, self.threads
+
+
 def pair(a: Sequence[Measurement], b: Sequence[Measurement], varied: Varied) -> list[Match]:
     """Counters without a score pair among themselves, unless they are all that a side has."""
-    if len(a) == len(b) == 1:
-        return [(a[0], b[0])]
-    classes = ([[x for x in side if bool(x.forks) == scored] for side in (a, b)] for scored in (True, False))
-    return [match for first, second in classes for match in _pair(first, second, varied)]
+    classes = [[[x for x in side if bool(x.forks) == scored] for side in (a, b)] for scored in (True, False)]
+    pairs = (
+        [(a[0], b[0])]
+        if len(a) == len(b) == 1
+        else [x for first, second in classes for x in _pair(first, second, varied)]
+    )
+    return [
+        Match(_with_threads(x, y), _with_threads(y, x), _mismatch(x, y, varied)) if x and y else Match(x, y)
+        for x, y in pairs
+    ]
 
 
-def _identity(measurement: Measurement) -> Identity:
+def _with_threads(own: Measurement, other: Measurement) -> Measurement:
+    """A table does not give its threads, and a throughput is that of all of them."""
+    threads = other.trial.setup.threads
+    if own.trial.setup.threads or threads in (None, 1):
+        return own
+    trial = replace(own.trial, setup=own.trial.setup._replace(threads=threads))
+    return Measurement(trial, tuple(profiles_of(trial)))
+
+
+def _mismatch(a: Measurement, b: Measurement, varied: Varied) -> str | None:
+    one, other = _identity(a, varied), _identity(b, varied)
+    differences = {
+        "is another benchmark": one.benchmark
+        and other.benchmark
+        and not same_benchmark(one.benchmark, other.benchmark),
+        "has other parameters": one.benchmark and other.benchmark and not _same_params(one, other),
+        "has another mode": one.mode and other.mode and one.mode != other.mode,
+        "has another thread count": one.threads and other.threads and one.threads != other.threads,
+    }
+    return next((f"B {words}" for words, differs in differences.items() if differs), None)
+
+
+def _identity(measurement: Measurement, varied: Varied) -> _Identity:
     trial = measurement.trial
     roots = (body.owner.name for fork in measurement.sampled for body in fork.bodies if body.is_java)
     hint = trial.counters[0].origin if not measurement.forks else "" if trial.benchmark else next(roots, "")
-    return Identity(trial.benchmark, trial.params, trial.mode, hint)
+    params = {name: value for name, value in trial.params.items() if value and name not in varied.params}
+    return _Identity(
+        "" if varied.benchmark else trial.benchmark or "", params, trial.mode, trial.setup.threads, hint
+    )
 
 
-def _pair(a: list[Measurement], b: list[Measurement], varied: Varied) -> list[Match]:
+def _same_params(one: _Identity, other: _Identity) -> bool:
+    """Rows without their heading have only the values, in JMH's order."""
+    is_unnamed = any(name == f"{UNNAMED}1" or " " in name for name in [*one.params, *other.params])
+    return one.params == other.params or (is_unnamed and _values(one) == _values(other))
+
+
+def _values(identity: _Identity) -> tuple[str, ...]:
+    return tuple(word for value in identity.params.values() for word in value.split())
+
+
+def _pair(
+    a: list[Measurement], b: list[Measurement], varied: Varied
+) -> list[tuple[Measurement | None, Measurement | None]]:
     if len(a) == len(b) == 1:
         return [(a[0], b[0])]
-    ids_a, ids_b = list(map(_identity, a)), list(map(_identity, b))
-    one_name_each = all(len({each.benchmark for each in ids}) == 1 for ids in (ids_a, ids_b))
+    one_name_each = all(len({each.trial.benchmark for each in side}) == 1 for side in (a, b))
+    ids_a, ids_b = (
+        [_identity(x, varied._replace(benchmark=varied.benchmark and one_name_each)) for x in side]
+        for side in (a, b)
+    )
+    has_classes = not varied.benchmark and all(
+        "." in each.benchmark for each in [*ids_a, *ids_b] if each.benchmark
+    )
 
-    def key(each: Identity) -> tuple[object, ...]:
-        method = "" if varied.benchmark and one_name_each else (each.benchmark or "").rpartition(".")[2]
-        return (
-            method,
-            each.hint,
-            frozenset(item for item in each.params.items() if item[0] not in varied.params),
-        )
+    def holder(each: _Identity) -> str:
+        return method_of(each.benchmark.rpartition(".")[0]) if has_classes else ""
 
-    def fits(one: Identity, other: Identity) -> bool:
-        named_alike = varied.benchmark or same_benchmark(one.benchmark or "", other.benchmark or "")
-        return named_alike and (one.mode == other.mode or not one.mode or not other.mode)
-
-    waiting: dict[tuple[object, ...], list[int]] = defaultdict(list)
-    for index, each in enumerate(ids_b):
-        waiting[key(each)].append(index)
+    groups: dict[tuple[object, ...], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for side, ids in enumerate((ids_a, ids_b)):
+        for index, each in enumerate(ids):
+            groups[method_of(each.benchmark), holder(each), each.hint, *sorted(_values(each))][side].append(
+                index
+            )
     partners: dict[int, int] = {}
-    for index, each in enumerate(ids_a):
-        candidates = waiting[key(each)]
-        if (found := next((other for other in candidates if fits(each, ids_b[other])), None)) is not None:
-            candidates.remove(found)
-            partners[index] = found
+    for firsts, seconds in groups.values():
+        partners |= _best({x: ids_a[x] for x in firsts}, {x: ids_b[x] for x in seconds}, varied)
     taken = set(partners.values())
-    nameless_a = [index for index, each in enumerate(ids_a) if not each.benchmark and index not in partners]
-    nameless_b = [index for index, each in enumerate(ids_b) if not each.benchmark and index not in taken]
+    nameless_a = [at for at, each in enumerate(a) if not each.trial.benchmark and at not in partners]
+    nameless_b = [at for at, each in enumerate(b) if not each.trial.benchmark and at not in taken]
     if len(nameless_a) == len(nameless_b):  # Their order is all that is known of them.
         partners.update(zip(nameless_a, nameless_b, strict=True))
         taken.update(nameless_b)
-    alone: list[Match] = [(None, each) for index, each in enumerate(b) if index not in taken]
+    alone = [(None, each) for index, each in enumerate(b) if index not in taken]
     return [*((each, b[partners[at]] if at in partners else None) for at, each in enumerate(a)), *alone]
+
+
+def _best(a: dict[int, _Identity], b: dict[int, _Identity], varied: Varied) -> dict[int, int]:
+    """Exact names and thread counts first. After those, only where nothing else would fit as well."""
+    partners: dict[int, int] = {}
+    exact: dict[object, deque[int]] = defaultdict(deque)
+    for index, each in b.items():
+        exact[each.key].append(index)
+    for index, each in a.items():
+        if waiting := exact[each.key]:
+            partners[index] = waiting.popleft()
+    for is_close in _CLOSENESS:
+        taken = set(partners.values())
+        free = {index: each for index, each in b.items() if index not in taken}
+        fitting = {
+            first: [
+                second for second, other in free.items() if _fits(one, other, varied) and is_close(one, other)
+            ]
+            for first, one in a.items()
+            if first not in partners
+        }
+        wanted = Counter(second for seconds in fitting.values() for second in seconds)
+        partners |= {first: x[0] for first, x in fitting.items() if len(x) == 1 and wanted[x[0]] == 1}
+    return partners
+
+
+_CLOSENESS: tuple[Callable[[_Identity, _Identity], bool], ...] = (
+    lambda one, other: one.benchmark == other.benchmark and one.threads == other.threads,
+    lambda one, other: one.threads == other.threads,
+    lambda one, other: one.benchmark == other.benchmark,
+    lambda one, other: True,
+)
+
+
+def _fits(one: _Identity, other: _Identity, varied: Varied) -> bool:
+    named_alike = varied.benchmark or same_benchmark(one.benchmark, other.benchmark)
+    return (
+        named_alike
+        and _same_params(one, other)
+        and (one.mode == other.mode or not one.mode or not other.mode)
+    )

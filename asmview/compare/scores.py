@@ -69,6 +69,13 @@ def compare_scores(a: Trial, b: Trial) -> Scores:
     return Scores(a.score, b.score, speedup, significant)
 
 
+def compare_secondary(a: Score | None, b: Score | None) -> Scores:
+    """These need not be times, so there is no speed-up."""
+    if not a or not b or a.unit != b.unit or a.error is None or b.error is None:
+        return Scores(a, b, None, None)
+    return Scores(a, b, None, abs(a.value - b.value) > a.error + b.error)
+
+
 def _iteration_times(trial: Trial, time: float) -> list[float]:
     """None, unless they are all there: their mean has to be the score."""
     values, score = trial.iterations, trial.score

@@ -49,6 +49,15 @@ class Cause(NamedTuple):
     is_noise: bool
 
 
+def _beyond(delta: Delta, work: Delta | None) -> tuple[float, str]:
+    """More work brings its own stalls and misses, and those are already counted with it."""
+    if work and work.a and work.b:
+        beyond = min(work.a, work.b) * (delta.b / work.b - delta.a / work.a)
+        if beyond * delta.change <= 0 or abs(beyond) < abs(delta.change):
+            return beyond if beyond * delta.change > 0 else 0, " beyond the change in work"
+    return delta.change, ""
+
+
 class Account:
     def __init__(self, a: Tally, b: Tally) -> None:
         self.a, self.b = a, b
@@ -75,10 +84,11 @@ class Account:
                 f"A counted {first} and B {second}, so their counts do not compare. "
                 "Count both alike, for instance with perf stat --all-user."
             )
-        if a and b and a.pmu != b.pmu and all(each.pmu.startswith("cpu_") for each in (a, b)):
+        if a and b and a.core and b.core and a.core != b.core:
             return (
                 f"A was counted mostly on {a.pmu} and B on {b.pmu}, so their counts do not compare. "
-                "Pin both to one kind of core with taskset -c $(cat /sys/devices/cpu_core/cpus)."
+                f"Pin both to one kind of core with taskset -c "
+                f"$(cat /sys/bus/event_source/devices/{a.core}/cpus)."
             )
         return None
 
@@ -93,6 +103,12 @@ class Account:
         work = self.instructions
         return work is not None and work.is_noise and abs(work.change) > ASSUMED_NOISE * work.mean
 
+    @property
+    def quiet_kinds(self) -> set[str]:
+        """Those that are counted, but have a row only where they changed."""
+        faults = self.delta("minor-faults") or self.delta("page-faults")
+        return {kind for kind, delta in (("more-work", self.instructions), ("paging", faults)) if delta}
+
     def causes_in_cycles(self) -> Iterator[Cause]:
         work, cycles = self.instructions, self.cycles
         if cycles and work and work.a and work.b and not self.same_work:
@@ -101,6 +117,7 @@ class Account:
             yield Cause(
                 "more-work", "instructions", ("instructions",), arithmetic, work.change * each, True, False
             )
+        yield from self._levels(cycles)
         yield from self._cause("memory", "back-end stalls", "stalled-cycles-backend")
         yield from self._cause("frontend", "front-end stalls", "stalled-cycles-frontend")
         yield from self._cause("branches", "branch misses", "branch-misses", costs.BRANCH_MISS_CYCLES)
@@ -123,7 +140,45 @@ class Account:
             yield Cause(
                 "more-work", "instructions", ("instructions",), arithmetic, work.change * each, True, False
             )
+        yield from self._levels(self.cpu or self.elapsed)
         yield from self._paging(1)
+
+    def _levels(self, total: Delta | None) -> Iterator[Cause]:
+        """A top-down level takes its share of the cycles or the time. Retiring is the work itself."""
+        shares = {
+            name: delta
+            for name in costs.deepest(self.a.levels.keys() & self.b.levels)
+            if (delta := self.delta(name))
+        }
+        if not total or self.mismatch("cycles"):
+            return
+        amounts = {name: Delta(x.a * total.a / 100, x.b * total.b / 100, None) for name, x in shares.items()}
+        work = self.instructions or amounts.get("retiring")
+        work = work if work and work.a and work.b and work.is_real and not self.same_work else None
+        for name, amount in amounts.items():
+            change, note = _beyond(amount, work)
+            arithmetic = f"{shares[name].a:.1f}% → {shares[name].b:.1f}% of the slots"
+            if name != "retiring":
+                yield Cause(
+                    costs.LEVEL_KINDS[name],
+                    f"{name} slots",
+                    (name,),
+                    arithmetic + note,
+                    change,
+                    False,
+                    not amount.is_real,
+                )
+            elif work and not self.instructions:
+                change = work.change * min(total.a / work.a, total.b / work.b)
+                yield Cause(
+                    "more-work",
+                    "retiring slots",
+                    (name,),
+                    f"{arithmetic}, with their stalls",
+                    change,
+                    True,
+                    False,
+                )
 
     def waiting(self) -> Cause | None:
         """In seconds, whatever the other causes are counted in."""
@@ -157,12 +212,7 @@ class Account:
         delta, work = self.delta(event), self.instructions
         if not delta:
             return
-        change, note = delta.change, ""
-        if work and work.a and work.b and not self.same_work:
-            # More work brings its own stalls and misses, and those are already counted with it.
-            beyond = min(work.a, work.b) * (delta.b / work.b - delta.a / work.a)
-            if beyond * change <= 0 or abs(beyond) < abs(change):
-                change, note = beyond if beyond * change > 0 else 0, " beyond the change in work"
+        change, note = _beyond(delta, None if self.same_work else work)
         each = f" × about {cycles_each} cycles" if cycles_each > 1 else ""
         arithmetic = f"{quantity(change, True)}{note}{each}"
         yield Cause(kind, name, (event,), arithmetic, change * cycles_each, cycles_each > 1, delta.is_noise)

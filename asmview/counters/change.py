@@ -45,6 +45,7 @@ class Change:
     unit: str | None
     account: list[Term]
     ranked: list[Term]  # the leading cause of each kind
+    counted_kinds: frozenset[str]  # those that the events of both sides could show
     notes: list[str]
 
     @property
@@ -89,6 +90,7 @@ def compare_counters(a: Counted, b: Counted, scores_differ: bool | None) -> Chan
         unit=basis.unit if basis else None,
         account=[_term(cause, basis, is_real) for cause in causes if basis],
         ranked=ranked,
+        counted_kinds=frozenset(x.kind for x in filter(None, [*causes, waiting])) | account.quiet_kinds,
         notes=list(_notes(account, basis, causes, a.block.origin)),
     )
 

@@ -4,12 +4,15 @@ import math
 from collections import ChainMap
 from dataclasses import replace
 from statistics import fmean, stdev
+from typing import TypeVar
 
 from asmview.counters.metrics import Counted, counted_in
 from asmview.counters.tally import Tally
 from asmview.model.counters import Count, CounterBlock
 from asmview.model.log import Trial
 from asmview.profile.costs import time_of
+
+Key = TypeVar("Key")
 
 
 def averaged(trial: Trial) -> dict[str, Counted]:
@@ -19,7 +22,9 @@ def averaged(trial: Trial) -> dict[str, Counted]:
         block, *others = forks = [block for block in trial.counters if block.origin == origin]
         if others:
             events, clocks = _means([each.events for each in forks]), _means([each.clocks for each in forks])
-            block = replace(block, events=events, clocks=clocks)
+            block = replace(
+                block, events=events, clocks=clocks, levels=_means([each.levels for each in forks])
+            )
         merged[str(origin)] = counted_in(trial, block)
     return merged
 
@@ -37,7 +42,7 @@ def per_operation(trial: Trial, block: CounterBlock) -> CounterBlock | None:
     return replace(block, events=events, clocks={})
 
 
-def _means(forks: list[dict[str, Count]]) -> dict[str, Count]:
+def _means(forks: list[dict[Key, Count]]) -> dict[Key, Count]:
     means = {}
     for name, count in ChainMap(*forks).items():
         values = [value for fork in forks if name in fork and (value := fork[name].value) is not None]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from asmview.counters.tally import Tally
 from asmview.model.counters import CounterBlock
-from asmview.model.events import event_of
+from asmview.model.events import SOFTWARE, event_of
 from asmview.model.log import Trial
 from asmview.units import counted, listed, percent, quantity
 
@@ -25,7 +25,6 @@ _HEAVY_MULTIPLEXING = 50.0  # percent of the time counted
 _STEADY = 2.0  # percent
 _MANY_PER_SECOND = {"cpu-migrations": 10, "context-switches": 1000}
 _TOO_FEW_TO_MATTER = 20
-_SOFTWARE = ("task-clock", "page-faults", "minor-faults", "major-faults", *_MANY_PER_SECOND)
 _BUSY = 0.9  # CPUs
 
 
@@ -55,6 +54,10 @@ def metrics_of(tally: Tally) -> list[Metric]:
         ("instructions per cycle", tally.ratio("instructions", "cycles") or tally["ipc"], ""),
         ("flops per cycle", flops / cycles if flops is not None and cycles else None, ""),
         *((name, _percent(tally.ratio(top, bottom)), unit) for name, top, bottom, unit in _RATES),
+        *(
+            (name, tally[name], "% of slots")
+            for name in sorted(tally.levels, key=lambda x: tally.levels[x].line)
+        ),
         ("CPUs used", tally.cpus_used, ""),
         ("clock", tally.clock, "GHz"),
         ("elapsed", tally["elapsed"], "s"),
@@ -75,7 +78,7 @@ def _percent(fraction: float | None) -> float | None:
 
 def _missing(tally: Tally) -> Iterator[str]:
     missing = [name for name, count in tally.block.events.items() if count.value is None]
-    hardware = [name for name in tally.events if name not in _SOFTWARE]
+    hardware = [name for name in tally.events if name not in SOFTWARE]
     if not hardware and any(event_of(name).name == "cycles" for name in missing):
         yield (
             "No hardware counter worked, as is usual in a VM, so there is no IPC. "
@@ -95,8 +98,8 @@ def _missing(tally: Tally) -> Iterator[str]:
         )
     if tally.pmu:
         yield (
-            "This is a hybrid CPU. Each kind of core is scaled to the whole run, so they are not added: "
-            f"the metrics are those of {tally.pmu}."
+            "This CPU has several kinds of core. Each is scaled to the whole run, so they are not added: "
+            f"the metrics are those of {tally.pmu}, which ran most of the work."
         )
 
 

@@ -1,10 +1,12 @@
 """A counter block by canonical event, whatever perf called them."""
 
 import math
+from collections import defaultdict
+from collections.abc import Set
 from dataclasses import replace
 
 from asmview.model.counters import Count, CounterBlock
-from asmview.model.events import FLOPS, Event, event_of
+from asmview.model.events import FIRST_LEVELS, FLOPS, LEVEL_NAMES, SOFTWARE, Event, event_of
 
 # Rules of thumb. Every figure that rests on one is marked as an estimate.
 BRANCH_MISS_CYCLES = 20
@@ -12,6 +14,16 @@ CACHE_MISS_CYCLES = 100
 L1_MISS_CYCLES = 10
 TLB_MISS_CYCLES = 30
 PAGE_FAULT_SECONDS = 2e-6
+
+# The kind of finding that a top-down level speaks for.
+LEVEL_KINDS = {
+    "retiring": "more-work",
+    "bad speculation": "branches",
+    "front-end bound": "frontend",
+    "back-end bound": "memory",
+    "memory bound": "memory",
+    "core bound": "execution",
+}
 
 # perfnorm prints three decimals, so a ratio to less than this is mostly rounding.
 _SMALLEST_DIVISOR = 0.05
@@ -32,25 +44,35 @@ class Tally:
         events = [
             (event_of(printed), count) for printed, count in block.events.items() if count.value is not None
         ]
-        running: dict[str, float] = {}
-        for event, count in events:
-            if event.pmu.startswith("cpu_"):
-                running[event.pmu] = max(running.get(event.pmu, 0), count.running or 100)
         # Each kind of core is scaled up to the whole run, so they are never added: the busier one counts.
-        self.pmu = (
-            max(running, key=lambda pmu: (running[pmu], pmu == "cpu_core")) if len(running) > 1 else None
-        )
-        self.counts: dict[str, Count] = {}
-        self.events: dict[str, Event] = {}
-        for event, count in events:
-            if not count.approximate and (event.pmu not in running or self.pmu in (None, event.pmu)):
-                self.counts.setdefault(event.name, count)
-                self.events.setdefault(event.name, event)
+        cores = {event.core for event, _ in events} - {""}
+        self.pmu = max(sorted(cores), key=lambda core: _busyness(core, events)) if len(cores) > 1 else None
+        own = [(x, count) for x, count in events if not count.approximate and self._is_counted(x.core)]
+        chosen = _in_one_mode(own)
+        self.events = {event.name: event for event, _ in chosen}
+        self.counts = {event.name: count for event, count in chosen}
+        self.levels = self._levels()
+        self.counts.update(self.levels)
         self.counts.update(block.clocks)
         self.noise = {name: count.noise for name, count in self.counts.items() if count.noise is not None}
         self.is_last_run = False
         if clock := self.counts.get("task-clock"):
             self._use_rates(clock)
+
+    def _is_counted(self, core: str) -> bool:
+        return not core or self.pmu in (None, core)
+
+    def _levels(self) -> dict[str, Count]:
+        """As perf printed them, or else from the counts of slots."""
+        slots = {LEVEL_NAMES[name]: count for name, count in self.counts.items() if name in LEVEL_NAMES}
+        total = (
+            sum(slots[name].value or 0 for name in FIRST_LEVELS) if slots.keys() >= set(FIRST_LEVELS) else 0
+        )
+        counted = {
+            name: Count(100 * (x.value or 0) / total, x.line, "%") for name, x in slots.items() if total
+        }
+        printed = [(name, x) for (core, name), x in self.block.levels.items() if self._is_counted(core)]
+        return counted | dict(reversed(printed))
 
     def _use_rates(self, clock: Count) -> None:
         """perf's own rates hold two times that it may not print: the elapsed one, and the mean CPU time."""
@@ -77,6 +99,8 @@ class Tally:
 
     def ratio(self, top: str, bottom: str) -> float | None:
         over, under = self[top], self[bottom]
+        if len({self.events[name].mode for name in (top, bottom) if name in self.events}) > 1:
+            return None
         return over / under if over is not None and under and under >= _SMALLEST_DIVISOR else None
 
     @property
@@ -125,6 +149,41 @@ class Tally:
         if user is None or system is None or not cpu or self.block.origin == "-prof perf":
             return False
         return user + system <= _CLOCKS_AGREE * (cpu.value or 0) + 0.01
+
+
+def _busyness(core: str, events: list[tuple[Event, Count]]) -> tuple[bool, float, float]:
+    own = [(event.name, count) for event, count in events if event.core == core and count.value]
+    work = [count for name, count in own if name in ("cycles", "instructions")]
+    counts = work or [count for _, count in own]
+    return bool(work), max((x.running or 100 for x in counts), default=0), sum(x.value or 0 for x in counts)
+
+
+def _in_one_mode(events: list[tuple[Event, Count]]) -> list[tuple[Event, Count]]:
+    """Each event once, and as many as can be in the same mode. User and kernel counts add up to a whole."""
+    modes: dict[str, dict[str, tuple[Event, Count]]] = defaultdict(dict)
+    for event, count in events:
+        modes[event.name].setdefault(event.mode, (event, count))
+    for name, each in modes.items():
+        if each.keys() == {"user", "kernel"}:
+            (event, user), (_, kernel) = each["user"], each["kernel"]
+            total = (
+                user
+                if name == "task-clock"
+                else replace(user, value=(user.value or 0) + (kernel.value or 0), rate=None)
+            )
+            each[""] = event._replace(mode=""), total
+    common = max(
+        ("", "user", "kernel"),
+        key=lambda mode: sum(mode in each for name, each in modes.items() if name not in SOFTWARE),
+    )
+    return [each.get(common) or each.get("") or next(iter(each.values())) for each in modes.values()]
+
+
+def deepest(levels: Set[str]) -> list[str]:
+    """Those with a kind, such that none holds another."""
+    halves = {"memory bound", "core bound"}
+    left_out = {"back-end bound"} if levels >= halves else halves if "back-end bound" in levels else set()
+    return [name for name in LEVEL_KINDS if name in levels and name not in left_out]
 
 
 def waits_for_disk(seconds: float, major_faults: float) -> bool:

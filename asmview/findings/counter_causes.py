@@ -34,6 +34,11 @@ _ADVICE = {
             _HUGE_PAGES,
         ),
     ),
+    "execution": _Advice(
+        "the execution units",
+        "Instructions wait for each other's results, or for a slow unit such as the divider. "
+        "Next, see which, with -prof perfasm.",
+    ),
     "frontend": _Advice(
         "the front end, which fetches and decodes",
         "Next, count its misses on both sides:",
@@ -63,6 +68,12 @@ _FROM_DISK = _Advice(
     "Next, compare the free memory, and run both sides with the cache in the same state:",
     ("free -h",),
 )
+_BACK_END = _Advice(
+    "the back end, which waits for memory or for its execution units",
+    "Next, tell the two apart on both sides:",
+    ("perf stat -M TopdownL2 COMMAND",),
+)
+_BY_EVENT = {"major-faults": _FROM_DISK, "back-end bound": _BACK_END}
 COUNTER_KINDS = tuple(_ADVICE)
 _MOST = 50.0  # percent of the change
 
@@ -76,7 +87,7 @@ class Blamed(Facts):
 
     def words(self) -> Words:
         cause, part = self.term.cause, self.term.part or 0
-        advice = _FROM_DISK if "major-faults" in cause.events else _ADVICE[cause.kind]
+        advice = _BY_EVENT.get(cause.events[0], _ADVICE[cause.kind])
         opening = (
             "The cause is most likely" if self.leads and part >= _MOST else "Part of the cause is likely"
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from asmview.compare.sides import Side
-from asmview.counters.tally import BRANCH_MISS_CYCLES, Tally, waits_for_disk
+from asmview.counters.tally import BRANCH_MISS_CYCLES, LEVEL_KINDS, Tally, deepest, waits_for_disk
 from asmview.findings.facts import Evidence, Facts, Words
 from asmview.findings.finding import Finding
 from asmview.model.counters import CounterBlock
@@ -39,6 +39,22 @@ _WORDS = {
         f"That assumes {BRANCH_MISS_CYCLES} cycles each. To see where: perf record -e branch-misses.",
     ),
 }
+_LEVEL_WORDS = {
+    "back-end bound": (
+        "{0:.0%} of the pipeline's slots wait for the back end",
+        "That is most often memory, but slow arithmetic counts too. Next: perf stat -M TopdownL2.",
+    ),
+    "memory bound": ("{0:.0%} of the pipeline's slots wait for memory", "Next: perf stat -d."),
+    "core bound": (
+        "{0:.0%} of the pipeline's slots wait for the execution units",
+        "Look for a division or a long chain of dependent instructions, with -prof perfasm.",
+    ),
+    "front-end bound": ("{0:.0%} of the pipeline's slots wait for the front end", _WORDS["frontend"][1]),
+    "bad speculation": (
+        "{0:.0%} of the pipeline's slots are lost to bad speculation",
+        "That is most often mispredicted jumps. To see where: perf record -e branch-misses.",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -49,7 +65,10 @@ class Sign(Facts):
     events: tuple[str, ...]
 
     def words(self) -> Words:
-        (headline, advice), elapsed = _WORDS[self.kind], Tally(self.block)["elapsed"] or 0
+        (headline, advice), elapsed = (
+            _LEVEL_WORDS.get(self.events[0]) or _WORDS[self.kind],
+            Tally(self.block)["elapsed"] or 0,
+        )
         headline = headline.format(
             self.fraction, waited=figure(self.fraction * elapsed), elapsed=figure(elapsed)
         )
@@ -72,6 +91,12 @@ def signs_in(block: CounterBlock, source: str) -> Iterator[Finding]:
             yield sign("paging", waited / elapsed, "major-faults", "task-clock", "elapsed")
         else:
             yield sign("off-cpu", waited / elapsed, "task-clock", "elapsed", "user", "sys")
+    levels = {x: (tally[x] or 0) / 100 for x in deepest(tally.levels.keys()) if x in _LEVEL_WORDS}
+    for level, fraction in levels.items():
+        if fraction >= (_NOTABLE_MISSES if level == "bad speculation" else _NOTABLE_STALLS):
+            yield sign(LEVEL_KINDS[level], fraction, level)
+    if levels:  # They measure what the rules below only estimate.
+        return
     for kind, event in _STALLS.items():
         if _NOTABLE_STALLS <= (stalls := tally.ratio(event, "cycles") or 0) <= 1:
             yield sign(kind, stalls, event, "cycles")

@@ -16,13 +16,14 @@ from asmview.findings.comparison import Comparison, CounterComparison
 from asmview.findings.counter_causes import causes_of
 from asmview.findings.ranking import findings_of
 from asmview.model.log import Trial
+from asmview.profile.measurement import Measurement
 
 
 @dataclass(frozen=True)
 class Diff:
     comparisons: list[Comparison]
     counters_alone: list[CounterComparison]
-    unpaired: list[tuple[Side, Trial]]
+    unpaired: list[tuple[Side, Measurement]]
 
     @property
     def counters(self) -> list[CounterComparison]:
@@ -48,16 +49,16 @@ class Diff:
 
 def explain(matches: list[Match], asm: bool, progress: Callable[[str], None]) -> Diff:
     comparisons, alone, unpaired = [], [], []
-    for place, (a, b) in enumerate(matches, 1):
+    for place, (a, b, mismatch) in enumerate(matches, 1):
         progress(f"Comparing benchmark {place} of {len(matches)}")
         counters = list(_counters(a.trial, b.trial)) if a and b else []
         if a and b and a.forks and b.forks:
-            pair = Pair(Both(a, b), align(a.clearest, b.clearest) if asm else None)
-            comparisons.append(Comparison(pair.sides, pair.passages, *findings_of(pair), counters))
+            pair = Pair(Both(a, b), align(a.clearest, b.clearest) if asm else None, mismatch)
+            comparisons.append(Comparison(pair.sides, pair.passages, mismatch, *findings_of(pair), counters))
         else:
             alone += counters
             sides = zip(SIDES, (a, b), strict=True)
-            unpaired += [(name, side.trial) for name, side in sides if side and (side.forks or not counters)]
+            unpaired += [(name, side) for name, side in sides if side and (side.forks or not counters)]
     return Diff(comparisons, alone, sorted(unpaired, key=lambda each: each[0]))
 
 

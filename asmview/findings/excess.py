@@ -92,6 +92,8 @@ def excesses(case: Case, thing: Thing) -> Iterator[Excess | CannotTell]:
         elif clues and not fewest:
             yield CannotTell(f"{letter(other)} may do the same in a form that is not recognised")
         elif fewest and not match.units:
+            if len(most) == len(fewest) and len({len(x.description.ops) for x in match.places}) == 1:
+                continue  # It is the same code, however often that runs.
             yield CannotTell("both sides have it, and it is not known how often each runs it")
         elif fewest and not match.is_loop and len(most) < max(2 * len(fewest), len(fewest) + 2):
             continue  # Which of the rarer paths have samples, and which are printed, varies between runs.

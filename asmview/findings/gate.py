@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from asmview.compare.scores import change_words
+from asmview.compare.sides import SIDES
 from asmview.errors import InputError, UsageError
 from asmview.findings.comparison import Comparison, CounterComparison
 from asmview.findings.counter_causes import COUNTER_KINDS
 from asmview.findings.diff import Diff
 from asmview.findings.kinds import KINDS
-from asmview.units import titled
+from asmview.units import counted, titled
 
 
 class Gate(NamedTuple):
@@ -24,42 +25,65 @@ class Gate(NamedTuple):
 class Ruling(NamedTuple):
     tripped: bool
     message: str
+    unjudged: bool = False  # A condition could not be checked. Errors that overlap are a judgement.
+
+
+UNJUDGED = Gate("unjudged")
 
 
 def gate_of(text: str) -> Gate:
     if slower := re.fullmatch(r"slower(?::([0-9]+(?:\.[0-9]+)?)%?)?", text):
         return Gate("slower", float(slower[1] or 0))
-    if text not in (*KINDS, *COUNTER_KINDS):
+    if text not in (UNJUDGED.kind, *KINDS, *COUNTER_KINDS):
         kinds = ", ".join((*KINDS, *COUNTER_KINDS))
         raise UsageError(
-            f"--fail-on {text}: no such condition. Use slower, slower:PERCENT, or one of {kinds}."
+            f"--fail-on {text}: no such condition. Use slower, slower:PERCENT, unjudged, or one of {kinds}."
         )
     return Gate(text)
 
 
 def rulings(diff: Diff, gates: list[Gate]) -> list[Ruling]:
     """What tripped a gate, and everything that a gate could not judge: it never passes in silence."""
-    if not diff.comparisons and not diff.counters:
+    if not diff.comparisons and not diff.counters and UNJUDGED not in gates:
         raise InputError(
             "--fail-on: no benchmark is on both sides, so nothing was checked. "
             "Compare the same benchmarks and parameters."
         )
     found = []
-    for gate in gates:
+    for gate in (gate for gate in gates if gate != UNJUDGED):
         own = list(_slower(diff, gate) if gate.kind == "slower" else _finding(diff, gate))
         if not any(ruling.tripped for ruling in own):
             own.append(Ruling(False, "not tripped"))
         found += [ruling._replace(message=f"--fail-on {gate}: {ruling.message}") for ruling in own]
-    names = (
-        f"{titled(each.benchmark, each.params, 'a run')} is only in {side.upper()}"
-        for side, each in diff.unpaired
-    )
-    return found + [Ruling(False, f"--fail-on: not checked: {name}") for name in names]
+    found += [x._replace(message=f"--fail-on: not checked: {x.message}") for x in _unchecked(diff)]
+    if UNJUDGED in gates:
+        count = sum(ruling.unjudged for ruling in found)
+        verdict = f"FAILED: {counted(count, 'check')} above could not be made" if count else "not tripped"
+        found.append(Ruling(bool(count), f"--fail-on {UNJUDGED}: {verdict}"))
+    return found
+
+
+def _unchecked(diff: Diff) -> Iterator[Ruling]:
+    """A benchmark that is new in B has nothing to be slower than, so it fails no gate."""
+    for side, each in diff.unpaired:
+        yield Ruling(False, f"{each.title} is only in {side.upper()}", side == "a")
+    yield from (Ruling(False, f"{_name(x)}: {x.mismatch}", True) for x in diff.comparisons if x.mismatch)
+    paired = [each for pair in diff.comparisons for each in zip(SIDES, pair.sides, strict=True)]
+    for side, each in [*paired, *diff.unpaired]:
+        trial = each.trial
+        if trial.failure and side == "b":
+            yield Ruling(False, f"a fork of {each.title} failed in B: {trial.failure}", True)
+        for line, why in trial.unread:
+            yield Ruling(False, f"{trial.source}:{line} looks like a result, but {why}", True)
 
 
 def _name(pair: Comparison | CounterComparison) -> str:
     a, b = (side.trial for side in pair.sides)
     return titled(a.benchmark or b.benchmark, a.params, "the pair")
+
+
+def _cannot_tell(pair: Comparison | CounterComparison, why: str, unjudged: bool = True) -> Ruling:
+    return Ruling(False, f"cannot tell for {_name(pair)}: {why}", unjudged)
 
 
 def _slower(diff: Diff, gate: Gate) -> Iterator[Ruling]:
@@ -70,7 +94,7 @@ def _slower(diff: Diff, gate: Gate) -> Iterator[Ruling]:
     ]
     for pair, speedup, significant in judged:
         if not speedup or not significant:
-            yield Ruling(False, f"cannot tell for {_name(pair)}: {pair.verdict}")
+            yield _cannot_tell(pair, pair.verdict, unjudged=not speedup or significant is None)
         elif speedup < 1:
             tripped = 100 * (1 / speedup - 1) > gate.percent
             yield Ruling(
@@ -83,15 +107,16 @@ def _finding(diff: Diff, gate: Gate) -> Iterator[Ruling]:
     pairs: Sequence[Comparison | CounterComparison]
     pairs = diff.counters if gate.kind in COUNTER_KINDS else diff.comparisons
     if not pairs:
-        yield Ruling(
-            False,
-            "cannot tell: the sides have no "
-            f"{'counters' if gate.kind in COUNTER_KINDS else 'profiles'} in common",
-        )
+        what = "counters" if gate.kind in COUNTER_KINDS else "profiles"
+        yield Ruling(False, f"cannot tell: the sides have no {what} in common", True)
+    elif gate.kind in COUNTER_KINDS:
+        yield from (_cannot_tell(x, "a side has no counters") for x in diff.comparisons if not x.counters)
     for pair in pairs:
         found = [finding for finding in pair.findings if finding.kind == gate.kind]
         yield from (Ruling(True, f"FAILED: {_name(pair)}: {finding.words.headline}") for finding in found)
         if isinstance(pair, Comparison) and gate.kind in pair.unknown:
-            yield Ruling(False, f"cannot tell for {_name(pair)}: {pair.unknown[gate.kind]}")
+            yield _cannot_tell(pair, pair.unknown[gate.kind])
         elif not found and isinstance(pair, CounterComparison) and not pair.significant:
-            yield Ruling(False, f"cannot tell for {_name(pair)}: {pair.verdict}")
+            yield _cannot_tell(pair, pair.verdict, unjudged=pair.significant is None)
+        elif not found and isinstance(pair, CounterComparison) and gate.kind not in pair.counted_kinds:
+            yield _cannot_tell(pair, "the events that would show it were not counted on both sides")

@@ -1,6 +1,6 @@
 """Counters as perf stat, time or JMH printed them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -26,3 +26,5 @@ class CounterBlock:
     repeats: int | None = None
     whole_cpus: bool = False  # counted with -a or -C, and so not for one program
     unread: tuple[int, ...] = ()  # the numbers of lines among the counts that fit no rule
+    # Top-down levels in percent of the slots, by the kind of core, if any, and by name.
+    levels: dict[tuple[str, str], Count] = field(default_factory=dict)

@@ -36,6 +36,8 @@ ALIASES = {
     "cpu-migrations": ("migrations",),
 }
 
+SOFTWARE = ("task-clock", "page-faults", "minor-faults", "major-faults", "context-switches", "cpu-migrations")
+
 # Floating-point operations per count. These events already count a fused multiply-add twice.
 FLOPS = {
     "fp_ret_sse_avx_ops.all": 1,
@@ -49,6 +51,25 @@ FLOPS = {
     "fp_arith_inst_retired.512b_packed_single": 16,
 }
 
+# Top-down analysis divides the slots of the pipeline into four levels, and those again.
+LEVELS = {
+    "retiring": ("topdown-retiring",),
+    "bad speculation": ("topdown-bad-spec",),
+    "front-end bound": ("frontend bound", "topdown-fe-bound"),
+    "back-end bound": ("backend bound", "topdown-be-bound"),
+    "memory bound": ("backend bound memory", "backend bound by memory", "topdown-mem-bound"),
+    "core bound": ("backend bound cpu", "backend bound by cpu"),
+    "branch mispredicts": ("branch mispredict", "bad speculation mispredicts", "topdown-br-mispredict"),
+    "machine clears": (),
+    "fetch latency": ("frontend bound latency", "topdown-fetch-lat"),
+    "fetch bandwidth": ("frontend bound bandwidth",),
+    "heavy operations": ("topdown-heavy-ops",),
+    "light operations": (),
+    "smt contention": (),
+}
+FIRST_LEVELS = tuple(LEVELS)[:4]
+LEVEL_NAMES = {alias: name for name, aliases in LEVELS.items() for alias in (name, *aliases)}
+
 # What a sample can stand for if its share is to be a share of the time.
 _TIME_LIKE = {"task-clock", "cycles", "ref-cycles", "bus-cycles", "sampled_pc", "sampledprofile"}
 _CANONICAL = {alias.lower(): name for name, aliases in ALIASES.items() for alias in (name, *aliases)}
@@ -57,12 +78,17 @@ _SPELLING = re.compile(r"(?:(?P<pmu>\w+)/)?(?P<name>.*?)(?P<modifiers>(?::[ukhpP
 
 class Event(NamedTuple):
     name: str  # canonical where it is known, and without modifiers
-    pmu: str  # cpu_core or cpu_atom on a hybrid CPU
+    pmu: str
     mode: str  # "user" or "kernel" where only that is counted
 
     @property
     def known(self) -> bool:
-        return self.name in ALIASES or self.name in FLOPS
+        return self.name in ALIASES or self.name in FLOPS or self.name.startswith("topdown")
+
+    @property
+    def core(self) -> str:
+        """The kind of core that counted it, on a hybrid or big.LITTLE CPU."""
+        return self.pmu if self.pmu.startswith(("cpu_", "armv", "apple_")) else ""
 
     @property
     def time_like(self) -> bool:
@@ -75,3 +101,9 @@ def event_of(printed: str) -> Event:
     name = spelling["name"].lower()
     modes = [mode for mode in ("user", "kernel") if mode[0] in spelling["modifiers"]]
     return Event(_CANONICAL.get(name, name), spelling["pmu"] or "", modes[0] if len(modes) == 1 else "")
+
+
+def level_of(printed: str) -> str | None:
+    """Every tma_ metric is a level, also the deep ones that have no name here."""
+    name = printed.lower().replace("_", " ").strip()
+    return LEVEL_NAMES.get(name.removeprefix("tma ")) or (name[4:] if name.startswith("tma ") else None)

@@ -8,6 +8,15 @@ from asmview.model.counters import CounterBlock
 
 Mode = Literal["thrpt", "avgt", "sample", "ss"]
 Message = Literal["no-hsdis", "asm-skipped", "no-hot-region", "few-samples", "no-perf-data"]
+ALLOCATED = "gc.alloc.rate.norm"  # the secondary result of -prof gc that gives bytes per operation
+UNNAMED = "param"  # with a number, the name of a parameter whose heading is lost
+
+
+class Unread(NamedTuple):
+    """A line that looks like a result."""
+
+    line: int
+    why: str
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,7 @@ class Setup(NamedTuple):
     grouped: bool = False
     seconds: float | None = None  # measured in one fork
     profilers: str = ""
+    invoker: str | None = None
 
 
 class Column(NamedTuple):
@@ -83,3 +93,4 @@ class Trial:
     iterations: tuple[float, ...] = ()  # the measured ones of all forks, in the unit of the score
     failure: str | None = None
     reports: tuple[Report, ...] = ()
+    unread: tuple[Unread, ...] = ()  # near it in the text

@@ -1,16 +1,19 @@
 """Text to trials: outline it, select benchmarks, and only then read their listings."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from asmview.model.counters import CounterBlock
-from asmview.model.log import Trial
+from asmview.model.log import Trial, Unread
 from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.report import build_report
 from asmview.parse.outline import Named, outline
 from asmview.parse.paste.clean import clean
 from asmview.parse.perfstat.blocks import perfnorm_block
 
+RESULT_FILE = '"primaryMetric"'  # what gives JMH's -rf json away
 Selector = Callable[[str | None, dict[str, str]], bool]
 
 
@@ -22,6 +25,7 @@ class Document:
     lines: list[str]
     trials: list[TrialDraft]
     counters: list[CounterBlock]
+    unread: list[Unread]
 
     @property
     def empty(self) -> bool:
@@ -38,15 +42,18 @@ class Document:
         self, wanted: Selector = lambda *_: True, progress: Callable[[str], None] = lambda _: None
     ) -> list[Trial]:
         chosen = [trial for trial in self.trials if wanted(trial.benchmark, trial.params)]
-        trials = []
+        trials, starts = [], [draft.line for draft in chosen]
+        near: dict[int, list[Unread]] = defaultdict(list)
+        for each in self.unread:
+            near[max(1, bisect_right(starts, each.line))].append(each)
         for place, draft in enumerate(chosen, 1):
             progress(f"Reading benchmark {place} of {len(chosen)}")
-            trials.append(self._trial(draft))
+            trials.append(self._trial(draft, tuple(near[place])))
         blocks = enumerate(self.counters, max((trial.run for trial in self.trials), default=0) + 1)
         alone = (Trial(self.source, run, each.label, each.line, (each,)) for run, each in blocks)
         return trials + [trial for trial in alone if wanted(trial.label, {})]
 
-    def _trial(self, draft: TrialDraft) -> Trial:
+    def _trial(self, draft: TrialDraft, unread: tuple[Unread, ...]) -> Trial:
         return Trial(
             source=self.source,
             run=draft.run,
@@ -60,6 +67,7 @@ class Document:
             secondary=draft.secondary,
             iterations=tuple(draft.iterations),
             failure=draft.failure,
+            unread=unread,
             reports=tuple(build_report(report, self.lines) for report in draft.reports),
             counters=tuple(filter(None, [*draft.counters, perfnorm_block(draft)])),
         )
@@ -68,11 +76,12 @@ class Document:
 def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Document:
     """The reports of benchmarks that are not `wanted` may be left incomplete."""
     lines = clean(text)
-    trials, counters = outline(lines, wanted)
-    if not trials and '"primaryMetric"' in text:
-        from asmview.parse.jmh.result_file import read_result_file  # pydantic is slow to import.
+    if RESULT_FILE in text:
+        from asmview.parse.jmh.result_file import with_result_files  # pydantic is slow to import.
 
-        trials = read_result_file(source, "\n".join(lines))
+        trials, counters, unread = with_result_files(source, lines, lambda rest: outline(rest, wanted))
+    else:
+        trials, counters, unread = outline(lines, wanted)
     for trial in trials:
         trial.reports = [
             report
@@ -81,21 +90,30 @@ def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Doc
         ]
     trials = [trial for trial in trials if _has_content(trial)]
     _number_runs(trials)
-    return Document(source, lines, trials, counters)
+    return Document(source, lines, trials, counters, sorted(set(unread)))
 
 
 def _has_content(trial: TrialDraft) -> bool:
-    return bool(trial.score or trial.reports or trial.counters or trial.failure or perfnorm_block(trial))
+    return bool(trial.score or trial.reports or trial.counters or trial.failure or trial.secondary)
 
 
 def _number_runs(trials: list[TrialDraft]) -> None:
-    """A run is one JMH invocation or one fragment."""
-    run, jvm = 0, None
-    seen: set[tuple[object, ...]] = set()
+    """A run is one JMH invocation, one fragment, or the tables under one label that share no benchmark."""
+    runs: list[dict[tuple[object, ...], TrialDraft]] = []
+    jvm = None
     for trial in trials:
         key = (trial.benchmark, trial.mode, *trial.params.items())
         other_jvm = jvm and trial.setup.jvm and trial.setup.jvm != jvm
-        if not run or trial.opens_run or key in seen or other_jvm:
-            run, seen = run + 1, set()
-        trial.run, jvm = run, trial.setup.jvm
-        seen.add(key)
+        if not runs or trial.opens_run or key in runs[-1] or other_jvm:
+            runs.append({})
+        runs[-1][key], jvm = trial, trial.setup.jvm
+    labelled: dict[str, tuple[int, set[tuple[object, ...]]]] = {}
+    for number, run in enumerate(runs, 1):
+        label = next(iter(run.values())).label
+        earlier, keys = labelled.get((label or "").lower(), (number, set()))
+        if label and keys.isdisjoint(run):
+            labelled[label.lower()] = earlier, keys
+            keys.update(run)
+            number = earlier
+        for trial in run.values():
+            trial.run, trial.label = number, label

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from asmview.model.code import Bytecode, Frame
 from asmview.model.counters import CounterBlock
+from asmview.model.log import Unread
 from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.lines import parse_log_line
 from asmview.parse.jmh.sections import Sections
@@ -16,15 +17,15 @@ from asmview.parse.jmh.summary import Summary
 from asmview.parse.jmh.symbols import Total, parse_bare_row, parse_row, parse_title
 from asmview.parse.jmh.trials import Trials
 from asmview.parse.listing.lines import cut_code, parse_comment, parse_vm_line, patterns
+from asmview.parse.paste.labels import is_title, label_of
 from asmview.parse.perfstat.blocks import CounterReader
+from asmview.parse.scores.tables import Tables
 
 Named = Callable[[str | None], bool]  # whether a benchmark is wanted, by its name
 
 _LAST_TABLE = "....[Distribution by"
 _LANDMARKS = (_LAST_TABLE, "# ", "Result", "Secondary result", "Hottest code", "Benchmark")
 _BLANK_CELL = 8
-_LONGEST_LABEL = 60
-_LONGEST_FAILURE = 300
 # JMH's shares have two decimals; those of its stack profiler, and of prose, do not.
 _SHARE = re.compile(r"[.,][0-9]{2}%")
 
@@ -32,16 +33,16 @@ _SHARE = re.compile(r"[.,][0-9]{2}%")
 class Outline(NamedTuple):
     trials: list[TrialDraft]
     counters: list[CounterBlock]  # those of no benchmark
+    unread: list[Unread]
 
 
 def outline(lines: list[str], wanted: Named) -> Outline:
     return _Outliner(lines, wanted).read()
 
 
-def handlers(summary: Summary, trials: Trials, sections: Sections) -> dict[str, Callable[..., None] | None]:
+def handlers(trials: Trials, sections: Sections) -> dict[str, Callable[..., None] | None]:
     """What takes a line of each rule of log.lark, with that line's number. No rule may be missing."""
     methods = (
-        *(summary.summary_heading, summary.summary_row, summary.sheet_heading),
         *(trials.setting, trials.parameters, trials.progress, trials.fork, trials.iteration, trials.failure),
         *(trials.result, trials.secondary, trials.measure, trials.run_complete),
         *(sections.assembly_read, sections.assembly_missing, sections.perf_read, sections.column),
@@ -56,11 +57,12 @@ class _Outliner:
         self._lines, self._wanted = lines, wanted
         self._numbered = enumerate(lines, 1)
         self._trials = Trials()
-        self._summary = Summary(self._trials)
+        self._tables = Tables(Summary(self._trials).take, self._trials.unread)
         self._sections = Sections(self._trials, lines)
         self._counters = CounterReader()
-        self._handlers = handlers(self._summary, self._trials, self._sections)
+        self._handlers = handlers(self._trials, self._sections)
         self._in_crash = False
+        self._above = ""  # the last line, if it was part of nothing
         # The first of some instructions that have nothing to vouch for them.
         self._plain_code: int | None = None
 
@@ -83,9 +85,9 @@ class _Outliner:
                 self._read_row(number, opening["gutter"], line[opening.end() :].rstrip())
             else:
                 self._read(number, text, opening)
-        self._summary.close()
+        self._tables.close()
         self._counters.close()
-        return Outline(self._trials.drafts, self._counters.blocks)
+        return Outline(self._trials.drafts, self._counters.blocks, self._trials.unread)
 
     def _read_row(self, number: int, gutter: str, text: str) -> None:
         if text.startswith("<") and isinstance(total := parse_row(text), Total):
@@ -99,31 +101,40 @@ class _Outliner:
         may_be_log_line = not opening["address"] and not _SHARE.search(opening["gutter"])
         if may_be_log_line and self._read_log_line(number, text):
             return
-        if self._in_crash or self._summary.sheet_row(number, text):
+        if self._in_crash:
             return
-        if self._read_symbol(number, text, opening, rest) or self._read_code(
+        if (
+            may_be_log_line
+            and not opening["comment"]
+            and self._tables.read(number, opening.string, self._above)
+        ):
+            sections.close()
+            self._counters.close()
+        elif self._read_symbol(number, text, opening, rest) or self._read_code(
             number, opening, rest, plain_code
         ):
-            sections.label = None
+            pass
         elif self._counters.read(number, text, sections.label, self._trials.current):
+            self._tables.close()
             sections.close()
-            sections.label = None
         else:
             self._read_foreign(number, text, rest)
+            return
+        sections.label, self._above = None, ""
 
     def _read_log_line(self, number: int, text: str) -> bool:
         line = parse_log_line(text)
-        if line is None:
+        if line is None or (line.data == "measure" and self._tables.is_open):  # the end of a wrapped row
             return False
         rule = str(line.data)
         self._in_crash = rule == "crash"
         handle = self._handlers[rule]
         reader = handle.__self__ if isinstance(handle, MethodType) else None
-        if reader is not self._summary:
-            self._summary.close()
+        self._tables.close()
+        self._trials.title = label_of(self._above) if is_title(self._above) else None
         if reader is not self._sections:
             self._sections.close()
-            self._sections.label = None
+            self._sections.label, self._above = None, ""
         self._counters.close()
         if handle:
             handle(number, *line.children)
@@ -148,14 +159,14 @@ class _Outliner:
         sections, gutter = self._sections, opening["gutter"]
         has_share = _SHARE.search(gutter) is not None
         if not has_share and (title := parse_title(text)) and (sections.awaits_title or title.tier):
-            self._summary.close()
+            self._tables.close()
             sections.title(number, text)
             return True
         row = parse_bare_row(rest) if has_share or rest.startswith("<") else None
         if isinstance(row, Total):
             sections.total(number, gutter, row)
         elif row and has_share:
-            self._summary.close()
+            self._tables.close()
             sections.row(number, gutter, rest)
         else:
             return False
@@ -176,18 +187,17 @@ class _Outliner:
             if code.unmistakable and not is_code:
                 self._plain_code = plain_code or number
         if is_code:
-            self._summary.close()
+            self._tables.close()
             self._sections.code(number, opening["address"], plain_code)
         return is_code
 
     def _read_foreign(self, number: int, text: str, rest: str) -> None:
-        sections, trial = self._sections, self._trials.current
+        sections = self._sections
         if sections.region and (vm_line := parse_vm_line(rest)) and vm_line.data != "chatter":
             sections.region.last = number
             return
+        self._tables.pause()
         sections.stray(number)
-        if trial and trial.failure == "failure":  # JMH prints the exception next.
-            trial.failure = text[:_LONGEST_FAILURE]
+        self._trials.stray(number, text)
         if not self._plain_code:
-            label = text.strip("#*_/=-:$>` ")
-            sections.label = label if 0 < len(label) <= _LONGEST_LABEL else None
+            sections.label, self._above = label_of(text), text

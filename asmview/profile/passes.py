@@ -11,7 +11,7 @@ from asmview.profile.costs import price_of
 from asmview.profile.heat import HotBody, without_common_failures
 from asmview.profile.loops import loops_of, vector_width
 from asmview.profile.places import places_of
-from asmview.profile.problems import TROUBLING, Case, failure_of, notes_of, problems_of, skid_note
+from asmview.profile.problems import TROUBLING, Case, notes_of, problems_of, skid_note
 from asmview.profile.regions import bodies_of
 from asmview.profile.results import Problem, Profile, Sample
 from asmview.profile.routines import routines_of
@@ -27,7 +27,8 @@ _COMPILERS = {"jvmci": "Graal", "c1": "C1", "c2": "C2", "falcon": "Falcon"}
 def profiles_of(trial: Trial) -> list[Profile]:
     """One for each fork's report, or one for a score that has none."""
     if not trial.reports:
-        return [_profile(trial, None, Report())] if trial.score or trial.failure else []
+        is_result = trial.score or trial.failure or (trial.secondary and not trial.counters)
+        return [_profile(trial, None, Report())] if is_result else []
     profiles = [_profile(trial, fork, report) for fork, report in enumerate(trial.reports, 1)]
     differ = _forks_differ(profiles)
     return [replace(profile, problems=[*profile.problems, *differ]) for profile in profiles]
@@ -57,7 +58,7 @@ def _profile(trial: Trial, fork: int | None, report: Report) -> Profile:
         loops=loops,
         warm=warm,
         places=places_of(bodies, loops, warm),
-        problems=[*failure_of(trial), *(problems_of(case) if fork else ())],
+        problems=problems_of(case, has_report=fork is not None),
         notes=notes_of(case),
         skid=skid_note(bodies),
     )

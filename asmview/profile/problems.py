@@ -247,16 +247,6 @@ def _fragment(case: Case) -> str | None:
     return f"This is part of a report: it lacks {listed(missing, 6)}.{covered}"
 
 
-def _unread_lines(case: Case) -> str | None:
-    unread = case.report.unread
-    if not unread:
-        return None
-    return (
-        f"{counted(len(unread), 'line')} in a listing or table could not be read: "
-        f"{listed(list(map(str, unread)), 6)}. Check for wrapped or mixed-in text."
-    )
-
-
 def _columns_lost(case: Case) -> str | None:
     if not case.report.columns_lost:
         return None
@@ -278,18 +268,41 @@ _RULES: dict[str, Callable[[Case], str | None]] = {
     "background-work": _background_work,
     "off-cpu": _off_cpu,
     "fragment": _fragment,
-    "unread-lines": _unread_lines,
     "columns-lost": _columns_lost,
 }
 
 
-def problems_of(case: Case) -> list[Problem]:
-    return [Problem(code=code, message=message) for code, rule in _RULES.items() if (message := rule(case))]
+def problems_of(case: Case, has_report: bool) -> list[Problem]:
+    rules = {"failed": _failed} | (_RULES if has_report else {}) | {"unread-lines": _unread_lines}
+    return [Problem(code=code, message=message) for code, rule in rules.items() if (message := rule(case))]
 
 
-def failure_of(trial: Trial) -> list[Problem]:
-    message = f"A fork failed: {trial.failure}. Its output follows line {trial.line}."
-    return [Problem(code="failed", message=message)] if trial.failure else []
+def _failed(case: Case) -> str | None:
+    trial = case.trial
+    return trial.failure and f"A fork failed: {trial.failure}. Its output follows line {trial.line}."
+
+
+def _unread_lines(case: Case) -> str | None:
+    reasons: dict[str, list[str]] = defaultdict(list)
+    for line, why in case.trial.unread:
+        reasons[why].append(str(line))
+    sentences = [
+        f"Line {lines[0]} looks like a result and is not read, because {why}."
+        + (
+            f" The same goes for {'line' if len(lines) == 2 else 'lines'} {listed(lines[1:], 12)}."
+            if lines[1:]
+            else ""
+        )
+        for why, lines in reasons.items()
+    ]
+    sentences += ["JMH's own table, with its heading, is always read."] if sentences else []
+    if unread := case.report.unread:
+        sentences.append(
+            f"{counted(len(unread), 'line')} in a listing or table could not be read: "
+            f"{listed(list(map(str, unread)), 6)}. Check for wrapped or mixed-in text, and for lines that "
+            "are clipped at a terminal's width. Inlined methods and source lines may be missing."
+        )
+    return " ".join(sentences)
 
 
 def notes_of(case: Case) -> list[str]:

@@ -4,12 +4,18 @@ import os
 import re
 import shlex
 import shutil
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from asmview.errors import RecordError
 from asmview.parse.document import open_document
 from asmview.record.tools import attempt, scratch_folder
+
+_CHOOSES_COMPILER = re.compile(
+    r"-X(?:int|mixed)$|-XX:[+-]?(?:Unlock|Tiered|UseCompiler|\w*JVMCI|UseGraal)|--(?:upgrade-)?module-path="
+)
 
 
 class Jvm(NamedTuple):
@@ -28,7 +34,17 @@ class Jvm(NamedTuple):
 def find_jvm(spec: str | None) -> Jvm:
     """`spec` is "HOME [FLAGS]". Without a home, it is the java on PATH."""
     home, flags = _split(spec)
-    java = _executable(home)
+    return _probed(_executable(home), flags)
+
+
+def with_options(jvm: Jvm, options: Sequence[str]) -> Jvm:
+    """As it is with all the options of a fork. Only those that choose a compiler are tried."""
+    choosing = tuple(filter(_CHOOSES_COMPILER.match, options))
+    return jvm._replace(compiler=_probed(jvm.java, choosing).compiler)
+
+
+@cache
+def _probed(java: Path, flags: tuple[str, ...]) -> Jvm:
     answer = attempt([java, *flags, "-XX:+PrintFlagsFinal", "-XshowSettings:properties", "-version"])
     settings: dict[str, str] = dict(
         re.findall(

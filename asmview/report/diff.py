@@ -19,6 +19,11 @@ class Scores(Model):
     )
 
 
+class Secondary(Model):
+    a: Score | None
+    b: Score | None
+
+
 class Amounts(Model):
     a: float | None
     b: float | None
@@ -68,6 +73,7 @@ class Comparison(Model):
     params: dict[str, str]
     mode: Mode | None
     score: Scores
+    secondary: dict[str, Secondary]
     verdict: str
     explanation: str | None = Field(description="what the findings leave open, and what to measure next")
     location: str | None = Field(description="the loop or the routines that hold the gap")
@@ -111,6 +117,7 @@ class Unpaired(Model):
     side: Side
     benchmark: str | None
     params: dict[str, str]
+    problems: tuple[Problem, ...]
 
 
 class Diff(Answer):
@@ -122,7 +129,7 @@ class Diff(Answer):
 def publish(result: diff.Diff) -> Diff:
     return Diff.of(
         comparisons=map(_comparison, result.comparisons),
-        unpaired=[Unpaired.of(trial, side=side) for side, trial in result.unpaired],
+        unpaired=[Unpaired.of(each, each.trial, side=side) for side, each in result.unpaired],
         counters=map(_counters, result.counters),
     )
 

@@ -141,6 +141,9 @@ class Profile(Model):
     event: str | None
     samples: int | None
     score: Score | None
+    secondary: dict[str, Score] = Field(
+        description="by label: gc.alloc.rate.norm, p0.99, a member of a group"
+    )
     time: float | None = Field(description="nanoseconds per operation")
     vector_bits: int | None
     regions: tuple[Row, ...]

@@ -3,13 +3,14 @@
 import base64
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import httpx
 from pydantic import TypeAdapter, ValidationError
 
-from asmview.errors import FetchError
-from asmview.sources.links import Gist, slug_of
+from asmview.errors import FetchError, InputError
+from asmview.sources.links import Gist, files_named
 from asmview.sources.text import Text, check_size, decode
 from asmview.sources.web import check_status, fetch_text, get, reset_time
 from asmview.text import printable
@@ -47,28 +48,39 @@ class Gists:
         self._client = client
         self._replies: dict[tuple[str, str | None], _Reply] = {}
 
-    def texts(self, gist: Gist) -> list[Text]:
-        """The files that may hold a report."""
+    def texts(self, gist: Gist) -> tuple[list[Text], list[InputError]]:
+        """The files that may hold a report, and why others of them, such as binary ones, are no text."""
         name, key = f"gist {gist.id}", (gist.id, gist.revision)
         if key not in self._replies:
             self._replies[key] = self._ask(name, gist)
         reply = self._replies[key]
         files = {title: file for title, file in reply.files.items() if file}
-        if gist.slug:
-            chosen = [title for title in files if slug_of(title) == gist.slug]
+        if gist.file:
+            chosen = files_named(gist.file, list(files))
         else:
             chosen = [title for title in files if not _SOURCE_CODE.fullmatch(title)]
-        if reply.truncated and not (gist.slug and chosen):
+        if reply.truncated and not (gist.file and chosen):
             raise FetchError(f"{name}: it has more files than GitHub lists. {_clone(gist)}")
-        if gist.slug and not chosen:
+        if gist.file and len(chosen) > 1:
             raise FetchError(
-                f"{name}: no file matches #file-{gist.slug}. "
+                f"{name}: {listed(list(map(printable, chosen)))} have the same link. "
+                "Pass the Raw link of one."
+            )
+        if gist.file and not chosen:
+            raise FetchError(
+                f"{name}: no file matches {printable(gist.file)}. "
                 f"It has {listed(list(map(printable, files)), 8) or 'none'}."
             )
         if sum(files[title].truncated for title in chosen) > _MOST_RAW_FILES:
             raise FetchError(f"{name}: more than {_MOST_RAW_FILES} large files. Pick one with #file-NAME.")
         check_size(name, sum(min(files[title].size, _LARGEST_RAW_FILE) for title in chosen))
-        return [self._text(gist, title, files[title]) for title in chosen]
+        texts, refusals = [], []
+        for title in chosen:
+            try:
+                texts.append(self._text(gist, title, files[title]))
+            except InputError as refusal:
+                refusals.append(refusal)
+        return texts, refusals
 
     def _ask(self, name: str, gist: Gist) -> _Reply:
         base = (os.environ.get("ASMVIEW_GITHUB_API") or _API).rstrip("/")
@@ -81,7 +93,7 @@ class Gists:
                 raise FetchError(f"{variable} holds characters that no token has. Set it again, or unset it.")
             headers["Authorization"] = f"Bearer {token}"
         with get(self._client, name, url, headers) as (response, body):
-            _check_api_status(name, response, variable)
+            _check_api_status(name, response, body, variable)
             data = bytearray()
             for chunk in body:
                 data += chunk
@@ -98,12 +110,12 @@ class Gists:
         name = printable(f"gist:{gist.id[:7]}/{title}")
         if file.truncated or file.content is None:
             if file.size > _LARGEST_RAW_FILE or not file.raw_url:
-                raise FetchError(f"{name}: too large for GitHub to serve. {_clone(gist)}")
+                raise InputError(f"{name}: too large for GitHub to serve. {_clone(gist)}")
             return fetch_text(self._client, name, file.raw_url)
         try:
             content = base64.b64decode(file.content) if file.encoding == "base64" else file.content.encode()
         except ValueError:
-            raise FetchError(f"{name}: GitHub's copy cannot be decoded. {_clone(gist)}") from None
+            raise InputError(f"{name}: GitHub's copy cannot be decoded. {_clone(gist)}") from None
         return decode(name, [content])
 
 
@@ -115,11 +127,23 @@ def _clone(gist: Gist) -> str:
     return f"Run git clone https://gist.github.com/{gist.id}.git and pass the file."
 
 
-def _check_api_status(name: str, response: httpx.Response, token_variable: str | None) -> None:
+def _check_api_status(
+    name: str, response: httpx.Response, body: Iterator[bytes], token_variable: str | None
+) -> None:
     status, headers = response.status_code, response.headers
-    if status == 429 or (
-        status == 403 and (headers.get("x-ratelimit-remaining") == "0" or "retry-after" in headers)
-    ):
+    remaining, wait = headers.get("x-ratelimit-remaining"), headers.get("retry-after", "")[:9]
+    said = next(body, b"").lower() if status == 403 else b""
+    # Only the reply's text tells a token that may not read gists from the secondary limit.
+    is_refusal = b'"message"' in said and not re.search(b"rate limit|abuse", said)
+    is_limit = status == 429 or (
+        status == 403 and (wait or (remaining and not is_refusal) or b"secondary" in said)
+    )
+    if is_limit and remaining != "0":
+        raise FetchError(
+            f"{name}: GitHub got too many requests in a short time (its secondary rate limit). "
+            f"Wait {f'{wait} seconds' if wait.isdecimal() else 'a minute'}, and try again."
+        )
+    if status in (403, 429) and remaining == "0":
         remedy = (
             "Wait, or put another token in GH_TOKEN"
             if token_variable

@@ -23,7 +23,7 @@ _GITHUB_TEXT = re.compile(r"https?://(?:gist|raw)\.githubusercontent\.com/", re.
 class Gist(NamedTuple):
     id: str
     revision: str | None = None
-    slug: str | None = None  # of the one file that is wanted
+    file: str | None = None  # the one that is wanted: its name, or #file- and its slug
 
 
 class Link(NamedTuple):
@@ -44,14 +44,13 @@ def link_of(source: str) -> Link | None:
     if gist := _GIST.fullmatch(written):
         if not gist["raw"]:
             return Link(
-                Gist(gist["id"].lower(), gist["revision"], gist["slug"] and slug_of(gist["slug"])), written
+                Gist(gist["id"].lower(), gist["revision"], gist["slug"] and f"#file-{unquote(gist['slug'])}"),
+                written,
             )
         if not gist["raw"].strip("/").removeprefix("raw"):  # With no name, GitHub would pick some file.
             return Link(Gist(gist["id"].lower()), written)
         if gist["raw"].count("/") == 2:
-            return Link(
-                Gist(gist["id"].lower(), None, slug_of(unquote(gist["raw"].rpartition("/")[2]))), written
-            )
+            return Link(Gist(gist["id"].lower(), None, unquote(gist["raw"].rpartition("/")[2])), written)
     if blob := _BLOB.fullmatch(written):
         return Link(f"https://github.com/{blob['repository']}/raw/{blob['path']}", written)
     url = written if "://" in written else f"https://{written}"
@@ -69,6 +68,22 @@ def links_in(text: str) -> list[Link]:
     return gists if len(gists) > 1 else on_github or found
 
 
-def slug_of(name: str) -> str:
-    """A file's name as it stands after #file- in a link."""
+def files_named(wanted: str, names: list[str]) -> list[str]:
+    """GitHub does not document its slugs, so the closest spelling that fits any file decides."""
+    slug = wanted.removeprefix("#file-")
+    for spelling in (str, str.lower, _dots_to_dashes, _slug, _ascii_slug):
+        if found := [name for name in names if spelling(name) == spelling(slug)]:
+            return found
+    return []
+
+
+def _dots_to_dashes(name: str) -> str:
+    return re.sub(r"[. ]", "-", name.lower())
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"\W+", "-", name.lower()).strip("-")
+
+
+def _ascii_slug(name: str) -> str:
     return re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")

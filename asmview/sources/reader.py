@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from asmview.sources.gists import Gists
 
 MOST_LINKS = 8
-FETCHED = "Fetched"
+FETCHED, NOTE = "Fetched", "note:"  # how the steps begin that are worth keeping
 Progress = Callable[[str], None]
 
 
@@ -77,7 +77,12 @@ class Reader(ExitStack):
     def _gist(self, gist: Gist) -> list[Document]:
         from asmview.sources.gists import is_readme
 
-        documents = [document for document in map(self._open, self._gists.texts(gist)) if not document.empty]
+        texts, refusals = self._gists.texts(gist)
+        documents = [document for document in map(self._open, texts) if not document.empty]
+        if refusals and not documents:
+            raise refusals[0]
+        for refusal in refusals:
+            self._progress(f"{NOTE} skipped {refusal}")
         # A README, or a file of bare scores, repeats what the reports beside it hold.
         documents = [each for each in documents if not is_readme(each.source)] or documents
         documents = [each for each in documents if each.profiled] or documents
@@ -120,6 +125,11 @@ def _not_empty(document: Document) -> Document:
     name, text = document.source, "\n".join(document.lines)
     if not text.strip():
         raise InputError(f"{name}: empty. Save JMH's output there, run with -prof perfasm.")
+    if document.unread:
+        line, why = document.unread[0]
+        raise InputError(
+            f"{name}: line {line} looks like a result, but {why}. Pass JMH's own table, with its heading."
+        )
     if "# Benchmark:" in text or "# JMH version" in text:
         raise InputError(
             f"{name}: a JMH log that ends before its first result. Let the run finish, and save all of it."

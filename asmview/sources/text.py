@@ -11,10 +11,10 @@ from typing import NamedTuple
 import webencodings
 
 from asmview.errors import InputError
-from asmview.text import printable
+from asmview.parse.document import RESULT_FILE
+from asmview.text import LONGEST_LINE, printable
 
 MOST_BYTES = 100_000_000
-LONGEST_LINE = 100_000
 STDIN = "<stdin>"
 _CHUNK = 1 << 16
 _LINE_END = re.compile("[\r\n]")
@@ -68,7 +68,7 @@ def _counted(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _checked(name: str, pieces: Iterable[str]) -> Iterator[str]:
-    unfinished = 0
+    unfinished, is_json = 0, False
     for index, piece in enumerate(pieces):
         if index == 0 and piece.count("\0", 0, 1024) > 1:
             raise InputError(
@@ -77,7 +77,8 @@ def _checked(name: str, pieces: Iterable[str]) -> Iterator[str]:
             )
         # A piece is shorter than the limit, so only a line that spans pieces can pass it.
         first_end = _LINE_END.search(piece)
-        if unfinished + (first_end.start() if first_end else len(piece)) > LONGEST_LINE:
+        is_json = is_json or RESULT_FILE in piece  # which may be minified
+        if unfinished + (first_end.start() if first_end else len(piece)) > LONGEST_LINE and not is_json:
             raise InputError(
                 f"{name}: a line is longer than the limit of {LONGEST_LINE:,} characters. "
                 "Are its line ends lost?"

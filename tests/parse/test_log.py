@@ -5,7 +5,6 @@ from asmview import AsmviewError
 from asmview.parse.document import open_document
 from asmview.parse.jmh.lines import GRAMMAR
 from asmview.parse.jmh.sections import Sections
-from asmview.parse.jmh.summary import Summary
 from asmview.parse.jmh.trials import Trials
 from asmview.parse.outline import handlers
 
@@ -189,4 +188,4 @@ def test_every_kind_of_line_has_a_handler():
     kinds = {rule.alias or rule.origin.name for rule in rules if rule.origin.name in choices}
     trials = Trials()
 
-    assert kinds == set(handlers(Summary(trials), trials, Sections(trials, [])))
+    assert kinds == set(handlers(trials, Sections(trials, [])))

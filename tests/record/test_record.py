@@ -86,6 +86,8 @@ def test_two_jvms_are_compared_and_no_log_is_overwritten(asmview, arguments, tmp
         "$(1)",
     ]
     assert "-wi '$(1)'" in done.stderr
+    assert "warning: demo.Blend.fill ran without -XX:+Flag." in done.stderr
+    assert "warning: demo.Blend.fill ran on jdk/bin/java" in done.stderr
     logs = {path.name: path.read_bytes() for path in (tmp_path / "logs").iterdir()}
     assert logs == {
         "Blend.c2-17.txt": (SAMPLES / "hotspot.txt").read_bytes(),

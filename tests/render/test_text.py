@@ -1,5 +1,7 @@
 """The terminal and Markdown."""
 
+import re
+
 import pytest
 from markdown_it import MarkdownIt
 from support import analysis_of, diff_of, jmh_log, markdown_text, terminal_text, text_of
@@ -123,3 +125,19 @@ def test_show_describes_the_hottest_loop():
         "instructions. Its paths hold 16 loads and 1 conditional jump. "
         "The next trip waits for a chain of 16 instructions."
     ) in text
+
+
+def test_secondary_results_are_shown_and_compared():
+    before = text_of("gc-bytes.txt")
+    after = before.replace("176.000", " 88.000")
+
+    assert re.search(r"gc.alloc.rate.norm +176 B/op", terminal_text(analysis_of(before)))
+    assert re.search(
+        r"gc.alloc.rate.norm +176 B/op +88.0 B/op +−50.0%", terminal_text(diff_of(before, after))
+    )
+
+
+def test_an_overview_gives_the_lines_that_it_could_not_read():
+    text = text_of("annotated-row.txt") + "TreeWalk.descend  64  avgt  10  25"
+
+    assert "Line 6 looks like a result" in terminal_text(analysis_of(text))

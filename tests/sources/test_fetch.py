@@ -115,7 +115,7 @@ def test_too_many_links_are_refused_before_any_is_fetched(github, asmview):
             {"status": 403, "x_ratelimit_remaining": 0, "x_ratelimit_reset": 4_000_000_000},
             r"rate limit .* resets at \d\d:\d\d.*GH_TOKEN",
         ),
-        ({"status": 429, "retry_after": 30}, "resets in 30 seconds"),
+        ({"status": 429, "retry_after": 30}, "Wait 30 seconds"),
         ({"status": 500}, "answered 500"),
         ({"body": '{"files": {', "content_length": 999}, "cut off"),
         ({"body": "<html>Sign in</html>"}, "web page"),
@@ -154,3 +154,68 @@ def test_a_server_that_refuses_or_stalls(monkeypatch):
         port.listen()
         with pytest.raises(AsmviewError, match="no answer"):
             load(url)
+
+
+@pytest.mark.parametrize("status", [403, 429])
+def test_the_secondary_limit_blames_neither_the_token_nor_the_hour(github, monkeypatch, status):
+    monkeypatch.setenv("GH_TOKEN", "good")
+    github.serve("/gists/1", status=status, x_ratelimit_remaining=4990, x_ratelimit_reset=2_000_000_000)
+
+    with pytest.raises(AsmviewError, match="Wait a minute") as error:
+        load("https://gist.github.com/1")
+    assert not {"token", "TOKEN", "hour"} & set(str(error.value).replace("_", " ").split())
+
+
+def test_a_token_without_access_is_not_taken_for_a_limit(github, monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", "narrow")
+    github.serve("/gists/1", '{"message": "Not accessible by integration"}', 403, x_ratelimit_remaining=9)
+
+    with pytest.raises(AsmviewError, match="refused the token in GITHUB_TOKEN"):
+        load("https://gist.github.com/1")
+
+
+def test_a_binary_or_huge_file_beside_a_report_is_skipped_with_a_note(github, asmview):
+    huge = {"size": 50_000_000, "truncated": True, "raw_url": "http://127.0.0.1:1/unused"}
+
+    done = asmview(github.gist("1", perf__data="PERF\0\0\0", heap__hprof=huge, a__txt=HOTSPOT))
+
+    assert (done.returncode, done.stderr.count("note: skipped")) == (0, 2)
+    assert "demo.Blend.fill" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("names", "ending"),
+    [
+        (("C++.txt", "C.txt"), "#file-c-txt"),
+        (("C.txt", "C++.txt"), "/raw/C%2B%2B.txt"),
+        (("до.txt", "после.txt"), "#file-%D0%BF%D0%BE%D1%81%D0%BB%D0%B5-txt"),
+        (("до.txt", "после.txt"), "/raw/после.txt"),
+    ],
+)
+def test_a_link_to_one_file_loads_that_file_alone(github, names, ending):
+    link = github.gist("1", **dict(zip(names, (HOTSPOT, GRAAL), strict=True)))
+
+    assert compilers(load(link + ending)) == ["jvmci"]
+
+
+def test_a_link_that_fits_two_files_is_not_guessed(github):
+    with pytest.raises(AsmviewError, match="have the same link"):
+        load(github.gist("1", **{"до.txt": HOTSPOT, "после.txt": GRAAL}) + "#file-txt")
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("NO_PROXY", "127.0.0.1,[::1]"),
+        ("no_proxy", "127.0.0.1,fd00::/8"),
+        ("ALL_PROXY", "socks4://127.0.0.1:1"),
+    ],
+)
+def test_a_proxy_setting_works_or_is_named(github, monkeypatch, asmview, variable, value):
+    monkeypatch.setenv(variable, value)
+
+    done = asmview(github.gist("1", a__txt=HOTSPOT))
+
+    assert "demo.Blend.fill" in done.stdout or (
+        done.returncode == 2 and f"asmview: {variable} " in done.stderr
+    )

@@ -5,7 +5,8 @@ from support import SAMPLES
 
 from asmview import AsmviewError
 from asmview.sources.java import SourceTree
-from asmview.sources.text import LONGEST_LINE, MOST_BYTES, decode, read_file
+from asmview.sources.text import MOST_BYTES, decode, read_file
+from asmview.text import LONGEST_LINE
 
 
 def test_an_endless_line_is_refused():

@@ -23,13 +23,12 @@ from asmview.findings.facts import (
     cite,
     site_of,
 )
-from asmview.model.log import Score
+from asmview.model.log import ALLOCATED, Score
 from asmview.profile.costs import MATTERS
 from asmview.profile.heat import HotBody, heat
 from asmview.profile.results import Place, Profile, Sample
 from asmview.units import figure
 
-_ALLOCATED = "gc.alloc.rate.norm"
 _SMALLEST_OBJECT = 16
 _HOT_LOOP = 10.0  # percent of the samples
 _SUBJECT = "With zeroing, barriers and GC, allocation"
@@ -95,7 +94,7 @@ def find(case: Case) -> Answers:
         for each in answers
         if isinstance(each, Excess) and case.peek(each.side, _allocates).share >= MATTERS
     ]
-    volumes = [each for side in case.sides if (each := side.trial.secondary.get(_ALLOCATED))]
+    volumes = [each for side in case.sides if (each := side.trial.secondary.get(ALLOCATED))]
     sizes = [each.value for each in volumes]
     bumps = list(filter(None, map(_hottest_bump, case.sides)))
     trips = [bump.every_trip for bump in bumps]

@@ -18,6 +18,12 @@ class Value(NamedTuple):
     approximate: bool = False
 
 
+def tiny_value(text: str) -> Value:
+    _, ten, exponent = text.translate(_SUPERSCRIPTS).partition("10-")
+    # A wrong encoding loses the exponent, and all that is left is "about nothing".
+    return Value(float(f"1e-{exponent}") if ten and exponent.isdecimal() else 0.0, approximate=True)
+
+
 @v_args(inline=True)
 class _Values(Transformer[Any, Any]):
     def DECIMAL(self, text: str) -> float:
@@ -33,9 +39,7 @@ class _Values(Transformer[Any, Any]):
         return Value(number)
 
     def tiny(self, text: str) -> Value:
-        _, ten, exponent = text.translate(_SUPERSCRIPTS).partition("10-")
-        # A wrong encoding loses the exponent, and all that is left is "about nothing".
-        return Value(float(f"1e-{exponent}") if ten and exponent.isdecimal() else 0.0, approximate=True)
+        return tiny_value(text)
 
     def no_value(self) -> Value:
         return Value(None)

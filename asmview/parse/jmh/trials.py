@@ -2,25 +2,27 @@
 
 import re
 
-from asmview.model.log import Mode, Score, Setup
+from asmview.model.log import Mode, Score, Setup, Unread
 from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.lines import Value
+from asmview.parse.jmh.names import same_benchmark, split_label
 from asmview.parse.numbers import decimal
 from asmview.units import NANOSECONDS
 
 _MODES: dict[str, Mode] = {"Throughput": "thrpt", "Average": "avgt", "Sampling": "sample", "Single": "ss"}
-# JMH marks a profiler's label with · or @, and a wrong encoding leaves something else.
-_LABEL_MARK = re.compile(r"^[^A-Za-z0-9_]+|^Â·")
+_LONGEST_FAILURE = 300
 _ITERATIONS = re.compile(r"([0-9]{1,9}) iterations?, ([0-9]{1,9}) (\w+) each")
 _MEASURED = re.compile(r"Iteration +[0-9]+: +([0-9]{1,20}[.,][0-9]{1,9}) ")
 
 
 class Trials:
-    """Each public method takes a line of the rule of its name in log.lark, and that line's number."""
+    """A method that is named for a rule of log.lark takes a line of that rule, and its number."""
 
     def __init__(self) -> None:
         self.drafts: list[TrialDraft] = []
         self.current: TrialDraft | None = None
+        self.unread: list[Unread] = []
+        self.title: str | None = None  # of a log that starts next
         self._run_ended = False
         self._awaited: str | None = None  # the label of the next measure; "" for the primary one
 
@@ -34,6 +36,7 @@ class Trials:
         name, text, trial = str(name), text.strip(), self.current
         if name != "Preparing profilers" and (not trial or trial.started or name in trial.settings):
             trial = self.begin(line)
+            trial.label = self.title
         if not trial:
             return
         trial.settings.add(name)
@@ -74,8 +77,7 @@ class Trials:
 
     def secondary(self, line: int, name: str) -> None:
         benchmark, label = split_label(name)
-        if label is None or _LABEL_MARK.match(name):
-            benchmark, label = "", _LABEL_MARK.sub("", name)
+        benchmark, label = ("", name) if label is None else (benchmark, label)
         trial = self.current
         if not trial or (benchmark and not _names(trial, benchmark)) or (label == "asm" and trial.reports):
             trial = self.begin(line)
@@ -92,17 +94,21 @@ class Trials:
                 trial.secondary[label] = score
             else:
                 trial.score = score
+        elif label is None and error is not None:
+            self.unread.append(Unread(line, "the heading that names its benchmark is missing"))
         self._awaited = None
+
+    def stray(self, line: int, text: str) -> None:
+        """Take a line that fits no rule."""
+        if self.current and self.current.failure == "failure":  # JMH prints the exception next.
+            self.current.failure = text[:_LONGEST_FAILURE]
+        elif self._awaited == "" and text[0].isdecimal():
+            self.unread.append(Unread(line, "it is cut short, or is not in JMH's form"))
+            self._awaited = None
 
     def run_complete(self, line: int, *_total_time: str) -> None:
         self._run_ended = True
         self.current = None
-
-
-def split_label(name: str) -> tuple[str, str | None]:
-    """A benchmark and the label of its secondary result. A label such as cycles:u keeps its colon."""
-    benchmark, colon, label = name.partition(":")
-    return benchmark, _LABEL_MARK.sub("", label) if colon else None
 
 
 def score_of(line: int, value: Value, error: float | None, unit: str, mode: Mode | None) -> Score | None:
@@ -114,11 +120,6 @@ def score_of(line: int, value: Value, error: float | None, unit: str, mode: Mode
     )
 
 
-def same_benchmark(one: str, other: str) -> bool:
-    """JMH's closing table and its old headings leave out the start of the name."""
-    return f".{one}".endswith(f".{other}") or other.endswith(f".{one}")
-
-
 def _names(trial: TrialDraft, name: str) -> bool:
     return same_benchmark(trial.benchmark, name) if trial.benchmark else not trial.reports
 
@@ -127,6 +128,8 @@ def _with_setting(setup: Setup, name: str, text: str) -> Setup:
     match name:
         case "VM version":
             return setup._replace(jvm=text)
+        case "VM invoker":
+            return setup._replace(invoker=text)
         case "VM options":
             return setup._replace(options=text)
         case "Blackhole mode":

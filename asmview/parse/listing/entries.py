@@ -62,6 +62,7 @@ def read_lines(lines: list[str], first: int, last: int) -> Lines:
         rest = opening.string[opening.end() :].rstrip()
         if opening.lastgroup == "comment":
             remarks.append((number, parse_comment(rest)))
+            found.unread += [number] * (remarks[-1][1] is None and rest.startswith("; - "))  # a clipped frame
         elif address := opening["address"]:
             code = cut_code(rest)
             if code.mnemonic or code.dump or (code.comment and not code.note):

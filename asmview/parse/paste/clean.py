@@ -36,9 +36,11 @@ _HEADINGS = (
 # A fragment has no heading, so there a prefix is what most of these lines have in common.
 _FRAGMENT_LINE = re.compile(
     r"(?<!\S)(?:[0-9]{0,3}[.,][0-9]{2}%\s|0x[0-9a-f]++:\s|;\*|; - |[╭╰│↘↗╵]|<not \w++>|[0-9]++\.[0-9]{9}[\s,]"
+    r'|\{"|\S{1,16}-[0-9]++ ++[0-9<]'
     r"|(?:CPU|[SN])[0-9][0-9A-Z-]*+ ++[0-9<]|[0-9][0-9.,]*+(?: [0-9]{3}[0-9.,]*+){0,6}+"
     r" ++(?:msec|seconds|cycles|instructions|branch|page-|context-)|[0-9.]++,\w*+,[a-z])"
 )
+_NEXT_LINE = re.compile(r"\n\s*+(.{1,300})")
 _MOST_PREFIXES = 8
 _LONGEST_PREFIX = 200
 
@@ -54,9 +56,7 @@ def clean(text: str) -> list[str]:
     text = without_controls(text)
     if "```" in text:
         text = _INLINE_FENCE.sub("", text)
-    if prefixes := _prefixes(text):
-        text = re.sub(f"^(?:{'|'.join(prefixes)}) ?", "", text, flags=re.MULTILINE)
-    return text.split("\n")
+    return _without_prefixes(text).split("\n")
 
 
 @lru_cache(maxsize=256)
@@ -64,18 +64,28 @@ def _character(entity: str) -> str:
     return html.unescape(f"&{entity};").replace("\n", " ")
 
 
-def _prefixes(text: str) -> list[str]:
-    """Patterns for the text that a tool or a quotation put before every line, longest first."""
+def _without_prefixes(text: str) -> str:
+    """Less the text that a tool or a quotation put before every line, or a list's marker before a heading."""
     # One search for each is several times faster than one for all.
-    headings = (found for heading in _HEADINGS for found in re.finditer(heading, text))
-    shapes = Counter(_shape(_before(text, heading.start())) for heading in headings)
-    if not shapes:
+    headings = sorted(found.start() for heading in _HEADINGS for found in re.finditer(heading, text))
+    shapes: Counter[str] = Counter()
+    pieces, end = [], 0
+    for start in headings:
+        prefix = _before(text, start)
+        prefix = prefix.rstrip(".") if text[start] == "[" else prefix
+        shape, following = _shape(prefix), _NEXT_LINE.search(text, start)
+        if not shape or not following or re.match(shape, following[1]):
+            shapes[shape] += 1
+        elif (first := text.rfind("\n", 0, start) + 1) >= end:
+            pieces.append(text[end:first])
+            end = first + len(prefix)
+    text = "".join(pieces) + text[end:]
+    if not headings:
         starts = filter(None, map(_FRAGMENT_LINE.search, text.split("\n")))
-        shapes = Counter(_shape(start.string[: start.start()][: _LONGEST_PREFIX + 1]) for start in starts)
-        shapes = Counter(
-            {shape: count for shape, count in shapes.items() if count > max(1, shapes.total() / 2)}
-        )
-    return sorted((shape for shape, _ in shapes.most_common(_MOST_PREFIXES) if shape), key=len, reverse=True)
+        shapes = Counter(_shape(x.string[: x.start()][: _LONGEST_PREFIX + 1].rstrip(".")) for x in starts)
+        shapes = Counter({x: count for x, count in shapes.items() if count > max(1, shapes.total() / 2)})
+    prefixes = sorted((x for x, _ in shapes.most_common(_MOST_PREFIXES) if x), key=len, reverse=True)
+    return re.sub(f"^(?:{'|'.join(prefixes)}) ?", "", text, flags=re.MULTILINE) if prefixes else text
 
 
 def _before(text: str, position: int) -> str:
@@ -86,7 +96,7 @@ def _shape(prefix: str) -> str:
     """A pattern for a prefix whose numbers may change, as in a timestamp."""
     if len(prefix) > _LONGEST_PREFIX or not prefix.strip(". \t"):
         return ""
-    parts = re.split(r"([0-9]+|\s+)", prefix.rstrip(".").strip())
+    parts = re.split(r"([0-9]+|\s+)", prefix.strip())
     shapes = (
         "[0-9]++" if part.isdigit() else "[ \t]++" if part.isspace() else re.escape(part) for part in parts
     )

@@ -1,18 +1,34 @@
 """Collects the lines of perf stat and time into blocks, and perfnorm's scores into one."""
 
+import math
 import re
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import Literal
+
+from lark import Tree
 
 from asmview.model.counters import Count, CounterBlock
 from asmview.model.events import event_of
 from asmview.parse.jmh.drafts import TrialDraft
-from asmview.parse.perfstat.lines import Clocks, Continuation, Heading, Reading, parse_counter_line
+from asmview.parse.perfstat.lines import (
+    Clocks,
+    Group,
+    Heading,
+    LevelRow,
+    LevelTitles,
+    Reading,
+    Remark,
+    parse_counter_line,
+)
 
 # Most talk has none of these, and then the grammar need not even be loaded.
-_MAY_COUNT = re.compile("[0-9]|<not |stats|time +counts")
-_LIKE_A_COUNT = re.compile(r"[0-9][0-9.,]{3}|<not ")
+_MAY_COUNT = re.compile("[0-9]|<not |stats|counts|retiring", re.I)
+_LIKE_A_COUNT = re.compile(r"[0-9][0-9.,]{3}|<not |.*\s\s[0-9][0-9.,]{3,}+\s\s")
+_TITLED_TIME = re.compile(r"([^:]{1,40}): ++([0-9].*user.*)")
+_CPU = re.compile(r"CPU[0-9SN]|[SN][0-9]++(?:-[A-Z]++[0-9]++)*+[ \t,;|]")
 _RATIOS = ("CPI", "IPC")
+_SAME_TOTAL = 0.02  # Intervals are scaled one by one, so their sum is not quite the summary's.
 
 
 @dataclass
@@ -22,10 +38,13 @@ class _Draft:
     label: str | None
     heading: Heading | None = None
     trial: TrialDraft | None = None
-    events: dict[str, Count] = field(default_factory=dict)
+    # By cgroup, and then by event, interval, and CPU or thread.
+    counts: dict[str | None, dict[tuple[str, float | None, str | None], Count]] = field(default_factory=dict)
+    levels: dict[tuple[str, str], list[Count]] = field(default_factory=dict)
     clocks: dict[str, Count] = field(default_factory=dict)
-    seen: set[tuple[str, float | None, str | None]] = field(default_factory=set)
-    last: Reading | None = None
+    last: Reading | Group | None = None  # what a remark on a line of its own belongs to
+    time: float | None = None
+    titles: list[str] = field(default_factory=list)
     unread: list[int] = field(default_factory=list)
 
 
@@ -33,48 +52,77 @@ class CounterReader:
     def __init__(self) -> None:
         self.blocks: list[CounterBlock] = []
         self._draft: _Draft | None = None
+        self._intervals: list[CounterBlock] = []  # the last blocks, if they are sums of intervals
 
     def read(self, number: int, text: str, label: str | None, trial: TrialDraft | None) -> bool:
         """Whether the line was one of counters. `label` is the text above it."""
         line = parse_counter_line(text) if _MAY_COUNT.search(text) else None
-        if isinstance(line, Heading):
-            self._open(
-                _Draft(number, "perf stat", label, line)
-                if line.command
-                else _Draft(number, "-prof perf", label, line, trial)
-            )
-        elif isinstance(line, Reading):
-            return self._count(number, line, label)
-        elif isinstance(line, Clocks):
-            self._clock(number, line, label)
-        elif isinstance(line, Continuation):
-            return self._continue(line)
-        elif line is not None:
-            self.close()
-        elif self._draft and not self._draft.clocks and _LIKE_A_COUNT.match(text):
-            self._draft.unread.append(number)
-        return line is not None
+        if line is None and (titled := _TITLED_TIME.fullmatch(text)):
+            line, label = parse_counter_line(titled[2]), titled[1]
+        draft = self._draft if self._draft and not self._draft.clocks else None
+        match line:
+            case Heading(command=None):
+                self._open(_Draft(number, "-prof perf", label, line, trial))
+            case Heading():
+                self._open(_Draft(number, "perf stat", label, line))
+            case Reading():
+                return self._count(number, line, label)
+            case Clocks():
+                self._clock(number, line, label)
+            case Remark():
+                return self._remark(
+                    number,
+                    line,
+                    draft or (self._open(_Draft(number, "perf stat", label)) if line.level else None),
+                )
+            case Group():
+                draft = (
+                    draft
+                    if draft and not (label and draft.levels)
+                    else self._open(_Draft(number, "perf stat", label))
+                )
+                draft.last = line
+                self._remark(number, line.remark, draft)
+            case LevelTitles():
+                draft = (
+                    draft
+                    if draft and not (label and draft.levels)
+                    else self._open(_Draft(number, "perf stat", label))
+                )
+                draft.titles = line.names
+            case LevelRow() if draft and len(draft.titles) == len(line.values):
+                draft.time = line.time
+                for name, value in zip(draft.titles, line.values, strict=True):
+                    draft.levels.setdefault(("", name), []).append(Count(value, number, "%"))
+            case Tree(data="started"):
+                self.close()
+            case None | LevelRow():
+                if draft and (line or _LIKE_A_COUNT.match(text)):
+                    draft.unread.append(number)
+                return False
+        return True
 
     def close(self) -> None:
         draft, self._draft = self._draft, None
-        if not draft or not (draft.events or len(draft.clocks) > 1):
+        if not draft or not (draft.counts or draft.levels or len(draft.clocks) > 1):
             return
-        if draft.last and draft.last.time:
-            draft.clocks.setdefault("elapsed", Count(value=draft.last.time, unit="seconds", line=draft.line))
-        command, repeats = draft.heading or (None, None)
-        block = CounterBlock(
-            origin=draft.origin,
-            label=draft.label or command,
-            command=command,
-            line=draft.line,
-            repeats=repeats,
-            whole_cpus=any(cpu for *_, cpu in draft.seen)
-            or (command or "").startswith(("system wide", "CPU(s) ")),
-            unread=tuple(draft.unread),
-            events=draft.events,
-            clocks=draft.clocks,
-        )
-        (draft.trial.counters if draft.trial else self.blocks).append(block)
+        if draft.time:
+            draft.clocks.setdefault("elapsed", Count(value=draft.time, unit="seconds", line=draft.line))
+        blocks = [_block(draft, cgroup) for cgroup in draft.counts or [None]]
+        kept = draft.trial.counters if draft.trial else self.blocks
+        intervals, self._intervals = self._intervals, blocks if draft.time else []
+        if (
+            intervals
+            and not draft.time
+            and kept[-len(blocks) :] == intervals
+            and _is_summary(blocks[0], intervals[0])
+        ):
+            del kept[-len(blocks) :]
+            blocks = [
+                replace(x, clocks=y.clocks | x.clocks, label=y.label or x.label)
+                for x, y in zip(blocks, intervals, strict=True)
+            ]
+        kept += blocks
 
     def _open(self, draft: _Draft) -> _Draft:
         self.close()
@@ -82,27 +130,45 @@ class CounterReader:
         return draft
 
     def _count(self, number: int, reading: Reading, label: str | None) -> bool:
-        draft, key = self._draft, (reading.event, reading.time, reading.cpu)
-        # "3 times" has the shape of a count, so after talk only an event that is known goes on or starts
-        # a block.
-        sure = event_of(reading.event).known or reading.value is None or reading.running is not None
-        if not sure and (not draft or draft.clocks or (label and draft.events)):
+        draft, key, remark = self._draft, (reading.event, reading.time, reading.part), reading.remark
+        # "3 times" and "5 cycles later" have the shape of a count, so after talk it takes more than that.
+        is_known = event_of(reading.event).known and (not reading.cgroup or remark.rate is not None)
+        sure = is_known or reading.value is None or remark.running is not None
+        if not sure and (not draft or draft.clocks or (label and draft.counts)):
             return False
-        restarted = draft and draft.last and (reading.time or 0) < (draft.last.time or 0)
-        if not draft or draft.clocks or restarted or (key in draft.seen and (label or not draft.heading)):
-            draft = self._open(_Draft(number, "perf stat", label))
-        if key not in draft.seen:
-            draft.seen.add(key)
-            draft.events[reading.event] = _added(draft.events.get(reading.event), reading, number)
-        draft.last = reading
-        return True
+        earlier = draft.counts.get(reading.cgroup, {}).get(key) if draft else None
+        # A hybrid CPU may print an event twice in a row, once for each kind of core, under one name.
+        is_twin = (
+            draft
+            and isinstance(draft.last, Reading)
+            and draft.last.event == reading.event
+            and (remark.running or draft.last.remark.running)
+        )
+        restarted = draft and (reading.time or 0) < (draft.time or 0)
+        if not draft or draft.clocks or restarted or (earlier and (label or not (draft.heading or is_twin))):
+            draft, earlier = self._open(_Draft(number, "perf stat", label)), None
+        count = Count(reading.value, number, reading.unit, remark.noise, remark.running, remark.rate)
+        counts = draft.counts.setdefault(reading.cgroup, {})
+        counts[key] = max(
+            filter(None, [earlier, count]), key=lambda x: (x.value is not None, x.running or 100)
+        )
+        draft.last, draft.time = reading, reading.time
+        return self._remark(number, Remark(level=remark.level), draft)
 
-    def _continue(self, line: Continuation) -> bool:
-        draft = self._draft
-        if not draft or not draft.last or draft.clocks or not any(line):
+    def _remark(self, number: int, remark: Remark, draft: _Draft | None) -> bool:
+        if not draft or not (draft.last or remark.level):
             return False
-        known = {name: value for name, value in line._asdict().items() if value is not None}
-        draft.events[draft.last.event] = replace(draft.events[draft.last.event], **known)
+        last = draft.last
+        if remark.level:
+            core = event_of(last.event).core if isinstance(last, Reading) else last.core if last else ""
+            name, value = remark.level
+            draft.levels.setdefault((core, name), []).append(Count(value, number, "%"))
+        if isinstance(last, Reading):
+            counts, key = draft.counts[last.cgroup], (last.event, last.time, last.part)
+            count = counts[key]
+            counts[key] = replace(
+                count, noise=remark.noise or count.noise, running=count.running or remark.running
+            )
         return True
 
     def _clock(self, number: int, line: Clocks, label: str | None) -> None:
@@ -111,6 +177,36 @@ class CounterReader:
             draft = self._open(_Draft(number, "time" if line.from_shell else "perf stat", label))
         for clock, value in line.seconds.items():
             draft.clocks[clock] = Count(value=value, unit="seconds", noise=line.noise, line=number)
+
+
+def _block(draft: _Draft, cgroup: str | None) -> CounterBlock:
+    """Cgroups are different programs, or hold each other, so each is a block of its own."""
+    command, repeats = draft.heading or (None, None)
+    counts = draft.counts.get(cgroup, {})
+    events: dict[str, Count] = {}
+    for (event, _, _), count in counts.items():
+        events[event] = _added(events.get(event), count)
+    by_cpu = any(_CPU.match(part or "") for _, _, part in counts)
+    return CounterBlock(
+        origin=draft.origin,
+        label=" ".join(filter(None, [draft.label, cgroup])) or command,
+        command=command,
+        line=draft.line,
+        repeats=repeats,
+        whole_cpus=by_cpu or (command or "").startswith(("system wide", "CPU(s) ")),
+        unread=tuple(draft.unread),
+        events=events,
+        clocks=draft.clocks,
+        levels={key: replace(x[0], value=fmean(y.value or 0 for y in x)) for key, x in draft.levels.items()},
+    )
+
+
+def _is_summary(block: CounterBlock, intervals: CounterBlock) -> bool:
+    """--summary prints the totals after the intervals."""
+    return block.events.keys() == intervals.events.keys() and all(
+        math.isclose(count.value or 0, intervals.events[name].value or 0, rel_tol=_SAME_TOTAL, abs_tol=1)
+        for name, count in block.events.items()
+    )
 
 
 def perfnorm_block(trial: TrialDraft) -> CounterBlock | None:
@@ -131,8 +227,8 @@ def perfnorm_block(trial: TrialDraft) -> CounterBlock | None:
     return CounterBlock(origin="perfnorm", label=None, line=line, events=events, clocks={})
 
 
-def _added(count: Count | None, reading: Reading, line: int) -> Count:
-    """Intervals and CPUs are summed. One in which the task never ran is not counted, and adds nothing."""
-    if count and count.value is not None:
-        return replace(count, value=count.value + (reading.value or 0), rate=None)
-    return Count(reading.value, line, reading.unit, reading.noise, reading.running, reading.rate)
+def _added(total: Count | None, count: Count) -> Count:
+    """Intervals, CPUs and threads are summed. One in which the task never ran adds nothing."""
+    if total and total.value is not None:
+        return replace(total, value=total.value + (count.value or 0), rate=None)
+    return count

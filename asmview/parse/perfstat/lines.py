@@ -7,12 +7,20 @@ from typing import Any, NamedTuple
 
 from lark import Transformer, Tree, v_args
 
+from asmview.model.events import LEVEL_NAMES, level_of
 from asmview.parse.grammar import Grammar
 from asmview.parse.numbers import amount, decimal, seconds
 from asmview.text import printable
 
 _PER_SECOND = {"CPUs utilized": 1, "/sec": 1, "K/sec": 1e3, "M/sec": 1e6, "G/sec": 1e9, "GHz": 1e9}
 _RATE = re.compile(rf"[#\"',;|\s]++([0-9]++[.,][0-9]{{3,}}+)[\"',;|\s]++({'|'.join(_PER_SECOND)})")
+_LEVEL = re.compile(
+    r"(?<![0-9.])([0-9]{1,3}[.,][0-9]++)[\"',;|\s]*+(?:%|percent of slots)\s*+([A-Za-z][\w ]*+)"
+)
+_LEVEL_TITLE = re.compile(
+    rf"tma_\w++|\b(?:{'|'.join(sorted(LEVEL_NAMES, key=len, reverse=True)).replace(' ', '[ _]')})\b", re.I
+)
+_NO_NUMBER = re.compile(r": *+-?(?:nan|inf)\b")  # perf prints these bare, which is no JSON.
 
 
 class Heading(NamedTuple):
@@ -20,21 +28,39 @@ class Heading(NamedTuple):
     repeats: int | None
 
 
+class Remark(NamedTuple):
+    """What follows a count on its line, or stands alone on a later one."""
+
+    noise: float | None = None
+    running: float | None = None
+    rate: float | None = None
+    level: tuple[str, float] | None = None
+
+
 class Reading(NamedTuple):
     event: str
     value: float | None
     unit: str | None
-    noise: float | None
-    running: float | None
-    rate: float | None
+    remark: Remark
     time: float | None  # the end of its interval
-    cpu: str | None
+    part: str | None  # the CPU or thread that it was counted on
+    cgroup: str | None
 
 
-class Continuation(NamedTuple):
-    noise: float | None
-    running: float | None
-    rate: float | None = None
+class Group(NamedTuple):
+    """The first of some metrics that belong to no count."""
+
+    core: str
+    remark: Remark
+
+
+class LevelTitles(NamedTuple):
+    names: list[str]
+
+
+class LevelRow(NamedTuple):
+    values: list[float]
+    time: float | None
 
 
 class Clocks(NamedTuple):
@@ -57,35 +83,61 @@ class _Readings(Transformer[Any, Any]):
     running = noise
 
     def count(
-        self, time: str | None, cpu: str | None, value: str, unit: str | None, event: str, *rest: Any
+        self, time: str | None, part: str | None, value: str, unit: str | None, event: str, *rest: Any
     ) -> Reading:
-        metric, noise, running = rest
-        tail = Continuation(noise, running, _rate(metric))
-        return _reading(event, value, amount, unit, tail, time and decimal(time), cpu)
+        cgroup, metric, noise, running = rest
+        return Reading(
+            *_counted(event, value, amount, unit),
+            _remark(metric, noise, running),
+            _time(time),
+            part,
+            cgroup and str(cgroup),
+        )
 
-    def continuation(self, _metric: str, noise: float | None, running: float | None) -> Continuation:
-        return Continuation(noise, running)
+    def continuation(self, _time: str | None, _cpu: str | None, *remark: Any) -> Remark:
+        return _remark(*remark)
+
+    def group(self, _time: str | None, _cpu: str | None, core: str | None, *remark: Any) -> Group:
+        return Group(str(core or ""), _remark(*remark))
+
+    def level_titles(self, text: str) -> LevelTitles:
+        return LevelTitles([level_of(title) or title for title in _LEVEL_TITLE.findall(text)])
+
+    def level_row(self, time: str | None, _cpu: str | None, text: str) -> LevelRow:
+        return LevelRow(list(map(decimal, text.replace("%", " ").split())), _time(time))
 
     def csv_count(
-        self, time: str | None, cpu: str | None, value: str, unit: str | None, event: str, tail: str | None
+        self, time: str | None, part: str | None, value: str, unit: str | None, event: str, tail: str | None
     ) -> Reading:
-        rest = _parse_csv_tail(str(tail or "")) or Continuation(None, None)
-        return _reading(event, value, decimal, unit, rest, time and decimal(time), cpu)
+        cgroup, remark = _parse_csv_tail(str(tail or "")) or (None, Remark())
+        return Reading(*_counted(event, value, decimal, unit), remark, _time(time), part, cgroup)
 
-    def csv_tail(self, noise: str | None, running: str, metric: str | None) -> Continuation:
-        return Continuation(decimal(noise) if noise else None, decimal(running), _rate(metric))
+    def csv_tail(
+        self, cgroup: str | None, noise: str | None, running: str, metric: str | None
+    ) -> tuple[str | None, Remark]:
+        return cgroup and str(cgroup), _remark(metric, decimal(noise) if noise else None, decimal(running))
 
-    def json_count(self, text: str) -> Reading:
+    def csv_metric(self, _time: str | None, metric: str) -> Remark:
+        return _remark(metric, None, None)
+
+    def json_count(self, text: str) -> Reading | Remark:
         # As text, its numbers get the same checks as those of the other forms.
-        line = {key: printable(str(value)) for key, value in json.loads(text).items() if value is not None}
-        noise, running, time = (
-            decimal(line[key]) if key in line else None for key in ("variance", "pcnt-running", "interval")
-        )
+        fields = json.loads(_NO_NUMBER.sub(": null", text))
+        line = {key: printable(str(value)) for key, value in fields.items() if value is not None}
+        noise, running = (decimal(line[key]) if key in line else None for key in ("variance", "pcnt-running"))
         metric = f"#{line.get('metric-value')} {line.get('metric-unit')}"
-        if "event" not in line:
-            raise ValueError(text)
-        value, rest = line.get("counter-value", ""), Continuation(noise, running, _rate(metric))
-        return _reading(line["event"], value, decimal, line.get("unit"), rest, time, line.get("cpu"))
+        if "event" not in line or "counter-value" not in line:
+            return _remark(metric, None, None)
+        counted = _counted(line["event"], line["counter-value"], decimal, line.get("unit"))
+        parts = (f"CPU{line[key]}" for key in ("cpu", "core", "die", "socket", "node") if key in line)
+        time = _time(line.get("interval") or line.get("timestamp"))
+        return Reading(
+            *counted,
+            _remark(metric, noise, running),
+            time,
+            next(parts, line.get("thread")),
+            line.get("cgroup"),
+        )
 
     def elapsed(self, time: str, _error: str | None, noise: float | None) -> Clocks:
         return Clocks({"elapsed": seconds(time)}, noise)
@@ -105,30 +157,33 @@ class _Readings(Transformer[Any, Any]):
         return self.gnu_time(user, system, elapsed)
 
 
-def _rate(metric: str | None) -> float | None:
-    found = _RATE.match(metric or "")
-    return decimal(found[1]) * _PER_SECOND[found[2]] if found else None
+def _remark(metric: str | None, noise: float | None, running: float | None) -> Remark:
+    rate, level = _RATE.match(metric or ""), _LEVEL.search(metric or "")
+    name = level and level_of(level[2])
+    return Remark(
+        noise,
+        running,
+        decimal(rate[1]) * _PER_SECOND[rate[2]] if rate else None,
+        (name, decimal(level[1])) if level and name else None,
+    )
 
 
-def _reading(
-    event: str,
-    printed: str,
-    number: Callable[[str], float],
-    unit: str | None,
-    rest: Continuation,
-    time: float | str | None,
-    cpu: str | None,
-) -> Reading:
+def _time(text: str | None) -> float | None:
+    return decimal(text) if text else None
+
+
+def _counted(
+    event: str, printed: str, number: Callable[[str], float], unit: str | None
+) -> tuple[str, float | None, str | None]:
     value = None if printed.startswith("<") else number(printed)
     if value is not None and event.startswith(("task-clock", "cpu-clock")):
         # With no unit, a whole number is nanoseconds. Old versions of perf print milliseconds with decimals.
         whole = value % 1 == 0 and not printed.endswith("000000")
         value, unit = value / 1e6 if unit == "ns" or (not unit and whole) else value, "msec"
-    return Reading(str(event), value, str(unit) if unit else None, *rest, float(time) if time else None, cpu)
+    return str(event), value, str(unit) if unit else None
 
 
+Line = Heading | Reading | Remark | Group | LevelTitles | LevelRow | Clocks | Tree[Any]
 _GRAMMAR = Grammar("counters", ["line", "csv_tail"], _Readings())
-_parse_csv_tail: Callable[[str], Continuation | None] = _GRAMMAR.parser("csv_tail")
-parse_counter_line: Callable[[str], Heading | Reading | Continuation | Clocks | Tree[Any] | None] = (
-    _GRAMMAR.parser("line")
-)
+_parse_csv_tail: Callable[[str], tuple[str | None, Remark] | None] = _GRAMMAR.parser("csv_tail")
+parse_counter_line: Callable[[str], Line | None] = _GRAMMAR.parser("line")

@@ -121,7 +121,7 @@ class _Describer:
             remark=_remark(body, op),
             keys=(
                 op_key(self._side, op),
-                *(("method", name) for name in {*op.stack, op.callee} if name),
+                *(("method", name) for name in dict.fromkeys([*op.stack, op.callee]) if name),
                 *([place] if place else []),
             ),
             selects=place,

@@ -7,6 +7,7 @@ from typing import Literal
 
 from asmview.model.log import Trial
 from asmview.profile.costs import time_of
+from asmview.profile.measurement import Measurement
 from asmview.profile.passes import compiler_name
 from asmview.profile.results import Profile
 from asmview.render.document import Cell, Paragraph
@@ -70,7 +71,7 @@ def score_of(trial: Trial, unit: str | None = None) -> str:
     if time and score.unit.endswith("/op"):
         unit = unit or time_unit(time.value)
         scale, printed = time.value / score.value / NANOSECONDS[unit], f"{unit}/op"
-    figures = _with_error(score.value * scale, score.error and score.error * scale)
+    figures = with_error(score.value * scale, score.error and score.error * scale)
     if score.is_coarse:
         figures = " ± ".join(f"{each * scale:g}" for each in (score.value, score.error) if each is not None)
     return f"{figures} {printed}"
@@ -116,7 +117,17 @@ def notes(texts: Iterable[str], label: str = "note") -> list[Paragraph]:
     return [Paragraph(text, label, "dim") for text in texts]
 
 
-def _with_error(value: float, error: float | None) -> str:
+def unread_blocks(measurements: Iterable[Measurement]) -> list[Paragraph]:
+    """An overview only marks other problems, but these are about results that it lacks."""
+    return [
+        Paragraph(message, f"{code} in {each.trial.source}", "warning")
+        for each in measurements
+        for code, message in (each.problems if each.trial.unread else ())
+        if code == "unread-lines"
+    ]
+
+
+def with_error(value: float, error: float | None) -> str:
     """Both with the same decimals: up to two more than usual, where the error needs them."""
     if error is None or "e" in figure(value):
         return figure(value) + ("" if error is None else f" ± {error:.2g}")

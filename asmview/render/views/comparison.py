@@ -33,6 +33,7 @@ from asmview.render.views.common import (
     time_beside,
 )
 from asmview.render.views.routine_pairs import routines_table
+from asmview.render.views.secondary import secondary_pairs_table
 from asmview.units import listed, titled
 
 _EXCERPT = 4  # instructions on either side of a proof
@@ -78,7 +79,7 @@ def sides_table(comparison: Comparison, *others: Comparison) -> Table:
         rows.append(
             [
                 Cell(letter, "strong"),
-                *map(Cell, [side.trial.source, own if with_scores else "", *facts, *scores]),
+                *map(Cell, [side.trial.source, own if with_scores else trial.label or "", *facts, *scores]),
             ]
         )
     columns = [
@@ -118,6 +119,7 @@ def detail_blocks(comparison: Comparison, options: Options) -> Iterator[Block]:
         yield from _pictures(comparison)
     if comparison.notable:
         yield from routines_table(comparison)
+    yield from secondary_pairs_table(comparison.sides.a.trial, comparison.sides.b.trial, comparison.secondary)
     evidence = (each for finding in comparison.leading for each in finding.evidence)
     proofs = [(str(x.side), _body(comparison, x), x.op) for x in evidence if x.op]
     if options.asm or options.page:

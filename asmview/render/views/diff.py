@@ -22,6 +22,7 @@ from asmview.render.views.common import (
     score_of,
     shared_class,
     suite_title,
+    unread_blocks,
     varying_params,
 )
 from asmview.render.views.comparison import (
@@ -34,6 +35,7 @@ from asmview.render.views.comparison import (
     tone_of,
 )
 from asmview.render.views.counters import counter_comparison_blocks, counter_sides
+from asmview.render.views.secondary import HEADLINES, change_cell
 from asmview.units import listed, titled
 
 
@@ -102,6 +104,7 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
                 Cell(trial.mode or "" if several_modes else ""),
                 *(Cell(score_of(side.trial, unit), value=side.time) for side in each.sides),
                 _change(each),
+                *(change_cell(each.secondary.get(name)) for name in HEADLINES),
                 Cell(
                     " ".join(
                         [
@@ -119,12 +122,14 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
         Column("A", "number", True),
         Column("B", "number", True),
         Column("B is"),
+        *(Column(title, "number") for title in HEADLINES.values()),
         Column("Findings"),
     ]
     blocks: list[Block] = [
         sides_table(*comparisons),
         *(x for x in option_blocks(comparisons[0]) if all(x in option_blocks(each) for each in comparisons)),
         Table(columns, rows, sortable=True),
+        *unread_blocks(side for each in comparisons for side in each.sides),
         *_sweeps(diff),
     ]
     warnings = dict.fromkeys(warning for each in comparisons for warning in each.warnings)
@@ -179,8 +184,9 @@ def _sweeps(diff: Diff) -> Iterator[Block]:
 def _unpaired(diff: Diff) -> Iterator[Block]:
     for side in "ab":
         if names := [
-            titled(each.benchmark, each.params, "a run without a name")
+            titled(each.trial.benchmark, each.trial.params, "a run without a name")
             for own, each in diff.unpaired
             if own == side
         ]:
             yield Paragraph(f"{listed(names, 8)}.", f"only in {side.upper()}", "warning")
+    yield from unread_blocks(each for _, each in diff.unpaired)

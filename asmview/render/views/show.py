@@ -32,9 +32,11 @@ from asmview.render.views.common import (
     shared_class,
     suite_title,
     time_beside,
+    unread_blocks,
     varying_params,
 )
 from asmview.render.views.counters import counter_blocks, counter_section
+from asmview.render.views.secondary import HEADLINES, secondary_cell, secondary_table
 from asmview.units import counted, listed, time_unit
 
 # Up to this many fragments or runs are shown in full: only benchmarks can be picked by name.
@@ -76,7 +78,7 @@ def _overview(trials: Sequence[Measurement], sweeps: list[Sweep], has_more: bool
         codes = [problem.code for problem in measurement.problems if problem.code != "fragment"]
         rows.append(
             [
-                Cell(str(measurement.trial.run) if several_runs else ""),
+                Cell(measurement.trial.label or str(measurement.trial.run) if several_runs else ""),
                 Cell(
                     (measurement.trial.benchmark or measurement.title).removeprefix(holder),
                     link=f"run{place}",
@@ -84,17 +86,19 @@ def _overview(trials: Sequence[Measurement], sweeps: list[Sweep], has_more: bool
                 params_cell(measurement.trial.params, params),
                 Cell(measurement.trial.mode or "" if several_modes else ""),
                 Cell(score_of(measurement.trial), value=measurement.time),
+                *(secondary_cell(measurement.trial.secondary.get(name)) for name in HEADLINES),
                 Cell(hottest.name if hottest else ""),
                 share_cell(hottest.share if hottest else None),
                 Cell(" ".join(codes), "warning"),
             ]
         )
     columns = [
-        Column("Run", "number"),
+        Column("Run"),
         Column("Benchmark", "name"),
         Column("Parameters"),
         Column("Mode"),
         Column("Score", "number"),
+        *(Column(title, "number") for title in HEADLINES.values()),
     ]
     columns += [
         Column("Hottest routine", "name", optional=True),
@@ -103,6 +107,7 @@ def _overview(trials: Sequence[Measurement], sweeps: list[Sweep], has_more: bool
     ]
     facts = Paragraph(" · ".join([listed(sources), *jvms[:3]]), tone="dim")
     blocks: list[Block] = [facts, Table(columns, rows, sortable=True)]
+    blocks += unread_blocks(trials)
     for sweep in sweeps:
         blocks += _sweep(sweep)
     if has_more and any(measurement.trial.benchmark for measurement in trials):
@@ -155,6 +160,7 @@ def _section(measurement: Examined, anchor: str, options: Options) -> Section:
     fork = f"fork {profile.fork} of {len(trial.reports)}" if len(trial.reports) > 1 else ""
     facts = [
         trial.source,
+        trial.label if trial.benchmark else "",
         jvm_of(trial),
         compiler_of(profile),
         f"{counted(report.samples or 0, 'sample')} of {report.event}" if report.columns else "",
@@ -163,6 +169,7 @@ def _section(measurement: Examined, anchor: str, options: Options) -> Section:
     blocks: list[Block] = [
         Paragraph(" · ".join(filter(None, facts)), tone="dim"),
         *_details(measurement, profile, options),
+        *secondary_table(trial),
     ]
     if len(measurement.forks) > 1:
         blocks += _other_forks(measurement)

@@ -1,0 +1,124 @@
+"""What the columns of a table hold, going by their titles."""
+
+import re
+from typing import Literal, NamedTuple
+
+from asmview.parse.scores.words import cells_of, figures_of, is_unit
+
+# An open column has a title of the author's own, so its cells have to tell what it is.
+Role = Literal["name", "param", "mode", "count", "threads", "score", "error", "unit", "other", "open"]
+
+_NAME = re.compile(r"(?:bench(?:mark)?|test|name|method|case|scenario|operation)s?\b", re.I)
+_RUN = (
+    r"before|after|old|new|base(?:line)?|patch(?:ed)?|master|main(?:line)?|trunk|head|pr"
+    r"|orig(?:inal)?|(?:open)?jdk|java"
+)
+_CHANGE = (
+    r"change|diff\w*|delta|Δ|speed-? ?up|gain|ratio|uplift|improve\w*|regress\w*|factor|faster|slower|vs"
+    r"|notes?|comments?|remarks?|std\.? ?dev|p-value|alloc\w*|B/op|min|max|median|cv"
+)
+# The first that fits decides.
+_TITLES: dict[str, Role] = {
+    r"\([\w$]+\)|param: .*": "param",
+    "mode": "mode",
+    "cnt|samples|iterations": "count",
+    "thr|threads": "threads",
+    "units?": "unit",
+    r".+ ?(?:±|\+/-) ?err.*": "score",
+    r".*\berr(?:or)?\b.*|(?:±|\+/-).*": "error",
+    rf"(?:{_RUN})(?![a-z])(?:(?!\bvs\b|%|/(?!op|.?s)).)*": "score",
+    rf".*(?:\b(?:{_CHANGE})\b|%|\w/(?:{_RUN})\b).*|[x×]": "other",
+    r".*\b(?:score|mean)\b.*": "score",
+}
+_NOT_A_LABEL = re.compile(r"(?:±|\+/-) ?err\w*|\b(?:score|mean|time|throughput)\b", re.I)
+_BRACKETED = re.compile(r"[(\[,] ?([^\s()\[\],]++)[)\]]?|(\S+/\S+)")
+_PIECE = re.compile(r"\S++(?: \S++)*+")
+_WORD = re.compile(r"(?:(?:Score|Mean) error|Score Error \(99.9%\)|\S++)")
+
+
+class Column(NamedTuple):
+    role: Role
+    title: str = ""  # a parameter's name, or the label of a score's run
+    unit: str = ""
+    end: int = 0  # where its title ends on the line
+
+
+class Heading(NamedTuple):
+    columns: tuple[Column, ...]
+    delimiter: str | None = None  # None where spaces part the columns
+    # Any Markdown table has a heading. Only under one that speaks of benchmarks is each row a result.
+    is_sure: bool = True
+
+    def has(self, role: Role) -> bool:
+        return any(column.role == role for column in self.columns)
+
+
+def heading_of(text: str) -> Heading | None:
+    named = _NAME.match(text.lstrip(' \t|"'))
+    delimiter = next((each for each in "|;,\t" if len(cells_of(text, each)) > 1 and named), None)
+    if text.lstrip().startswith("|"):
+        delimiter = "|"
+    if delimiter and (delimiter != "\t" or "  " not in text):
+        titles = [(title, 0) for title in cells_of(text, delimiter)]
+    elif named or re.match(r"\s*(?:\([\w$]+\)\s+)*Mode\s", text):
+        delimiter, titles = None, [*[("Benchmark", 0)] * (not named), *_titles(text)]
+    else:
+        return None
+    if len(titles) < 2 or any(_is_figure(title) for title, _ in titles):
+        return None
+    first = next((at for at, (title, _) in enumerate(titles[:2]) if _NAME.match(title)), 0)
+    name = Column("name", unit=unit_in(titles[first][0]))
+    columns = (*[Column("other")] * first, name, *_columns(titles[first + 1 :]))
+    known = [column.role for column in columns[1:] if column.role not in ("open", "other")]
+    if delimiter == "|":
+        is_sure = {"mode", "error", "unit"}.intersection(known) or titles[first][0].lower().startswith(
+            "bench"
+        )
+        return Heading(columns, delimiter, bool(is_sure))
+    # "Benchmark results before the change:" is a sentence.
+    is_spaced = not delimiter and len(titles) > 2 and re.search(r"\S\s\s+\S", text)
+    is_all_known = len(columns) > 2 and all(column.role != "open" for column in columns) and known
+    fits = is_spaced or len(known) > 2 or is_all_known or (delimiter == "\t" and len(columns) > 2)
+    return Heading(columns, delimiter) if fits and not text.rstrip().endswith((":", ".")) else None
+
+
+def _titles(text: str) -> list[tuple[str, int]]:
+    """Two spaces part titles. So does one, between JMH's own words or where the paste collapsed them."""
+    titles: list[tuple[str, int]] = []
+    pieces = list(_PIECE.finditer(text))
+    for piece in pieces:
+        words = [(word[0], piece.start() + word.end()) for word in _WORD.finditer(piece[0])]
+        roles = [_role(word) for word, _ in words]
+        is_own = not {"open", "other"}.intersection(roles[not titles :])
+        has_suffix = roles[0] in ("score", "error") and "param" in roles
+        is_one = len(words) == 2 and "score" in roles and not re.fullmatch("Score Error|Cnt Score", piece[0])
+        apart = len(pieces) == 1 or (is_own and not has_suffix and not is_one)
+        titles += words if apart else [(piece[0], piece.end())]
+    return titles
+
+
+def _columns(titles: list[tuple[str, int]]) -> list[Column]:
+    columns = []
+    for title, end in titles:
+        role, unit = _role(title), unit_in(title)
+        if role == "param":
+            title, unit = title.rpartition(": ")[2].strip("()"), ""
+        elif role == "score" or unit:
+            title = _NOT_A_LABEL.sub("", title.replace(unit, "") if unit else title)
+            title = re.sub(r"[(\[] *[)\]]", "", title).strip(" ,:-_")
+            title = title[1:-1].strip(" ,") if re.fullmatch(r"\([^()]*\)", title) else title
+        columns.append(Column(role, title, unit, end))
+    return columns
+
+
+def unit_in(text: str) -> str:
+    """Such as that of "Before (ns/op)"."""
+    return next(filter(is_unit, (x[1] or x[2].strip("()[]:.,") for x in _BRACKETED.finditer(text))), "")
+
+
+def _role(title: str) -> Role:
+    return next((role for pattern, role in _TITLES.items() if re.fullmatch(pattern, title, re.I)), "open")
+
+
+def _is_figure(title: str) -> bool:
+    return any(each.is_number or each.word.kind == "MODE" for each in figures_of(title)[:1])

@@ -1,0 +1,181 @@
+"""Turns the rows of one table into results, and sorts those into runs."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple, cast, get_args
+
+from asmview.model.log import Mode, Score, Unread
+from asmview.parse.jmh.lines import Value, tiny_value
+from asmview.parse.jmh.names import split_label
+from asmview.parse.jmh.trials import score_of
+from asmview.parse.paste.labels import label_of, short_label_of
+from asmview.parse.scores.headings import Column, unit_in
+from asmview.parse.scores.rows import AMBIGUOUS, NO_UNIT, Row, Unreadable
+from asmview.parse.scores.words import Figure, decimal_mark, digits_of, figure_in, is_unit, value_of
+
+
+class Result(NamedTuple):
+    benchmark: str
+    secondary: str | None  # its label, if it is not the primary result
+    params: dict[str, str]
+    score: Score
+    threads: int | None
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        return self.benchmark, self.score.mode, *self.params.items()
+
+
+class Run(NamedTuple):
+    label: str | None
+    results: list[Result]
+
+
+def runs_of(rows: dict[int, Row], above: str, unread: list[Unread]) -> list[Run]:
+    """`above` is the line above the table. What cannot be read is added to `unread`."""
+    shapes: dict[tuple[Column, ...], list[Row]] = defaultdict(list)
+    for row in rows.values():
+        shapes[row.columns].append(row)
+    resolved = {columns: _resolved(columns, alike) for columns, alike in shapes.items()}
+    rows = {line: row._replace(columns=resolved[row.columns]) for line, row in rows.items()}
+    numbers = [number for row in rows.values() for number in _numbers(row)]
+    mark = decimal_mark(numbers) or ("." if any("." in number for number in numbers) else None)
+    sides: dict[int, list[tuple[Result, str]]] = defaultdict(list)
+    titles: dict[int, str] = {}
+    name = ""
+    for line, row in rows.items():
+        name = row.cell("name") or name
+        places = [at for at, column in enumerate(row.columns) if column.role == "score"]
+        unread += [] if places else [Unread(line, AMBIGUOUS)]
+        for side, at in enumerate(places):
+            try:
+                if result := _result(name, row, at, line, mark, unit_in(above)):
+                    sides[side].append((result, row.tag))
+                    titles[side] = row.columns[at].title
+            except Unreadable as reason:
+                unread.append(Unread(line, str(reason)))
+    if len(sides) < 2:
+        return [
+            run
+            for side in sides.values()
+            for run in _apart(side, short_label_of(above) or titles.get(0) or None)
+        ]
+    over = re.split(r"\s*\|[\s|]*|\s\s+|\t", above.strip(" |\t"))
+    over = next((each for each in (over, above.split()) if len(each) == len(sides)), [""] * len(sides))
+    return [
+        run
+        for side, text in zip(sorted(sides), over, strict=True)
+        for run in _apart(sides[side], titles[side] or label_of(text))
+    ]
+
+
+def _resolved(columns: tuple[Column, ...], rows: Sequence[Row]) -> tuple[Column, ...]:
+    """Gives each open column a role. Where that takes a guess, no column is a score."""
+    if all(column.role != "open" for column in columns):
+        return columns
+    cells = [[figure_in(row.cells[at]) for row in rows if row.cells[at]] for at in range(len(columns))]
+    numbers = [[x for x in each if x and x.is_number] for each in cells]
+    marked = [any(x.error or x.unit for x in each) for each in numbers]
+    roles = [column.role for column in columns]
+    for at, column in enumerate(columns):
+        if (
+            column.role == "open"
+            and numbers[at]
+            and (marked[at] or column.unit or roles[at + 1 : at + 2] == ["error"])
+        ):
+            roles[at] = "score"
+    sure = [at for at, role in enumerate(roles) if role == "score"]
+    # Beside JMH's own "Score", or scores that all have their ± or unit, a plain number is something else.
+    is_complete = any(not columns[at].title or marked[at] for at in sure)
+    for at in (at for at, role in enumerate(roles) if role == "open"):
+        is_early, is_whole = "score" not in roles[:at], not any(x.decimals for x in numbers[at])
+        if 2 * len(numbers[at]) <= len(cells[at]) or is_complete or (is_early and is_whole):
+            roles[at] = "param" if is_early else "other"
+        elif is_early and sure:
+            return tuple(column._replace(role="other") for column in columns)
+        else:
+            roles[at] = "score"
+    return tuple(column._replace(role=role) for column, role in zip(columns, roles, strict=True))
+
+
+def _numbers(row: Row) -> Iterator[str]:
+    for column, cell in zip(row.columns, row.cells, strict=True):
+        if column.role in ("score", "error") and (figure := figure_in(cell)):
+            yield from (digits_of(figure.word.text), digits_of(figure.error))
+
+
+def _result(name: str, row: Row, at: int, line: int, mark: str | None, unit_above: str) -> Result | None:
+    (benchmark, secondary), figure = split_label(name), figure_in(row.cells[at])
+    is_blank = not row.cells[at] or (figure and figure.word.kind == "NO_VALUE")
+    if is_blank and (secondary or sum(column.role == "score" for column in row.columns) > 1):
+        return None
+    if not figure or not figure.is_number:
+        raise Unreadable("its score is no number")
+    if not benchmark:
+        raise Unreadable("it names no benchmark")
+    after = list(zip((column.role for column in row.columns), row.cells, strict=True))[at + 1 :]
+    own = takewhile(lambda each: each[0] != "score", after)
+    beside = next((figure_in(cell) for role, cell in own if role == "error"), None)
+    error = figure.error or (beside.word.text if beside and beside.word.kind != "WORD" else "")
+    units = [cell for role, cell in after if role == "unit"]
+    unit = (
+        figure.unit or (beside and beside.unit) or row.columns[at].unit or next(iter(units), row.cell("unit"))
+    )
+    unit = unit if secondary else _primary_unit(unit or row.columns[0].unit or unit_above)
+    mode = row.cell("mode").lower()
+    if mode and mode not in get_args(Mode):
+        raise Unreadable("its mode is none of JMH's")
+    # JMH itself never groups thousands.
+    mark = decimal_mark(_numbers(row)) or mark or ("," if mode else None)
+    value, margin = _values(figure, error, mark)
+    params = {x.title: cell for x, cell in zip(row.columns, row.cells, strict=True) if x.role == "param"}
+    score, threads = score_of(line, value, margin, unit, cast(Mode, mode) or None), row.cell("threads")
+    assert score  # Its value is a number.
+    return Result(
+        benchmark,
+        secondary,
+        {name: value for name, value in params.items() if value not in ("N/A", "")},
+        score,
+        int(threads) if re.fullmatch("[1-9][0-9]{0,5}", threads) else None,
+    )
+
+
+def _values(figure: Figure, error: str, mark: str | None) -> tuple[Value, float | None]:
+    if figure.word.kind == "TINY":
+        return tiny_value(figure.word.text), None
+    if not mark and "," in figure.word.text + error:
+        raise Unreadable("its comma may be a decimal mark or may group thousands")
+    try:
+        value = value_of(figure.word.text, mark or ".")
+        margin = value_of(digits, mark or ".") if (digits := digits_of(error)) else None
+    except ValueError:
+        raise Unreadable("its score is no number") from None
+    return Value(value), margin * value / 100 if margin and error.rstrip(")").endswith("%") else margin
+
+
+def _primary_unit(unit: str) -> str:
+    """In JMH's spelling. A bare time is one for each operation."""
+    if not is_unit(unit):
+        raise Unreadable(NO_UNIT)
+    unit = re.sub("[µμ]", "u", unit).replace("sec", "s").replace("op/", "ops/")
+    return unit if "/" in unit else f"{unit}/op"
+
+
+def _apart(tagged: list[tuple[Result, str]], label: str | None) -> list[Run]:
+    """Rows of two runs may alternate. Then a prefix or a remark tells their runs, or else their order."""
+    keys = [(result.key, result.secondary) for result, _ in tagged]
+    if len(set(keys)) == len(keys):
+        return [Run(label, [result for result, _ in tagged])]
+    tags = [tag.strip() for _, tag in tagged]
+    by_tag = len(set(zip(keys, tags, strict=True))) == len(keys) and len(set(tags)) == max(
+        Counter(keys).values()
+    )
+    seen: Counter[object] = Counter()
+    runs: dict[object, Run] = {}
+    for key, tag, (result, _) in zip(keys, tags, tagged, strict=True):
+        seen[key] += 1
+        own = (label_of(tag.strip("()<")) or tag or None) if by_tag else None if runs else label
+        runs.setdefault(tag if by_tag else seen[key], Run(own, [])).results.append(result)
+    return list(runs.values())

@@ -1,0 +1,117 @@
+"""The words of a row, through scores.lark, and the figures among them."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from lark import Token, Transformer
+
+from asmview.parse.grammar import Grammar
+from asmview.parse.numbers import decimal
+
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|__|`)(?=[^\s*_`])([^|*`]{1,200}?)(?<=\S)\1(?![\w*])")
+_TAG = re.compile(r"</?(?:b|i|em|strong|code|tt|sub|sup|br|summary|details|h[1-6]|p) ?/?>|\\(?=_)")
+_NUMBER = re.compile(r"(?:\(99[.,]9%\))|([0-9][0-9.,'_eE+-]*+)")
+_SPACED_THOUSANDS = re.compile(r"(?<![0-9.,])[0-9]{1,3}(?: [0-9]{3})+(?![0-9])")
+_EITHER_MARK = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+
+
+class Word(NamedTuple):
+    kind: str  # a terminal of the grammar
+    text: str
+    start: int
+    end: int
+
+
+class Figure(NamedTuple):
+    """A word, with the error and the unit that follow it if it is a number."""
+
+    word: Word
+    error: str = ""
+    unit: str = ""
+
+    @property
+    def is_number(self) -> bool:
+        return self.word.kind in ("NUMBER", "TINY")
+
+    @property
+    def is_bare(self) -> bool:
+        return self.word.kind == "NUMBER" and not self.error and not self.unit
+
+    @property
+    def decimals(self) -> int:
+        fraction = re.search(r"[.,]([0-9]++)$", self.word.text)
+        return len(fraction[1]) if fraction else 0
+
+    @property
+    def text(self) -> str:
+        return " ".join(filter(None, [self.word.text, self.error, self.unit]))
+
+
+class _Words(Transformer[Any, Any]):
+    def row(self, tokens: list[Token]) -> tuple[Word, ...]:
+        return tuple(Word(x.type, str(x), x.start_pos or 0, x.end_pos or 0) for x in tokens)
+
+
+_parse: Callable[[str], tuple[Word, ...] | None] = Grammar("scores", ["row"], _Words()).parser("row")
+
+
+def figures_of(text: str) -> list[Figure]:
+    figures: list[Figure] = []
+    for word in _parse(text.strip()) or ():
+        last = figures[-1] if figures and figures[-1].is_number and not figures[-1].unit else None
+        if last and word.kind == "ERROR" and not last.error:
+            figures[-1] = last._replace(error=word.text)
+        elif last and word.kind == "UNIT":
+            figures[-1] = last._replace(unit=word.text)
+        else:
+            figures.append(Figure(word))
+    return figures
+
+
+def figure_in(cell: str) -> Figure | None:
+    """The one that a cell opens with. Only within a cell is a space sure to group thousands."""
+    figures = figures_of(_SPACED_THOUSANDS.sub(lambda number: number[0].replace(" ", ""), cell))
+    return figures[0] if figures and not any(each.is_number for each in figures[1:2]) else None
+
+
+def is_unit(text: str) -> bool:
+    return [each.word.kind for each in figures_of(text)] == ["UNIT"]
+
+
+def without_marks(text: str) -> str:
+    return _EMPHASIS.sub(r"\2", _TAG.sub("", text))
+
+
+def cells_of(text: str, delimiter: str) -> list[str]:
+    text = text.strip(" ")
+    if delimiter == "|":  # Jira doubles the bars of a heading.
+        text = text.replace("||", "|") if text.startswith("||") and text.endswith("||") else text
+        text = text.removeprefix("|").removesuffix("|") if text.startswith("|") else text
+    try:
+        cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+    return [cell.strip() for cell in cells]
+
+
+def digits_of(text: str) -> str:
+    return next(filter(None, _NUMBER.findall(text)), "")
+
+
+def decimal_mark(numbers: Iterable[str]) -> str | None:
+    """What these numbers prove. 1,234 proves nothing, but 0,234 and 1.234,5 and 1.234.567 do."""
+    for number in numbers:
+        marks = re.findall("[.,]", number)
+        if marks and not _EITHER_MARK.fullmatch(number):
+            groups_only = len(marks) > 1 and len(set(marks)) == 1
+            return {".": ",", ",": "."}[marks[0]] if groups_only else str(marks[-1])
+    return None
+
+
+def value_of(number: str, mark: str) -> float:
+    whole, _, fraction = number.partition(mark)
+    if not re.fullmatch(r"[0-9]++(?:[eE].*)?|[0-9]{1,3}(?:[.,'_][0-9]{3})++", whole):
+        raise ValueError(number)
+    return decimal(re.sub("[.,'_]", "", whole) + (f".{fraction}" if fraction else ""))

@@ -1,0 +1,59 @@
+"""Puts a wrapped row together again."""
+
+from contextlib import suppress
+
+from asmview.parse.scores.headings import Heading
+from asmview.parse.scores.rows import AMBIGUOUS, Row, Unreadable, row_of
+
+MOST_LINES = 3
+
+
+def unwrapped(lines: list[str], heading: Heading | None) -> tuple[Row, int]:
+    """The row that starts on the first line, and how many lines it takes."""
+    try:
+        return row_of(lines[0], heading), 1
+    except Unreadable:
+        for taken in range(2, len(lines) + 1):
+            if _is_whole(lines[taken - 1], heading):
+                break
+            if len(rows := _joined(lines[:taken], heading)) > 1:
+                raise Unreadable(AMBIGUOUS) from None
+            if rows:
+                return rows[0], taken
+        raise
+
+
+def is_finished_by(lines: list[str], last: str, heading: Heading | None) -> bool:
+    return not any(_is_whole(line, heading) for line in lines) and bool(_joined([*lines, last], heading))
+
+
+def _is_whole(line: str, heading: Heading | None) -> bool:
+    """Without its start, a row may pass a parameter off as its name. Then it is one parameter short."""
+    with suppress(Unreadable):
+        row = row_of(line, heading)
+        return (
+            "." in row.cell("name")
+            or not heading
+            or (
+                row.columns == heading.columns
+                and all(x for column, x in zip(row.columns, row.cells, strict=True) if column.role == "param")
+            )
+        )
+    return False
+
+
+def _joined(lines: list[str], heading: Heading | None) -> list[Row]:
+    """A mail program wraps between words, and a terminal anywhere. Each may give a row of its own."""
+    texts, rows = lines[:1], []
+    for line in lines[1:]:
+        texts = [text + gap + line for text in texts for gap in (" ", "")]
+    for text in texts:
+        with suppress(Unreadable):
+            rows.append(row_of(text, heading))
+    # The likelier reading fits the heading, has a count as JMH's rows do, and leaves nothing over.
+    ranks = [
+        (bool(heading and x.columns == heading.columns), bool(x.cell("count")), not x.tag.strip())
+        for x in rows
+    ]
+    best = (row for row, rank in zip(rows, ranks, strict=True) if rank == max(ranks))
+    return list({tuple(x.replace("± ", "±") for x in row.cells): row for row in best}.values())

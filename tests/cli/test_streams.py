@@ -1,0 +1,71 @@
+"""Pipes that close, disks that are full, and files under two names."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT, SAMPLES
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="these are a POSIX shell's redirections")
+PAIR = "diff samples/hotspot.txt samples/graal.txt"
+
+
+def shell(line):
+    return subprocess.run(
+        ["sh", "-c", f'"$0" -m asmview {line}', sys.executable], cwd=ROOT, capture_output=True, text=True
+    )
+
+
+@pytest.mark.parametrize(("condition", "status"), [("slower", 0), ("inlining", 1)])
+def test_closed_pipes_leave_the_status_to_the_gate(condition, status):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "asmview", *PAIR.split(), "--fail-on", condition]
+
+    assert subprocess.run(command, cwd=ROOT, stdout=writer, stderr=writer).returncode == status
+    os.close(writer)
+
+
+@pytest.mark.parametrize(
+    ("redirection", "cause"), [(">&-", "is closed"), (">/dev/full", "No space"), ("-o /dev/full", "No space")]
+)
+def test_output_that_cannot_be_written_is_status_2(redirection, cause):
+    if "full" in redirection and not Path("/dev/full").exists():
+        pytest.skip("needs /dev/full")
+
+    done = shell(f"{PAIR} {redirection}")
+
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+    assert cause in done.stderr
+
+
+def test_a_dash_is_standard_output():
+    assert shell(f"{PAIR} -o -").stdout == shell(PAIR).stdout != ""
+
+
+@pytest.mark.parametrize(
+    "line", ["show {0}/a -o {0}/hard", "show {0}/soft -o {0}/a", "show - -o {0}/a <{0}/a"]
+)
+def test_an_input_is_never_replaced(tmp_path, line):
+    shutil.copy(SAMPLES / "hotspot.txt", tmp_path / "a")
+    (tmp_path / "hard").hardlink_to(tmp_path / "a")
+    (tmp_path / "soft").symlink_to(tmp_path / "a")
+
+    assert shell(line.format(tmp_path)).returncode == 2
+    assert (tmp_path / "a").read_bytes() == (SAMPLES / "hotspot.txt").read_bytes()
+
+
+def test_a_file_gets_no_colours(asmview, tmp_path):
+    asmview(*PAIR.split(), "-o", tmp_path / "out.txt", FORCE_COLOR="1")
+
+    assert b"\x1b" not in (tmp_path / "out.txt").read_bytes()
+
+
+@pytest.mark.parametrize("form", ["json", "html"])
+def test_the_hash_seed_changes_no_byte(asmview, form):
+    words = ["diff", "samples/suite.hotspot21.txt", "samples/suite.graal17.txt", "--format", form]
+
+    assert len({asmview(*words, PYTHONHASHSEED=seed).stdout for seed in "123"}) == 1
