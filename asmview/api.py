@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from asmview.errors import InputError, UsageError
 from asmview.findings.analysis import Analysis, examine
+from asmview.model.log import Trial
 from asmview.parse.document import Document
 from asmview.profile.measurement import Measurement, measure
 from asmview.profile.results import Profile
@@ -29,6 +30,7 @@ class Request:
     params: dict[str, list[str]] = field(default_factory=dict)
     asm: bool = False
     progress: Progress = lambda _: None
+    saved: tuple[Path, ...] = ()  # further folders with the files of savePerf and saveLog
 
     def names(self, benchmark: str | None) -> bool:
         return not self.benchmark or self.benchmark.lower() in f"{benchmark or ''}$".lower()
@@ -130,18 +132,29 @@ def source_lines(folder: Path) -> Callable[[str, int | None], str | None]:
 
 
 def _read(sources: Sequence[str], request: Request) -> list[list[Document]]:
-    with Reader(request.progress, request.names) as reader:
+    with Reader(request.progress, request.names, request.saved) as reader:
         return reader.read(sources)
 
 
 def _analyse(documents: list[Document], request: Request) -> Analysis:
-    logs = (document.read(request.wants, request.progress) for document in documents)
+    logs = (_trials(document, request) for document in documents)
     analysis = examine(measure(logs, request.progress))
     if not analysis.measurements:
         trials = [trial for document in documents for trial in document.trials if trial.benchmark]
         names = [titled(trial.benchmark, trial.params if request.params else {}) for trial in trials]
         raise InputError(f"{documents[0].source}: nothing matches --benchmark or --param. {_choices(names)}")
     return analysis
+
+
+def _trials(document: Document, request: Request) -> list[Trial]:
+    trials = document.read(request.wants, request.progress)
+    for place, trial in enumerate(trials if document.folders else ()):
+        if any(name for report in trial.reports for name in report.files):
+            from asmview.sources.saved import with_saved_files
+
+            request.progress(f"Reading the saved files of benchmark {place + 1} of {len(trials)}")
+            trials[place] = with_saved_files(trial, document.folders)
+    return trials
 
 
 def _two_runs(analysis: Analysis) -> tuple[Analysis, Analysis]:

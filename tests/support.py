@@ -19,6 +19,7 @@ from asmview.report import published
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "samples"
 CAUSES = SAMPLES / "causes"
+SAVED = SAMPLES / "saved"
 DATA = ROOT / "tests" / "data"
 RULE = "." * 100
 

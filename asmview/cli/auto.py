@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from asmview.cli.options import Benchmark, Format, Output, OutputFormat, Params, format_of, request_of
+from asmview.cli.options import Benchmark, Format, Output, OutputFormat, Params, Saved, format_of, request_of
 from asmview.cli.output import check_output, emit, progress
 
 
@@ -16,6 +16,7 @@ def show_or_diff(
     asm: Annotated[bool, typer.Option("--asm", help="Print the listings, or align them.")] = False,
     benchmark: Benchmark = None,
     param: Params = None,
+    saved: Saved = None,
     output_format: OutputFormat = None,
     output: Output = None,
 ) -> None:
@@ -26,5 +27,7 @@ def show_or_diff(
     sources, chosen = sources or ["-"], format_of(output_format, output)
     check_output(output, sources)
     with progress(sources) as report:
-        result = api.show_or_diff(sources, request_of(benchmark, param, report, asm or chosen is Format.html))
+        result = api.show_or_diff(
+            sources, request_of(benchmark, param, saved, report, asm or chosen is Format.html)
+        )
     emit(result, chosen, output, Options(asm=asm, selected=bool(benchmark or param)))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from asmview.cli.options import Benchmark, Format, Output, OutputFormat, Params, format_of, request_of
+from asmview.cli.options import Benchmark, Format, Output, OutputFormat, Params, Saved, format_of, request_of
 from asmview.cli.output import check_output, emit, progress, say
 from asmview.errors import UsageError
 
@@ -31,6 +31,7 @@ def diff(
     ] = None,
     benchmark: Benchmark = None,
     param: Params = None,
+    saved: Saved = None,
     output_format: OutputFormat = None,
     output: Output = None,
 ) -> None:
@@ -44,7 +45,7 @@ def diff(
     check_output(output, sources)
     gates, chosen = list(map(gate_of, fail_on or [])), format_of(output_format, output)
     with progress(sources) as report:
-        request = request_of(benchmark, param, report, asm or chosen is Format.html)
+        request = request_of(benchmark, param, saved, report, asm or chosen is Format.html)
         result = api.diff_within(sources[0], a, b, request) if a and b else api.diff_sources(sources, request)
     emit(result, chosen, output, Options(asm=asm, selected=bool(benchmark or param)))
     found = rulings(result, gates) if gates else []

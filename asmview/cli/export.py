@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from asmview.cli.options import Benchmark, Output, Params, request_of
+from asmview.cli.options import Benchmark, Output, Params, Saved, request_of
 from asmview.cli.output import check_output, progress, write
 
 
@@ -27,6 +27,7 @@ def export(
     ],
     benchmark: Benchmark = None,
     param: Params = None,
+    saved: Saved = None,
     output: Output = None,
 ) -> None:
     """Hand a profile to another tool."""
@@ -35,7 +36,7 @@ def export(
 
     check_output(output, [source])
     with progress([source]) as report:
-        analysis = api.load([source], request_of(benchmark, param, report))
+        analysis = api.load([source], request_of(benchmark, param, saved, report))
     exporters = {
         Target.speedscope: exports.speedscope,
         Target.folded: exports.folded,

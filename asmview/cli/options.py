@@ -46,6 +46,17 @@ Output = Annotated[
     ),
 ]
 
+Saved = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--saved",
+        metavar="DIR",
+        exists=True,
+        file_okay=False,
+        help="Where the files of savePerf and saveLog are, if not beside the report. Repeat it for more.",
+    ),
+]
+
 _BY_ENDING = {".md": Format.markdown, ".json": Format.json, ".html": Format.html}
 
 
@@ -54,7 +65,11 @@ def format_of(chosen: Format | None, output: Path | None) -> Format:
 
 
 def request_of(
-    benchmark: str | None, params: list[str] | None, progress: "Progress", asm: bool = False
+    benchmark: str | None,
+    params: list[str] | None,
+    saved: list[Path] | None,
+    progress: "Progress",
+    asm: bool = False,
 ) -> "Request":
     from asmview.api import Request
 
@@ -64,4 +79,4 @@ def request_of(
         if not equals:
             raise UsageError(f"--param {param}: give it as NAME=VALUE, such as size=64.")
         values.setdefault(name.strip(), []).append(value.strip())
-    return Request(benchmark, values, asm, progress)
+    return Request(benchmark, values, asm, progress, tuple(saved or ()))

@@ -54,13 +54,15 @@ def record(
 def _record(run: "Run", out: Path) -> Path:
     from asmview import api
     from asmview.cli.progress_bar import progress_bar
-    from asmview.record.jmh import new_log, run_jmh
+    from asmview.record.jmh import new_log, run_jmh, saving
 
     log = new_log(out, run.stem)
-    say(f"$ {subprocess.list2cmdline(run.command) if os.name == 'nt' else shlex.join(run.command)}")
     try:
-        with progress_bar(run.jvm.name) as on_fork:
-            ending = run_jmh(run.command, log, on_fork)
+        with saving(log) as folder:
+            command = run.command(folder)
+            say(f"$ {subprocess.list2cmdline(command) if os.name == 'nt' else shlex.join(command)}")
+            with progress_bar(run.jvm.name) as on_fork:
+                ending = run_jmh(command, log, on_fork)
     except KeyboardInterrupt:
         say(f"Stopped. The partial log is {log}")
         raise typer.Exit(_INTERRUPTED) from None

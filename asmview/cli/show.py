@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from asmview.cli.options import Benchmark, Output, OutputFormat, Params, format_of, request_of
+from asmview.cli.options import Benchmark, Output, OutputFormat, Params, Saved, format_of, request_of
 from asmview.cli.output import check_output, emit, progress
 
 
@@ -36,6 +36,7 @@ def show(
     ] = None,
     benchmark: Benchmark = None,
     param: Params = None,
+    saved: Saved = None,
     fork: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only this fork.")] = None,
     output_format: OutputFormat = None,
     output: Output = None,
@@ -47,7 +48,7 @@ def show(
     check_output(output, sources)
     source_line = api.source_lines(source) if source else None
     with progress(sources) as report:
-        analysis = api.load(sources, request_of(benchmark, param, report))
+        analysis = api.load(sources, request_of(benchmark, param, saved, report))
     analysis = api.narrowed(analysis, fork, routine)
     options = Options(
         by.value if by else None, routine, asm, source_line, selected=bool(benchmark or param or fork)

@@ -6,10 +6,13 @@ from typing import NamedTuple
 from asmview.code.body import Op
 from asmview.code.calls import bytecode_of
 from asmview.code.catalogue import BY_NAME
-from asmview.code.names import is_harness, is_jmh_stub, method_part
+from asmview.code.names import is_benchmark_method, is_harness, is_jmh_stub, method_part
+from asmview.model.code import Frame
 from asmview.profile.costs import MATTERS, matters
+from asmview.profile.decisions import is_target
 from asmview.profile.heat import heat, is_hot
-from asmview.profile.results import Profile, Proof, Routine
+from asmview.profile.passes import compiler_name
+from asmview.profile.results import Decided, Profile, Proof, Routine
 
 _HOT_LOOP = 10.0  # percent of the samples
 # A method with this much of its samples on its entry and exit is called for each element, not for each loop.
@@ -17,6 +20,8 @@ _ENTERED_OFTEN = 0.05
 _AROUND_LOOP = 0.2
 # JMH's stub calls the benchmark once for each operation, which matters only to one that is over this fast.
 _ENTERED_FOR_LITTLE = 0.25
+_HOT_CALLEE = 10.0  # percent of the samples
+_SMALL_CALLEE = 60  # instructions that run. A call and its frame take about fifteen.
 _STUBS = {"invokeinterface": "itable", "invokevirtual": "vtable"}
 
 
@@ -52,6 +57,30 @@ def changes_of(calling: Profile, inlining: Profile, is_slower: bool) -> Iterator
             )
         if changed:
             yield Change(routine, other, other.inline)
+
+
+def small_callees(side: Profile) -> Iterator[Routine]:
+    """Hot methods for which the call is much of the work. One that loops, or does much, gains nothing."""
+    for routine in side.routines:
+        name, own = routine.name, [op for op in side.warm if op.stack[0] == routine.name]
+        is_called = routine.kind == "java" and routine.call and routine.called_share >= _HOT_CALLEE
+        if is_called and not is_harness(name) and not is_benchmark_method(name, side.trial.benchmark):
+            loops = any(place.root == name for place in side.places)
+            if not loops and 0 < len(own) <= _SMALL_CALLEE and _entering(side, name) >= _ENTERED_OFTEN:
+                yield routine
+
+
+def refusal_of(side: Profile, routine: Routine, site: Frame | None = None) -> Decided | None:
+    """One callee can be refused at two sites for two reasons. Then only the site that is meant counts."""
+    own = [each.decided for each in side.refusals if is_target(routine, each.decided)]
+    own = [x for x in own if site and (x.caller, x.decision.path[-1][1]) == site[:2]] or own
+    return own[0] if len({each.reason.text for each in own}) == 1 else None
+
+
+def refusal_words(refusal: Decided | None, what: str = "it") -> str:
+    if not refusal:
+        return ""
+    return f"{compiler_name(refusal.decision.compiler or 'The JIT')} refused {what}: {refusal.reason.words}."
 
 
 def dispatch_of(side: Profile, method: str) -> Dispatch | None:

@@ -6,11 +6,12 @@ from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
 from asmview.code.body import Op
-from asmview.code.names import is_harness, is_jdk
+from asmview.code.names import is_harness, is_jdk, method_part
 from asmview.compare.ledger import Test
 from asmview.compare.sides import SIDES, Side
+from asmview.model.jit import Decision
 from asmview.profile.heat import share_of
-from asmview.profile.results import Home, Place, Routine
+from asmview.profile.results import Decided, Home, Place, Routine
 
 
 class Evidence(NamedTuple):
@@ -46,6 +47,7 @@ class Facts(ABC):
     site: Site | None = None
     likely: bool = False  # The cause is inferred, and not seen in both listings.
     absent: int | None = None  # the side that is proved to lack the thing altogether
+    refusal: Decided | None = None  # why the JIT did not inline
 
     @abstractmethod
     def words(self) -> Words: ...
@@ -89,6 +91,12 @@ def cite(side: int, op: Op, note: str = "") -> Evidence:
 def cite_routine(side: int, routine: Routine) -> list[Evidence]:
     home = routine.home
     return [cite_home(side, routine.name, home, f"{routine.called_share:.1f}% in ")] if home else []
+
+
+def cite_decision(side: int, decision: Decision) -> Evidence:
+    outcome = "inlined" if decision.inlined else "refused"
+    text = f'the JIT\'s log: {method_part(decision.callee)} {outcome}, "{decision.text}"'
+    return Evidence(SIDES[side], decision.line, text, source=decision.source)
 
 
 def hottest(ops: Iterable[Op]) -> Op:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from asmview.code.reasons import Reason
 from asmview.compare.ledger import Charge
 from asmview.compare.sides import SIDES, Side
 from asmview.findings.facts import Evidence, Facts, Words
@@ -43,6 +44,10 @@ class Finding:
         return None if self.facts.absent is None else SIDES[self.facts.absent]
 
     @property
+    def reason(self) -> Reason | None:
+        return self.facts.refusal.reason if self.facts.refusal else None
+
+    @property
     def detail(self) -> str:
         return self.words.reason
 
@@ -55,7 +60,10 @@ class Finding:
     @property
     def evidence(self) -> list[Evidence]:
         ordered = sorted(self.words.evidence, key=lambda each: each.side or "")
-        return [each._replace(source=self.sources[each.side == "b"]) for each in ordered]
+        return [
+            x._replace(source=x.source or (x.op and x.op.instruction.source) or self.sources[x.side == "b"])
+            for x in ordered
+        ]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 from itertools import product
 
 from asmview.compare.ledger import Charge
@@ -44,7 +45,10 @@ def _merged(pair: Pair, kind: str, hits: dict[ForkPair, Hit], telling: set[ForkP
     if len(fewer) == len(most):
         return None
     # The pairs that can price it speak for it.
-    first = min((hits[forks] for forks in most), key=lambda hit: hit.unpriced is not None)
+    first = min(
+        (hits[forks] for forks in most), key=lambda hit: (hit.unpriced is not None, not hit.facts.refusal)
+    )
+    refusal = next(filter(None, (hits[forks].facts.refusal for forks in most)), None)
     alike = [hit for hit in hits.values() if hit.unpriced == first.unpriced]
     count = len(telling) - sum(hit.unpriced == "unmeasured" != first.unpriced for hit in hits.values())
     shares = [sum(hit.charges[side].share for hit in alike) / count for side in (0, 1)]
@@ -82,7 +86,7 @@ def _merged(pair: Pair, kind: str, hits: dict[ForkPair, Hit], telling: set[ForkP
     return PricedFinding(
         *(
             kind,
-            first.facts,
+            replace(first.facts, refusal=refusal),
             tuple(side.trial.source for side in pair.sides),
             cost,
             part and 100 * part,

@@ -55,8 +55,9 @@ class Instruction:
     line: int
     args: tuple[Operand, ...]  # destination first, whatever the syntax
     comment: Comment
-    # One per event. In a hex dump they are a sliver of the samples, and `share` is None.
+    # One per event. In a report's hex dump they are a sliver of the samples, and `share` is None.
     cells: tuple[float | None, ...]
+    source: str = ""  # the file of its line, if that is not the report
 
     @property
     def text(self) -> str:
@@ -89,20 +90,23 @@ class Row:
     tier: Tier | None
     line: int
     cells: tuple[float | None, ...] = ()
+    compile_id: int | None = None
 
 
 @dataclass(frozen=True)
 class Listing:
-    """A hot region as printed, or a run of pasted instruction lines."""
+    """A hot region as printed, a run of pasted instruction lines, or sampled code from a saved log."""
 
     title: Row | None
     share: float | None
     line: int
     decoded: bool
     instructions: tuple[Instruction, ...]
-    number: int | None
+    measured: bool  # whether the samples of single instructions are known
     marks: tuple[Mark, ...]
-    lead: Comment  # the end of a comment whose instruction is above the margin
-    native: bool
-    too_big: int | None  # the number of lines that JMH refused to print
-    cut_short: bool
+    lead: Comment = NO_COMMENT  # the end of a comment whose instruction is above the margin
+    number: int | None = None
+    native: bool = False
+    too_big: int | None = None  # the number of lines that JMH refused to print
+    cut_short: bool = False
+    source: str = ""  # the file of its lines, if that is not the report

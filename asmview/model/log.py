@@ -1,10 +1,12 @@
 """A JMH log: benchmarks with their scores and perfasm reports."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from asmview.model.code import Listing, Row
 from asmview.model.counters import CounterBlock
+from asmview.model.jit import Decision
 
 Mode = Literal["thrpt", "avgt", "sample", "ss"]
 Message = Literal["no-hsdis", "asm-skipped", "no-hot-region", "few-samples", "no-perf-data"]
@@ -46,10 +48,25 @@ class Setup(NamedTuple):
     profilers: str = ""
     invoker: str | None = None
 
+    @property
+    def release(self) -> int | None:
+        found = re.match(r"JDK (?:1\.)?([0-9]{1,3})", self.jvm or "")
+        return int(found[1]) if found else None
+
 
 class Column(NamedTuple):
     event: str
     samples: int
+
+
+class Saved(NamedTuple):
+    """What JMH's saved files add to a report."""
+
+    # All generated code but the interpreter, in place of the rows of the tables. Those have line 0 that
+    # the report does not list.
+    generated: tuple[Row, ...] | None = None
+    decisions: tuple[Decision, ...] | None = None  # of the sampled compilations; None without a log
+    troubles: tuple[str, ...] = ()  # why a file is not used, or only in part
 
 
 @dataclass(frozen=True)
@@ -65,6 +82,9 @@ class Report:
     messages: frozenset[Message] = frozenset()
     unread: tuple[int, ...] = ()  # the numbers of lines in a listing or table that fit no rule
     columns_lost: bool = False  # collapsed spaces hide which event a lone cell belongs to
+    skipped: float | None = None  # the seconds before its first sample
+    files: tuple[str | None, str | None] = (None, None)  # the paths of savePerf and saveLog, as it names them
+    saved: Saved = field(default_factory=Saved)
 
     @property
     def event(self) -> str | None:
@@ -93,4 +113,5 @@ class Trial:
     iterations: tuple[float, ...] = ()  # the measured ones of all forks, in the unit of the score
     failure: str | None = None
     reports: tuple[Report, ...] = ()
+    decisions: tuple[Decision, ...] = ()  # from -XX:+PrintInlining
     unread: tuple[Unread, ...] = ()  # near it in the text

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from asmview.model.counters import CounterBlock
 from asmview.model.log import Trial, Unread
@@ -26,6 +27,7 @@ class Document:
     trials: list[TrialDraft]
     counters: list[CounterBlock]
     unread: list[Unread]
+    folders: tuple[Path, ...] = ()  # where its saved files may be
 
     @property
     def empty(self) -> bool:
@@ -68,6 +70,7 @@ class Document:
             iterations=tuple(draft.iterations),
             failure=draft.failure,
             unread=unread,
+            decisions=tuple(each for tree in draft.decisions.values() for each in tree),
             reports=tuple(build_report(report, self.lines) for report in draft.reports),
             counters=tuple(filter(None, [*draft.counters, perfnorm_block(draft)])),
         )
@@ -94,7 +97,9 @@ def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Doc
 
 
 def _has_content(trial: TrialDraft) -> bool:
-    return bool(trial.score or trial.reports or trial.counters or trial.failure or trial.secondary)
+    return bool(
+        trial.score or trial.reports or trial.counters or trial.failure or trial.secondary or trial.decisions
+    )
 
 
 def _number_runs(trials: list[TrialDraft]) -> None:

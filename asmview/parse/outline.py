@@ -10,6 +10,7 @@ from typing import NamedTuple
 from asmview.model.code import Bytecode, Frame
 from asmview.model.counters import CounterBlock
 from asmview.model.log import Unread
+from asmview.parse.jitlog.trees import Trees
 from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.lines import parse_log_line
 from asmview.parse.jmh.sections import Sections
@@ -47,7 +48,7 @@ def handlers(trials: Trials, sections: Sections) -> dict[str, Callable[..., None
         *(trials.result, trials.secondary, trials.measure, trials.run_complete),
         *(sections.assembly_read, sections.assembly_missing, sections.perf_read, sections.column),
         *(sections.hot_heading, sections.count_kind, sections.region_heading, sections.table_heading),
-        *(sections.rule, sections.warning, sections.fence),
+        *(sections.rule, sections.warning, sections.saved, sections.fence),
     )
     return dict.fromkeys(("crash", "crash_end", "statistics")) | {each.__name__: each for each in methods}
 
@@ -59,7 +60,7 @@ class _Outliner:
         self._trials = Trials()
         self._tables = Tables(Summary(self._trials).take, self._trials.unread)
         self._sections = Sections(self._trials, lines)
-        self._counters = CounterReader()
+        self._counters, self._trees = CounterReader(), Trees(self._trials)
         self._handlers = handlers(self._trials, self._sections)
         self._in_crash = False
         self._above = ""  # the last line, if it was part of nothing
@@ -114,6 +115,8 @@ class _Outliner:
             number, opening, rest, plain_code
         ):
             pass
+        elif self._trees.read(number, opening.string):
+            self._tables.close()
         elif self._counters.read(number, text, sections.label, self._trials.current):
             self._tables.close()
             sections.close()

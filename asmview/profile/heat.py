@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from math import fsum
+from pathlib import PurePath
 
 from asmview.code.body import WORK, Body, Op
 from asmview.code.categories import category_alone
@@ -26,7 +27,7 @@ class HotBody(Body):
     @property
     def measured(self) -> bool:
         """Whether the samples of single instructions are known."""
-        return not self.listing.decoded
+        return self.listing.measured
 
     @cached_property
     def share(self) -> float:
@@ -35,6 +36,11 @@ class HotBody(Body):
 
 def share_of(op: Op) -> float:
     return op.instruction.share or 0.0
+
+
+def line_of(op: Op) -> str:
+    source = op.instruction.source
+    return f"line {op.line}" + (f" of {PurePath(source).name}" if source else "")
 
 
 def heat(ops: Iterable[Op]) -> float:

@@ -31,7 +31,8 @@ class Measurement:
     def title(self) -> str:
         titles = (each.title.symbol for fork in self.sampled for each in fork.report.listings if each.title)
         trial = self.trial
-        return titled(trial.benchmark, trial.params, trial.label or next(titles, "") or "Part of a report")
+        otherwise = "Inlining decisions" if trial.decisions and not trial.reports else "Part of a report"
+        return titled(trial.benchmark, trial.params, trial.label or next(titles, "") or otherwise)
 
     @property
     def time(self) -> float | None:
@@ -51,6 +52,11 @@ class Measurement:
     def vector_bits(self) -> int | None:
         widths = {fork.vector_bits for fork in self.sampled} - {None}
         return widths.pop() if len(widths) == 1 else None
+
+    @property
+    def foremost(self) -> Profile:
+        """The one to show: the first, unless another has the saved files."""
+        return min(self.sampled, key=lambda fork: (fork.report.saved.generated is None, fork.fork or 0))
 
     @property
     def problems(self) -> list[Problem]:

@@ -8,6 +8,7 @@ from asmview.code.passes import described
 from asmview.model.log import Report, Trial
 from asmview.profile.breakdown import category_shares, method_tree, source_lines
 from asmview.profile.costs import price_of
+from asmview.profile.decisions import decided_in, refusals_of
 from asmview.profile.heat import HotBody, without_common_failures
 from asmview.profile.loops import loops_of, vector_width
 from asmview.profile.places import places_of
@@ -27,7 +28,9 @@ _COMPILERS = {"jvmci": "Graal", "c1": "C1", "c2": "C2", "falcon": "Falcon"}
 def profiles_of(trial: Trial) -> list[Profile]:
     """One for each fork's report, or one for a score that has none."""
     if not trial.reports:
-        is_result = trial.score or trial.failure or (trial.secondary and not trial.counters)
+        is_result = (
+            trial.score or trial.failure or trial.decisions or (trial.secondary and not trial.counters)
+        )
         return [_profile(trial, None, Report())] if is_result else []
     profiles = [_profile(trial, fork, report) for fork, report in enumerate(trial.reports, 1)]
     differ = _forks_differ(profiles)
@@ -47,16 +50,20 @@ def _profile(trial: Trial, fork: int | None, report: Report) -> Profile:
     samples = divide(report, bodies, served)
     price, loops, case = price_of(trial, report, samples), loops_of(bodies), Case(trial, report, samples)
     warm = frozenset(op for body in bodies if body.is_java and body.share for op in warm_ops(body))
+    routines = routines_of(report, bodies, samples, served, price)
+    decided = decided_in(report.saved.decisions or trial.decisions, bodies, trial.setup)
     return Profile(
         *(trial, fork, report, bodies, samples, price),
         compiler=_compiler(samples, report),
         vector_bits=vector_width(bodies, loops, report.listings),
-        routines=routines_of(report, bodies, samples, served, price),
+        routines=routines,
         lines=source_lines(samples, price),
         methods=method_tree(samples, price),
         categories=category_shares(samples, price),
         loops=loops,
         warm=warm,
+        decisions=decided,
+        refusals=refusals_of(decided, routines, price),
         places=places_of(bodies, loops, warm),
         problems=problems_of(case, has_report=fork is not None),
         notes=notes_of(case),

@@ -10,7 +10,7 @@ from asmview.code.names import plain_name, symbol_of
 from asmview.model.events import event_of
 from asmview.model.log import Report, Trial
 from asmview.profile.costs import NOTABLE_BACKGROUND, background_share, why_unpriced
-from asmview.profile.heat import HotBody, share_of, slow_before
+from asmview.profile.heat import HotBody, line_of, share_of, slow_before
 from asmview.profile.results import Problem, Sample
 from asmview.units import counted, listed, percent
 
@@ -48,17 +48,33 @@ class Case:
 
 
 def _no_hsdis(case: Case) -> str | None:
-    remedy = (
-        "Put hsdis-<arch>.so (.dylib, .dll) in the JDK's lib folder; asmview doctor says where to get it."
+    report = case.report
+    install = (
+        "put hsdis-<arch>.so (.dylib, .dll) in the JDK's lib folder; asmview doctor says where to get it."
     )
-    if any(listing.decoded for listing in case.report.listings):
+    save = "Use asmview record, or add savePerf=true;saveLog=true to the profiler's options"
+    if any(report.files) and not report.saved.troubles:
+        save = (
+            "Put the .perf and .log files that JMH saved beside the report, or name their folder with --saved"
+        )
+    if not all(listing.measured for listing in report.listings):
+        fork = next((at for at, x in enumerate(case.trial.reports, 1) if x.saved.generated is not None), None)
+        remedy = f"{save}. Or {install}" if case.profiler == "perfasm" else f"To get them, {install}"
         return (
             "The JVM had no hsdis, so the listings are decoded from hex dumps. Regions have their shares, "
-            f"but instructions, lines and inlined methods have none. {remedy}"
+            "but instructions, lines and inlined methods have none. "
+            + (f"Fork {fork} has them, since JMH keeps the saved files of one fork only." if fork else remedy)
         )
-    if "no-hsdis" in case.report.messages:
-        return f"The JVM had no hsdis disassembler, so Java code has neither names nor listings. {remedy}"
+    if "no-hsdis" in report.messages:
+        lost = "no listings" if report.saved.generated else "neither names nor listings"
+        return (
+            f"The JVM had no hsdis disassembler, so Java code has {lost}. Use JDK 17 or later, or {install}"
+        )
     return None
+
+
+def _saved_files(case: Case) -> str | None:
+    return " ".join(case.report.saved.troubles)
 
 
 def _no_perf_data(case: Case) -> str | None:
@@ -86,7 +102,11 @@ def _few_samples(case: Case) -> str | None:
 
 
 def _no_hot_region(case: Case) -> str | None:
-    if "no-hot-region" not in case.report.messages or _no_perf_data(case):
+    if (
+        "no-hot-region" not in case.report.messages
+        or _no_perf_data(case)
+        or any(x.source for x in case.report.listings)
+    ):
         return None
     java = [row.share or 0 for row in case.report.regions if row.tier]
     threshold = max(0.001, int(max(java, default=2) / 2) / 100 or 0.005)
@@ -259,6 +279,7 @@ def _columns_lost(case: Case) -> str | None:
 _RULES: dict[str, Callable[[Case], str | None]] = {
     "no-perf-data": _no_perf_data,
     "no-hsdis": _no_hsdis,
+    "saved-files": _saved_files,
     "few-samples": _few_samples,
     "no-hot-region": _no_hot_region,
     "region-too-big": _region_too_big,
@@ -315,6 +336,11 @@ def notes_of(case: Case) -> list[str]:
         notes.append(
             f"There is no assembly for {listed(native)}. That is normal: it is native code, not JIT code."
         )
+    compilers = {sample.owner.compiler for sample in case.samples}
+    if case.report.saved.decisions is not None and "jvmci" in compilers:
+        notes.append("Graal logs no inlining decisions, so there are no reasons for the calls in its code.")
+    elif case.report.saved.decisions == () and compilers - {None}:
+        notes.append("The saved log has no inlining decisions for the sampled code. They are at its end.")
     reason = why_unpriced(case.trial, case.report)
     if case.samples and case.trial.score and reason:
         notes.append(f"There are shares but no costs, because {reason}.")
@@ -329,6 +355,6 @@ def skid_note(bodies: list[HotBody]) -> str | None:
         return None
     op, slow = max(skids, key=lambda each: share_of(each[0]))
     return (
-        f"The {percent(share_of(op))} on {op.instruction.mnemonic} at line {op.line} most likely "
+        f"The {percent(share_of(op))} on {op.instruction.mnemonic} at {line_of(op)} most likely "
         f"belongs to the instruction before it, since samples land late: {slow.instruction.text}"
     )

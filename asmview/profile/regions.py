@@ -60,7 +60,7 @@ def _stretches(listing: Listing) -> list[_Stretch]:
         if any(any(each.cells) or each.share == 0 for each, _ in stretch.instructions)
     ]
     if (
-        listing.decoded and len(found) > 1
+        not listing.measured and len(found) > 1
     ):  # Its samples are mostly unprinted, so they cannot tell margin from region.
         sampled = sampled or [max(found, key=lambda stretch: len(stretch.instructions))]
     # What has no samples is the margin: the end of the code before, or the start of the code after.
@@ -110,6 +110,8 @@ def _name_from_extents(stretches: list[_Stretch], headers: list[Mark]) -> None:
 
 def _belong_together(before: _Stretch, stretch: _Stretch) -> bool:
     if not before.start or not stretch.start or before.listing.decoded != stretch.listing.decoded:
+        return False
+    if before.listing is not stretch.listing and (before.listing.source or stretch.listing.source):
         return False
     if stretch.start <= before.end:
         return True

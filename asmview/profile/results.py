@@ -8,7 +8,9 @@ from typing import Literal, NamedTuple
 from asmview.code.body import Category, Cycle, Op
 from asmview.code.description import Description
 from asmview.code.names import Kind, Symbol
+from asmview.code.reasons import Reason
 from asmview.model.code import Frame
+from asmview.model.jit import Decision
 from asmview.model.log import Report, Trial
 from asmview.profile.heat import HotBody
 
@@ -31,6 +33,7 @@ class Proof(NamedTuple):
     op: Op
     frames: tuple[Frame, ...]  # root first
     depth: int | None = None  # of the routine's own frame, if it is one of them
+    logged: Decision | None = None  # where no frame is left, and the instruction is only one of its caller
 
     @property
     def site(self) -> Frame | None:
@@ -68,6 +71,24 @@ class Routine:
     home: Home | None
     call: Proof | None
     inline: Proof | None
+
+
+class Decided(NamedTuple):
+    """A decision of the JIT, with its figures."""
+
+    decision: Decision
+    caller: str
+    callee: str
+    inlined: bool
+    reason: Reason
+    site: Frame | None = None  # where the sampled code has the call, or the code that is inlined
+    call: Op | None = None  # if that is hot
+
+
+class Refusal(NamedTuple):
+    decided: Decided
+    share: float | None  # of what is called, from any site
+    cost: float | None
 
 
 class Line(NamedTuple):
@@ -145,6 +166,8 @@ class Profile:
     categories: list[CategoryShare]
     loops: list[Loop]
     warm: frozenset[Op]
+    decisions: list[Decided]
+    refusals: list[Refusal]  # of hot calls, the costliest first
     places: list[Place]  # the hot loops, hottest first, without JMH's own
     problems: list[Problem]
     notes: list[str]

@@ -11,6 +11,7 @@ from asmview.code.scopes import frames_of
 from asmview.model.code import Comment, Frame
 from asmview.model.log import Report
 from asmview.profile.costs import cost_of, sampling_error
+from asmview.profile.decisions import logged_inlining
 from asmview.profile.heat import HotBody, heat, is_hot, share_of
 from asmview.profile.results import Home, Proof, Routine, Sample, State
 from asmview.profile.shares import rows_of
@@ -115,6 +116,10 @@ class _Survey:
                     ).in_other_roots = True
                 elif op.effect.kind == "call":
                     self._note_call(body, op, by_method)
+        for body, proof in logged_inlining(report.saved.decisions or (), bodies):
+            if not (each := self._get(proof.frames[-1].method, "java")).inline:
+                self._inlined(proof.frames[-1].method, "java", proof, 0, body)
+                each.in_other_roots = proof.frames[-1].method != body.owner.name
 
     def _get(self, name: str, kind: Kind) -> _Presence:
         if name not in self.routines:
@@ -133,7 +138,7 @@ class _Survey:
 
     def _note_rows(self, report: Report, bodies: list[HotBody], served: dict[Symbol, Symbol]) -> None:
         renamed = {body.title for body in bodies if body.title != body.owner}
-        for row in sorted(rows_of(report), key=lambda row: -(row.share or 0)):
+        for row in sorted((x for x in rows_of(report) if x.line), key=lambda row: -(row.share or 0)):
             symbol = served.get(symbol_of(row), symbol_of(row))
             # A wrong title gives its method a row, but no samples.
             if symbol not in renamed or self._get(symbol.name, symbol.kind).called:
@@ -141,6 +146,10 @@ class _Survey:
                 self._own_code(symbol, Home(row.line, row.symbol, row.source if in_library else ""))
         for body in bodies:
             self._own_code(body.owner, Home(body.line, body.stub or body.owner.name, op=body.ops[0]))
+        for row in (
+            x for x in report.saved.generated or () if x.share
+        ):  # Code that is neither listed nor printed.
+            self._own_code(symbol_of(row), Home(report.line, row.symbol))
 
     def _own_code(self, symbol: Symbol, home: Home) -> None:
         each = self._get(symbol.name, symbol.kind)

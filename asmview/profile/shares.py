@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from asmview.code.catalogue import PAGE_FAULTS, PRINTING, SYSTEM_CALLS, background_kind
-from asmview.code.names import Symbol, is_kernel, symbol_of
+from asmview.code.names import UNKNOWN, Symbol, is_kernel, symbol_of
 from asmview.model.code import Row
 from asmview.model.log import Report
 from asmview.profile.heat import HotBody, is_doubtful, share_of, slow_before
@@ -21,10 +21,20 @@ def rows_of(report: Report) -> list[Row]:
     """One row for each owner, or for each of its regions where the table of methods lacks it."""
     in_methods = {(row.source, row.symbol) for row in report.methods}
     rows = [*report.methods, *(row for row in report.regions if (row.source, row.symbol) not in in_methods)]
+    if report.saved.generated is not None:
+        return [
+            *(row for row in rows if not _is_generated(row)),
+            *filter(lambda x: x.share, report.saved.generated),
+        ]
     listed = set(map(symbol_of, rows))
     return rows + [
         each.title for each in report.listings if each.title and symbol_of(each.title) not in listed
     ]
+
+
+def _is_generated(row: Row) -> bool:
+    named = row.tier or row.source in ("Unknown", "runtime stub") or row.source.endswith(".map")
+    return bool(named) or symbol_of(row) == UNKNOWN
 
 
 def divide(report: Report, bodies: list[HotBody], served: dict[Symbol, Symbol]) -> list[Sample]:
@@ -58,10 +68,10 @@ def _unlisted(report: Report, rows: list[Row]) -> list[Row]:
     """What is spread over too many symbols for a row each, where the source alone tells what it is."""
     listed: dict[str, float] = defaultdict(float)
     for row in rows:
-        listed[row.source] += row.share or 0
+        listed[row.source.lower()] += row.share or 0
     found = []
     for row in report.sources:
-        rest = (row.share or 0) - listed[row.source]
+        rest = (row.share or 0) - listed[row.source.lower()]
         is_c1 = row.tier is not None and row.tier.compiler == "c1"
         telling = (
             is_c1 or row.source == "interpreter" or is_kernel(row.source) or background_kind("", row.source)

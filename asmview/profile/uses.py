@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 from asmview.code.body import Op
 from asmview.code.calls import bytecode_of
 from asmview.code.names import method_part
+from asmview.profile.decisions import is_target
 from asmview.profile.heat import heat, is_hot
-from asmview.profile.results import Profile, Routine
+from asmview.profile.results import Decided, Profile, Routine
 
 
 class Use(NamedTuple):
@@ -15,7 +16,7 @@ class Use(NamedTuple):
     method: str
     source_line: int | None
     share: float | None  # of the inlined code. A callee's time cannot be divided among its callers.
-    line: int
+    op: Op
 
 
 def matching(profile: Profile, text: str) -> list[Routine]:
@@ -51,9 +52,20 @@ def uses_of(profile: Profile, routine: Routine) -> list[Use]:
                     site = (
                         (op.frames[-1].method, op.frames[-1].line) if op.frames else (body.owner.name, None)
                     )
-                    calls.setdefault(site, Use("called by", *site, None, op.line))
-    inlined = [Use("inlined into", *site, heat(ops) or None, ops[0].line) for site, ops in sites.items()]
+                    calls.setdefault(site, Use("called by", *site, None, op))
+    inlined = [Use("inlined into", *site, heat(ops) or None, ops[0]) for site, ops in sites.items()]
     return [*sorted(inlined, key=lambda use: -(use.share or 0)), *calls.values()]
+
+
+def decisions_on(profile: Profile, routine: Routine) -> list[Decided]:
+    """One for each call site and outcome. Hot calls come first, then the other sites in sampled code."""
+    own = sorted(
+        (x for x in profile.decisions if is_target(routine, x)), key=lambda x: (not x.call, not x.site)
+    )
+    sites: dict[object, Decided] = {}
+    for each in own:
+        sites.setdefault((each.decision.path[-1], each.inlined, each.reason.text), each)
+    return list(sites.values())
 
 
 def belongs_to(op: Op, routine: Routine) -> bool:

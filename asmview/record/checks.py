@@ -76,14 +76,22 @@ def _jvm_checks(jvm: Jvm, profiler: Profiler) -> Iterator[Check]:
             "All listings: perfasm reads HotSpot's log.",
             "Use an OpenJDK or a GraalVM.",
         )
-    yield hsdis_check(jvm)
+    yield hsdis_check(jvm, is_served=profiler.name == "perfasm")
     if profiler.name == "perfasm":
         yield _symbols(jvm)
 
 
-def hsdis_check(jvm: Jvm) -> Check:
+def hsdis_check(jvm: Jvm, is_served: bool) -> Check:
+    """`is_served` tells whether JMH will save perf's samples, which make up for hsdis."""
     if has_hsdis(jvm):
         return Check("hsdis", "ok", "it disassembles")
+    if is_served and jvm.release >= _HEX_DUMPS_FROM:
+        return Check(
+            "hsdis",
+            "ok",
+            "none, and none is needed: asmview record decodes the JVM's hex dumps, and takes the samples "
+            "from JMH's saved files. By hand, use -prof 'perfasm:savePerf=true;saveLog=true'.",
+        )
     arch = "aarch64" if platform.machine().lower() in ("arm64", "aarch64") else "amd64"
     folder, ending = {"Darwin": ("lib", "dylib"), "Windows": ("bin", "dll")}.get(
         platform.system(), ("lib", "so")

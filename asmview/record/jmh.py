@@ -1,11 +1,13 @@
 """Runs JMH, saves its log as it comes, and says how far it is."""
 
+import gzip
 import os
+import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +15,9 @@ from typing import Any, NamedTuple
 from asmview.errors import RecordError
 from asmview.parse.jmh.lines import parse_log_line
 from asmview.parse.numbers import seconds
+from asmview.sources.folders import saved_folder
 
+_COMPRESSION = 6
 _GRACE_SECONDS = 3
 _ERROR_LINES = 12
 _LONGEST_STATUS_LINE = 1000
@@ -35,6 +39,8 @@ def new_log(folder: Path, stem: str) -> Path:
     """Create an empty log, under a name that no other has."""
     for number in count(1):
         path = folder / (f"{stem}.txt" if number == 1 else f"{stem}.{number}.txt")
+        if saved_folder(path).exists():
+            continue
         try:
             path.touch(exist_ok=False)
         except FileExistsError:
@@ -43,6 +49,25 @@ def new_log(folder: Path, stem: str) -> Path:
             raise RecordError(f"cannot create {path}: {error.strerror}.") from None
         break
     return path
+
+
+@contextmanager
+def saving(log: Path) -> Iterator[Path]:
+    """The folder for the files that JMH saves. Afterwards they are compressed, to about a tenth."""
+    folder = saved_folder(log)
+    try:
+        folder.mkdir()
+    except OSError as error:
+        raise RecordError(f"cannot create {folder}: {error.strerror}.") from None
+    try:
+        yield folder
+    finally:
+        with suppress(OSError):  # What is not compressed is read as it is.
+            for path in sorted(folder.iterdir()):
+                with path.open("rb") as plain, gzip.open(f"{path}.gz", "wb", _COMPRESSION) as packed:
+                    shutil.copyfileobj(plain, packed)
+                path.unlink()
+            folder.rmdir()  # only if it is empty
 
 
 def run_jmh(command: list[str], log: Path, on_fork: Callable[[Status], None]) -> Ending:

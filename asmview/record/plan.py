@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from asmview.errors import RecordError
 from asmview.record import arguments
-from asmview.record.checks import find_profiler, hsdis_check
+from asmview.record.checks import Profiler, find_profiler, hsdis_check
 from asmview.record.jar import Fork, Jar, inspect
 from asmview.record.jvm import Jvm, find_jvm, with_options
 from asmview.record.tools import attempt
@@ -19,8 +19,21 @@ _THRESHOLDS = ("hotThreshold=0.03", "tooBigThreshold=20000")
 
 class Run(NamedTuple):
     jvm: Jvm
-    command: list[str]
+    start: list[str]  # of JMH's command: java, the jar and the pattern
+    profiler: Profiler | None  # None where the user's arguments name their own
+    args: list[str]
     stem: str  # of its log's name
+
+    def command(self, saved: Path) -> list[str]:
+        """JMH splits a profiler's options at ; and =, so a folder with either in its path gets no files."""
+        if not self.profiler:
+            return [*self.start, *self.args]
+        kinds = ("Perf", "Log") if self.profiler.name == "perfasm" else ("Log",)
+        saving = [
+            x for kind in kinds for x in (f"save{kind}=true", f"save{kind}To={saved}") if can_save(saved)
+        ]
+        options = ";".join([*self.profiler.options, *_THRESHOLDS, *saving])
+        return [*self.start, "-prof", f"{self.profiler.name}:{options}", *self.args]
 
 
 class Plan(NamedTuple):
@@ -32,7 +45,8 @@ def plan(path: Path, pattern: str | None, specs: Sequence[str], out: Path, jmh_a
     jar = inspect(path)
     arguments.check(jmh_args)
     jvms = [find_jvm(spec) for spec in specs] or [find_jvm(None)]
-    profiling, notes = _profiling(jar, jmh_args)
+    profiler, notes = _profiler(jar, jmh_args)
+    notes += [] if can_save(out) else [f"JMH cannot save its files in {out}, whose path holds a ; or a =."]
     runs = []
     for jvm in jvms:
         if jvm.release < jar.release:
@@ -41,35 +55,40 @@ def plan(path: Path, pattern: str | None, specs: Sequence[str], out: Path, jmh_a
                 f"Build it with --release {jvm.release}."
             )
         start = [str(jvm.java), "-jar", str(path), *([pattern] if pattern else [])]
-        forks = [
-            jar.forks.get(name, Fork()) for name in _benchmarks([*start, *profiling, *jmh_args], pattern)
-        ]
+        forks = [jar.forks.get(name, Fork()) for name in _benchmarks([*start, *jmh_args], pattern)]
         args = arguments.with_flags(jmh_args, jvm.flags, forks)
         args += ["-jvm", str(jvm.java)] if any(fork.jvm for fork in forks) else []
         first = arguments.fork_with(args, forks[0])
         jvm = with_options(jvm, [*first.prepend, *first.args, *first.append])
-        if (hsdis := hsdis_check(jvm)).status != "ok":
+        is_served = profiler and profiler.name == "perfasm" and can_save(out)
+        if (hsdis := hsdis_check(jvm, is_served=bool(is_served))).status != "ok":
             notes.append(
                 f"{jvm.name} has no hsdis. Lost: {hsdis.lost[0].lower()}{hsdis.lost[1:]} See asmview doctor."
             )
         stem = re.sub(r"[^\w.-]+", "_", pattern or path.stem).strip("._-")[:60] or "run"
-        runs.append(
-            Run(jvm, [*start, *profiling, *args], f"{stem}.{jvm.compiler.lower() or 'jvm'}-{jvm.release}")
-        )
+        runs.append(Run(jvm, start, profiler, args, f"{stem}.{jvm.compiler.lower() or 'jvm'}-{jvm.release}"))
     _check_folder(out)
     return Plan(runs, list(dict.fromkeys(notes)))
 
 
-def _profiling(jar: Jar, args: Sequence[str]) -> tuple[list[str], list[str]]:
-    """JMH's arguments for the profiler, and what the user should know of it."""
-    if any(re.match(r"(?:x?perf|dtrace|xctrace)asm\b", x) for x in arguments.taken(args, "-prof")[0]):
-        return [], []
+def can_save(folder: Path) -> bool:
+    return not {";", "="}.intersection(str(folder))
+
+
+def _profiler(jar: Jar, args: Sequence[str]) -> tuple[Profiler | None, list[str]]:
+    """With what the user should know of it."""
+    own = [x for x in arguments.taken(args, "-prof")[0] if re.match(r"(?:x?perf|dtrace|xctrace)asm\b", x)]
+    if own:
+        note = (
+            "Your own -prof saves no files, so there will be no reasons for calls. Leave it out to get them."
+        )
+        return None, [] if "saveLog" in own[0] else [note]
     profiler = find_profiler(jar.has_xctrace)
     if not profiler.name:
         check = profiler.checks[0]
         raise RecordError(f"{check.name}: {check.found}. To mend it: {check.remedy}")
     notes = ["There is no cycle counter here, so the profiler samples cpu-clock."] if profiler.options else []
-    return ["-prof", f"{profiler.name}:{';'.join([*profiler.options, *_THRESHOLDS])}"], notes
+    return profiler, notes
 
 
 def _benchmarks(command: list[str], pattern: str | None) -> list[str]:

@@ -23,7 +23,8 @@ class Cell(NamedTuple):
 
 class Column(NamedTuple):
     title: str = ""
-    kind: Literal["text", "name", "number", "bar"] = "text"  # A name may be shortened to fit.
+    # A name may be shortened to fit, and prose goes on in the next line.
+    kind: Literal["text", "name", "number", "bar", "prose"] = "text"
     optional: bool = False  # It goes first on a narrow terminal.
 
 

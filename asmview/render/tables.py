@@ -14,7 +14,7 @@ _GAP = 2
 _BAR = 6
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _COMFORTABLE_NAME = 24
-_NARROWEST = {"name": 18, "text": 14}
+_NARROWEST = {"name": 18, "text": 14, "prose": 30}
 _DEEPEST_INDENT = 24
 
 

@@ -46,6 +46,13 @@ class Evidence(Model):
     text: str
 
 
+class Reason(Model):
+    text: str = Field(description="the JIT's own words")
+    bytes: int | None = Field(description="of the callee's bytecode")
+    limit: int | None
+    flag: str | None = Field(description="the JVM's name for that limit")
+
+
 class Finding(Model):
     kind: str
     routine: str | None
@@ -56,6 +63,7 @@ class Finding(Model):
     minor: bool = Field(description="whether it explains too little to lead")
     certainty: Literal["seen", "likely"] = Field(description="seen in both listings, or inferred")
     absent: Side | None = Field(description="the side that is said to lack the thing altogether")
+    reason: Reason | None = Field(description="why the JIT did not inline")
     evidence: tuple[Evidence, ...]
     message: str
 

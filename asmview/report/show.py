@@ -11,7 +11,7 @@ from asmview.code.trips import Link
 from asmview.findings import analysis
 from asmview.model.log import Mode
 from asmview.profile.results import State
-from asmview.report.common import Address, Answer, Finding, Model, Problem, Score
+from asmview.report.common import Address, Answer, Finding, Model, Problem, Reason, Score
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +41,11 @@ class Row(Model):
 
 
 class Listing(Model):
-    """A hot region as printed, or a run of pasted instruction lines."""
+    """A hot region as printed, a run of pasted instruction lines, or sampled code from a saved log."""
 
     title: Row | None
     share: float | None
+    source: str = Field(description="the file that its line numbers refer to")
     line: int
     decoded: bool
     instructions: Annotated[
@@ -128,6 +129,13 @@ class HottestLoop(Model):
     methods: tuple[str, ...] = Field(description="those that have code in it")
 
 
+class Decision(Model):
+    caller: str
+    callee: str
+    inlined: bool
+    reason: Reason
+
+
 class Profile(Model):
     benchmark: str | None
     params: dict[str, str]
@@ -154,6 +162,9 @@ class Profile(Model):
     categories: tuple[CategoryShare, ...]
     loops: tuple[Loop, ...]
     hottest_loop: HottestLoop | None
+    decisions: tuple[Decision, ...] = Field(
+        description="the JIT's, in the sampled compilations or in a paste"
+    )
     problems: tuple[Problem, ...]
     notes: tuple[str, ...]
     skid: str | None = Field(description="the largest share that belongs to the instruction before it")
@@ -207,6 +218,7 @@ def publish(result: analysis.Analysis) -> Analysis:
             fork.report,
             each.trial.setup,
             time=each.time,
+            listings=[Listing.of(x, source=x.source or each.trial.source) for x in fork.report.listings],
             hottest_loop=each.hottest_loops[fork.fork],
         )
         for each in result.measurements

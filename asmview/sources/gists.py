@@ -23,7 +23,6 @@ _MOST_RAW_FILES = 10
 _SOURCE_CODE = re.compile(
     r".*\.(?:java|kts?|scala|groovy|clj|c|cpp|h|py|sh|xml|gradle|sbt|png|jpe?g|gif|svg|jar|zip)", re.I
 )
-_README = re.compile(r"[\W\d_]*readme.*", re.I)
 
 
 @dataclass(frozen=True)
@@ -117,10 +116,6 @@ class Gists:
         except ValueError:
             raise InputError(f"{name}: GitHub's copy cannot be decoded. {_clone(gist)}") from None
         return decode(name, [content])
-
-
-def is_readme(name: str) -> bool:
-    return _README.fullmatch(name.rpartition("/")[2]) is not None
 
 
 def _clone(gist: Gist) -> str:

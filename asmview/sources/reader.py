@@ -1,14 +1,19 @@
 """A source to the documents in it. Only links that the user gave or pasted are followed."""
 
+import os
+import re
 import shlex
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from asmview.errors import InputError, UsageError
 from asmview.parse.document import Document, open_document
 from asmview.parse.outline import Named
+from asmview.sources.folders import reports_in, saved_folder
 from asmview.sources.links import Gist, Link, link_of, links_in
 from asmview.sources.text import Text, read_file, read_stdin
 from asmview.text import printable
@@ -18,15 +23,16 @@ if TYPE_CHECKING:
 
     from asmview.sources.gists import Gists
 
+_README = re.compile(r"[\W\d_]*readme.*", re.I)
 MOST_LINKS = 8
 FETCHED, NOTE = "Fetched", "note:"  # how the steps begin that are worth keeping
 Progress = Callable[[str], None]
 
 
 class Reader(ExitStack):
-    def __init__(self, progress: Progress, wanted: Named) -> None:
+    def __init__(self, progress: Progress, wanted: Named, saved: Sequence[Path] = ()) -> None:
         super().__init__()
-        self._progress, self._wanted = progress, wanted
+        self._progress, self._wanted, self._saved = progress, wanted, tuple(saved)
         self._fetched: dict[Gist | str, list[Document]] = {}
         self._stdin_is_read = False
 
@@ -39,8 +45,22 @@ class Reader(ExitStack):
             if source == "-":
                 groups += self._paste()
             else:
-                groups.append(self._fetch(link) if link else [self._report(read_file(source))])
+                groups.append(self._fetch(link) if link else self._local(source))
         return groups
+
+    def _local(self, source: str) -> list[Document]:
+        if not os.path.isdir(source):  # noqa: PTH112
+            return [self._beside(self._report(read_file(source)), Path(source))]
+        documents = []
+        for path in reports_in(Path(source)):
+            try:
+                documents.append(self._beside(self._open(read_file(str(path))), path))
+            except InputError as refusal:
+                self._progress(f"{NOTE} skipped {refusal}")
+        return _reports_among(documents, printable(source), "Name a report, or the folder that holds it.")
+
+    def _beside(self, document: Document, path: Path) -> Document:
+        return replace(document, folders=(*self._saved, saved_folder(path), path.parent))
 
     def _paste(self) -> list[list[Document]]:
         if self._stdin_is_read:
@@ -56,7 +76,7 @@ class Reader(ExitStack):
             trial.settings for trial in document.trials
         )
         if not links or not (document.empty or quotation):
-            return [[_not_empty(document)]]
+            return [[replace(_not_empty(document), folders=self._saved)]]
         _check_count(links)
         return [self._fetch(link) for link in links]
 
@@ -75,22 +95,13 @@ class Reader(ExitStack):
         return self._fetched[link.target]
 
     def _gist(self, gist: Gist) -> list[Document]:
-        from asmview.sources.gists import is_readme
-
         texts, refusals = self._gists.texts(gist)
         documents = [document for document in map(self._open, texts) if not document.empty]
         if refusals and not documents:
             raise refusals[0]
         for refusal in refusals:
             self._progress(f"{NOTE} skipped {refusal}")
-        # A README, or a file of bare scores, repeats what the reports beside it hold.
-        documents = [each for each in documents if not is_readme(each.source)] or documents
-        documents = [each for each in documents if each.profiled] or documents
-        if not documents:
-            raise InputError(
-                f"gist {gist.id}: it holds no JMH log, perfasm report or perf stat output. Check the link."
-            )
-        return documents
+        return _reports_among(documents, f"gist {gist.id}", "Check the link.")
 
     def _report(self, text: Text) -> Document:
         return _not_empty(self._open(text))
@@ -110,6 +121,17 @@ class Reader(ExitStack):
         from asmview.sources.gists import Gists
 
         return Gists(self._client)
+
+
+def _reports_among(documents: list[Document], name: str, remedy: str) -> list[Document]:
+    """A README, or a file of bare scores, repeats what the reports beside it hold."""
+    documents = [each for each in documents if not each.empty]
+    documents = [
+        each for each in documents if not _README.fullmatch(re.split(r"[/\\]", each.source)[-1])
+    ] or documents
+    if not documents:
+        raise InputError(f"{name}: it holds no JMH log, perfasm report or perf stat output. {remedy}")
+    return [each for each in documents if each.profiled] or documents
 
 
 def _check_count(links: list[Link]) -> None:

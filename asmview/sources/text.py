@@ -33,8 +33,6 @@ def read_file(path: str) -> Text:
             return decode(name, iter(partial(file.read, _CHUNK), b""))
     except FileNotFoundError:
         raise InputError(f"{name}: no such file. Give a file, a URL, or - for standard input.") from None
-    except IsADirectoryError:
-        raise InputError(f"{name}: this is a folder. Name a report in it.") from None
     except (OSError, ValueError) as error:
         raise InputError(f"{name}: cannot read it ({getattr(error, 'strerror', error)}).") from None
 

@@ -58,7 +58,7 @@ def test_the_java_on_path_calls_drem_with_or_without_hsdis(asmview, tmp_path):
     done = asmview("record", JAR, "Blend", "--out", tmp_path, *SHORT)
 
     assert done.returncode == 0, done.stderr
-    (log,) = tmp_path.iterdir()
+    (log,) = tmp_path.glob("*.txt")
     assert states(load(log).profiles[0])["drem"] == "called"
 
 
@@ -72,3 +72,33 @@ def test_doctor_finds_graal_and_its_hsdis(asmview, needs):
 
     assert ["ok", "JIT", "compiler", "Graal"] in lines
     assert ["ok", "hsdis", "it", "disassembles"] in lines
+
+
+@pytest.fixture
+def stock(needs):
+    """The homes of JDKs without hsdis."""
+    return needs(os.environ.get("STOCK_JDKS"), "STOCK_JDKS").split(os.pathsep)
+
+
+def test_a_stock_jdk_gives_line_shares_and_reasons(asmview, stock, tmp_path):
+    for place, home in enumerate(stock):
+        done = asmview("record", JAR, "Prices.total$", "--out", tmp_path / str(place), "--jvm", home, *SHORT)
+
+        assert done.returncode == 0, done.stderr
+        (profile,) = load(tmp_path / str(place)).profiles
+        assert all(listing.decoded for listing in profile.listings if listing.instructions)
+        assert sum(line.share for line in profile.lines if line.method.startswith("advice.")) > 40
+        assert ("advice.Prices::withTax", "FreqInlineSize") in {
+            (x.callee, x.reason.flag) for x in profile.decisions
+        }
+
+
+def test_flags_hold_against_a_benchmark_s_own_fork(asmview, tmp_path):
+    arguments = ("--", "-jvmArgsPrepend=-Dx=1", *SHORT[1:-2])
+
+    done = asmview(
+        "record", JAR, "Forked", "--out", tmp_path, "--jvm", "-Dz=1 -XX:TieredStopAtLevel=1", *arguments
+    )
+
+    assert "warning" not in done.stderr
+    assert load(tmp_path).profiles[0].compiler == "c1"

@@ -9,7 +9,16 @@ from asmview.code.body import Op
 from asmview.code.catalogue import describe
 from asmview.code.names import UNKNOWN, method_part
 from asmview.compare.sides import SIDES, contrast, letter
-from asmview.findings.call_sites import Change, Dispatch, changes_of, dispatch_of, virtual_calls
+from asmview.findings.call_sites import (
+    Change,
+    Dispatch,
+    changes_of,
+    dispatch_of,
+    refusal_of,
+    refusal_words,
+    small_callees,
+    virtual_calls,
+)
 from asmview.findings.case import Case, Tests, either, on_both, places_of
 from asmview.findings.facts import (
     Answers,
@@ -20,6 +29,7 @@ from asmview.findings.facts import (
     Site,
     Words,
     cite,
+    cite_decision,
     cite_home,
     cite_routine,
     home_text,
@@ -44,6 +54,7 @@ class Called(Facts):
     changes: list[Change]
     dispatch: Dispatch | None
     with_caller: bool
+    by_graal: bool  # whose log is there, and gives no reason
 
     @property
     def stub(self) -> Routine | None:
@@ -70,6 +81,9 @@ class Called(Facts):
         )
         if self.dispatch and len(self.dispatch.receivers) > 2:
             reason = _megamorphic_words(self.dispatch, self.side)
+        why = refusal_words(self.refusal, "it" if one or self.dispatch else names[0])
+        why = why or "Graal does not log why." * self.by_graal
+        reason = f"{why} {reason}".strip()
         return Words(f"{what} {'is' if one else 'are'} {states}", list(self._evidence()), subject, reason)
 
     def _evidence(self) -> Iterator[Evidence]:
@@ -79,13 +93,14 @@ class Called(Facts):
             call = cite(side, first.call.op)
             yield call._replace(text=f"{call.text} → {target}")
         yield from cite_routine(side, self.stub) if self.stub else ()
-        for called, _, (line, op, frames, depth) in self.changes[:_MOST_PROOFS]:
+        yield from [cite_decision(side, self.refusal.decision)] if self.refusal else ()
+        for called, _, (line, op, frames, depth, logged) in self.changes[:_MOST_PROOFS]:
             if called.home and (called.kind == "java" or not called.call):
                 yield cite_home(
                     side, called.name, called.home, f"{called.called_share:.1f}% in its own code: "
                 )
             text = f"scope frame {called.name}@{frames[depth].bci}" if depth else op.idiom or ""
-            yield Evidence(SIDES[1 - side], line, text, op)
+            yield cite_decision(1 - side, logged) if logged else Evidence(SIDES[1 - side], line, text, op)
 
 
 @dataclass(frozen=True)
@@ -102,8 +117,26 @@ class Megamorphic(Facts):
         evidence += [each for routine in receivers[:_MOST_PROOFS] for each in cite_routine(side, routine)]
         evidence.append(cite(1 - side, self.other, f"no call to {method} on the hot paths"))
         headline = f"{method} is a virtual call in {letter(side)}, and {letter(1 - side)} makes no call there"
-        reason = _megamorphic_words(self.dispatch, side)
+        reason = f"{_megamorphic_words(self.dispatch, side)} {refusal_words(self.refusal)}".strip()
         return Words(headline, evidence, "With the lookup and every receiver, the call", reason)
+
+
+@dataclass(frozen=True)
+class OnlyCall(Facts):
+    callee: Routine
+    call: Op
+    other: Op
+
+    def words(self) -> Words:
+        side, other = self.side, 1 - self.side
+        evidence = [
+            cite(side, self.call, f"the call to {method_part(self.callee.name)}"),
+            *cite_routine(side, self.callee),
+        ]
+        evidence += [cite_decision(side, self.refusal.decision)] if self.refusal else []
+        evidence.append(cite(other, self.other, "no call on the hot paths of this loop"))
+        headline = f"{letter(side)}'s loop calls {self.callee.name}, and {letter(other)}'s makes no call"
+        return Words(headline, evidence, "With the loop around it, the call", refusal_words(self.refusal))
 
 
 @dataclass(frozen=True)
@@ -117,6 +150,7 @@ class Shallower(Facts):
             for side, (depth, op) in enumerate(self.calls)
         ]
         reason = f"The levels between two calls are inlined, so {letter(self.side)} needs more calls."
+        reason = f"{reason} {refusal_words(self.refusal, 'the next')}".strip()
         return Words(f"Each call of the recursive {self.routine} covers {levels}", evidence, "It", reason)
 
 
@@ -149,6 +183,7 @@ def find(case: Case) -> Answers:
             groups = [*(x for x in groups if x not in java), [change for group in java for change in group]]
         yield from (_called(case, side, group, changed) for group in groups)
         yield from _megamorphic(case, side, set(map(method_part, changed)))
+        yield from _only_calls(case, side, changed)
     yield from _recursion(case)
 
 
@@ -173,7 +208,7 @@ def _called(case: Case, side: int, changes: list[Change], changed: set[str]) -> 
 
     own = either(on_both(is_its), on_both(partial(_is_dispatched, dispatch)))
     tests = _with_caller(case, side, own, first.proof, bool(dispatch)) if is_java and one_site else own
-    frame = first.proof.site
+    frame, calling = first.proof.site, case.sides[side]
     site = Site(frame.method, frame.line) if frame and one_site else None
     facts = Called(
         side,
@@ -181,6 +216,8 @@ def _called(case: Case, side: int, changes: list[Change], changed: set[str]) -> 
         changes,
         dispatch,
         tests is not own,
+        is_java and calling.compiler == "jvmci" and calling.report.saved.decisions is not None,
+        refusal=refusal_of(calling, first.called, frame),
         site=site,
         likely=not one_site,
     )
@@ -233,8 +270,36 @@ def _megamorphic(case: Case, side: int, reported: set[str]) -> Answers:
                     hottest(match.places[1 - side].description.ops),
                     site_in(match.places[side], dispatch.call),
                 )
-                facts = Megamorphic(side, dispatch.receivers[0].name, dispatch, other, site=site)
+                facts = Megamorphic(
+                    side,
+                    dispatch.receivers[0].name,
+                    dispatch,
+                    other,
+                    site=site,
+                    refusal=refusal_of(slow, dispatch.receivers[0]),
+                )
                 yield Found(facts, either(own, places_of(match)))
+
+
+def _only_calls(case: Case, side: int, reported: set[str]) -> Answers:
+    """After an edit, what the other side inlines may have another name."""
+    slow, fast = case.sides[side], case.sides[1 - side]
+    for match in (x for x in case.matches if x.is_loop and case.is_printed(1 - side)):
+        place, other = match.places[side], match.places[1 - side].description
+        for callee in () if other.having("call") else small_callees(slow):
+            call = callee.call.op if callee.call else None
+            shown = fast.by_name.get(callee.name)
+            if call and call in place.members and callee.name not in reported and not (shown and shown.share):
+                facts = OnlyCall(
+                    side,
+                    callee.name,
+                    callee,
+                    call,
+                    hottest(other.ops),
+                    site=site_in(place, call),
+                    refusal=refusal_of(slow, callee),
+                )
+                yield Found(facts, either(places_of(match), on_both(partial(_is_in, callee.name))))
 
 
 def _recursion(case: Case) -> Answers:
@@ -245,7 +310,9 @@ def _recursion(case: Case) -> Answers:
         )
         if is_hot and a[name][0] != b[name][0]:
             side = int(b[name][0] < a[name][0])
-            facts = Shallower(side, name, [a[name], b[name]], site=site_of((a, b)[side][name][1]))
+            own, site = case.sides[side], site_of((a, b)[side][name][1])
+            refusal = refusal_of(own, own.by_name[name]) if name in own.by_name else None
+            facts = Shallower(side, name, [a[name], b[name]], site=site, refusal=refusal)
             yield Found(facts, on_both(partial(_is_in, name)))
 
 

@@ -68,7 +68,7 @@ def _compare(case: Case, loops: Sequence[Loop | None], match: Match | None) -> A
         filter(None, loops), key=lambda loop: (is_harness(loop.method), is_jdk(loop.method), loop is not wide)
     ).method
     named = None if method.startswith("<") or is_harness(method) else method
-    decoded = any(listing.decoded for each in case.sides for listing in each.report.listings)
+    decoded = any(not listing.measured for each in case.sides for listing in each.report.listings)
     tests = places_of(match) if match else (_around(loops[0], decoded), _around(loops[1], decoded))
     lanes = wide.lanes or widths[1 - side] / _NARROWEST_LANE
     explains = not match or case.within_reach(

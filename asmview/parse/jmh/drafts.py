@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from asmview.model.counters import CounterBlock
+from asmview.model.jit import Decision
 from asmview.model.log import Column, Message, Mode, Score, Setup
 
 TableKind = Literal["REGIONS", "METHODS", "SOURCES"]
@@ -45,6 +46,8 @@ class ReportDraft:
     regions: list[RegionDraft] = field(default_factory=list)
     tables: dict[TableKind, TableDraft] = field(default_factory=dict)
     unread: list[int] = field(default_factory=list)
+    skipped: float | None = None
+    files: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -65,5 +68,6 @@ class TrialDraft:
     secondary: dict[str, Score] = field(default_factory=dict)
     iterations: list[float] = field(default_factory=list)
     failure: str | None = None
+    decisions: dict[str, list[Decision]] = field(default_factory=dict)  # by the method that is compiled
     reports: list[ReportDraft] = field(default_factory=list)
     counters: list[CounterBlock] = field(default_factory=list)

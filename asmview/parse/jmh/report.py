@@ -1,11 +1,11 @@
 """Builds the model of one perfasm report from its outline."""
 
-from asmview.model.code import Listing, Row
+from asmview.model.code import Listing, Mark, Row
 from asmview.model.log import Report
 from asmview.parse.jmh.drafts import RegionDraft, ReportDraft, TableDraft
 from asmview.parse.jmh.symbols import Owner, parse_row, parse_title
 from asmview.parse.listing.cells import Cells, Layout, cells_of
-from asmview.parse.listing.entries import comment_of, read_lines
+from asmview.parse.listing.entries import Entry, Lines, comment_of, read_lines
 
 
 def build_report(draft: ReportDraft, lines: list[str]) -> Report:
@@ -22,6 +22,8 @@ def build_report(draft: ReportDraft, lines: list[str]) -> Report:
         messages=frozenset(draft.messages),
         unread=tuple(sorted(builder.unread)),
         columns_lost=builder.columns_lost,
+        skipped=draft.skipped,
+        files=(draft.files.get("SAVED_PERF"), draft.files.get("SAVED_LOG")),
     )
 
 
@@ -43,18 +45,10 @@ class _Builder:
         return tuple(rows)
 
     def listing(self, region: RegionDraft) -> Listing:
-        found = read_lines(self._lines, region.first, region.last)
+        found = read_lines(self._lines[region.first - 1 : region.last], region.first)
         self.unread += found.unread
         layout = self._layout([entry.gutter for entry in found.entries], region.total, region.indent)
-        is_dump = 2 * sum(1 for entry in found.entries if entry.code.dump) > sum(
-            1 for entry in found.entries if entry.code.mnemonic
-        )
-        if is_dump:
-            from asmview.parse.listing.hexdump import decoded  # capstone is slow to import.
-
-            entries, marks = decoded(found)
-        else:
-            entries, marks = found.instructions()
+        is_dump, (entries, marks) = found.is_dump, instructions_in(found)
         total = layout.shares(region.total or "")
         owner = parse_title(region.title.text) if region.title else None
         return Listing(
@@ -62,6 +56,7 @@ class _Builder:
             share=total[0] if total else None,
             line=region.line,
             decoded=is_dump,
+            measured=not is_dump,
             instructions=tuple(entry.instruction(layout.shares(entry.gutter), is_dump) for entry in entries),
             number=region.number,
             marks=tuple(marks),
@@ -78,10 +73,16 @@ class _Builder:
 
 
 def _row(owner: Owner, line: int, cells: Cells) -> Row:
-    symbol, source, tier = owner
-    return Row(
-        share=cells[0] if cells else None, symbol=symbol, source=source, tier=tier, line=line, cells=cells
-    )
+    symbol, source, tier, compile_id = owner
+    return Row(cells[0] if cells else None, symbol, source, tier, line, cells, compile_id)
+
+
+def instructions_in(found: Lines) -> tuple[list[Entry], list[Mark]]:
+    if not found.is_dump:
+        return found.instructions()
+    from asmview.parse.listing.hexdump import decoded  # capstone is slow to import.
+
+    return decoded(found)
 
 
 def _totals(draft: ReportDraft) -> list[float | None]:

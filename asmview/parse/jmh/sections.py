@@ -39,10 +39,11 @@ class Sections:
     def assembly_missing(self, line: int, message: Token) -> None:
         self._begin(line, fork=True).messages.add(_MESSAGES[message.type])
 
-    def perf_read(self, line: int, _text: str) -> None:
+    def perf_read(self, line: int, skipped: float | None) -> None:
         report = self._report()
         if not report or report.columns or report.regions or report.tables:
-            self._begin(line, fork=True)
+            report = self._begin(line, fork=True)
+        report.skipped = skipped
 
     def column(self, line: int, number: int, event: str, samples: int) -> None:
         report = self._report()
@@ -73,6 +74,11 @@ class Sections:
     def warning(self, line: int, message: Token) -> None:
         self.close()
         (self._report() or self._begin(line)).messages.add(_MESSAGES[message.type])
+
+    def saved(self, line: int, kind: Token, path: str) -> None:
+        self.close()
+        if report := self._report():
+            report.files[kind.type] = path.strip()
 
     def fence(self, line: int, _text: str) -> None:
         self.close()

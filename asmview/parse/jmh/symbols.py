@@ -15,6 +15,7 @@ class Owner(NamedTuple):
     symbol: str = ""
     source: str = ""
     tier: Tier | None = None
+    compile_id: int | None = None
 
 
 class Total(NamedTuple):
@@ -31,14 +32,15 @@ class _Owners(Transformer[Any, Any]):
     def uncompiled(self, source: str) -> Owner:
         return Owner(source=str(source))
 
-    def symbol(self, name: str, library: str | None) -> Owner:
+    def symbol(self, name: str, version: str | None, library: str | None) -> Owner:
         name = name.strip()
         compiler = next((tier for suffix, tier in _ZING_TIERS.items() if name.endswith(suffix)), None)
-        return Owner(name, (library or "")[1:-1], Tier(compiler=compiler, level=None) if compiler else None)
+        tier = Tier(compiler=compiler, level=None) if compiler else None
+        return Owner(name, (library or "")[1:-1], tier, int(version.split()[-1]) if version else None)
 
     def owned(self, source: Owner | str | None, symbol: Owner) -> Owner:
         if isinstance(source, Owner):
-            return source._replace(symbol=symbol.symbol)
+            return source._replace(symbol=symbol.symbol, compile_id=symbol.compile_id)
         return symbol._replace(source=str(source or symbol.source))
 
     def unowned(self, symbol: Owner) -> Owner:
@@ -46,7 +48,7 @@ class _Owners(Transformer[Any, Any]):
 
     source_alone = unowned
 
-    def unowned_name(self, name: str) -> Owner:
+    def unowned_name(self, name: str, _version: str | None) -> Owner:
         return Owner(str(name))
 
     def title(self, ranged: Owner) -> Owner:

@@ -22,16 +22,16 @@ class Entry:
     code: Code
     remarks: list[tuple[int, object]]
 
-    def instruction(self, cells: Cells, decoded: bool = False) -> Instruction:
+    def instruction(self, cells: Cells, is_sliver: bool = False, source: str = "") -> Instruction:
         code, comment = self.code, comment_of(self.remarks)
         args = code.args
         if code.relative and len(args) == 1 and args[0].kind == "immediate":
             args = (
                 (Operand("immediate", value=comment.target),) if comment.target else (Operand("unreadable"),)
             )
-        share = cells[0] if cells and not decoded else None
+        share = cells[0] if cells and not is_sliver else None
         return Instruction(
-            self.address, code.mnemonic or "", code.operands, share, self.line, args, comment, cells
+            self.address, code.mnemonic or "", code.operands, share, self.line, args, comment, cells, source
         )
 
 
@@ -46,18 +46,27 @@ class Lines:
     native: bool = False
     too_big: int | None = None
 
+    @property
+    def is_dump(self) -> bool:
+        return 2 * sum(1 for x in self.entries if x.code.dump) > sum(
+            1 for x in self.entries if x.code.mnemonic
+        )
+
     def instructions(self) -> tuple[list[Entry], list[Mark]]:
         kept = [index for index, entry in enumerate(self.entries) if entry.code.mnemonic]
         marks = [mark._replace(before=bisect_left(kept, mark.before)) for mark in self.marks]
         return [self.entries[index] for index in kept], marks
 
 
-def read_lines(lines: list[str], first: int, last: int) -> Lines:
-    found = Lines()
-    remarks = found.lead
+def read_lines(lines: list[str], first: int, found: Lines | None = None) -> Lines:
+    """`first` is the number of the first line. With `found`, these go on after a gap in it."""
+    found = found or Lines()
+    remarks = [] if found.entries else found.lead
+    if found.entries:
+        found.marks.append(Mark("gap", len(found.entries), first))
     cut = patterns().opening.match
-    for number in range(first, last + 1):
-        opening = cut(lines[number - 1])
+    for number, line in enumerate(lines, first):
+        opening = cut(line)
         assert opening  # Every part of the pattern is optional.
         rest = opening.string[opening.end() :].rstrip()
         if opening.lastgroup == "comment":

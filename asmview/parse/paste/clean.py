@@ -46,17 +46,20 @@ _LONGEST_PREFIX = 200
 
 
 def clean(text: str) -> list[str]:
+    text = plain(text)
+    return _without_prefixes(_INLINE_FENCE.sub("", text) if "```" in text else text).split("\n")
+
+
+def plain(text: str) -> str:
+    """With one kind of line end, and without colours, entities or control characters."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if any(mark in text for mark in ("\x1b", "^[", "␛")):
         text = _COLOUR.sub("", text)
     text = _ENTITY.sub(lambda entity: _character(entity["name"]), text)
-    for lookalike, plain in _LOOKALIKES.items():
-        text = text.replace(lookalike, plain)
-    text = without_controls(text)
-    if "```" in text:
-        text = _INLINE_FENCE.sub("", text)
-    return _without_prefixes(text).split("\n")
+    for lookalike, meant in _LOOKALIKES.items():
+        text = text.replace(lookalike, meant)
+    return without_controls(text)
 
 
 @lru_cache(maxsize=256)

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from asmview.code.body import WORK, Op
 from asmview.compare.align import Aligned, Passage
-from asmview.profile.heat import HotBody, heat, share_of, slow_before
+from asmview.profile.heat import HotBody, heat, line_of, share_of, slow_before
 from asmview.profile.passes import compiler_name
 from asmview.render.document import Code, CodeLine, CodePair, Key, SideBySide
 from asmview.render.views.common import SourceLine
@@ -157,8 +157,8 @@ def _title(body: HotBody) -> str:
     facts = [
         compiler_name(body.owner.compiler) if body.owner.compiler else None,
         percent(body.share or body.listing.share or 0) if body.share or body.listing.share else None,
-        "decoded from a hex dump" if not body.measured else None,
-        f"from line {body.ops[0].line}",
+        "decoded from a hex dump" if body.listing.decoded else None,
+        f"from {line_of(body.ops[0])}",
     ]
     return f"{body.owner.name} ({', '.join(filter(None, facts))})"
 

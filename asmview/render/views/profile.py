@@ -13,6 +13,7 @@ from asmview.profile.uses import belongs_to, matching, uses_of
 from asmview.render.document import Block, Cell, Column, Heading, Paragraph, Table
 from asmview.render.views.code import listing
 from asmview.render.views.common import Options, bar_cell, cost_cell, error_cell, name_cell, share_cell
+from asmview.render.views.decisions import sites_table
 from asmview.units import counted, listed, percent
 
 WORTH_A_ROW = 0.5  # percent of the samples
@@ -49,7 +50,10 @@ def routines_table(profile: Profile, unit: str) -> Iterator[Block]:
         yield Table(
             [Column("Routine", "name"), Column("State"), Column("Tier"), *_measure_columns(unit)], rows
         )
-    if cold := [each.name for each in others if each.state == "inlined"]:
+    hosts = (
+        (each, profile.body_of[each.inline.op]) for each in others if each.inline and each.state == "inlined"
+    )
+    if cold := [each.name for each, body in hosts if not 0 < body.share < WORTH_A_ROW]:
         yield Paragraph(f"Also inlined: {listed(cold, _COLD_NAMES)}.", tone="dim")
 
 
@@ -82,7 +86,9 @@ def hottest_loop_words(loop: HottestLoop | None) -> Iterator[Block]:
         memory = ", through a store and a load" * ("memory" in loop.through)
         sentences.append(f"The next trip waits for a chain of {counted(loop.chain, 'instruction')}{memory}.")
     sentences += [
-        f"{percent(share)} of the samples lie on or just after {name}." for name, share in loop.slow.items()
+        f"{percent(share)} of the samples lie on or just after {name}."
+        for name, share in loop.slow.items()
+        if share >= 1
     ]
     yield Paragraph(" ".join(sentences), "hottest loop")
 
@@ -188,7 +194,7 @@ def routine_details(profile: Profile, unit: str, options: Options) -> Iterator[B
                 Cell(use.how),
                 Cell(f"{use.method}:{use.source_line}" if use.source_line else use.method),
                 share_cell(use.share),
-                Cell(str(use.line), "dim"),
+                Cell(f"{use.op.line}{' of the log' if use.op.instruction.source else ''}", "dim"),
             ]
             for use in uses_of(profile, routine)
         ]
@@ -197,6 +203,7 @@ def routine_details(profile: Profile, unit: str, options: Options) -> Iterator[B
                 [Column("How"), Column("Where", "name"), Column("Share", "number"), Column("Line", "number")],
                 uses,
             )
+        yield from sites_table(profile, routine)
         wanted = partial(belongs_to, routine=routine)
         bodies = [body for body in profile.bodies if any(map(wanted, body.ops))]
         yield from (listing(body, source_line=options.source_line, wanted=wanted) for body in bodies)
@@ -256,7 +263,7 @@ def _loop_row(loop: Loop) -> list[Cell]:
 def _nothing(profile: Profile) -> Paragraph:
     cause = (
         "a hex dump has no samples for single instructions"
-        if any(each.decoded for each in profile.report.listings)
+        if any(not each.measured for each in profile.report.listings)
         else "the report has no sampled listing with scope comments"
     )
     return Paragraph(f"There is nothing to break down: {cause}.", tone="dim")

@@ -36,6 +36,7 @@ from asmview.render.views.common import (
     varying_params,
 )
 from asmview.render.views.counters import counter_blocks, counter_section
+from asmview.render.views.decisions import refusals_table
 from asmview.render.views.secondary import HEADLINES, secondary_cell, secondary_table
 from asmview.units import counted, listed, time_unit
 
@@ -155,7 +156,7 @@ def _sweep(sweep: Sweep) -> Iterator[Block]:
 
 
 def _section(measurement: Examined, anchor: str, options: Options) -> Section:
-    profile, trial = min(measurement.sampled, key=lambda each: each.fork or 0), measurement.trial
+    profile, trial = measurement.foremost, measurement.trial
     report = profile.report
     fork = f"fork {profile.fork} of {len(trial.reports)}" if len(trial.reports) > 1 else ""
     facts = [
@@ -186,15 +187,17 @@ def _section(measurement: Examined, anchor: str, options: Options) -> Section:
     problems = dict([*measurement.problems, *profile.problems])
     blocks += [Paragraph(message, code, "warning") for code, message in problems.items()]
     blocks += notes(profile.notes)
-    if not profile.fork and not trial.counters and not trial.failure:
+    if not profile.fork and trial.score and not trial.counters and not trial.failure:
         blocks += notes(["There is a score but no profile. To get one, run JMH with -prof perfasm."])
-    verdict = f"{score_of(trial)} {time_beside(trial)}".strip()
+    is_tree = trial.decisions and not trial.benchmark
+    verdict = "" if is_tree else f"{score_of(trial)} {time_beside(trial)}".strip()
     return Section(measurement.title, verdict, anchor=anchor, blocks=blocks)
 
 
 def _details(measurement: Examined, profile: Profile, options: Options) -> Iterator[Block]:
     unit = time_unit(measurement.time or 0)
     if not profile.fork:
+        yield from refusals_table(profile, unit)
         return
     if options.routine:
         yield from tables.routine_details(profile, unit, options)
@@ -207,6 +210,7 @@ def _details(measurement: Examined, profile: Profile, options: Options) -> Itera
         yield from tables.routines_table(profile, unit)
         if options.page and profile.methods:
             yield FlameGraph("Inline tree", profile.methods)
+        yield from refusals_table(profile, unit)
         yield from tables.loops_table(profile)
         yield from tables.hottest_loop_words(measurement.hottest_loops[profile.fork])
         yield from notes(filter(None, [profile.skid]), "skid")

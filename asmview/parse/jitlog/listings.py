@@ -1,0 +1,83 @@
+"""The sampled code of a compilation or a stub, from the log, with the share of each instruction."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+
+from asmview.model.code import Listing, Row
+from asmview.parse.jitlog.index import Code, Log
+from asmview.parse.jitlog.samples import Samples
+from asmview.parse.jmh.report import instructions_in
+from asmview.parse.listing.entries import Lines, comment_of, read_lines
+from asmview.parse.paste.clean import plain
+
+# In bytes of code. A dump is decoded safely only some way after its start.
+_BEFORE, _AFTER = 40, 16
+_FARTHEST_SCOPE = 160  # A scope comment also describes the instructions before it.
+# Hot code is read with the cold stretches inside it, so that its loops are whole.
+_HOT, _LONGEST_COLD_STRETCH = 3.0, 768
+
+
+def listing_of(log: Log, code: Code, title: Row, sampled: list[int], samples: Samples) -> Listing | None:
+    found, span = Lines(), log.listing_of(code)
+    line, counted_to = log.line_at(span.start), span.start
+    for start, stop in _windows(log, span, code, sampled, (title.share or 0) >= _HOT):
+        line, counted_to = line + log.data.count(b"\n", counted_to, start), start
+        read_lines(plain(log.data[start:stop].decode(errors="replace")).split("\n"), line, found)
+    found.marks = [mark for mark in found.marks if mark.kind in ("section", "gap", "stub")]
+    entries, marks = instructions_in(found)
+    if not entries:
+        return None
+    return Listing(
+        title=title,
+        share=title.share,
+        line=log.line_at(span.start),
+        decoded=found.is_dump,
+        instructions=tuple(x.instruction(samples.cells(x.address), source=log.source) for x in entries),
+        measured=True,
+        marks=tuple(marks),
+        lead=comment_of(found.lead),
+        source=log.source,
+    )
+
+
+def weighed(listing: Listing, samples: Samples) -> Listing:
+    """One of the report's own hex dumps, whose shares JMH has lost."""
+    instructions = (
+        replace(each, cells=(cells := samples.cells(each.address)), share=cells[0] if cells else None)
+        for each in listing.instructions
+    )
+    return replace(listing, instructions=tuple(instructions), measured=True)
+
+
+def _windows(
+    log: Log, span: range, code: Code, sampled: list[int], is_hot: bool
+) -> Iterator[tuple[int, int]]:
+    """The stretches of the log around these addresses, as offsets."""
+    addresses, offsets = log.addresses_in(span)
+    # Where another thread has printed its own code in between, the listing is read up to there.
+    own = next(
+        (at for at, x in enumerate(addresses) if x not in code.addresses and x != code.addresses.stop),
+        len(addresses),
+    )
+    addresses, offsets = addresses[:own], [*offsets, span.stop][: own + 1]
+    windows: list[list[int]] = []  # of lines with an address
+    for address in sampled:
+        first = (
+            bisect_left(addresses, addresses[max(0, bisect_right(addresses, address - _BEFORE) - 1)])
+            if addresses
+            else 0
+        )
+        last = bisect_right(addresses, address + _AFTER)
+        farthest = bisect_right(addresses, address + _FARTHEST_SCOPE)
+        if (scope := log.data.find(b"; - ", offsets[last], offsets[farthest])) >= 0:
+            last = bisect_right(addresses, addresses[bisect_right(offsets, scope) - 1] + _AFTER)
+        reach = _LONGEST_COLD_STRETCH if is_hot else _BEFORE
+        if windows and addresses and addresses[first] - addresses[windows[-1][1] - 1] <= reach:
+            windows[-1][1] = max(windows[-1][1], last)
+        elif last > first:
+            windows.append([0 if is_hot and address - addresses[0] <= reach else first, last])
+    if windows and is_hot:
+        windows[-1][1] = bisect_right(addresses, addresses[windows[-1][1] - 1] + _FARTHEST_SCOPE)
+    for first, last in windows:
+        yield offsets[first] if first else log.data.rfind(b"\n", 0, span.start) + 1, offsets[last]

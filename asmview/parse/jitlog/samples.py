@@ -1,0 +1,65 @@
+"""The samples of one report, from the text of perf script that JMH saved."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from asmview.model.log import Report
+from asmview.parse.listing.cells import Cells
+
+#  2343.351069: cpu-clock:      7f8d28ef8718 [unknown] (/tmp/perf-4967.map)
+_SAMPLE = re.compile(
+    rb"^ *+([0-9]{1,12}[.,][0-9]++): ++(\S+): ++([0-9a-f]{1,16}) [^\n]*\(([^()\n]*+)\)\r?$", re.M
+)
+_GENERATED = re.compile(r"perf-([0-9]++)\.map|anon|\[unknown\]|\[JIT\].*")
+
+
+@dataclass(frozen=True)
+class Samples:
+    counts: list[Counter[int]]  # for each event, by address
+    totals: list[int]
+    latest: dict[int, float]  # for each address in generated code, its last sample's seconds after the start
+    modules: Counter[str]  # of the first event
+    process: int | None
+
+    def cells(self, address: int | None) -> Cells:
+        if address not in self.latest:
+            return ()
+        return tuple(
+            100 * x[address] / total or None for x, total in zip(self.counts, self.totals, strict=True)
+        )
+
+    def share(self, count: float) -> float:
+        return 100 * count / self.totals[0]
+
+
+def samples_of(data: bytes, report: Report) -> Samples | None:
+    """JMH counts the file's first line, and then all from the end of the warm-up to the report's number."""
+    events = [column.event.partition(":")[0] for column in report.columns]
+    counts: list[Counter[int]] = [Counter() for _ in events]
+    taken, latest, start = [0] * len(events), {}, None
+    modules: Counter[str] = Counter()
+    places: dict[bytes, int | None] = {}
+    names: dict[bytes, tuple[str, re.Match[str] | None]] = {}
+    for stamp, event, printed, path in _SAMPLE.findall(data):
+        seconds = float(stamp.replace(b",", b"."))
+        if start is not None and seconds - start < (report.skipped or 0):
+            continue
+        start = seconds if start is None else start
+        if event not in places:
+            name = event.decode(errors="replace").partition(":")[0]
+            places[event] = events.index(name) if name in events else None
+        if (place := places[event]) is None or taken[place] >= report.columns[place].samples:
+            continue
+        if path not in names:
+            module = path.decode(errors="replace").rpartition("/")[2]
+            names[path] = module, _GENERATED.fullmatch(module)
+        (module, is_generated), address = names[path], int(printed, 16)
+        taken[place] += 1
+        modules[module] += not place
+        if is_generated:
+            counts[place][address] += 1
+            latest[address] = seconds - start
+    processes = (int(found[1][:9]) for _, found in names.values() if found and found[1])
+    totals = [max(count, 1) for count in taken]
+    return Samples(counts, totals, latest, modules, next(processes, None)) if any(taken[:1]) else None

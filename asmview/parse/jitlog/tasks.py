@@ -1,0 +1,89 @@
+"""The inlining decisions in the log's record of one compilation."""
+
+from contextlib import suppress
+from xml.parsers import expat
+
+from asmview.model.jit import INTRINSIC, VIRTUAL, Decision
+from asmview.parse.jitlog.index import Code, Log
+from asmview.text import printable
+
+
+def decisions_of(log: Log, code: Code) -> list[Decision]:
+    span = log.task_of(code.compile_id or 0)
+    task = _Task(log, code, log.line_at(span.start))
+    # What follows the task is no XML document, and a damaged task counts as far as it goes.
+    with suppress(expat.ExpatError, LookupError, ValueError):
+        task.parser.Parse(log.data[span.start : span.stop].decode(errors="replace"), True)
+    return list(task.decisions.values())
+
+
+class _Task:
+    def __init__(self, log: Log, code: Code, line: int) -> None:
+        self.parser = expat.ParserCreate()
+        self.parser.StartElementHandler, self.parser.EndElementHandler = self._start, self._end
+        self.decisions: dict[tuple[object, ...], Decision] = {}  # A site can appear twice.
+        self._log, self._code, self._line = log, code, line
+        self._names: dict[str, str] = {}
+        self._sizes: dict[str, int] = {}
+        self._path: list[tuple[str, int]] = []
+        self._late: list[tuple[str, int]] | None = None  # the callers of a method that is inlined afterwards
+        self._outer: list[list[tuple[str, int]]] = []
+        self._call: dict[str, str] = {}  # the one that awaits its decision
+        self._virtual: dict[str, str] = {}  # the virtual call at this bytecode, with its receivers
+        self._in_late = False
+
+    def _start(self, tag: str, given: dict[str, str]) -> None:
+        match tag:
+            case "klass":
+                self._names[given["id"]] = printable(given["name"].replace("/", "."))
+            case "method":
+                self._names[given["id"]] = f"{self._names[given['holder']]}::{printable(given['name'])}"
+                self._sizes[given["id"]] = int(given.get("bytes", 0))
+            case "late_inline":
+                self._late, self._in_late = [], True
+            case "jvms" if self._in_late and self._late is not None:
+                self._late.insert(0, (self._names[given["method"]], int(given["bci"])))
+            case "parse":
+                if not self._path and not self._late:  # C2 starts again after some failures.
+                    self.decisions.clear()
+                self._outer.append(self._path)
+                self._path, self._late = (
+                    [*(self._late or self._path), (self._names[given["method"]], -1)],
+                    None,
+                )
+            case "bc" if self._path:
+                self._path[-1], self._virtual = (self._path[-1][0], int(given["bci"])), {}
+            case "call":
+                self._call, self._virtual = given, given if "virtual" in given else self._virtual
+            case "inline_success" | "inline_fail":
+                self._decide(tag == "inline_success", given.get("reason", ""))
+            case "intrinsic":
+                self._decide(True, INTRINSIC)
+            case "virtual_call":
+                self._decide(False, VIRTUAL)
+
+    def _end(self, tag: str) -> None:
+        self._in_late = self._in_late and tag != "late_inline"
+        if tag == "parse":
+            self._path = self._outer.pop()
+
+    def _decide(self, inlined: bool, text: str) -> None:
+        call, self._call = self._virtual if text == VIRTUAL else self._call, {}
+        if not call or not self._path:
+            return
+        site, count = self._virtual, int(self._virtual.get("count", 0))
+        receivers = [name for name in ("receiver", "receiver2") if name in site and count > 0]
+        decision = Decision(
+            tuple(self._path),
+            self._names[call["method"]],
+            inlined,
+            printable(text).removeprefix("failed to inline: "),
+            self._sizes[call["method"]] or None,
+            self._code.tier.compiler if self._code.tier else None,
+            self._line + self.parser.CurrentLineNumber - 1,
+            self._log.source,
+            self._code.compile_id,
+            int(call.get("count", 0)),
+            tuple((self._names[site[x]], min(100, 100 * int(site[f"{x}_count"]) / count)) for x in receivers),
+        )
+        self.decisions.setdefault(decision[:3], decision)

@@ -1,0 +1,159 @@
+"""JMH's saved files: finding them, checking them, and what is left where they are damaged."""
+
+import gzip
+import shutil
+from pathlib import Path
+
+import pytest
+from support import SAVED
+
+from asmview import AsmviewError, api, load
+from asmview.sources import saved
+
+PERF, LOG = "advice.Prices.total-AverageTime.perf.gz", "advice.Prices.total-AverageTime.log.gz"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    shutil.copytree(SAVED / "prices.saved", tmp_path / "run")
+    shutil.copy(SAVED / "prices.txt", tmp_path / "run/report.txt")
+    return tmp_path / "run"
+
+
+def profile_in(path, **request):
+    return api.load([str(path)], api.Request(**request)).profiles[-1]
+
+
+def gains(profile):
+    """Whether it has the shares of lines, and the JIT's decisions."""
+    return sum(line.share for line in profile.lines) > 70, bool(profile.decisions)
+
+
+def trouble(profile):
+    return dict(profile.problems).get("saved-files", "")
+
+
+def rewrite(path, change):
+    path.write_bytes(gzip.compress(change(gzip.decompress(path.read_bytes()))))
+
+
+@pytest.mark.parametrize("name", ["prices", "wrappers", "dispatch", "prices-graal"])
+def test_no_sample_counts_twice_and_the_totals_are_those_of_jmh(name):
+    (profile,) = load(SAVED / f"{name}.txt").profiles
+    (report,) = api.load([str(SAVED / f"{name}.txt")]).profiles[0].trial.reports
+
+    for row in (row for row in report.methods if row.compile_id and row.share > 1):
+        (listing,) = (x for x in report.listings if x.title and x.title.compile_id == row.compile_id)
+        assert sum(each.share or 0 for each in listing.instructions) == pytest.approx(row.share, abs=0.1)
+    from_log = (listing for listing in profile.listings if listing.source.endswith(".gz"))
+    addresses = [x.address for listing in from_log for x in listing.instructions if x.share]
+    assert len(addresses) == len(set(addresses))
+    assert 90 < sum(routine.share or 0 for routine in profile.routines) <= 100.1
+    assert {problem.code for problem in profile.problems} <= {"background-work"}
+
+
+def test_the_lines_of_a_listing_are_those_of_its_source():
+    listing = load(SAVED / "prices-graal.txt").profiles[0].listings[0]
+    lines = gzip.decompress(Path(listing.source).read_bytes()).decode().split("\n")
+
+    assert all(f"{each.address:x}:" in lines[each.line - 1] for each in listing.instructions)
+
+
+def test_the_files_may_be_plain_or_in_another_folder_and_a_folder_is_a_source(folder, tmp_path):
+    for path in list(folder.glob("*.gz")):
+        path.with_suffix("").write_bytes(gzip.decompress(path.read_bytes()))
+        path.unlink()
+    assert gains(profile_in(folder)) == (True, True)
+
+    moved = shutil.move(folder / "report.txt", tmp_path)
+    assert gains(profile_in(moved)) == (False, False)
+    assert gains(profile_in(moved, saved=(folder,))) == (True, True)
+
+
+def test_a_folder_without_a_report_says_so(folder):
+    (folder / "report.txt").unlink()
+
+    with pytest.raises(AsmviewError, match="it holds no JMH log"):
+        load(folder)
+
+
+def test_a_path_in_a_report_is_never_followed(folder, tmp_path):
+    text = (folder / "report.txt").read_text()
+    for path in (f"{folder}/", "../run/"):
+        (tmp_path / "other").mkdir(exist_ok=True)
+        (tmp_path / "other/report.txt").write_text(text.replace("prices.saved/", path))
+
+        assert gains(profile_in(tmp_path / "other/report.txt")) == (False, False)
+
+
+def test_a_report_from_a_url_gets_no_files(folder, elsewhere, monkeypatch):
+    monkeypatch.chdir(folder)
+    url = elsewhere.serve("/report.txt", (folder / "report.txt").read_text())
+
+    assert gains(profile_in(url, saved=(folder,))) == (False, False)
+
+
+@pytest.mark.parametrize(
+    ("names", "left"), [((PERF, LOG), (False, False)), ((LOG,), (True, False)), ((PERF,), (False, True))]
+)
+def test_the_files_of_another_run_are_named_and_not_used(folder, names, left):
+    for name in names:
+        shutil.copy(SAVED / "prices-graal.saved" / name, folder)
+
+    profile = profile_in(folder)
+
+    assert gains(profile) == left
+    assert all(name in trouble(profile) for name in names)
+
+
+def test_the_files_go_to_the_fork_that_wrote_them(folder):
+    own, other = ((SAVED / name).read_text() for name in ("prices.txt", "prices-graal.txt"))
+    start, end = "PrintAssembly processed", "# Run complete"
+    foreign = other[other.index(start) : other.index(end)]
+    (folder / "report.txt").write_text(own.replace(end, foreign + end))
+
+    assert [bool(each.decisions) for each in api.load([str(folder)]).profiles] == [True, False]
+
+
+def test_a_log_past_the_limit_costs_only_itself(folder, monkeypatch):
+    monkeypatch.setattr(saved, "MOST_BYTES", 2_000_000)
+    rewrite(folder / LOG, lambda data: data + b" " * 3_000_000)
+
+    profile = profile_in(folder)
+
+    assert gains(profile) == (True, False)
+    assert "past the limit of 2 MB" in trouble(profile)
+
+
+def test_a_log_that_is_cut_before_its_tasks_keeps_its_listings(folder):
+    rewrite(folder / LOG, lambda data: data[: data.index(b"<task ")])
+
+    profile = profile_in(folder)
+
+    assert gains(profile) == (True, False)
+    assert "no inlining decisions" in " ".join(profile.notes)
+
+
+def test_samples_that_are_cut_are_a_smaller_sample(folder):
+    data = (folder / PERF).read_bytes()
+    (folder / PERF).write_bytes(data[: len(data) // 3])
+
+    profile = profile_in(folder)
+
+    assert gains(profile) == (True, True)
+    assert "is read only in part" in trouble(profile)
+    assert "are estimated from those" in trouble(profile)
+
+
+@pytest.mark.parametrize("content", [b"", b"\x1f\x8b\x08 no gzip", gzip.compress(b"\0\xff<nmethod <task ")])
+def test_files_of_rubbish_leave_the_report_as_it_is(folder, content):
+    for name in (PERF, LOG):
+        (folder / name).write_bytes(content)
+
+    assert profile_in(folder).routines[0].name.startswith("advice.")
+
+
+def test_a_stub_is_named_even_where_another_thread_printed_into_its_listing():
+    routines = load(SAVED / "dispatch.txt").profiles[0].routines
+
+    assert (routines[0].name, round(routines[0].share)) == ("itable", 54)
