@@ -1,22 +1,17 @@
 """asmview record"""
 
 import os
-import shlex
 import signal
-import subprocess
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from asmview.cli.auto import show_or_diff
-from asmview.cli.output import say
-from asmview.errors import RecordError
+from asmview.cli.options import Format, Output, OutputFormat, format_of, request_of
+from asmview.cli.output import check_output, emit, progress, say
+from asmview.errors import UsageError
 
-if TYPE_CHECKING:
-    from asmview.record.plan import Run
-
-_INTERRUPTED = 130
+INTERRUPTED = 130
 
 
 def record(
@@ -29,48 +24,42 @@ def record(
         list[str] | None,
         typer.Option(
             metavar='"HOME [FLAGS]"',
-            help="A JDK to run on; give two to compare them. By default, the java on PATH.",
+            help="A JDK to run on; give two or more to compare them. By default, the java on PATH.",
         ),
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the logs are saved.")] = Path(
         "asmview-logs"
     ),
+    prove: Annotated[
+        bool, typer.Option("--prove", help="Test the findings: run again with flags that undo their causes.")
+    ] = False,
+    output_format: OutputFormat = None,
+    output: Output = None,
 ) -> None:
-    """Run a JMH jar, then show one run or compare two.
+    """Run a JMH jar, then show one run or compare several.
 
     It picks the profiler, and saves each log. Arguments after -- go to JMH.
     """
+    from asmview import api
+    from asmview.cli.recorder import Recorder
     from asmview.record.plan import plan
+    from asmview.render.views.common import Options
 
-    planned = plan(jar, pattern, jvm or [], out, context.obj)
+    check_output(output, [str(jar)])
+    if output and not os.access(output if output.exists() else output.parent, os.W_OK):
+        raise UsageError(f"-o {output}: cannot write there. Check that its folder exists.")
+    planned, chosen = plan(jar, pattern, jvm or [], out, context.obj), format_of(output_format, output)
     for note in planned.notes:
         say(f"note: {note}")
     # JMH is in a session of its own, so these signals reach it only through asmview.
     for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
         signal.signal(signal.Signals[name], signal.default_int_handler)
-    show_or_diff([str(_record(run, out)) for run in planned.runs])
-
-
-def _record(run: "Run", out: Path) -> Path:
-    from asmview import api
-    from asmview.cli.progress_bar import progress_bar
-    from asmview.record.jmh import new_log, run_jmh, saving
-
-    log = new_log(out, run.stem)
+    recorder = Recorder(out)
     try:
-        with saving(log) as folder:
-            command = run.command(folder)
-            say(f"$ {subprocess.list2cmdline(command) if os.name == 'nt' else shlex.join(command)}")
-            with progress_bar(run.jvm.name) as on_fork:
-                ending = run_jmh(command, log, on_fork)
+        logs = [str(recorder.record(run)) for run in planned.runs]
     except KeyboardInterrupt:
-        say(f"Stopped. The partial log is {log}")
-        raise typer.Exit(_INTERRUPTED) from None
-    for line in ending.error:
-        say(f"  {line}")
-    if not ending.has_result:
-        raise RecordError(f"JMH gave no result on {run.jvm.name}; its error is above. The log is {log}")
-    say(f"Saved {log}")
-    for departure in api.departures_of(run.jvm, log):
-        say(f"warning: {departure}")
-    return log
+        raise typer.Exit(INTERRUPTED) from None
+    with progress(logs) as report:
+        result = api.show_or_diff(logs, request_of(None, None, None, report, chosen is Format.html))
+    emit(recorder.prove(result) if prove else result, chosen, output, Options())
+    raise typer.Exit(INTERRUPTED if recorder.is_interrupted else 0)

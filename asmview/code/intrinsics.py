@@ -37,3 +37,9 @@ INTRINSICS = (
         for name in ("log", "log10", "exp", "pow", "sin", "cos", "tan")
     ),
 )
+# What HotSpot calls them, for -XX:DisableIntrinsic.
+ID_OF = {
+    f"java.lang.{holder}::{method}": f"_{method}_{holder[0].lower()}"
+    for holder in ("Integer", "Long")
+    for method in ("bitCount", "numberOfLeadingZeros", "numberOfTrailingZeros", "reverseBytes")
+}

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from asmview.counters.metrics import Counted, counted_in
+from asmview.findings.alone import findings_in
 from asmview.findings.counter_signs import signs_in
-from asmview.findings.finding import Finding
+from asmview.findings.experiment import Experiment
+from asmview.findings.finding import Finding, RunFinding
 from asmview.profile.hottest import HottestLoop, hottest_loop
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import Profile
@@ -20,7 +23,16 @@ class Counters(Counted):
 @dataclass(frozen=True, repr=False)
 class Examined(Measurement):
     counters: list[Counters]
-    hottest_loops: dict[int | None, HottestLoop | None]  # by the number of the fork
+    tried: tuple[Experiment, ...] = ()
+
+    @cached_property
+    def hottest_loops(self) -> dict[int | None, HottestLoop | None]:
+        """By the number of the fork, as are the findings. A diff needs neither."""
+        return {fork.fork: hottest_loop(fork) for fork in self.forks}
+
+    @cached_property
+    def findings(self) -> dict[int | None, list[RunFinding]]:
+        return findings_in(self, self.tried)
 
 
 @dataclass(frozen=True)
@@ -52,7 +64,5 @@ def examine(measurements: Iterable[Measurement]) -> Analysis:
     for each in measurements:
         blocks = (counted_in(each.trial, block) for block in each.trial.counters)
         counters = [Counters(**vars(x), findings=list(signs_in(x.block, x.trial.source))) for x in blocks]
-        examined.append(
-            Examined(each.trial, each.forks, counters, {x.fork: hottest_loop(x) for x in each.forks})
-        )
+        examined.append(Examined(each.trial, each.forks, counters))
     return Analysis(examined)

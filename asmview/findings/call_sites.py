@@ -60,14 +60,18 @@ def changes_of(calling: Profile, inlining: Profile, is_slower: bool) -> Iterator
 
 
 def small_callees(side: Profile) -> Iterator[Routine]:
-    """Hot methods for which the call is much of the work. One that loops, or does much, gains nothing."""
     for routine in side.routines:
-        name, own = routine.name, [op for op in side.warm if op.stack[0] == routine.name]
         is_called = routine.kind == "java" and routine.call and routine.called_share >= _HOT_CALLEE
-        if is_called and not is_harness(name) and not is_benchmark_method(name, side.trial.benchmark):
-            loops = any(place.root == name for place in side.places)
-            if not loops and 0 < len(own) <= _SMALL_CALLEE and _entering(side, name) >= _ENTERED_OFTEN:
-                yield routine
+        is_own = is_harness(routine.name) or is_benchmark_method(routine.name, side.trial.benchmark)
+        if is_called and not is_own and is_small(side, routine):
+            yield routine
+
+
+def is_small(side: Profile, routine: Routine) -> bool:
+    """Whether the call is much of its work. A method that loops, or does much, gains nothing inlined."""
+    own = [op for op in side.warm if op.stack[0] == routine.name]
+    loops = any(place.root == routine.name for place in side.places)
+    return not loops and 0 < len(own) <= _SMALL_CALLEE and _entering(side, routine.name) >= _ENTERED_OFTEN
 
 
 def refusal_of(side: Profile, routine: Routine, site: Frame | None = None) -> Decided | None:
@@ -85,12 +89,7 @@ def refusal_words(refusal: Decided | None, what: str = "it") -> str:
 
 def dispatch_of(side: Profile, method: str) -> Dispatch | None:
     """The stub is theirs unless other call sites share it."""
-    receivers = [
-        x
-        for x in side.routines
-        if x.kind == "java" and method_part(x.name) == method and x.called_share >= MATTERS
-    ]
-    sites = virtual_calls(side)
+    receivers, sites = receivers_of(side, method), virtual_calls(side)
     for opcode, name in _STUBS.items():
         methods = {method for each, method in sites if each == opcode}
         if methods == {method} if sites else len(receivers) > 1:
@@ -98,6 +97,22 @@ def dispatch_of(side: Profile, method: str) -> Dispatch | None:
             if stub or (sites and len(receivers) > 2):
                 return Dispatch(method, sites.get((opcode, method)), stub, receivers)
     return None
+
+
+def receivers_of(side: Profile, method: str) -> list[Routine]:
+    hot = (each for each in side.routines if each.kind == "java" and each.called_share >= MATTERS)
+    return [each for each in hot if method_part(each.name) == method]
+
+
+def dispatches_in(side: Profile) -> Iterator[Dispatch]:
+    """Graal looks the target up in the caller's own code, and then calls through a register."""
+    for method in sorted({method_part(each.name) for each in side.routines if each.called_share >= MATTERS}):
+        receivers = receivers_of(side, method)
+        call = receivers[0].call.op if receivers and receivers[0].call else None
+        if len(receivers) > 1 and (dispatch := dispatch_of(side, method)):
+            yield dispatch
+        elif len(receivers) > 2 and call and call.destination is None:
+            yield Dispatch(method, call, None, receivers)
 
 
 def virtual_calls(side: Profile) -> dict[tuple[str, str], Op]:

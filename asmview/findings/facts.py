@@ -29,6 +29,7 @@ class Words(NamedTuple):
     subject: str = "It"  # of the sentence about the cost
     reason: str = ""  # what that means for a Java programmer
     commands: tuple[str, ...] = ()  # what to run next
+    advice: str = ""  # what to change in the source
 
 
 class Site(NamedTuple):
@@ -51,6 +52,28 @@ class Facts(ABC):
 
     @abstractmethod
     def words(self) -> Words: ...
+
+    @property
+    def routines(self) -> list[str | None]:
+        return [self.routine]
+
+    def remedies(self) -> Iterator["Remedy"]:
+        """The flags that would undo the cause, the most telling first."""
+        return iter(())
+
+
+class Remedy(NamedTuple):
+    side: int  # On the slower side it takes the cause away, and on the other it brings it about.
+    flags: tuple[str, ...]
+    compilers: tuple[str, ...] = ("c2",)  # those that obey them
+    is_global: bool = True  # It changes other code as well.
+
+
+class Seen(NamedTuple):
+    """What a rule finds in one run alone."""
+
+    facts: Facts
+    samples: Test
 
 
 class Found(NamedTuple):

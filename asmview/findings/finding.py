@@ -7,9 +7,11 @@ from typing import Literal
 from asmview.code.reasons import Reason
 from asmview.compare.ledger import Charge
 from asmview.compare.sides import SIDES, Side
+from asmview.findings.experiment import Experiment
 from asmview.findings.facts import Evidence, Facts, Words
 from asmview.units import NANOSECONDS, duration, figure, listed, percent
 
+Certainty = Literal["seen", "likely", "proved", "refuted"]
 Unpriced = Literal["unmeasured", "noise", "no cause"]
 _UNPRICED: dict[Unpriced | None, str] = {
     "noise": "; the difference in cost is inside the sampling error",
@@ -26,6 +28,8 @@ class Finding:
     cost: float | None = None
     part: float | None = None
     minor: bool = False
+    share: float | None = None  # of one run's samples
+    experiment: Experiment | None = None
 
     @cached_property
     def words(self) -> Words:
@@ -36,8 +40,28 @@ class Finding:
         return self.facts.routine
 
     @property
-    def certainty(self) -> Literal["seen", "likely"]:
-        return "likely" if self.facts.likely else "seen"
+    def certainty(self) -> Certainty:
+        return (self.experiment and self.experiment.verdict) or ("likely" if self.facts.likely else "seen")
+
+    @property
+    def advice(self) -> str | None:
+        """A cause that an experiment has refuted is none to act on."""
+        return None if self.certainty == "refuted" else self.words.advice or None
+
+    @property
+    def outcome(self) -> str | None:
+        return self.experiment.outcome if self.experiment else None
+
+    @property
+    def next_steps(self) -> list[tuple[str, str]]:
+        """Each with its label."""
+        untried = self.experiment.words if self.experiment and not self.outcome else None
+        return [(label, text) for label, text in (("Advice", self.advice), ("Experiment", untried)) if text]
+
+    @property
+    def command(self) -> str | None:
+        """That of an experiment which has not settled the matter."""
+        return self.experiment.command if self.experiment and not self.experiment.verdict else None
 
     @property
     def absent(self) -> Side | None:
@@ -61,9 +85,28 @@ class Finding:
     def evidence(self) -> list[Evidence]:
         ordered = sorted(self.words.evidence, key=lambda each: each.side or "")
         return [
-            x._replace(source=x.source or (x.op and x.op.instruction.source) or self.sources[x.side == "b"])
+            x._replace(
+                side=x.side if len(self.sources) > 1 else None,
+                source=x.source or (x.op and x.op.instruction.source) or self.sources[x.side == "b"],
+            )
             for x in ordered
         ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunFinding(Finding):
+    """One of a run alone."""
+
+    time: float | None  # that of its share
+    forks: tuple[int, int] = (1, 1)  # in how many it holds, and how many have samples
+
+    @property
+    def detail(self) -> str:
+        time = f", or {duration(self.time)}/op" if self.time else ""
+        price = f"{self.words.subject} has {percent(self.share or 0)} of the samples{time}."
+        forks = "This holds in {} of {} forks.".format(*self.forks) if self.forks[0] < self.forks[1] else ""
+        site = f"At {self.facts.site}." if self.facts.site else ""
+        return " ".join(filter(None, [self.words.reason, price, forks, site]))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -29,6 +29,7 @@ class Overhead(NamedTuple):
     has: str
     has_more: str
     reason: str
+    advice: str
     noun: str = "such instruction"  # what the thing counts
     in_loops_only: bool = False
 
@@ -36,11 +37,13 @@ class Overhead(NamedTuple):
 @dataclass(frozen=True)
 class Pays(Facts):
     excess: Excess
-    phrases: tuple[str, str, str, str]
+    phrases: tuple[str, str, str, str, str]
 
     def words(self) -> Words:
-        has, has_more, reason, noun = self.phrases
-        return Words(self.excess.headline(has, has_more), self.excess.evidence(noun), "That", reason)
+        has, has_more, reason, advice, noun = self.phrases
+        return Words(
+            self.excess.headline(has, has_more), self.excess.evidence(noun), "That", reason, advice=advice
+        )
 
 
 def find_overhead(case: Case, overhead: Overhead) -> Answers:
@@ -48,7 +51,7 @@ def find_overhead(case: Case, overhead: Overhead) -> Answers:
         if isinstance(excess, CannotTell):
             yield excess
         elif (excess.match.is_loop or not overhead.in_loops_only) and _adds_up(excess):
-            phrases = overhead.has, overhead.has_more, overhead.reason, overhead.noun
+            phrases = overhead.has, overhead.has_more, overhead.reason, overhead.advice, overhead.noun
             facts = Pays(excess.side, None, excess, phrases, site=excess.site, absent=excess.absent)
             yield _priced(case, facts, overhead.category)
 

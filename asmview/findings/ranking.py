@@ -8,6 +8,7 @@ from itertools import product
 from asmview.compare.ledger import Charge
 from asmview.compare.pair import Pair
 from asmview.findings.case import Case
+from asmview.findings.experiment import experiment_of
 from asmview.findings.finding import PricedFinding
 from asmview.findings.kinds import KINDS
 from asmview.findings.search import LEAST_PART, MOST_PART, Hit, search
@@ -83,15 +84,17 @@ def _merged(pair: Pair, kind: str, hits: dict[ForkPair, Hit], telling: set[ForkP
         minor = unpriced == "no cause" or (
             max(shares) < _LEAST_SHARE and all(x.clearest.parts for x in pair.sides)
         )
+    facts = replace(first.facts, refusal=refusal)
     return PricedFinding(
         *(
             kind,
-            replace(first.facts, refusal=refusal),
+            facts,
             tuple(side.trial.source for side in pair.sides),
             cost,
             part and 100 * part,
             minor,
         ),
+        experiment=None if minor else experiment_of(facts, pair.sides),
         charges=(a, b),
         unpriced=unpriced,
         widened=first.widened,

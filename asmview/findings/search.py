@@ -1,14 +1,13 @@
 """Asks every rule about one fork on each side, and holds each answer to the rules of truth."""
 
 from collections.abc import Iterator
-from importlib import import_module
 from typing import NamedTuple
 
 from asmview.compare.ledger import Charge
 from asmview.findings.case import Case, Widened, either, is_java, on_both
 from asmview.findings.facts import CannotTell, Facts, Found
 from asmview.findings.finding import Unpriced
-from asmview.findings.kinds import KINDS
+from asmview.findings.kinds import KINDS, rule_of
 from asmview.profile.places import HOT_PLACE
 
 # Of the gap. A finding that explains less is minor, and one that explains more has only moved time about.
@@ -27,9 +26,7 @@ def search(case: Case) -> Iterator[tuple[str, list[Hit], CannotTell | None]]:
     is_over = False
     for kind in KINDS:
         hits, doubts = [], []
-        for answer in (
-            () if is_over else import_module(f"{__package__}.kinds.{kind.replace('-', '_')}").find(case)
-        ):
+        for answer in () if is_over else rule_of(kind).find(case):
             if isinstance(answer, CannotTell):
                 doubts.append(answer)
             elif hit := _settle(case, answer):

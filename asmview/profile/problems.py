@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from asmview.code.catalogue import PRINTING
+from asmview.code.catalogue import PAGE_FAULTS, PRINTING
 from asmview.code.names import plain_name, symbol_of
 from asmview.model.events import event_of
 from asmview.model.log import Report, Trial
@@ -196,20 +196,32 @@ def _not_top_tier(case: Case) -> str | None:
     places = listed(
         [f"{percent(share)} of the samples are in {name}" for name, share in shares.items() if share >= 1]
     )
-    limits = [
-        flag
-        for flag in (case.trial.setup.options or "").split()
-        if flag.startswith(("-Xint", "-XX:TieredStopAtLevel", "-XX:CompileCommand=exclude"))
-    ]
+    flag = limiting_flag(case.trial)
     remedy = (
-        f"Drop {limits[0]}"
-        if limits
-        else (
-            "Warm up longer with -wi 10, and look for deoptimisation or a method "
-            "too large to compile with -XX:+PrintCompilation"
-        )
+        f"Drop {flag}"
+        if flag
+        else "Warm up longer with -wi 10, and look for deoptimisation or a method "
+        "too large to compile with -XX:+PrintCompilation"
     )
     return f"{places}, so this is not the optimised code. {remedy}."
+
+
+def limiting_flag(trial: Trial) -> str | None:
+    limits = re.compile(r"-Xint|-XX:TieredStopAtLevel=[0-3]|-XX:CompileCommand=exclude")
+    return next(filter(limits.match, (trial.setup.options or "").split()), None)
+
+
+def _page_faults(case: Case) -> str | None:
+    share = sum(
+        x.share for x in case.samples if x.owner.kind == "kernel" and PAGE_FAULTS.search(x.owner.name)
+    )
+    if share < TROUBLING or "-XX:+AlwaysPreTouch" in (case.trial.setup.options or ""):
+        return None
+    return (
+        f"{percent(share)} of the samples are in page faults, most likely because the heap is touched for "
+        "the first time. That makes a short run noisy. Run with -XX:+AlwaysPreTouch, and with "
+        "-Xms equal to -Xmx."
+    )
 
 
 def _background_work(case: Case) -> str | None:
@@ -287,6 +299,7 @@ _RULES: dict[str, Callable[[Case], str | None]] = {
     "unresolved-symbols": _unresolved_symbols,
     "not-top-tier": _not_top_tier,
     "background-work": _background_work,
+    "page-faults": _page_faults,
     "off-cpu": _off_cpu,
     "fragment": _fragment,
     "columns-lost": _columns_lost,

@@ -31,7 +31,7 @@ class Status(NamedTuple):
 
 
 class Ending(NamedTuple):
-    has_result: bool
+    results: int
     error: list[str]  # JMH's own words for the first failure
 
 
@@ -81,7 +81,7 @@ def run_jmh(command: list[str], log: Path, on_fork: Callable[[Status], None]) ->
         start_new_session=True,
     )
     assert jmh.stdout
-    status, has_result = Status(), False
+    status, results = Status(), 0
     lines: list[str] = []
     failure: int | None = None
     try:
@@ -93,7 +93,7 @@ def run_jmh(command: list[str], log: Path, on_fork: Callable[[Status], None]) ->
                 rule, parts = (line.data, line.children) if line else ("", [])
                 failure = len(lines) if rule == "failure" and failure is None else failure
                 lines += [text] if text and (failure is None or len(lines) < failure + _ERROR_LINES) else []
-                has_result = has_result or rule == "result"
+                results += rule == "result"
                 status = _advanced(status, rule, parts)
                 if rule == "fork":
                     on_fork(status)
@@ -104,10 +104,10 @@ def run_jmh(command: list[str], log: Path, on_fork: Callable[[Status], None]) ->
         _stop(jmh)
     if failure is not None:
         return Ending(
-            has_result,
+            results,
             [lines[failure], *takewhile(lambda text: not text.startswith("# "), lines[failure + 1 :])],
         )
-    return Ending(has_result, lines[-_ERROR_LINES:] if jmh.returncode or not has_result else [])
+    return Ending(results, lines[-_ERROR_LINES:] if jmh.returncode or not results else [])
 
 
 def _advanced(status: Status, rule: str, parts: list[Any]) -> Status:

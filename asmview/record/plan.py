@@ -22,6 +22,7 @@ class Run(NamedTuple):
     start: list[str]  # of JMH's command: java, the jar and the pattern
     profiler: Profiler | None  # None where the user's arguments name their own
     args: list[str]
+    forks: dict[str, Fork]  # the benchmarks that it runs, each with its own @Fork
     stem: str  # of its log's name
 
     def command(self, saved: Path) -> list[str]:
@@ -55,7 +56,8 @@ def plan(path: Path, pattern: str | None, specs: Sequence[str], out: Path, jmh_a
                 f"Build it with --release {jvm.release}."
             )
         start = [str(jvm.java), "-jar", str(path), *([pattern] if pattern else [])]
-        forks = [jar.forks.get(name, Fork()) for name in _benchmarks([*start, *jmh_args], pattern)]
+        chosen = {name: jar.forks.get(name, Fork()) for name in _benchmarks([*start, *jmh_args], pattern)}
+        forks = list(chosen.values())
         args = arguments.with_flags(jmh_args, jvm.flags, forks)
         args += ["-jvm", str(jvm.java)] if any(fork.jvm for fork in forks) else []
         first = arguments.fork_with(args, forks[0])
@@ -66,9 +68,26 @@ def plan(path: Path, pattern: str | None, specs: Sequence[str], out: Path, jmh_a
                 f"{jvm.name} has no hsdis. Lost: {hsdis.lost[0].lower()}{hsdis.lost[1:]} See asmview doctor."
             )
         stem = re.sub(r"[^\w.-]+", "_", pattern or path.stem).strip("._-")[:60] or "run"
-        runs.append(Run(jvm, start, profiler, args, f"{stem}.{jvm.compiler.lower() or 'jvm'}-{jvm.release}"))
+        runs.append(
+            Run(jvm, start, profiler, args, chosen, f"{stem}.{jvm.compiler.lower() or 'jvm'}-{jvm.release}")
+        )
     _check_folder(out)
     return Plan(runs, list(dict.fromkeys(notes)))
+
+
+def narrowed(run: Run, benchmark: str, selection: list[str], mode: str | None, flags: Sequence[str]) -> Run:
+    """For one benchmark alone, with further flags. `selection` is its pattern, and then its parameters."""
+    args = run.args
+    for option in ("-p", "-bm", "-rf", "-rff"):  # A result file of the first run must not be overwritten.
+        args = arguments.taken(args, option)[1]
+    fork = run.forks.get(benchmark, Fork())
+    args = arguments.with_flags([*args, *selection[1:], *(["-bm", mode] if mode else [])], flags, [fork])
+    return run._replace(
+        jvm=run.jvm._replace(flags=(*run.jvm.flags, *flags)),
+        start=[*run.start[:3], f"^{selection[0]}"],
+        args=args,
+        stem=f"{run.stem}.experiment",
+    )
 
 
 def can_save(folder: Path) -> bool:

@@ -8,6 +8,7 @@ from asmview.findings.finding import Finding
 from asmview.profile.results import Method
 
 Tone = Literal["", "good", "bad", "dim", "strong", "warning"]
+OUTCOME_TONES: dict[str, Tone] = {"proved": "good", "refuted": "bad", "seen": "warning", "likely": "warning"}
 # A key ties things together on a page: ("method", name), ("line", method, number) or ("at", side, line).
 Key = tuple[object, ...]
 

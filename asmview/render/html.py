@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from asmview.render import charts
-from asmview.render.document import Document, Key
+from asmview.render.document import OUTCOME_TONES, Document, Key
 from asmview.render.listings import heat_level
 from asmview.render.names import Names
 from asmview.render.tables import used_columns
@@ -53,7 +53,7 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     environment.filters.update(heat=heat_level, kind=lambda block: type(block).__name__)
-    environment.globals.update(charts=charts, used_columns=used_columns)
+    environment.globals.update(charts=charts, used_columns=used_columns, outcome_tones=OUTCOME_TONES)
     return environment.get_template("page.html")
 
 

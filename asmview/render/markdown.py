@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from asmview.render.document import (
@@ -122,11 +122,16 @@ def _claim(claim: Claim, names: Names) -> str:
         side = f"{each.side.upper()}: " if each.side else ""
         place = _code_span(f"{each.source}:{each.line}")
         evidence.append(f"- {side}{_code_span(names.in_prose(each.text))} at {place}")
-    commands = "\n".join(["```sh", *finding.words.commands, "```"]) if finding.words.commands else ""
     headline = f"**{claim.number}. {_inline(finding.words.headline, names)}**"
-    return "\n\n".join(
-        filter(None, [headline, _inline(finding.detail, names), commands, "\n".join(evidence)])
-    )
+    parts = [headline, _inline(finding.outcome or "", names), _inline(finding.detail, names)]
+    parts += [_commands(finding.words.commands), "\n".join(evidence)]
+    parts += [_block(Paragraph(text, label), names) for label, text in finding.next_steps]
+    return "\n\n".join(filter(None, [*parts, _commands([finding.command] if finding.command else [])]))
+
+
+def _commands(commands: Sequence[str]) -> str:
+    fence = _longer_fence(" ".join(commands), 3)
+    return "\n".join([f"{fence}sh", *commands, fence]) if commands else ""
 
 
 def _table(table: Table, names: Names) -> str:

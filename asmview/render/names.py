@@ -5,7 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 _PACKAGE = re.compile(r"(?<![\w$.])(?:[a-z_][\w]*+\.)++(?=[A-Z][\w$]*+(?:::|\.[\w$]))")
-_JAVA_NAME = re.compile(r"(?<![\w$.])(?:[a-z_]\w*+\.)++[A-Z][\w$]*+(?:::[\w$<>]++|(?:\.[\w$]++)++)")
+# A name in a CompileCommand has to stay as it is.
+_JAVA_NAME = re.compile(
+    r"(?<![\w$.])(?<!inline,)(?:[a-z_]\w*+\.)++[A-Z][\w$]*+(?:::[\w$<>]++|(?:\.[\w$]++)++)"
+)
 # In prose, a name up to this long stays whole.
 _LONG = 44
 _KEPT = 14

@@ -8,6 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from asmview.render.document import (
+    OUTCOME_TONES,
     Block,
     Bullets,
     Claim,
@@ -101,6 +102,8 @@ class _Writer:
     def _claim(self, claim: Claim) -> Iterator[list[Span]]:
         finding, margin = claim.finding, " " * len(f"{claim.number}. ")
         yield from self._wrapped(finding.words.headline, "strong", f"{claim.number}. ", margin)
+        if finding.outcome:
+            yield from self._wrapped(finding.outcome, OUTCOME_TONES[finding.certainty], margin, margin)
         yield from self._wrapped(finding.detail, "", margin, margin)
         yield from ([(f"{margin}$ ", "dim"), (command, "")] for command in finding.words.commands)
         for evidence in finding.evidence:
@@ -116,6 +119,9 @@ class _Writer:
             else:
                 yield last
                 yield [(" " * (self._prose - cell_len(place)), ""), (place, "place")]
+        for label, text in finding.next_steps:
+            yield from self._wrapped(f"{label}: {text}", "", margin, margin)
+        yield from [[(f"{margin}$ ", "dim"), (finding.command, "")]] if finding.command else []
 
     def _wrapped(self, text: str, tone: str, first: str = "", others: str = "") -> list[list[Span]]:
         # A word is never broken, as it may be a flag to copy. One that is longer than a line is a name.
@@ -123,7 +129,10 @@ class _Writer:
         words = self._names.in_prose(text).split(" ")
         lines = textwrap.wrap(
             " ".join(
-                word if len(word) <= room else cut_middle(self._names.bare(word), room) for word in words
+                word
+                if len(word) <= room or word.startswith("-XX:")
+                else cut_middle(self._names.bare(word), room)
+                for word in words
             ),
             self._prose,
             initial_indent=first,

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
 from asmview.compare.sides import Side
+from asmview.findings.finding import Certainty
 from asmview.model.log import Mode
 
 Address = Annotated[int, PlainSerializer(hex, return_type=str)]
@@ -53,6 +54,14 @@ class Reason(Model):
     flag: str | None = Field(description="the JVM's name for that limit")
 
 
+class Experiment(Model):
+    side: Side | None = Field(description="the one to run again; null for one run")
+    flags: tuple[str, ...]
+    command: str | None = Field(description="for a POSIX shell")
+    score: Score | None = Field(description="with the flags, once record --prove has run it")
+    outcome: str | None
+
+
 class Finding(Model):
     kind: str
     routine: str | None
@@ -61,9 +70,12 @@ class Finding(Model):
     )
     part: float | None = Field(description="percent of the gap between A and B")
     minor: bool = Field(description="whether it explains too little to lead")
-    certainty: Literal["seen", "likely"] = Field(description="seen in both listings, or inferred")
+    share: float | None = Field(description="percent of the samples, in a finding of one run")
+    certainty: Certainty = Field(description="seen in the listings, inferred, or settled by an experiment")
     absent: Side | None = Field(description="the side that is said to lack the thing altogether")
     reason: Reason | None = Field(description="why the JIT did not inline")
+    advice: str | None
+    experiment: Experiment | None
     evidence: tuple[Evidence, ...]
     message: str
 

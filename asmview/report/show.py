@@ -154,6 +154,7 @@ class Profile(Model):
     )
     time: float | None = Field(description="nanoseconds per operation")
     vector_bits: int | None
+    findings: tuple[Finding, ...]
     regions: tuple[Row, ...]
     listings: tuple[Listing, ...]
     routines: tuple[Routine, ...]
@@ -218,6 +219,7 @@ def publish(result: analysis.Analysis) -> Analysis:
             fork.report,
             each.trial.setup,
             time=each.time,
+            findings=each.findings[fork.fork],
             listings=[Listing.of(x, source=x.source or each.trial.source) for x in fork.report.listings],
             hottest_loop=each.hottest_loops[fork.fork],
         )

@@ -1,5 +1,6 @@
-"""`make test-live`: the real JMH jar on real JVMs. These assert states, never timings."""
+"""`make test-live`: the real JMH jar on real JVMs. A score counts only where it moves severalfold."""
 
+import json
 import os
 
 import pytest
@@ -102,3 +103,43 @@ def test_flags_hold_against_a_benchmark_s_own_fork(asmview, tmp_path):
 
     assert "warning" not in done.stderr
     assert load(tmp_path).profiles[0].compiler == "c1"
+
+
+def proved(asmview, home, tmp_path, pattern, *more):
+    arguments = ("--out", tmp_path, "--jvm", home, *more, "--prove", "--format", "json")
+    done = asmview("record", JAR, pattern, *arguments, *SHORT)
+    assert done.returncode == 0, done.stderr
+    answer = json.loads(done.stdout)
+    return [
+        each for each in (answer.get("profiles") or answer["comparisons"])[0]["findings"] if not each["minor"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "flag", "callee"),
+    [
+        ("Prices.total$", "-XX:CompileCommand=inline,advice.Prices::withTax", "advice.Prices::withTax"),
+        ("Wrappers", "-XX:MaxInlineLevel=30", "advice.Wrappers::wrap16"),
+    ],
+)
+def test_a_refusal_is_proved(asmview, stock, tmp_path, pattern, flag, callee):
+    (finding,) = proved(asmview, stock[-1], tmp_path, pattern)
+
+    (log,) = tmp_path.glob("*.experiment.txt")
+    assert states(load(log).profiles[0])[callee] == "inlined"
+    assert (finding["routine"], finding["experiment"]["flags"], finding["certainty"]) == (
+        callee,
+        [flag],
+        "proved",
+    )
+
+
+def test_stack_traces_are_proved_to_be_the_cost(asmview, stock, tmp_path):
+    finding = proved(asmview, stock[-1], tmp_path, "Parsing.throwing")[0]
+
+    assert (finding["kind"], finding["certainty"]) == ("exceptions", "proved")
+
+
+def test_a_sound_benchmark_gets_no_proof(asmview, stock, tmp_path):
+    assert proved(asmview, stock[-1], tmp_path, "Prices.totalAfterSplit") == []
+    assert list(tmp_path.glob("*.experiment.txt")) == []

@@ -19,7 +19,7 @@ from asmview.record.tools import Outcome
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in is a script")
 OWN_PROFILER = ("--", "-prof", "perfasm")
 JAVA = """\
-import json, pathlib, subprocess, sys, time
+import json, os, pathlib, signal, subprocess, sys, time
 args, home = sys.argv[1:], pathlib.Path(__file__).parents[1]
 if "-XX:+Nonsense" in args:
     sys.exit("Unrecognized VM option 'Nonsense'")
@@ -28,6 +28,14 @@ elif "-version" in args:
     print("     bool UseCompiler     = true   {product}")
 elif "-l" in args:
     print("Benchmarks: \\n" + ("" if "Nothing" in args else "demo.Blend.fill"))
+elif "Locked" in args:
+    sys.exit("ERROR: Another JMH instance might be running. Unable to acquire the JMH lock, exiting.")
+elif "inline," in " ".join(args):
+    (home / "arguments").write_text(json.dumps(args))
+    if (home / "stop").exists():
+        os.kill(os.getppid(), signal.SIGTERM)
+        time.sleep(60)
+    sys.stdout.buffer.write((home / "experiment").read_bytes())
 elif "Failing" in args:
     print("# Benchmark: demo.Failing.run\\n# Warmup Iteration   1: <failure>\\n")
     print("java.lang.IllegalStateException: broken")
@@ -124,6 +132,41 @@ def test_a_failing_benchmark_shows_jmh_s_error(asmview, arguments):
 
     assert done.returncode == 2
     assert "java.lang.IllegalStateException: broken" in done.stderr
+
+
+def test_another_jmh_s_lock_is_named(asmview, arguments):
+    assert "another JMH is running" in asmview(*arguments, "Locked", *OWN_PROFILER).stderr
+
+
+@pytest.mark.parametrize(
+    ("experiment", "status", "outcome"),
+    [
+        ("hash.inlined.txt", 0, "changed the code as predicted"),
+        ("README.md", 0, "Not tested: JMH gave no result"),
+        (None, 130, "was stopped"),
+    ],
+)
+def test_prove_reruns_one_benchmark_and_loses_nothing(
+    asmview, arguments, tmp_path, experiment, status, outcome
+):
+    home = arguments[-1]
+    (home / "log").write_bytes((SAMPLES / "hash.dontinline.txt").read_bytes())
+    (home / ("experiment" if experiment else "stop")).write_bytes(
+        (SAMPLES / (experiment or "README.md")).read_bytes()
+    )
+
+    done = asmview(
+        *arguments, "--prove", "--format", "json", *OWN_PROFILER, "-jvmArgsPrepend=-Down", "-p", "n=1,2"
+    )
+
+    (finding,) = json.loads(done.stdout)["profiles"][0]["findings"]
+    assert outcome in finding["experiment"]["outcome"]
+    assert (done.returncode, len(list((tmp_path / "logs").glob("*.txt")))) == (status, 2)
+    assert "Running 1 experiment, which will take about" in done.stderr
+    assert json.loads((home / "arguments").read_text())[2:] == [
+        *("^demo.Hash.digest$", "-jvmArgsPrepend", "-Down -XX:CompileCommand=inline,demo.Hash::scramble"),
+        *("-prof", "perfasm", "-bm", "avgt"),
+    ]
 
 
 def is_running(pid):

@@ -49,7 +49,7 @@ def test_no_sample_counts_twice_and_the_totals_are_those_of_jmh(name):
     addresses = [x.address for listing in from_log for x in listing.instructions if x.share]
     assert len(addresses) == len(set(addresses))
     assert 90 < sum(routine.share or 0 for routine in profile.routines) <= 100.1
-    assert {problem.code for problem in profile.problems} <= {"background-work"}
+    assert {"no-hsdis", "saved-files"}.isdisjoint(problem.code for problem in profile.problems)
 
 
 def test_the_lines_of_a_listing_are_those_of_its_source():

@@ -1,6 +1,7 @@
 """One side allocates more, or more often."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -19,19 +20,27 @@ from asmview.findings.facts import (
     Evidence,
     Facts,
     Found,
+    Remedy,
+    Seen,
     Words,
     cite,
+    cite_routine,
     site_of,
 )
 from asmview.model.log import ALLOCATED, Score
 from asmview.profile.costs import MATTERS
 from asmview.profile.heat import HotBody, heat
-from asmview.profile.results import Place, Profile, Sample
+from asmview.profile.results import Place, Profile, Routine, Sample
 from asmview.units import figure
 
 _SMALLEST_OBJECT = 16
 _HOT_LOOP = 10.0  # percent of the samples
 _SUBJECT = "With zeroing, barriers and GC, allocation"
+_BOXING = re.compile(r"java\.lang\.(?:Integer|Long|Double|Float|Short|Character)::valueOf")
+_ADVICE = (
+    "Reuse the object, or keep it within the methods that are inlined here. "
+    "The JIT can leave out an object that is never stored or passed on."
+)
 _is_bump = FEATURES["allocation"]
 
 
@@ -56,7 +65,7 @@ class MoreBytes(Facts):
             for x, each in enumerate(self.volumes)
         ]
         sizes = contrast(0, *(f"{round(each.value):,} bytes" for each in self.volumes))
-        return Words(f"Each operation allocates {sizes}", evidence, _SUBJECT)
+        return Words(f"Each operation allocates {sizes}", evidence, _SUBJECT, advice=_ADVICE)
 
 
 @dataclass(frozen=True)
@@ -70,7 +79,10 @@ class EveryTrip(Facts):
             cite(side, bump.op, f"allocates {bump.allocated}") for side, bump in enumerate(self.bumps)
         ]
         return Words(
-            f"The hot loop allocates {contrast(self.side, 'on every trip', path)}", evidence, _SUBJECT
+            f"The hot loop allocates {contrast(self.side, 'on every trip', path)}",
+            evidence,
+            _SUBJECT,
+            advice=_ADVICE,
         )
 
 
@@ -78,13 +90,69 @@ class EveryTrip(Facts):
 class MoreBumps(Facts):
     excess: Excess
     allocated: str
+    is_same_source: bool  # Then it is the other side's compiler that has done away with some.
 
     def words(self) -> Words:
         headline = self.excess.headline(f"allocates {self.allocated}", "allocates more often")
         reason = "A compiler can take the memory for several objects at once, or leave some of them out."
         return Words(
-            headline, self.excess.evidence("allocation"), _SUBJECT, reason if self.excess.fewest else ""
+            headline,
+            self.excess.evidence("allocation"),
+            _SUBJECT,
+            reason if self.excess.fewest else "",
+            advice=_advice(self.excess.most[0]),
         )
+
+    def remedies(self) -> Iterator[Remedy]:
+        yield from [Remedy(1 - self.side, ("-XX:-DoEscapeAnalysis",))] if self.is_same_source else []
+
+
+@dataclass(frozen=True)
+class Allocates(Facts):
+    bump: _Bump | None
+    routine_of_jvm: Routine | None
+    volume: Score | None
+
+    def words(self) -> Words:
+        evidence = [cite(0, self.bump.op, f"allocates {self.bump.allocated}")] if self.bump else []
+        evidence += cite_routine(0, self.routine_of_jvm) if self.routine_of_jvm else []
+        what = (
+            f"{round(self.volume.value):,} bytes for each operation"
+            if self.volume
+            else self.bump.allocated
+            if self.bump
+            else "objects"
+        )
+        return Words(
+            f"The hot code allocates {what}",
+            evidence,
+            "With GC, allocation",
+            advice=_advice(self.bump.op) if self.bump else _ADVICE,
+        )
+
+
+def _advice(op: Op) -> str:
+    if any(_BOXING.fullmatch(name) for name in op.stack):
+        return "These objects box numbers. Keep the numbers in primitive variables, arrays and streams."
+    return _ADVICE
+
+
+def find_alone(profile: Profile) -> Iterator[Seen]:
+    bump = _hottest_bump(profile)
+    in_jvm = [
+        x for name in ("allocation", GC) if (x := profile.by_name.get(name)) and x.called_share >= MATTERS
+    ]
+    largest = max(in_jvm, key=lambda each: each.called_share, default=None)
+    if (bump and bump.op in profile.warm) or largest:
+        facts = Allocates(
+            0,
+            "allocation",
+            bump,
+            largest,
+            profile.trial.secondary.get(ALLOCATED),
+            site=bump and site_of(bump.op),
+        )
+        yield Seen(facts, lambda sample: _allocates(sample) or sample.owner.kind == "gc")
 
 
 def find(case: Case) -> Answers:
@@ -109,7 +177,13 @@ def find(case: Case) -> Answers:
         excess = max(found, key=lambda each: case.amount(each.side, each.shadows(case)[each.side]))
         allocated = _allocated(case.sides[excess.side].body_of[excess.most[0]], excess.most[0])
         facts = MoreBumps(
-            excess.side, "allocation", excess, allocated, site=excess.site, absent=excess.absent
+            excess.side,
+            "allocation",
+            excess,
+            allocated,
+            case.same_benchmark,
+            site=excess.site,
+            absent=excess.absent,
         )
     else:
         yield from (each for each in answers if isinstance(each, CannotTell) and len(sizes) < 2)

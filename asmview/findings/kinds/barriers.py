@@ -22,6 +22,7 @@ _BARRIERS = Overhead(
     "runs GC barriers",
     "runs longer or more GC barriers",
     "Each collector adds its own code, called a barrier, to stores or loads of references.",
+    "Store and load fewer references in hot code, or choose the collector with the cheaper barriers.",
 )
 
 

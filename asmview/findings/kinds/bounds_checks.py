@@ -17,6 +17,7 @@ _BOUNDS_CHECKS = Overhead(
     "checks array bounds",
     "has more bounds checks",
     "Java tests every index, unless the compiler can prove that it is inside the array.",
+    "Index the array with the loop's own int counter, and let the loop run to the array's length.",
     "check",
 )
 

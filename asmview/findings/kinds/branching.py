@@ -1,5 +1,6 @@
 """A conditional move against a jump that goes both ways, or a jump table against compares."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from asmview.code.body import Op
@@ -12,6 +13,7 @@ from asmview.findings.facts import (
     Evidence,
     Facts,
     Found,
+    Remedy,
     Words,
     cite,
     hottest,
@@ -29,6 +31,9 @@ _FEWEST_COMPARES = 3
 # A jump costs less than this many times as much only for being one more instruction, not for being missed.
 _MISPREDICTED = 1.5
 _MISSED = "That branch is most likely mispredicted, because it depends on the data."
+_NO_BRANCH = "Compute the result without an if, as with Math.max or a mask, or sort the data first."
+_PREDICTABLE = "If one outcome is rare, move its work into a method of its own, so that it stays a branch."
+_COMMONEST = "Test for the commonest case before the switch, or look the result up in an array."
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,16 @@ class MoveOrJump(Facts):
         if self.side != self.jumping:
             reason = "The branch is most likely predicted well, while the move waits for its comparison."
         evidence = [cite(1 - self.jumping, self.move), _cite_jump(self.jumping, self.jump, self.arms)]
-        return Words("; ".join(states[:: 1 if self.jumping else -1]), evidence, "It", reason)
+        return Words(
+            "; ".join(states[:: 1 if self.jumping else -1]),
+            evidence,
+            "It",
+            reason,
+            advice=_NO_BRANCH if self.side == self.jumping else _PREDICTABLE,
+        )
+
+    def remedies(self) -> Iterator[Remedy]:
+        yield Remedy(1 - self.jumping, ("-XX:ConditionalMoveLimit=0",))
 
 
 @dataclass(frozen=True)
@@ -61,7 +75,10 @@ class TableOrCompares(Facts):
         count = f"one of {counted(len(self.compares), 'jump')} that go both ways"
         evidence = [cite(self.tabled, self.jump), cite(1 - self.tabled, hottest(self.compares), count)]
         headline = f"A switch {contrast(self.tabled, 'jumps through a table', 'compares case by case')}"
-        return Words(headline, evidence, "The code around it", reason)
+        return Words(headline, evidence, "The code around it", reason, advice=_COMMONEST)
+
+    def remedies(self) -> Iterator[Remedy]:
+        yield Remedy(self.tabled, ("-XX:-UseJumpTables",))
 
 
 @dataclass(frozen=True)
@@ -76,7 +93,7 @@ class BothWays(Facts):
             cite(1 - self.side, self.steady, "only one arm runs"),
         ]
         headline = f"A branch {contrast(self.side, 'goes both ways', 'always goes the same way')}"
-        return Words(headline, evidence, "The loop", _MISSED)
+        return Words(headline, evidence, "The loop", _MISSED, advice=_NO_BRANCH)
 
 
 def _cite_jump(side: int, jump: Op, arms: tuple[float, float]) -> Evidence:

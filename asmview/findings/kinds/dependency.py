@@ -46,6 +46,13 @@ _CAUSES: dict[Link, tuple[str, str, str]] = {
     ),
 }
 
+_ADVICE: dict[Link, str] = {
+    "register": "Keep several partial results in variables of their own, and combine them after the loop.",
+    "memory": "Keep the running value in a local variable, and store it once after the loop.",
+    "address": "Keep the data in an array that is read in order, so that no load waits for another.",
+    "partial": "The source is not at fault. Try a newer JVM, or convert the values outside the loop.",
+}
+
 
 @dataclass(frozen=True)
 class LongerChain(Facts):
@@ -63,7 +70,13 @@ class LongerChain(Facts):
             note = f"a chain of {counted(len(steps), 'instruction')} for {description.trip}"
             evidence.append(cite(side, op, f"{note}; {len(telling)} {through}" if telling else note))
         headline = f"{letter(self.side)}'s loop carries a longer chain from trip to trip: {cause}"
-        return Words(headline, evidence, "The loop", f"That chain most likely sets its pace. {meaning}")
+        return Words(
+            headline,
+            evidence,
+            "The loop",
+            f"That chain most likely sets its pace. {meaning}",
+            advice=_ADVICE[self.link],
+        )
 
 
 def find(case: Case) -> Answers:

@@ -1,6 +1,7 @@
 """One side builds or unwinds exceptions, and the other returns a value or reuses an exception."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,6 +14,8 @@ from asmview.findings.facts import (
     CannotTell,
     Facts,
     Found,
+    Remedy,
+    Seen,
     Site,
     Words,
     cite,
@@ -24,6 +27,15 @@ _NOTABLE = 3.0  # percent of the samples
 _TIMES = 3  # the other side's cost
 _CONSTRUCTOR = re.compile(r"(?:Throwable|Exception|Error)::(?:<init>|fillInStackTrace)$")
 _CONSTANT = re.compile(r"'[\w/$]*(?:Exception|Error)'")
+_MADE_BY_THE_JVM = re.compile(
+    r"lang/(?:NullPointer|Arithmetic|ArrayIndexOutOfBounds|ArrayStore|ClassCast)Exception"
+)
+_NO_TRACES = Remedy(0, ("-XX:-StackTraceInThrowable",), ("c1", "c2", "jvmci"))
+_REASON = "For each exception the JVM walks the stack, which is far slower than returning a value."
+_ADVICE = (
+    "If this happens often, test for the case first, or return a value that stands for it. An exception that "
+    "has to stay is far cheaper without a stack trace, which Throwable's constructor can turn off."
+)
 
 
 @dataclass(frozen=True)
@@ -50,13 +62,44 @@ class Throws(Facts):
         if self.other_work and not self.preallocated:
             only_unwinds = self.builds and not BUILDS_EXCEPTION.search(self.other_work.name)
             instead = "only unwinds them" if only_unwinds else "spends far less on that"
-        reason = "For each exception the JVM walks the stack, which is far slower than returning a value."
         return Words(
             f"{this} {does}, and {letter(other)} {instead}",
             evidence,
             "With the JVM's work for them, that",
-            reason,
+            _REASON,
+            advice=_ADVICE,
         )
+
+    def remedies(self) -> Iterator[Remedy]:
+        if self.preallocated and _MADE_BY_THE_JVM.search(
+            str(self.preallocated.instruction.comment.relocations)
+        ):
+            yield Remedy(1 - self.side, ("-XX:-OmitStackTraceInFastThrow",))
+        yield from [_NO_TRACES._replace(side=self.side)] if self.builds else []
+
+
+@dataclass(frozen=True)
+class ThrowsOften(Facts):
+    builds: bool
+    work: Routine
+
+    def words(self) -> Words:
+        headline = "Exceptions are " + (
+            "built with their stack traces" if self.builds else "unwound by the JVM"
+        )
+        return Words(headline, cite_routine(0, self.work), "The JVM's work for them", _REASON, advice=_ADVICE)
+
+    def remedies(self) -> Iterator[Remedy]:
+        yield from [_NO_TRACES] if self.builds else []
+
+
+def find_alone(profile: Profile) -> Iterator[Seen]:
+    for pattern in (BUILDS_EXCEPTION, UNWINDS):
+        share = sum(sample.share for sample in profile.parts if _is_in(pattern, sample))
+        if share >= _NOTABLE and (work := _routine(profile, pattern)):
+            yield Seen(
+                ThrowsOften(0, None, pattern is BUILDS_EXCEPTION, work, site=_site(profile)), _is_consequence
+            )
 
 
 def find(case: Case) -> Answers:

@@ -28,6 +28,7 @@ from asmview.units import listed, percent
 _TIMES = 3
 _NOTABLE = 0.1  # of the gap
 _MOST_GROUPS = 3
+_ADVICE = "Do that work once and keep its result, or do without it. show --routine NAME says who calls it."
 _MECHANISMS = {
     "method handles": r"java\.lang\.invoke\.|^MethodHandle::",
     "reflection": r"java\.lang\.reflect\.|jdk\.internal\.reflect\.",
@@ -58,7 +59,7 @@ class Unshown(Facts):
                 else cite_routine(self.side, largest)
             )
         headline = f"{letter(self.side)} spends time in {names}, which {letter(1 - self.side)} does not show"
-        return Words(headline, evidence, "Code that only one side shows")
+        return Words(headline, evidence, "Code that only one side shows", advice=_ADVICE)
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ class Longer(Facts):
             evidence,
             "It",
             "Most likely it is called more often there, or has more to do in each call.",
+            advice=_ADVICE,
         )
 
 

@@ -38,8 +38,9 @@ class OtherCode(Facts):
 
     def words(self) -> Words:
         makers = contrast(0, *(maker.value for maker in self.makers))
+        advice = "The source is not at fault. Call it less often, or use the JVM with the faster version."
         evidence = [cite_home(side, self.routine, home) for side, home in enumerate(self.homes)]
-        return Words(f"{describe(self.routine)} is a call to {makers}", evidence)
+        return Words(f"{describe(self.routine)} is a call to {makers}", evidence, advice=advice)
 
 
 def find(case: Case) -> Answers:

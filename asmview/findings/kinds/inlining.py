@@ -7,25 +7,31 @@ from functools import partial
 
 from asmview.code.body import Op
 from asmview.code.catalogue import describe
-from asmview.code.names import UNKNOWN, method_part
+from asmview.code.names import UNKNOWN, is_jdk, method_part
 from asmview.compare.sides import SIDES, contrast, letter
 from asmview.findings.call_sites import (
     Change,
     Dispatch,
     changes_of,
     dispatch_of,
+    dispatches_in,
+    is_small,
+    receivers_of,
     refusal_of,
     refusal_words,
     small_callees,
     virtual_calls,
 )
 from asmview.findings.case import Case, Tests, either, on_both, places_of
+from asmview.findings.experiment import compile_commands
 from asmview.findings.facts import (
     Answers,
     CannotTell,
     Evidence,
     Facts,
     Found,
+    Remedy,
+    Seen,
     Site,
     Words,
     cite,
@@ -39,14 +45,35 @@ from asmview.findings.facts import (
 )
 from asmview.findings.search import LEAST_PART
 from asmview.model.code import Frame
+from asmview.model.jit import VIRTUAL
 from asmview.profile.costs import MATTERS
 from asmview.profile.places import recursive_calls
-from asmview.profile.results import Proof, Routine, Sample
+from asmview.profile.results import Decided, Profile, Proof, Routine, Sample
 from asmview.units import counted, listed
 
 _MOST_PROOFS = 4
 _MOST = 0.5  # of the gap
 _NOTABLE = 10.0  # percent of the samples
+_DEFAULT_DEPTH, _MORE_LEVELS = 15, 3
+_SMALLER = (
+    "Unless it is kept from being inlined on purpose, make it smaller: move its rare paths into a "
+    "method of their own."
+)
+_ONE_CLASS = (
+    "Give each class a call site of its own: group the objects by class, or test for the commonest first."
+)
+_LOOP = "Turn the recursion into a loop."
+_ADVICE = {
+    "hot method too big": (
+        "Move the method's rare paths into a method of their own, so that the rest fits the limit."
+    ),
+    "inlining too deep": "Take some layers out of this chain of calls, or move the loop further down in it.",
+    "recursive inlining is too deep": _LOOP,
+    "disallowed by CompileCommand": (
+        "Drop the dontinline command or @CompilerControl, unless you mean to measure a call."
+    ),
+    VIRTUAL: _ONE_CLASS,
+}
 
 
 @dataclass(frozen=True)
@@ -84,7 +111,31 @@ class Called(Facts):
         why = refusal_words(self.refusal, "it" if one or self.dispatch else names[0])
         why = why or "Graal does not log why." * self.by_graal
         reason = f"{why} {reason}".strip()
-        return Words(f"{what} {'is' if one else 'are'} {states}", list(self._evidence()), subject, reason)
+        return Words(
+            f"{what} {'is' if one else 'are'} {states}",
+            list(self._evidence()),
+            subject,
+            reason,
+            advice=self._advice(),
+        )
+
+    def _advice(self) -> str:
+        if self.changes[0].called.kind != "java":
+            return (
+                "No change to the source makes this JVM inline it. Use it less often, or use the other JVM."
+            )
+        return _ONE_CLASS if self.dispatch else _advice(self.refusal)
+
+    @property
+    def routines(self) -> list[str | None]:
+        return [change.called.name for change in self.changes]
+
+    def remedies(self) -> Iterator[Remedy]:
+        names = [change.called.name for change in self.changes if change.called.kind == "java"]
+        if names and not self.dispatch:
+            yield from _forcing(self.side, names, self.refusal, self.changes[0].called)
+        if flags := compile_commands("dontinline", names):
+            yield Remedy(1 - self.side, flags, ("c2", "jvmci"), is_global=False)
 
     def _evidence(self) -> Iterator[Evidence]:
         side, first = self.side, self.changes[0].called
@@ -118,7 +169,9 @@ class Megamorphic(Facts):
         evidence.append(cite(1 - side, self.other, f"no call to {method} on the hot paths"))
         headline = f"{method} is a virtual call in {letter(side)}, and {letter(1 - side)} makes no call there"
         reason = f"{_megamorphic_words(self.dispatch, side)} {refusal_words(self.refusal)}".strip()
-        return Words(headline, evidence, "With the lookup and every receiver, the call", reason)
+        return Words(
+            headline, evidence, "With the lookup and every receiver, the call", reason, advice=_ONE_CLASS
+        )
 
 
 @dataclass(frozen=True)
@@ -136,7 +189,16 @@ class OnlyCall(Facts):
         evidence += [cite_decision(side, self.refusal.decision)] if self.refusal else []
         evidence.append(cite(other, self.other, "no call on the hot paths of this loop"))
         headline = f"{letter(side)}'s loop calls {self.callee.name}, and {letter(other)}'s makes no call"
-        return Words(headline, evidence, "With the loop around it, the call", refusal_words(self.refusal))
+        return Words(
+            headline,
+            evidence,
+            "With the loop around it, the call",
+            refusal_words(self.refusal),
+            advice=_advice(self.refusal),
+        )
+
+    def remedies(self) -> Iterator[Remedy]:
+        return _forcing(self.side, [self.callee.name], self.refusal, self.callee)
 
 
 @dataclass(frozen=True)
@@ -151,7 +213,118 @@ class Shallower(Facts):
         ]
         reason = f"The levels between two calls are inlined, so {letter(self.side)} needs more calls."
         reason = f"{reason} {refusal_words(self.refusal, 'the next')}".strip()
-        return Words(f"Each call of the recursive {self.routine} covers {levels}", evidence, "It", reason)
+        return Words(
+            f"Each call of the recursive {self.routine} covers {levels}", evidence, "It", reason, advice=_LOOP
+        )
+
+    def remedies(self) -> Iterator[Remedy]:
+        yield Remedy(self.side, (f"-XX:MaxRecursiveInlineLevel={self.calls[1 - self.side][0] - 1}",))
+
+
+@dataclass(frozen=True)
+class NotInlined(Facts):
+    callee: Routine
+    call: Op
+    by_graal: bool
+    is_recursive: bool
+
+    def words(self) -> Words:
+        evidence = [
+            cite(0, self.call, f"the call to {method_part(self.callee.name)}"),
+            *cite_routine(0, self.callee),
+        ]
+        evidence += [cite_decision(0, self.refusal.decision)] if self.refusal else []
+        unknown = "Graal does not log why." if self.by_graal else "asmview record gets the JIT's reason."
+        reason = (
+            "So little of it runs that the call is much of its cost. "
+            f"{refusal_words(self.refusal) or unknown}"
+        )
+        does = "calls itself often" if self.is_recursive else "is called often, and is not inlined"
+        return Words(
+            f"{self.callee.name} {does}",
+            evidence,
+            "It",
+            reason,
+            advice=_LOOP if self.is_recursive else _advice(self.refusal),
+        )
+
+    def remedies(self) -> Iterator[Remedy]:
+        if self.is_recursive and not self.refusal:
+            return iter([Remedy(0, (f"-XX:MaxRecursiveInlineLevel={1 + _MORE_LEVELS}",))])
+        return _forcing(0, [self.callee.name], self.refusal, self.callee)
+
+
+@dataclass(frozen=True)
+class ManyReceivers(Facts):
+    dispatch: Dispatch
+
+    def words(self) -> Words:
+        method, call, stub, receivers = self.dispatch
+        evidence = [cite(0, call, f"the call to {method}")] if call else []
+        evidence += [
+            x for each in filter(None, [stub, *receivers[:_MOST_PROOFS]]) for x in cite_routine(0, each)
+        ]
+        reason = (
+            "A JIT inlines only a few classes at one call, and C2 only two. Beyond that it has to "
+            "look up the target."
+        )
+        reason += (
+            f" This one goes to {self.refusal.reason.receiver_words}."
+            if self.refusal and self.refusal.reason.receivers
+            else ""
+        )
+        headline = f"The call to {method} reaches too many classes to be inlined"
+        return Words(headline, evidence, "With every receiver, the lookup", reason, advice=_ONE_CLASS)
+
+
+def _advice(refusal: Decided | None) -> str:
+    return _ADVICE.get(refusal.reason.text if refusal else "", _SMALLER)
+
+
+def _forcing(side: int, names: list[str], refusal: Decided | None, callee: Routine) -> Iterator[Remedy]:
+    """The inline command overrules a limit of size, but not one of depth, nor a dontinline."""
+    reason, depth = refusal.reason if refusal else None, len(callee.call.frames) if callee.call else 0
+    if (reason.flag == "MaxInlineLevel") if reason else depth > _DEFAULT_DEPTH:
+        yield Remedy(side, (f"-XX:MaxInlineLevel={2 * ((reason and reason.limit) or _DEFAULT_DEPTH)}",))
+    elif reason and reason.flag == "MaxRecursiveInlineLevel":
+        yield Remedy(side, (f"-XX:MaxRecursiveInlineLevel={(reason.limit or 1) + _MORE_LEVELS}",))
+    elif (not reason or reason.flag) and (flags := compile_commands("inline", names)):
+        yield Remedy(side, flags, is_global=False)
+
+
+def find_alone(profile: Profile) -> Iterator[Seen]:
+    for dispatch in dispatches_in(profile):
+        # Where the receivers do much work, neither the lookup nor the call matters.
+        lookup, receivers = dispatch.stub.called_share if dispatch.stub else 0, dispatch.receivers
+        if lookup >= _NOTABLE or (len(receivers) > 2 and all(is_small(profile, x) for x in receivers)):
+            name, site = receivers[0].name if receivers else None, dispatch.call and site_of(dispatch.call)
+            refusal = refusal_of(profile, receivers[0]) if receivers else None
+            yield Seen(
+                ManyReceivers(0, name, dispatch, site=site, refusal=refusal),
+                partial(_is_dispatched, dispatch),
+            )
+    for callee in small_callees(profile):
+        refusal, is_recursive = refusal_of(profile, callee), callee.name in recursive_calls(profile)
+        is_virtual = len(receivers_of(profile, method_part(callee.name))) > 1 or (
+            refusal and refusal.reason.text == VIRTUAL
+        )
+        if (call := callee.call) and not is_jdk(callee.name) and not is_virtual:
+            site = Site(call.site.method, call.site.line) if call.site else None
+            facts = NotInlined(
+                0,
+                callee.name,
+                callee,
+                call.op,
+                profile.compiler == "jvmci",
+                is_recursive,
+                site=site,
+                refusal=refusal,
+            )
+            yield Seen(facts, partial(_is_own, callee.name))
+
+
+def _is_own(name: str, sample: Sample) -> bool:
+    return sample.owner.name == name
 
 
 def _megamorphic_words(dispatch: Dispatch, side: int) -> str:

@@ -1,11 +1,12 @@
 """A special instruction or a stub on one side, and the method's Java body on the other."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 from asmview.code.body import Op
-from asmview.code.intrinsics import INTRINSICS, Intrinsic
+from asmview.code.intrinsics import ID_OF, INTRINSICS, Intrinsic
 from asmview.code.names import is_jdk, method_part
 from asmview.compare.sides import contrast
 from asmview.findings.case import Case, either, on_both
@@ -13,6 +14,7 @@ from asmview.findings.facts import (
     Answers,
     Facts,
     Found,
+    Remedy,
     Words,
     cite,
     cite_routine,
@@ -42,8 +44,17 @@ class JavaBody(Facts):
             else f"the JVM's {replacement.name} stub"
         )
         reason = "The JVM can replace this method with hand-written code, which is called an intrinsic."
+        advice = (
+            "Nothing in the source is wrong. Use a JVM and a CPU that have this intrinsic, and no "
+            "flag against it."
+        )
         headline = f"{self.routine} {contrast(self.side, 'runs as Java code', f'is replaced by {what}')}"
-        return Words(headline, evidence, "It", reason)
+        return Words(headline, evidence, "It", reason, advice=advice)
+
+    def remedies(self) -> Iterator[Remedy]:
+        if name := ID_OF.get(self.routine):
+            flags = "-XX:+UnlockDiagnosticVMOptions", f"-XX:DisableIntrinsic={name}"
+            yield Remedy(1 - self.side, flags, is_global=False)
 
 
 def find(case: Case) -> Answers:

@@ -1,6 +1,8 @@
 """Monitors, atomic instructions and fences."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from asmview.code.body import Op
@@ -13,11 +15,15 @@ from asmview.findings.facts import (
     CannotTell,
     Facts,
     Found,
+    Remedy,
+    Seen,
     Words,
+    cite,
     cite_routine,
+    site_of,
 )
 from asmview.profile.heat import heat
-from asmview.profile.results import Routine
+from asmview.profile.results import Profile, Routine, Sample
 from asmview.profile.warmth import WARM
 
 Sort = Literal["monitor", "atomic", "fence"]
@@ -39,16 +45,60 @@ _WORDS: dict[Sort, tuple[str, str, str]] = {
         "A store to a volatile field needs one, and it waits for all earlier stores.",
     ),
 }
+_ADVICE: dict[Sort, str] = {
+    "monitor": (
+        "Synchronize once around the loop, or use a class without locks where only one thread has the object."
+    ),
+    "atomic": (
+        "Sum up in a local variable and update the shared one once. For a counter of many threads, "
+        "use LongAdder."
+    ),
+    "fence": "Write the volatile field less often, or use a VarHandle's setRelease if that order is enough.",
+}
+_CONTENDING = "Threads are most likely contending for a synchronized block."
+_LESS_SHARING = "Hold the lock for a shorter time, or give each thread data of its own."
 
 
 @dataclass(frozen=True)
 class Synchronises(Facts):
     excess: Excess
     sort: Sort
+    is_same_source: bool  # Then it is the other side's compiler that has done away with some.
 
     def words(self) -> Words:
         has, has_more, reason = _WORDS[self.sort]
-        return Words(self.excess.headline(has, has_more), self.excess.evidence(), "That", reason)
+        return Words(
+            self.excess.headline(has, has_more),
+            self.excess.evidence(),
+            "That",
+            reason,
+            advice=_ADVICE[self.sort],
+        )
+
+    def remedies(self) -> Iterator[Remedy]:
+        yield from (
+            [Remedy(1 - self.side, ("-XX:-EliminateLocks",))]
+            if self.sort == "monitor" and self.is_same_source
+            else []
+        )
+
+
+@dataclass(frozen=True)
+class SynchronisesAlone(Facts):
+    sort: Sort
+    proof: Op | Routine  # the latter where threads wait in the JVM
+
+    def words(self) -> Words:
+        (has, _, reason), proof = _WORDS[self.sort], self.proof
+        if isinstance(proof, Routine):
+            return Words(
+                "Threads wait in the JVM for a monitor",
+                cite_routine(0, proof),
+                "That",
+                _CONTENDING,
+                advice=_LESS_SHARING,
+            )
+        return Words(f"The hot code {has}", [cite(0, proof)], "That", reason, advice=_ADVICE[self.sort])
 
 
 @dataclass(frozen=True)
@@ -60,9 +110,25 @@ class Contends(Facts):
         this, other = letter(self.side), letter(1 - self.side)
         headline = f"{this} spends far longer than {other} in the JVM's code for monitors"
         evidence = [*cite_routine(self.side, self.monitor), *cite_routine(1 - self.side, self.other)]
-        return Words(
-            headline, evidence, "That", "Threads are most likely contending for a synchronized block."
-        )
+        return Words(headline, evidence, "That", _CONTENDING, advice=_LESS_SHARING)
+
+
+def _sort_of(profile: Profile, op: Op) -> Sort:
+    return "monitor" if takes_monitor(profile.body_of[op], op) else "fence" if op.effect.fence else "atomic"
+
+
+def find_alone(profile: Profile) -> Iterator[Seen]:
+    ops = [op for op in profile.warm if op.effect.atomic and op.category == "locks"]
+    test, monitor = partial(_is_locking, profile.shadow(ops)), profile.by_name.get("monitor")
+    if monitor and monitor.called_share >= _CONTENDED:
+        yield Seen(SynchronisesAlone(0, "monitor", "monitor", monitor, likely=True), test)
+    elif ops:
+        op = max(ops, key=lambda op: (heat(profile.shadow([op])), -op.line))
+        yield Seen(SynchronisesAlone(0, None, _sort_of(profile, op), op, site=site_of(op)), test)
+
+
+def _is_locking(near: set[Op], sample: Sample) -> bool:
+    return sample.op in near or sample.category == "locks" or sample.owner.name == "monitor"
 
 
 def find(case: Case) -> Answers:
@@ -78,12 +144,13 @@ def find(case: Case) -> Answers:
         if isinstance(excess, CannotTell):
             yield excess
             continue
-        op = excess.most[0]
-        is_monitor = takes_monitor(case.sides[excess.side].body_of[op], op)
-        sort: Sort = "monitor" if is_monitor else "fence" if op.effect.fence else "atomic"
+        sort = _sort_of(case.sides[excess.side], excess.most[0])
         tests = case.with_consequences(excess.match, excess.side, either(excess.shadows(case), in_jvm))
         yield Found(
-            Synchronises(excess.side, None, excess, sort, site=excess.site, absent=excess.absent), tests
+            Synchronises(
+                excess.side, None, excess, sort, case.same_benchmark, site=excess.site, absent=excess.absent
+            ),
+            tests,
         )
     for side in (0, 1):
         slow, fast = case.sides[side], case.sides[1 - side]

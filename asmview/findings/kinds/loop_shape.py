@@ -1,5 +1,6 @@
 """More instructions for each element: less unrolling, less hoisting, or simply more to do."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from asmview.code.body import Op
@@ -13,6 +14,7 @@ from asmview.findings.facts import (
     Evidence,
     Facts,
     Found,
+    Remedy,
     Words,
     cite,
     hottest,
@@ -30,6 +32,11 @@ _DOMINANT = 50.0  # percent of the samples
 _LOOP_CONTROL = 3  # instructions: a step, a test and a jump
 _INNER = 0.2  # of a loop's samples
 _DETAILS = ("load", "store", "stack access", "call")
+_SIMPLER = (
+    "Help the compiler to unroll and to hoist: count with an int, and copy the fields that the loop reads "
+    "into local variables before it."
+)
+_LOOK = "See what the extra instructions are for, with diff --asm, and do less of that for each operation."
 
 
 @dataclass(frozen=True)
@@ -55,8 +62,16 @@ class LongerTrip(Facts):
             against = listed([f"{counts[x][other]:.3g}" for x in more])
             reasons.append(f"For each {unit}, {letter(side)} has {has}, where {letter(other)} has {against}.")
         return Words(
-            headline, list(map(_cite_trip, (0, 1), self.descriptions)), "The loop", " ".join(reasons)
+            headline,
+            list(map(_cite_trip, (0, 1), self.descriptions)),
+            "The loop",
+            " ".join(reasons),
+            advice=_SIMPLER,
         )
+
+    def remedies(self) -> Iterator[Remedy]:
+        slow, fast = (self.descriptions[at].elements or 1 for at in (self.side, 1 - self.side))
+        yield from [Remedy(1 - self.side, ("-XX:LoopUnrollLimit=0",))] if slow == 1 < fast else []
 
 
 @dataclass(frozen=True)
@@ -68,7 +83,7 @@ class LongerPath(Facts):
         evidence = [
             cite(side, hottest(ops), f"the hottest of {len(ops)}") for side, ops in enumerate(self.ops)
         ]
-        return Words(f"Outside loops, the hot paths have {lengths}", evidence, "That code")
+        return Words(f"Outside loops, the hot paths have {lengths}", evidence, "That code", advice=_LOOK)
 
 
 @dataclass(frozen=True)
@@ -83,6 +98,7 @@ class OnlyLoop(Facts):
             f"{letter(self.side)} spends its time in a loop, and {letter(1 - self.side)}'s hot code has none",
             evidence,
             "The Java code",
+            advice=_LOOK,
         )
 
 
@@ -97,7 +113,13 @@ class InnerLoop(Facts):
         evidence = [cite(self.side, self.inner, note), _cite_trip(1 - self.side, self.straight)]
         headline = f"Each trip of the loop {contrast(self.side, 'runs an inner loop', 'is straight code')}"
         reason = "A short inner loop spends much of its time on starting and ending, unless it is unrolled."
-        return Words(headline, evidence, "The loop", reason)
+        return Words(
+            headline,
+            evidence,
+            "The loop",
+            reason,
+            advice="Give the inner loop a constant length, or write it out.",
+        )
 
 
 def find(case: Case) -> Answers:

@@ -18,6 +18,7 @@ _NULL_CHECKS = Overhead(
     "tests references for null",
     "has more null checks",
     "The compiler can usually leave these tests to the hardware, or prove them needless.",
+    "Test for null once before the loop, or use an empty object in place of null.",
     "check",
 )
 

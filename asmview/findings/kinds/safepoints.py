@@ -14,6 +14,7 @@ _SAFEPOINTS = Overhead(
     "polls for safepoints",
     "polls for safepoints more often",
     "A poll lets the JVM stop the thread. A simple loop with an int counter needs none on most trips.",
+    "Count the loop with an int, in constant steps, and keep calls out of it.",
     "poll",
     # Outside loops, they are JMH's own and those of returns.
     in_loops_only=True,

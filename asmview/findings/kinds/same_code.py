@@ -30,6 +30,10 @@ _TRIFLING = 0.1
 _NANOSECONDS_EACH = 0.35  # a generous cycle, for each such instruction that runs once in an operation
 _SAME_CHAIN = 1.25
 _AFTER_ATOMICS = 0.5  # of the samples
+_ADVICE = (
+    "Leave this code as it is. If the data differs, change its size, order or layout, or how "
+    "threads share it."
+)
 
 Hint = Literal["contention", "mispredictions", "cache misses", "denormals"]
 _HINTS: dict[Hint, str] = {
@@ -60,7 +64,11 @@ class SameCode(Facts):
             for side, ops in enumerate(place.description.ops for place in self.places)
         ]
         return Words(
-            f"The hot code has {nearly}the same instructions in A and B", evidence, "That code", reason
+            f"The hot code has {nearly}the same instructions in A and B",
+            evidence,
+            "That code",
+            reason,
+            advice=_ADVICE,
         )
 
 

@@ -1,6 +1,7 @@
 """A division, a search or another instruction that takes tens of cycles."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,11 +14,15 @@ from asmview.findings.facts import (
     CannotTell,
     Facts,
     Found,
+    Seen,
     Words,
     cite,
     hottest,
+    site_of,
 )
 from asmview.isa.timing import slow_name
+from asmview.profile.heat import heat
+from asmview.profile.results import Profile, Sample
 
 # What a compiler does in place of a division by a constant, in the order in which they tell.
 _INSTEAD = (
@@ -25,6 +30,16 @@ _INSTEAD = (
     ("masks bits instead", r"v?p?and\w?"),
     ("shifts instead", r"s[ah]rx?|[al]sr|vpsr\w+"),
 )
+_REASON = "That one instruction takes as long as dozens of simple ones."
+_ADVICE = {
+    "integer division": (
+        "Make the divisor a constant, such as a static final field, or mask with a power of two."
+    ),
+    "division": "Divide once outside the loop and multiply by the reciprocal, if the last digit may differ.",
+    "square root": "Compare the squares where only their order matters.",
+    "scas": "Test against a class instead of an interface, or call a method instead of testing the type.",
+    "gather": "Lay the data out so that the loop reads it in order.",
+}
 
 
 @dataclass(frozen=True)
@@ -41,10 +56,34 @@ class Slow(Facts):
         if self.instead:
             headline = f"{letter(self.side)} runs {self.name}, and {letter(1 - self.side)} {self.instead[0]}"
             evidence[1:] = [cite(1 - self.side, self.instead[1])]
-        reason = "That one instruction takes as long as dozens of simple ones."
-        if self.name == "an integer division":
-            reason += " A compiler can avoid it where the divisor is a constant."
-        return Words(headline, evidence, "That", reason)
+        return Words(headline, evidence, "That", _REASON, advice=_advice(self.name))
+
+
+@dataclass(frozen=True)
+class SlowAlone(Facts):
+    op: Op
+    name: str
+
+    def words(self) -> Words:
+        headline = f"The hot code runs {self.name}"
+        return Words(
+            headline, [cite(0, self.op)], "With the next instructions, it", _REASON, advice=_advice(self.name)
+        )
+
+
+def _advice(name: str) -> str:
+    return next(text for word, text in _ADVICE.items() if word in name)
+
+
+def find_alone(profile: Profile) -> Iterator[Seen]:
+    for name in sorted({name for op in profile.warm if (name := slow_name(op.effect.op))}):
+        ops = [op for op in profile.warm if _is_named(name, op)]
+        op = max(ops, key=lambda op: (heat(profile.shadow([op])), -op.line))
+        yield Seen(SlowAlone(0, None, op, name, site=site_of(op)), partial(_is_on, profile.shadow(ops)))
+
+
+def _is_on(ops: set[Op], sample: Sample) -> bool:
+    return sample.op in ops
 
 
 def find(case: Case) -> Answers:

@@ -18,6 +18,7 @@ _SPILLS = Overhead(
     "keeps values on the stack",
     "keeps more values on the stack",
     "Values that do not fit into registers, or have to outlive a call, are stored and loaded again.",
+    "Keep fewer values in use at once: split the loop, or move calls out of it.",
 )
 
 

@@ -1,5 +1,6 @@
 """Hot code that one side has not compiled with its best compiler."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from asmview.code.names import symbol_of
@@ -11,15 +12,20 @@ from asmview.findings.facts import (
     Evidence,
     Facts,
     Found,
+    Seen,
     Words,
 )
 from asmview.model.code import Row
 from asmview.profile.passes import compiler_name
-from asmview.profile.problems import TROUBLING
-from asmview.profile.results import Sample
+from asmview.profile.problems import TROUBLING, limiting_flag
+from asmview.profile.results import Profile, Sample
 from asmview.profile.shares import rows_of
 
 _MOST = 2 / 3
+_ADVICE = (
+    "Warm up longer with -wi 10. If that does not help, look for a flag that holds the compiler back, "
+    "or for a method that is too large to compile and has to be split."
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,30 @@ class LowTier(Facts):
         above = f"compiled by {compiler_name(symbol_of(self.fast).compiler or '')}"
         evidence = [_cite(self.side, self.slow), _cite(1 - self.side, self.fast)]
         subject = "It" if self.routine else "Java code" if self.nearly_all else "The interpreter"
-        return Words(f"{what} is {contrast(self.side, below, above)}", evidence, subject)
+        return Words(f"{what} is {contrast(self.side, below, above)}", evidence, subject, advice=_ADVICE)
+
+
+@dataclass(frozen=True)
+class NotOptimised(Facts):
+    row: Row
+    flag: str | None  # that holds the compiler back
+
+    def words(self) -> Words:
+        headline = f"Hot code is {'compiled by C1' if self.row.tier else 'interpreted'}, and not optimised"
+        reason = "So the score says little about code that has run for long."
+        return Words(
+            headline,
+            [_cite(0, self.row)],
+            "Such code",
+            reason,
+            advice=f"Drop {self.flag}." if self.flag else _ADVICE,
+        )
+
+
+def find_alone(profile: Profile) -> Iterator[Seen]:
+    if rows := [row for row in rows_of(profile.report) if symbol_of(row).is_low_tier]:
+        row = max(rows, key=lambda row: (bool(row.line), row.share or 0))
+        yield Seen(NotOptimised(0, None, row, limiting_flag(profile.trial)), _is_low)
 
 
 def find(case: Case) -> Answers:

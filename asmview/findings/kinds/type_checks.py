@@ -20,6 +20,7 @@ _TYPE_CHECKS = Overhead(
     "tests the classes of objects",
     "has more class checks",
     "Casts, instanceof, stores into arrays of objects and inlined virtual calls need these tests.",
+    "Give the variables and arrays their exact class, so that no cast or instanceof is needed.",
     "check",
 )
 

@@ -1,6 +1,6 @@
 """A loop that is vectorised on one side only, or to another width."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from asmview.code.body import Op
@@ -15,6 +15,7 @@ from asmview.findings.facts import (
     CannotTell,
     Facts,
     Found,
+    Remedy,
     Words,
     cite,
     hottest,
@@ -43,7 +44,12 @@ class Narrower(Facts):
             [cite(side, op, _shape(loop)) for side, (op, loop) in enumerate(self.proofs)],
             self.subject,
             "One vector instruction works on several elements at once.",
+            advice="Keep the loop simple enough to vectorise: an int counter, arrays read in order, and no "
+            "calls or branches. The Vector API does not depend on the compiler's choice.",
         )
+
+    def remedies(self) -> Iterator[Remedy]:
+        yield from [] if self.widths[self.side] else [Remedy(1 - self.side, ("-XX:-UseSuperWord",))]
 
 
 def find(case: Case) -> Answers:

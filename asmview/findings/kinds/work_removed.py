@@ -1,5 +1,6 @@
 """One side has folded or dropped the work: a loop, or all of it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,13 +12,14 @@ from asmview.findings.facts import (
     Answers,
     Facts,
     Found,
+    Seen,
     Words,
     cite,
     hottest,
     site_in,
     site_of,
 )
-from asmview.profile.places import outside, runs_once
+from asmview.profile.places import is_printed, outside, runs_once
 from asmview.profile.results import Profile
 from asmview.units import counted
 
@@ -27,6 +29,11 @@ _TIMES_WITH_NOTHING_LEFT = 1.5
 _TIMES_WITHOUT_LOOP = 10
 # The instructions of a loop that makes many trips are at least this many times as hot as those around it.
 _DENSER = 3
+_MOSTLY_JAVA, _ALL_PRINTED = 0.8, 0.95
+_ADVICE = (
+    "Return the result or pass it to Blackhole.consume, and take the inputs from fields of a @State class "
+    "that are not final."
+)
 
 
 @dataclass(frozen=True)
@@ -64,7 +71,38 @@ class Removed(Facts):
             [cite(self.side, self.work, own), cite(1 - self.side, self.left, note)],
             "The work",
             reason,
+            advice=f"If {other} is meant to do the work, it has to be kept from the compiler. {_ADVICE}",
         )
+
+
+@dataclass(frozen=True)
+class MeasuresNothing(Facts):
+    done: Op
+    length: int
+
+    def words(self) -> Words:
+        return Words(
+            "This benchmark measures nothing: only JMH's own loop runs",
+            [
+                cite(
+                    0,
+                    self.done,
+                    f"JMH's test for the end of the iteration, among {counted(self.length, 'instruction')}",
+                )
+            ],
+            "That loop",
+            "Any work was dropped because nothing uses its result, or was folded into a constant.",
+            advice=f"{_ADVICE} Only a baseline that is meant to be empty can stay as it is.",
+        )
+
+
+def find_alone(profile: Profile) -> Iterator[Seen]:
+    ops, java = outside(profile, []).description.ops, sum(x.share for x in profile.parts if is_java(x))
+    own = sum(x.share for x in profile.parts if not x.owner.background and x.owner.kind != "kernel")
+    done = next((op for op in ops if loads_is_done(profile.body_of[op], op)), None)
+    is_all_seen = is_printed(profile, _ALL_PRINTED) and java >= _MOSTLY_JAVA * own and not profile.places
+    if done and is_all_seen and _is_whole_loop(profile, done) and not _work(profile):
+        yield Seen(MeasuresNothing(0, None, done, len(ops)), is_java)
 
 
 def find(case: Case) -> Answers:
@@ -72,7 +110,7 @@ def find(case: Case) -> Answers:
     for side in () if case.unmeasured else (0, 1):
         slow, fast = case.sides[side], case.sides[1 - side]
         java = case.whole(1 - side, is_java)
-        if not case.is_printed(1 - side) or java < 0.8 * case.whole(
+        if not case.is_printed(1 - side) or java < _MOSTLY_JAVA * case.whole(
             1 - side, lambda x: not x.owner.background and x.owner.kind != "kernel"
         ):
             continue
@@ -128,7 +166,8 @@ def _work(side: Profile) -> list[Op]:
     return [
         op
         for op in ops
-        if op.category not in ("harness", "safepoint polls", "calls")
+        if op.category not in ("harness", "safepoint polls")
+        and (op.category != "calls" or op.callee)
         and not is_plumbing(op)
         and not _is_blackhole(op)
     ]

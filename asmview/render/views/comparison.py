@@ -5,25 +5,23 @@ from collections.abc import Iterator
 from asmview.code.body import Op
 from asmview.compare.sides import SIDES
 from asmview.findings.comparison import Comparison
-from asmview.findings.facts import Evidence
 from asmview.profile.costs import time_of
 from asmview.profile.heat import HotBody
 from asmview.render.document import (
     Block,
     Bullets,
     Cell,
-    Claim,
     Code,
     Column,
     FlameGraph,
-    Key,
     Paragraph,
     ScoreChart,
     Table,
     Tone,
     Waterfall,
 )
-from asmview.render.views.code import listing, op_key, side_by_side
+from asmview.render.views.claims import body_of, claims_of
+from asmview.render.views.code import listing, side_by_side
 from asmview.render.views.common import (
     Options,
     compiler_of,
@@ -103,10 +101,7 @@ def option_blocks(comparison: Comparison) -> Iterator[Block]:
 def answer_blocks(comparison: Comparison) -> Iterator[Block]:
     explanation = " ".join(filter(None, [comparison.location, comparison.explanation]))
     outlook: list[Block] = [Paragraph(explanation)] if explanation else []
-    claims: list[Block] = [
-        Claim(number, finding, [_keys(comparison, each) for each in finding.evidence])
-        for number, finding in enumerate(comparison.leading, 1)
-    ]
+    claims: list[Block] = [*claims_of(comparison.leading, comparison.sides)]
     yield from (Paragraph(warning, "not comparable", "warning") for warning in comparison.warnings)
     # A doubt about the gap comes before its causes, and what they leave open comes after.
     yield from claims + outlook if comparison.score.significant else outlook + claims
@@ -121,7 +116,7 @@ def detail_blocks(comparison: Comparison, options: Options) -> Iterator[Block]:
         yield from routines_table(comparison)
     yield from secondary_pairs_table(comparison.sides.a.trial, comparison.sides.b.trial, comparison.secondary)
     evidence = (each for finding in comparison.leading for each in finding.evidence)
-    proofs = [(str(x.side), _body(comparison, x), x.op) for x in evidence if x.op]
+    proofs = [(str(x.side), body_of(comparison.sides, x), x.op) for x in evidence if x.op]
     if options.asm or options.page:
         yield from _code(comparison, {op for _, _, op in proofs}, options)
     elif options.excerpts:
@@ -139,21 +134,6 @@ def problem_blocks(comparison: Comparison, with_notes: bool = True) -> Iterator[
                 f"{label} {'on' if label == 'note' else 'in'} {listed(letters)}",
                 "warning" if tone == "warning" else "dim",
             )
-
-
-def _body(comparison: Comparison, evidence: Evidence) -> HotBody:
-    forks = comparison.sides[evidence.side == "b"].sampled
-    return next(body for fork in forks for body in fork.bodies if evidence.op and body.holds(evidence.op))
-
-
-def _keys(comparison: Comparison, evidence: Evidence) -> list[Key]:
-    """An instruction of an inlined routine lights up with its neighbours."""
-    op = evidence.op
-    if not op:
-        return [("row", evidence.routine)] if evidence.routine else []
-    body = _body(comparison, evidence)
-    near = [x for x in [*body.before(op, 8), *body.after(op, 8)] if op.routine and x.routine == op.routine]
-    return [op_key(evidence.side or "", each) for each in [op, *near]]
 
 
 def _pictures(comparison: Comparison) -> Iterator[Block]:

@@ -48,7 +48,9 @@ def routines_table(profile: Profile, unit: str) -> Iterator[Block]:
         )
     if rows:
         yield Table(
-            [Column("Routine", "name"), Column("State"), Column("Tier"), *_measure_columns(unit)], rows
+            [Column("Routine", "name"), Column("State"), Column("Tier"), *_measure_columns(unit)],
+            rows,
+            row_keys=[[("row", each.name)] for each in shown],
         )
     hosts = (
         (each, profile.body_of[each.inline.op]) for each in others if each.inline and each.state == "inlined"

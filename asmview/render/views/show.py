@@ -19,6 +19,7 @@ from asmview.render.document import (
     Table,
 )
 from asmview.render.views import profile as tables
+from asmview.render.views.claims import claims_of
 from asmview.render.views.code import listing
 from asmview.render.views.common import (
     Options,
@@ -52,7 +53,7 @@ def show_document(analysis: Analysis, options: Options) -> Document:
     opens_all = bool(one_each or asked or options.page)
     sections = [] if one_each else [_overview(trials, analysis.sweeps, has_more=not opens_all)]
     for place, each in enumerate(trials):
-        if opens_all or not each.trial.benchmark:
+        if opens_all or not each.trial.benchmark or each.tried:
             sections.append(_section(each, f"run{place}", options))
             sections[-1].blocks += [block for counters in each.counters for block in counter_blocks(counters)]
     sections += [
@@ -64,7 +65,7 @@ def show_document(analysis: Analysis, options: Options) -> Document:
     )
 
 
-def _overview(trials: Sequence[Measurement], sweeps: list[Sweep], has_more: bool) -> Section:
+def _overview(trials: Sequence[Examined], sweeps: list[Sweep], has_more: bool) -> Section:
     sources = list(dict.fromkeys(measurement.trial.source for measurement in trials))
     several_runs = len({measurement.trial.run for measurement in trials}) > 1
     jvms = list(
@@ -90,6 +91,9 @@ def _overview(trials: Sequence[Measurement], sweeps: list[Sweep], has_more: bool
                 *(secondary_cell(measurement.trial.secondary.get(name)) for name in HEADLINES),
                 Cell(hottest.name if hottest else ""),
                 share_cell(hottest.share if hottest else None),
+                Cell(
+                    " ".join(dict.fromkeys(x.kind for x in measurement.findings[measurement.foremost.fork]))
+                ),
                 Cell(" ".join(codes), "warning"),
             ]
         )
@@ -104,6 +108,7 @@ def _overview(trials: Sequence[Measurement], sweeps: list[Sweep], has_more: bool
     columns += [
         Column("Hottest routine", "name", optional=True),
         Column("Share", "number", optional=True),
+        Column("Findings"),
         Column("Problems"),
     ]
     facts = Paragraph(" · ".join([listed(sources), *jvms[:3]]), tone="dim")
@@ -181,7 +186,8 @@ def _section(measurement: Examined, anchor: str, options: Options) -> Section:
         and not options.routine
     )
     if options.asm or options.page or snippet:
-        blocks += [listing(body, source_line=options.source_line) for body in profile.bodies]
+        cited = {x.op for each in measurement.findings[profile.fork] for x in each.evidence if x.op}
+        blocks += [listing(body, source_line=options.source_line, keep=cited) for body in profile.bodies]
         if options.asm and not profile.bodies:
             blocks += notes(["This report has no listings."])
     problems = dict([*measurement.problems, *profile.problems])
@@ -207,6 +213,7 @@ def _details(measurement: Examined, profile: Profile, options: Options) -> Itera
         yield from tables.categories_table(profile, unit)
     summary = not options.by and not options.routine
     if summary:
+        yield from claims_of(measurement.findings[profile.fork], [measurement])
         yield from tables.routines_table(profile, unit)
         if options.page and profile.methods:
             yield FlameGraph("Inline tree", profile.methods)

@@ -1,0 +1,35 @@
+"""A finding as a block, with the lines of the listings that its evidence points at."""
+
+from collections.abc import Sequence
+
+from asmview.findings.facts import Evidence
+from asmview.findings.finding import Finding
+from asmview.profile.heat import HotBody
+from asmview.profile.measurement import Measurement
+from asmview.render.document import Claim, Key
+from asmview.render.views.code import op_key
+
+_NEIGHBOURS = 8  # instructions
+
+
+def claims_of(findings: Sequence[Finding], sides: Sequence[Measurement]) -> list[Claim]:
+    return [
+        Claim(number, finding, [_keys(sides, each) for each in finding.evidence])
+        for number, finding in enumerate(findings, 1)
+    ]
+
+
+def body_of(sides: Sequence[Measurement], evidence: Evidence) -> HotBody:
+    forks = sides[evidence.side == "b"].sampled
+    return next(body for fork in forks for body in fork.bodies if evidence.op and body.holds(evidence.op))
+
+
+def _keys(sides: Sequence[Measurement], evidence: Evidence) -> list[Key]:
+    """An instruction of an inlined routine lights up with its neighbours."""
+    op = evidence.op
+    if not op:
+        return [("row", evidence.routine)] if evidence.routine else []
+    body = body_of(sides, evidence)
+    around = [*body.before(op, _NEIGHBOURS), *body.after(op, _NEIGHBOURS)]
+    near = [each for each in around if op.routine and each.routine == op.routine]
+    return [op_key(evidence.side or "", each) for each in [op, *near]]
