@@ -1,6 +1,6 @@
 """Reads JMH perfasm reports and perf counters, and says why one run is faster than another.
 
-`load` and `diff` are the public API. Everything else is private.
+`load`, `diff` and `diff_many` are the public API. Everything else is private.
 """
 
 import os
@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 from asmview.errors import AsmviewError
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from asmview.report.diff import Diff
     from asmview.report.show import Analysis
 
 __version__ = "0.1.0"
-__all__ = ["AsmviewError", "diff", "load"]
+__all__ = ["AsmviewError", "diff", "diff_many", "load"]
 
 
 def load(source: str | os.PathLike[str]) -> "Analysis":
@@ -31,11 +33,22 @@ def diff(
 
     `asm` adds the alignment, as `--asm` does.
     """
+    return diff_many([a, b], asm=asm)
+
+
+def diff_many(
+    runs: "Sequence[str | os.PathLike[str] | Analysis]",
+    *,
+    labels: "Sequence[str]" = (),
+    baseline: int | str = 1,
+    asm: bool = False,
+) -> "Diff":
+    """Compare any number of sources or results of `load`, or the runs of a single one, with a baseline.
+
+    `baseline` is the number of a run, from 1, or its label.
+    """
     from asmview import api
     from asmview.report.diff import publish
 
-    first, second = (
-        api.load([os.fspath(side)]) if isinstance(side, str | os.PathLike) else side._measured
-        for side in (a, b)
-    )
-    return publish(api.diff(first, second, api.Request(asm=asm)))
+    loaded = [api.load([os.fspath(x)]) if isinstance(x, str | os.PathLike) else x._measured for x in runs]
+    return publish(api.diff_runs(loaded, api.Request(asm=asm, labels=tuple(labels), baseline=baseline)))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from asmview.errors import InputError, UsageError
-from asmview.findings.analysis import Analysis, examine
+from asmview.findings.analysis import Analysis, examine, joined
 from asmview.model.log import Trial
 from asmview.parse.document import Document
 from asmview.profile.measurement import Measurement, measure
@@ -17,8 +17,10 @@ from asmview.sources.reader import Progress, Reader
 from asmview.units import counted, listed, titled
 
 if TYPE_CHECKING:
+    from asmview.compare.labels import Run
     from asmview.compare.pairing import Varied
     from asmview.findings.diff import Diff
+    from asmview.findings.series import Series
     from asmview.record.jvm import Jvm
 
 
@@ -31,6 +33,8 @@ class Request:
     asm: bool = False
     progress: Progress = lambda _: None
     saved: tuple[Path, ...] = ()  # further folders with the files of savePerf and saveLog
+    labels: tuple[str, ...] = ()  # of the runs of a diff
+    baseline: int | str = 1  # the label or the number of the run that the others are set against
 
     def names(self, benchmark: str | None) -> bool:
         return not self.benchmark or self.benchmark.lower() in f"{benchmark or ''}$".lower()
@@ -49,25 +53,56 @@ def load(sources: Sequence[str], request: Request = EVERYTHING) -> Analysis:
 
 
 def diff(a: Analysis, b: Analysis, request: Request = EVERYTHING, varied: "Varied | None" = None) -> "Diff":
-    from asmview.compare.pairing import Varied, pair  # `show` does not pay for importing these.
-    from asmview.findings.diff import explain
-
-    return explain(pair(a.measurements, b.measurements, varied or Varied()), request.asm, request.progress)
+    return _diffs([a, b], request, varied)[1][0]
 
 
-def diff_sources(sources: Sequence[str], request: Request) -> "Diff":
-    """Two sources, or one that holds exactly two runs."""
-    groups = _read(sources, request)
-    if len(groups) > 2:
-        raise UsageError(f"diff compares two sources, and got {len(groups)}. To see them all: asmview show")
-    sides = [_analyse(group, request) for group in groups]
-    if len(sides) == 1 and len(runs := sides[0].runs) != 2:
+def diff_runs(runs: Sequence[Analysis], request: Request = EVERYTHING) -> "Diff | Series":
+    """Each against the baseline. A single analysis has to hold several runs."""
+    from asmview.findings.series import Series
+
+    if len(runs := runs[0].apart() if len(runs) == 1 else runs) < 2:
+        name = runs[0].measurements[0].trial.source if runs else "the list of sources"
         raise UsageError(
-            f"{groups[0][0].source}: it holds {counted(len(runs), 'run')}, and diff needs two. "
+            f"{name}: it holds {counted(len(runs), 'run')}, and diff needs two. "
             "Give a second source, or pick two benchmarks or parameter values with --a and --b."
         )
-    a, b = sides if len(sides) == 2 else _two_runs(sides[0])
-    return diff(a, b, request)
+    named, diffs = _diffs(runs, request, None)
+    return (
+        diffs[0]
+        if len(runs) == 2
+        else Series(named, list(runs[diffs[0].runs.a.position - 1].measurements), diffs)
+    )
+
+
+def _diffs(
+    runs: Sequence[Analysis], request: Request, varied: "Varied | None"
+) -> tuple[list["Run"], list["Diff"]]:
+    from asmview.compare.labels import baseline_of, runs_of  # `show` does not pay for importing these.
+    from asmview.compare.pairing import Varied, pair
+    from asmview.compare.sides import Both
+    from asmview.findings.diff import explain
+
+    named = runs_of([each.measurements for each in runs], request.labels)
+    sides = [each.measurements for each in runs]
+    sides[: len(request.labels)] = [
+        [replace(x, trial=replace(x.trial, label=label)) for x in side]
+        for side, label in zip(sides, request.labels, strict=False)
+    ]
+    base = baseline_of(named, request.baseline)
+    return named, [
+        explain(
+            pair(sides[base.position - 1], side, varied or Varied()),
+            Both(base, run),
+            request.asm,
+            request.progress,
+        )
+        for run, side in zip(named, sides, strict=True)
+        if run != base
+    ]
+
+
+def diff_sources(sources: Sequence[str], request: Request) -> "Diff | Series":
+    return diff_runs([_analyse(group, request) for group in _read(sources, request)], request)
 
 
 def diff_within(source: str, a: str, b: str, request: Request) -> "Diff":
@@ -83,19 +118,13 @@ def diff_within(source: str, a: str, b: str, request: Request) -> "Diff":
     return diff(first, second, request, Varied(any("=" not in term for term in terms), params))
 
 
-def show_or_diff(sources: Sequence[str], request: Request) -> "Analysis | Diff":
-    """Two runs are compared, if they have something to compare. Any other number is shown."""
-    groups = _read(sources, request)
-    if len(groups) == 2:
-        result = diff(_analyse(groups[0], request), _analyse(groups[1], request), request)
-        if result.comparisons or result.counters:
-            return result
-    analysis = _analyse([document for group in groups for document in group], request)
-    if len(groups) == 1 and len(analysis.runs) == 2:
-        result = diff(*_two_runs(analysis), request)
-        if result.comparisons or result.counters:
-            return result
-    return analysis
+def show_or_diff(sources: Sequence[str], request: Request) -> "Analysis | Diff | Series":
+    """Runs are compared if they have something to compare, and otherwise shown."""
+    parts = [_analyse(group, request) for group in _read(sources, request)]
+    runs = parts if len(parts) > 1 else parts[0].apart()
+    if len(runs) > 1 and (result := diff_runs(runs, request)).has_something:
+        return result
+    return joined(parts)
 
 
 def narrowed(analysis: Analysis, fork: int | None, routine: str | None) -> Analysis:
@@ -155,11 +184,6 @@ def _trials(document: Document, request: Request) -> list[Trial]:
             request.progress(f"Reading the saved files of benchmark {place + 1} of {len(trials)}")
             trials[place] = with_saved_files(trial, document.folders)
     return trials
-
-
-def _two_runs(analysis: Analysis) -> tuple[Analysis, Analysis]:
-    first = analysis.runs[0]
-    return analysis.part(lambda x: x.trial.run == first), analysis.part(lambda x: x.trial.run != first)
 
 
 def _pick(analysis: Analysis, flag: str, text: str) -> Analysis:

@@ -50,7 +50,7 @@ def _asmview(
     """Reads JMH's perfasm reports and perf's counters, and says why one run is faster than another.
 
     A SOURCE is a file, a URL, a gist link, or - for standard input. Without a command, one run is shown
-    and two are compared. Without any argument, asmview waits for a paste.
+    and several are compared. Without any argument, asmview waits for a paste.
 
     \b
       asmview show report.txt --asm

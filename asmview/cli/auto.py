@@ -4,7 +4,18 @@ from typing import Annotated
 
 import typer
 
-from asmview.cli.options import Benchmark, Format, Output, OutputFormat, Params, Saved, format_of, request_of
+from asmview.cli.options import (
+    Baseline,
+    Benchmark,
+    Format,
+    Labels,
+    Output,
+    OutputFormat,
+    Params,
+    Saved,
+    format_of,
+    request_of,
+)
 from asmview.cli.output import check_output, emit, progress
 
 
@@ -17,10 +28,12 @@ def show_or_diff(
     benchmark: Benchmark = None,
     param: Params = None,
     saved: Saved = None,
+    label: Labels = None,
+    baseline: Baseline = None,
     output_format: OutputFormat = None,
     output: Output = None,
 ) -> None:
-    """Show one run, or compare two."""
+    """Show one run, or compare several."""
     from asmview import api
     from asmview.render.views.common import Options
 
@@ -28,6 +41,7 @@ def show_or_diff(
     check_output(output, sources)
     with progress(sources) as report:
         result = api.show_or_diff(
-            sources, request_of(benchmark, param, saved, report, asm or chosen is Format.html)
+            sources,
+            request_of(benchmark, param, saved, report, asm or chosen is Format.html, label, baseline),
         )
     emit(result, chosen, output, Options(asm=asm, selected=bool(benchmark or param)))

@@ -4,14 +4,26 @@ from typing import Annotated
 
 import typer
 
-from asmview.cli.options import Benchmark, Format, Output, OutputFormat, Params, Saved, format_of, request_of
+from asmview.cli.options import (
+    Baseline,
+    Benchmark,
+    Format,
+    Labels,
+    Output,
+    OutputFormat,
+    Params,
+    Saved,
+    format_of,
+    request_of,
+)
 from asmview.cli.output import check_output, emit, progress, say
 from asmview.errors import UsageError
 
 
 def diff(
     sources: Annotated[
-        list[str], typer.Argument(metavar="A [B]", help="Two sources, or one that holds two runs.")
+        list[str],
+        typer.Argument(metavar="A [B]...", help="Two sources or more, or one that holds several runs."),
     ],
     a: Annotated[
         str | None,
@@ -32,10 +44,12 @@ def diff(
     benchmark: Benchmark = None,
     param: Params = None,
     saved: Saved = None,
+    label: Labels = None,
+    baseline: Baseline = None,
     output_format: OutputFormat = None,
     output: Output = None,
 ) -> None:
-    """Say what differs between two runs, what that costs, and which lines prove it."""
+    """Say what differs between runs, what that costs, and which lines prove it."""
     from asmview import api
     from asmview.findings.gate import gate_of, rulings
     from asmview.render.views.common import Options
@@ -45,7 +59,7 @@ def diff(
     check_output(output, sources)
     gates, chosen = list(map(gate_of, fail_on or [])), format_of(output_format, output)
     with progress(sources) as report:
-        request = request_of(benchmark, param, saved, report, asm or chosen is Format.html)
+        request = request_of(benchmark, param, saved, report, asm or chosen is Format.html, label, baseline)
         result = api.diff_within(sources[0], a, b, request) if a and b else api.diff_sources(sources, request)
     emit(result, chosen, output, Options(asm=asm, selected=bool(benchmark or param)))
     found = rulings(result, gates) if gates else []

@@ -57,6 +57,17 @@ Saved = Annotated[
     ),
 ]
 
+Labels = Annotated[
+    list[str] | None,
+    typer.Option("--label", metavar="TEXT", help="A name for the next run. Repeat it for each."),
+]
+Baseline = Annotated[
+    str | None,
+    typer.Option(
+        metavar="RUN", help="The number or label of the run that the others are set against. By default 1."
+    ),
+]
+
 _BY_ENDING = {".md": Format.markdown, ".json": Format.json, ".html": Format.html}
 
 
@@ -70,6 +81,8 @@ def request_of(
     saved: list[Path] | None,
     progress: "Progress",
     asm: bool = False,
+    labels: list[str] | None = None,
+    baseline: str | None = None,
 ) -> "Request":
     from asmview.api import Request
 
@@ -79,4 +92,4 @@ def request_of(
         if not equals:
             raise UsageError(f"--param {param}: give it as NAME=VALUE, such as size=64.")
         values.setdefault(name.strip(), []).append(value.strip())
-    return Request(benchmark, values, asm, progress, tuple(saved or ()))
+    return Request(benchmark, values, asm, progress, tuple(saved or ()), tuple(labels or ()), baseline or 1)

@@ -16,6 +16,7 @@ from asmview.text import printable
 if TYPE_CHECKING:
     from asmview.findings.analysis import Analysis
     from asmview.findings.diff import Diff
+    from asmview.findings.series import Series
     from asmview.render.document import Document
     from asmview.render.views.common import Options
 
@@ -69,7 +70,7 @@ def progress(sources: Sequence[str]) -> Iterator[Callable[[str], None]]:
         status.stop()
 
 
-def emit(result: "Analysis | Diff", chosen: Format, output: Path | None, options: "Options") -> None:
+def emit(result: "Analysis | Diff | Series", chosen: Format, output: Path | None, options: "Options") -> None:
     if chosen is Format.json:
         from asmview.report import published
 

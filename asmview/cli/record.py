@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from asmview.cli.options import Format, Output, OutputFormat, format_of, request_of
+from asmview.cli.options import Baseline, Format, Labels, Output, OutputFormat, format_of, request_of
 from asmview.cli.output import check_output, emit, progress, say
 from asmview.errors import UsageError
 
@@ -33,6 +33,8 @@ def record(
     prove: Annotated[
         bool, typer.Option("--prove", help="Test the findings: run again with flags that undo their causes.")
     ] = False,
+    label: Labels = None,
+    baseline: Baseline = None,
     output_format: OutputFormat = None,
     output: Output = None,
 ) -> None:
@@ -48,6 +50,12 @@ def record(
     check_output(output, [str(jar)])
     if output and not os.access(output if output.exists() else output.parent, os.W_OK):
         raise UsageError(f"-o {output}: cannot write there. Check that its folder exists.")
+    if len(label or ()) > len(jvm or ()) or (
+        baseline and baseline not in [*(label or ()), *map(str, range(1, len(jvm or ()) + 1))]
+    ):
+        raise UsageError(
+            "give one --label for each --jvm, and as --baseline one of those labels or a number."
+        )
     planned, chosen = plan(jar, pattern, jvm or [], out, context.obj), format_of(output_format, output)
     for note in planned.notes:
         say(f"note: {note}")
@@ -60,6 +68,8 @@ def record(
     except KeyboardInterrupt:
         raise typer.Exit(INTERRUPTED) from None
     with progress(logs) as report:
-        result = api.show_or_diff(logs, request_of(None, None, None, report, chosen is Format.html))
+        result = api.show_or_diff(
+            logs, request_of(None, None, None, report, chosen is Format.html, label, baseline)
+        )
     emit(recorder.prove(result) if prove else result, chosen, output, Options())
     raise typer.Exit(INTERRUPTED if recorder.is_interrupted else 0)

@@ -15,6 +15,7 @@ from asmview.findings.analysis import Analysis
 from asmview.findings.diff import Diff
 from asmview.findings.experiment import selection_of
 from asmview.findings.proof import experiments_in, tested
+from asmview.findings.series import Series
 from asmview.profile.measurement import Measurement
 from asmview.record.jmh import new_log, run_jmh, saving
 from asmview.record.plan import Run, narrowed
@@ -57,7 +58,7 @@ class Recorder:
         self._runs[str(log)] = run, (time.monotonic() - start) / ending.results
         return log
 
-    def prove(self, result: Analysis | Diff) -> Analysis | Diff:
+    def prove(self, result: Analysis | Diff | Series) -> Analysis | Diff | Series:
         planned = {_key(own, each.flags): own for own, each in experiments_in(result)}
         self._planned = len(planned)
         if not planned:

@@ -24,6 +24,7 @@ class Pair:
     sides: Both[Measurement]
     passages: list[Passage] | None  # the aligned code, where it was asked for
     mismatch: str | None  # how the two differ in what they ran, other than on purpose
+    row: int | None  # the place of A among the measurements of its run
 
     @property
     def benchmark(self) -> str | None:

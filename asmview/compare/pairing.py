@@ -15,6 +15,7 @@ class Match(NamedTuple):
     a: Measurement | None  # None where the other has no partner
     b: Measurement | None
     mismatch: str | None = None  # how the two differ, other than on purpose
+    row: int | None = None  # the place of `a` among the measurements of its side
 
 
 class Varied(NamedTuple):
@@ -44,8 +45,12 @@ def pair(a: Sequence[Measurement], b: Sequence[Measurement], varied: Varied) -> 
         if len(a) == len(b) == 1
         else [x for first, second in classes for x in _pair(first, second, varied)]
     )
+    # Every measurement of A comes up once, and in the order of its class.
+    rows = iter(sorted(range(len(a)), key=lambda at: not a[at].forks))
     return [
-        Match(_with_threads(x, y), _with_threads(y, x), _mismatch(x, y, varied)) if x and y else Match(x, y)
+        Match(_with_threads(x, y), _with_threads(y, x), _mismatch(x, y, varied), next(rows))
+        if x and y
+        else Match(x, y, None, next(rows) if x else None)
         for x, y in pairs
     ]
 

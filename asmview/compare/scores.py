@@ -14,7 +14,7 @@ from asmview.profile.measurement import Measurement
 from asmview.units import figure
 
 # Below this ratio a percentage reads better than a factor.
-_FACTOR_FROM = 1.2
+FACTOR_FROM = 1.2
 # JMH's 99.9% interval around three iterations is so wide that it hides any gap.
 _FAR_APART = 2
 _FEWEST_ITERATIONS = 3
@@ -93,19 +93,20 @@ def options_apart(a: Trial, b: Trial) -> Both[list[str]]:
     """The VM options that only one side has. Without both headers nothing is known."""
     if a.setup.options is None or b.setup.options is None:
         return Both([], [])
-    first, second = (dict.fromkeys(_OPTION.findall(trial.setup.options or "")) for trial in (a, b))
-    return Both(
-        *(
-            [x for x in own if x not in other and not _OF_THE_PROFILER.match(x)]
-            for own, other in [(first, second), (second, first)]
-        )
-    )
+    first, second = options_of(a), options_of(b)
+    return Both([x for x in first if x not in second], [x for x in second if x not in first])
+
+
+def options_of(trial: Trial) -> list[str]:
+    """Less those that the profiler adds."""
+    options = dict.fromkeys(_OPTION.findall(trial.setup.options or ""))
+    return [each for each in options if not _OF_THE_PROFILER.match(each)]
 
 
 def change_words(speedup: float) -> str:
     """B against A, such as "2.28× faster". A percentage is one of A's time."""
     factor, word = (speedup, "faster") if speedup >= 1 else (1 / speedup, "slower")
-    if factor >= _FACTOR_FROM:
+    if factor >= FACTOR_FROM:
         return f"{figure(factor)}× {word}"
     return f"{100 * abs(1 / speedup - 1):.1f}% {word}"
 

@@ -1,7 +1,8 @@
 """The answer of `show`."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from asmview.counters.metrics import Counted, counted_in
@@ -57,6 +58,25 @@ class Analysis:
 
     def part(self, wanted: Callable[[Examined], bool]) -> "Analysis":
         return Analysis(list(filter(wanted, self.measurements)))
+
+    def apart(self) -> list["Analysis"]:
+        """One for each run."""
+        runs: dict[int, list[Examined]] = defaultdict(list)
+        for each in self.measurements:
+            runs[each.trial.run].append(each)
+        return [Analysis(runs[number]) for number in sorted(runs)]
+
+
+def joined(parts: Sequence[Analysis]) -> Analysis:
+    """The runs are numbered anew, through all the parts."""
+    measurements, before = [], 0
+    for part in parts:
+        for each in part.measurements:
+            trial = replace(each.trial, run=each.trial.run + before)
+            forks = tuple(replace(fork, trial=trial) for fork in each.forks)
+            measurements.append(Examined(trial, forks, [replace(x, trial=trial) for x in each.counters]))
+        before += max(part.runs)
+    return Analysis(measurements)
 
 
 def examine(measurements: Iterable[Measurement]) -> Analysis:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from asmview.compare.align import align
+from asmview.compare.labels import Run
 from asmview.compare.pair import Pair
 from asmview.compare.pairing import Match
 from asmview.compare.scores import compare_scores
@@ -24,10 +25,15 @@ class Diff:
     comparisons: list[Comparison]
     counters_alone: list[CounterComparison]
     unpaired: list[tuple[Side, Measurement]]
+    runs: Both[Run]
 
     @property
     def counters(self) -> list[CounterComparison]:
         return [*(each for pair in self.comparisons for each in pair.counters), *self.counters_alone]
+
+    @property
+    def has_something(self) -> bool:
+        return bool(self.comparisons or self.counters)
 
     @property
     def by_change(self) -> list[Comparison]:
@@ -47,19 +53,21 @@ class Diff:
         return list(groups.values())
 
 
-def explain(matches: list[Match], asm: bool, progress: Callable[[str], None]) -> Diff:
+def explain(matches: list[Match], runs: Both[Run], asm: bool, progress: Callable[[str], None]) -> Diff:
     comparisons, alone, unpaired = [], [], []
-    for place, (a, b, mismatch) in enumerate(matches, 1):
+    for place, (a, b, mismatch, row) in enumerate(matches, 1):
         progress(f"Comparing benchmark {place} of {len(matches)}")
         counters = list(_counters(a.trial, b.trial)) if a and b else []
         if a and b and a.forks and b.forks:
-            pair = Pair(Both(a, b), align(a.clearest, b.clearest) if asm else None, mismatch)
-            comparisons.append(Comparison(pair.sides, pair.passages, mismatch, *findings_of(pair), counters))
+            pair = Pair(Both(a, b), align(a.clearest, b.clearest) if asm else None, mismatch, row)
+            comparisons.append(
+                Comparison(pair.sides, pair.passages, mismatch, row, *findings_of(pair), counters)
+            )
         else:
             alone += counters
             sides = zip(SIDES, (a, b), strict=True)
             unpaired += [(name, side) for name, side in sides if side and (side.forks or not counters)]
-    return Diff(comparisons, alone, sorted(unpaired, key=lambda each: each[0]))
+    return Diff(comparisons, alone, sorted(unpaired, key=lambda each: each[0]), runs)
 
 
 def _counters(a: Trial, b: Trial) -> Iterator[CounterComparison]:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from asmview.code.body import Op
+from asmview.code.harness import loads_is_done
 from asmview.compare.places import Match
 from asmview.compare.sides import letter
 from asmview.findings.case import Case, Tests
@@ -17,6 +18,7 @@ from asmview.findings.facts import (
     site_in,
 )
 from asmview.profile.heat import heat
+from asmview.profile.places import HOT_PLACE
 from asmview.profile.results import Profile, Sample
 from asmview.units import counted
 
@@ -91,6 +93,8 @@ def excesses(case: Case, thing: Thing) -> Iterator[Excess | CannotTell]:
             yield CannotTell(f"too little of {letter(other)}'s hot code is printed")
         elif clues and not fewest:
             yield CannotTell(f"{letter(other)} may do the same in a form that is not recognised")
+        elif not fewest and any(map(thing.is_it, _around(case, match, other))):
+            yield CannotTell(f"{letter(other)}'s loop is split in two, and the outer one has it")
         elif fewest and not match.units:
             if len(most) == len(fewest) and len({len(x.description.ops) for x in match.places}) == 1:
                 continue  # It is the same code, however often that runs.
@@ -105,6 +109,23 @@ def excesses(case: Case, thing: Thing) -> Iterator[Excess | CannotTell]:
             )
             most, fewest = _by_heat(case.sides[side], most), _by_heat(case.sides[other], fewest)
             yield Excess(match, side, most, fewest, other if lacks else None)
+
+
+def _around(case: Case, match: Match, side: int) -> list[Op]:
+    """The ops of a hot loop around this one that has no partner. Both may be one loop of the source."""
+    profile, ops = case.sides[side], match.places[side].description.ops
+    body = profile.body_of[ops[0]] if match.is_loop and ops else None
+    own = next((each for each in body.cycles.values() if ops[0].position in each.own), None) if body else None
+    outer = body.around(own) if body and own else None
+    around = [body.ops[position] for position in outer.own] if body and outer else []
+    if body and own and not outer:  # Where a loop leaves the listing, the rest of it is no cycle.
+        rest = [op for op in body.ops if op in profile.warm and op not in match.places[side].members]
+        around = rest if heat(rest) > match.places[side].share else []
+    paired = {
+        op for each in case.matches if each.is_loop and each is not match for op in each.places[side].members
+    }
+    is_jmh_s = body is not None and any(loads_is_done(body, op) for op in around)
+    return around if heat(around) >= HOT_PLACE and paired.isdisjoint(around) and not is_jmh_s else []
 
 
 def _is_on(ops: set[Op], sample: Sample) -> bool:

@@ -33,7 +33,7 @@ class Experiment(NamedTuple):
         rest = " The flag changes all compiled code, not only this." * self.remedy.is_global
         return (
             f"With {' '.join(self.flags)}, {(self.side or '').upper() or 'it'} should get "
-            f"{'faster' if self.helps else 'slower'}.{rest} asmview record --prove tries that for you."
+            f"{'faster' if self.helps else 'slower'}.{rest}"
         )
 
 

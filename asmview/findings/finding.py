@@ -55,7 +55,10 @@ class Finding:
     @property
     def next_steps(self) -> list[tuple[str, str]]:
         """Each with its label."""
-        untried = self.experiment.words if self.experiment and not self.outcome else None
+        offer = " asmview record --prove tries that for you." * bool(
+            self.command and (self.cost or self.share)
+        )
+        untried = self.experiment.words + offer if self.experiment and not self.outcome else None
         return [(label, text) for label, text in (("Advice", self.advice), ("Experiment", untried)) if text]
 
     @property

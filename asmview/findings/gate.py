@@ -1,7 +1,8 @@
 """--fail-on: the conditions under which a diff fails a build."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from asmview.compare.scores import change_words
@@ -11,6 +12,7 @@ from asmview.findings.comparison import Comparison, CounterComparison
 from asmview.findings.counter_causes import COUNTER_KINDS
 from asmview.findings.diff import Diff
 from asmview.findings.kinds import KINDS
+from asmview.findings.series import Series, diffs_of
 from asmview.units import counted, titled
 
 
@@ -42,20 +44,27 @@ def gate_of(text: str) -> Gate:
     return Gate(text)
 
 
-def rulings(diff: Diff, gates: list[Gate]) -> list[Ruling]:
+def rulings(result: Diff | Series, gates: list[Gate]) -> list[Ruling]:
     """What tripped a gate, and everything that a gate could not judge: it never passes in silence."""
-    if not diff.comparisons and not diff.counters and UNJUDGED not in gates:
+    diffs = diffs_of(result)
+    if not any(diff.has_something for diff in diffs) and UNJUDGED not in gates:
         raise InputError(
             "--fail-on: no benchmark is on both sides, so nothing was checked. "
             "Compare the same benchmarks and parameters."
         )
+
+    def of_all(judge: Callable[[Diff], Iterator[Ruling]]) -> list[Ruling]:
+        named = ((f"with {diff.runs.b.label} as B: " * (len(diffs) > 1), diff) for diff in diffs)
+        return [x._replace(message=name + x.message) for name, diff in named for x in judge(diff)]
+
     found = []
     for gate in (gate for gate in gates if gate != UNJUDGED):
-        own = list(_slower(diff, gate) if gate.kind == "slower" else _finding(diff, gate))
+        own = of_all(partial(_slower if gate.kind == "slower" else _finding, gate=gate))
         if not any(ruling.tripped for ruling in own):
             own.append(Ruling(False, "not tripped"))
         found += [ruling._replace(message=f"--fail-on {gate}: {ruling.message}") for ruling in own]
-    found += [x._replace(message=f"--fail-on: not checked: {x.message}") for x in _unchecked(diff)]
+    unchecked = of_all(partial(_unchecked, is_series=len(diffs) > 1))
+    found += [each._replace(message=f"--fail-on: not checked: {each.message}") for each in unchecked]
     if UNJUDGED in gates:
         count = sum(ruling.unjudged for ruling in found)
         verdict = f"FAILED: {counted(count, 'check')} above could not be made" if count else "not tripped"
@@ -63,10 +72,10 @@ def rulings(diff: Diff, gates: list[Gate]) -> list[Ruling]:
     return found
 
 
-def _unchecked(diff: Diff) -> Iterator[Ruling]:
-    """A benchmark that is new in B has nothing to be slower than, so it fails no gate."""
+def _unchecked(diff: Diff, is_series: bool) -> Iterator[Ruling]:
+    """A benchmark that is new in B has nothing to be slower than, so it fails no gate of two runs."""
     for side, each in diff.unpaired:
-        yield Ruling(False, f"{each.title} is only in {side.upper()}", side == "a")
+        yield Ruling(False, f"{each.title} is only in {side.upper()}", side == "a" or is_series)
     yield from (Ruling(False, f"{_name(x)}: {x.mismatch}", True) for x in diff.comparisons if x.mismatch)
     paired = [each for pair in diff.comparisons for each in zip(SIDES, pair.sides, strict=True)]
     for side, each in [*paired, *diff.unpaired]:

@@ -12,6 +12,7 @@ from asmview.findings.diff import Diff
 from asmview.findings.experiment import Experiment
 from asmview.findings.finding import Finding
 from asmview.findings.ranking import findings_of
+from asmview.findings.series import Series, diffs_of
 from asmview.profile.costs import time_of
 from asmview.profile.measurement import Measurement
 
@@ -23,27 +24,35 @@ _WORTHWHILE_GAIN = 0.1  # of one run's time
 Rerun = Callable[[Measurement, tuple[str, ...]], Measurement | str]
 
 
-def experiments_in(result: Analysis | Diff) -> Iterator[tuple[Measurement, Experiment]]:
+def experiments_in(result: Analysis | Diff | Series) -> Iterator[tuple[Measurement, Experiment]]:
     """Each with the side that is run again."""
-    for owner in result.measurements if isinstance(result, Analysis) else result.comparisons:
+    owners: Sequence[Examined | Comparison]
+    owners = (
+        result.measurements
+        if isinstance(result, Analysis)
+        else [x for y in diffs_of(result) for x in y.comparisons]
+    )
+    for owner in owners:
         yield from ((side, experiment) for _, side, experiment in _testable(owner))
 
 
-def tested(result: Analysis | Diff, rerun: Rerun) -> Analysis | Diff:
+def tested(result: Analysis | Diff | Series, rerun: Rerun) -> Analysis | Diff | Series:
     def tried(owner: Examined | Comparison) -> dict[Experiment, Experiment]:
         return {each: judged(x, side, rerun(side, each.flags)) for x, side, each in _testable(owner)}
 
     if isinstance(result, Analysis):
         return Analysis([replace(each, tried=tuple(tried(each).values())) for each in result.measurements])
-    comparisons = []
-    for pair in result.comparisons:
+
+    def settled(pair: Comparison) -> Comparison:
         done = tried(pair)
         findings = [
             replace(x, experiment=x.experiment and done.get(x.experiment, x.experiment))
             for x in pair.findings
         ]
-        comparisons.append(replace(pair, findings=findings))
-    return replace(result, comparisons=comparisons)
+        return replace(pair, findings=findings)
+
+    diffs = [replace(diff, comparisons=list(map(settled, diff.comparisons))) for diff in diffs_of(result)]
+    return replace(result, diffs=diffs) if isinstance(result, Series) else diffs[0]
 
 
 def _testable(owner: Examined | Comparison) -> list[tuple[Finding, Measurement, Experiment]]:
@@ -63,7 +72,10 @@ def judged(finding: Finding, before: Measurement, after: Measurement | str) -> E
     assert experiment  # Only such findings are tested.
     if isinstance(after, str):
         return experiment._replace(outcome=f"Not tested: {after}.")
-    pair, experiment = Pair(Both(before, after), None, None), experiment._replace(score=after.trial.score)
+    pair, experiment = (
+        Pair(Both(before, after), None, None, None),
+        experiment._replace(score=after.trial.score),
+    )
     flags, subject = " ".join(experiment.flags), (experiment.side or "").upper() or "it"
     first, second = time_of(before.trial), time_of(after.trial)
     if not first or not second:

@@ -55,10 +55,10 @@ def score_bars(chart: ScoreChart) -> list[Bar]:
             f"{duration(time, unit)}/op",
             0,
             100 * time / top,
-            label.lower(),
+            "b" if place else "a",
             (100 * max(low, 0) / top, 100 * min(high / top, 1)) if low is not None and high else None,
         )
-        for label, time, low, high in chart.bars
+        for place, (label, time, low, high) in enumerate(chart.bars)
     ]
 
 

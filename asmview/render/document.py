@@ -34,6 +34,7 @@ class Table(NamedTuple):
     rows: list[list[Cell]]
     sortable: bool = False
     row_keys: Sequence[list[Key]] = ()
+    repeated: int = 0  # Where it is too wide, it is cut into parts that each begin with this many columns.
 
 
 class Paragraph(NamedTuple):
@@ -97,6 +98,7 @@ class SideBySide(NamedTuple):
 
 class ScoreChart(NamedTuple):
     bars: list[tuple[str, float, float | None, float | None]]  # label, time, and the ends of its interval
+    title: str = ""
 
 
 class Waterfall(NamedTuple):

@@ -15,6 +15,7 @@ _BAR = 6
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _COMFORTABLE_NAME = 24
 _NARROWEST = {"name": 18, "text": 14, "prose": 30}
+_NARROWEST_REPEATED = 14
 _DEEPEST_INDENT = 24
 
 
@@ -33,6 +34,19 @@ def bar(share: float | None) -> str:
 
 
 def table_lines(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
+    lines, first = list(_fitted(table, width, names)), table.repeated
+    others = len(table.columns) - first
+    if not first or others < 2 or max(sum(cell_len(text) for text, _ in line) for line in lines) <= width:
+        yield from lines
+        return
+    middle = first + (others + 1) // 2
+    for part in (slice(first, middle), slice(middle, None)):
+        columns, rows = table.columns[:first] + table.columns[part], [x[:first] + x[part] for x in table.rows]
+        yield from [[]] if part.start == middle else []
+        yield from table_lines(Table(columns, rows, repeated=first), width, names)
+
+
+def _fitted(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
     kept = used_columns(table)
     columns = [
         table.columns[index]._replace(title=cut_middle(names.bare(table.columns[index].title), width // 5))
@@ -51,7 +65,9 @@ def table_lines(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
             stay = [not (column.optional and column.kind == kind) for column in columns]
             columns, cells = list(compress(columns, stay)), list(compress(cells, stay))
             widths = list(compress(widths, stay))
-    _shrink(columns, widths, _floors(columns, cells, widths), width)
+    floors = _floors(columns, cells, widths)
+    floors[: table.repeated] = [min(each, _NARROWEST_REPEATED) for each in floors[: table.repeated]]
+    _shrink(columns, widths, floors, width)
     texts = [
         _texts(column, own, each, names) for column, own, each in zip(columns, cells, widths, strict=True)
     ]

@@ -2,8 +2,9 @@
 
 from asmview.findings.analysis import Analysis
 from asmview.findings.diff import Diff
+from asmview.findings.series import Series
 from asmview.report import diff, show
 
 
-def published(result: Analysis | Diff) -> show.Analysis | diff.Diff:
+def published(result: Analysis | Diff | Series) -> show.Analysis | diff.Diff:
     return show.publish(result) if isinstance(result, Analysis) else diff.publish(result)

@@ -5,6 +5,7 @@ from pydantic import Field
 from asmview.compare.align import Change
 from asmview.compare.sides import Both, Side
 from asmview.findings import comparison, diff
+from asmview.findings.series import Series, diffs_of, mean_speedups
 from asmview.model.log import Mode
 from asmview.profile.results import State
 from asmview.report.common import Address, Answer, Finding, Model, Problem, Score
@@ -68,7 +69,24 @@ class Aligned(Model):
     change: Change
 
 
+class Positions(Model):
+    """In the list of runs, from 1."""
+
+    a: int
+    b: int
+
+
+class Run(Model):
+    label: str
+    source: str
+    jvm: str | None
+    speedup: float | None = Field(
+        description="against the baseline: the geometric mean over the benchmarks that all runs have"
+    )
+
+
 class Comparison(Model):
+    runs: Positions
     benchmark: str | None
     params: dict[str, str]
     mode: Mode | None
@@ -100,6 +118,7 @@ class Term(Model):
 
 
 class CounterComparison(Model):
+    runs: Positions
     benchmark: str | None
     params: dict[str, str]
     verdict: str
@@ -114,6 +133,7 @@ class CounterComparison(Model):
 
 
 class Unpaired(Model):
+    runs: Positions
     side: Side
     benchmark: str | None
     params: dict[str, str]
@@ -121,25 +141,32 @@ class Unpaired(Model):
 
 
 class Diff(Answer):
+    runs: tuple[Run, ...]
     comparisons: tuple[Comparison, ...]
     unpaired: tuple[Unpaired, ...]
     counters: tuple[CounterComparison, ...]
 
 
-def publish(result: diff.Diff) -> Diff:
+def publish(result: diff.Diff | Series) -> Diff:
+    diffs = [(each, Both(each.runs.a.position, each.runs.b.position)) for each in diffs_of(result)]
+    means = mean_speedups(diffs_of(result))
     return Diff.of(
-        comparisons=map(_comparison, result.comparisons),
-        unpaired=[Unpaired.of(each, each.trial, side=side) for side, each in result.unpaired],
-        counters=map(_counters, result.counters),
+        runs=[Run.of(run, speedup=means.get(run.position)) for run in sorted(result.runs)],
+        comparisons=[_comparison(pair, runs) for each, runs in diffs for pair in each.comparisons],
+        unpaired=[
+            Unpaired.of(x, x.trial, side=side, runs=runs) for each, runs in diffs for side, x in each.unpaired
+        ],
+        counters=[_counters(pair, runs) for each, runs in diffs for pair in each.counters],
     )
 
 
-def _comparison(pair: comparison.Comparison) -> Comparison:
+def _comparison(pair: comparison.Comparison, runs: Both[int]) -> Comparison:
     a, b = pair.sides
     rows = (row for passage in pair.passages or () for row in passage.rows)
     addresses = ((row.change, *(op and op.instruction.address for op in row.ops)) for row in rows)
     return Comparison.of(
         pair,
+        runs=runs,
         params=a.trial.params,
         mode=a.trial.mode or b.trial.mode,
         vector_bits=Both(a.vector_bits, b.vector_bits),
@@ -150,10 +177,11 @@ def _comparison(pair: comparison.Comparison) -> Comparison:
     )
 
 
-def _counters(pair: comparison.CounterComparison) -> CounterComparison:
+def _counters(pair: comparison.CounterComparison, runs: Both[int]) -> CounterComparison:
     a, b = pair.sides
     return CounterComparison.of(
         pair,
+        runs=runs,
         benchmark=a.trial.benchmark or b.trial.benchmark,
         params=a.trial.params,
         events={name: Both(*(count and count.value for count in both)) for name, both in pair.events.items()},

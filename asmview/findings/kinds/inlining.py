@@ -124,7 +124,7 @@ class Called(Facts):
             return (
                 "No change to the source makes this JVM inline it. Use it less often, or use the other JVM."
             )
-        return _ONE_CLASS if self.dispatch else _advice(self.refusal)
+        return _ONE_CLASS if self.dispatch else _advice(self.refusal, self.changes[0].called)
 
     @property
     def routines(self) -> list[str | None]:
@@ -194,7 +194,7 @@ class OnlyCall(Facts):
             evidence,
             "With the loop around it, the call",
             refusal_words(self.refusal),
-            advice=_advice(self.refusal),
+            advice=_advice(self.refusal, self.callee),
         )
 
     def remedies(self) -> Iterator[Remedy]:
@@ -245,7 +245,7 @@ class NotInlined(Facts):
             evidence,
             "It",
             reason,
-            advice=_LOOP if self.is_recursive else _advice(self.refusal),
+            advice=_LOOP if self.is_recursive else _advice(self.refusal, self.callee),
         )
 
     def remedies(self) -> Iterator[Remedy]:
@@ -277,7 +277,11 @@ class ManyReceivers(Facts):
         return Words(headline, evidence, "With every receiver, the lookup", reason, advice=_ONE_CLASS)
 
 
-def _advice(refusal: Decided | None) -> str:
+def _advice(refusal: Decided | None, callee: Routine) -> str:
+    if is_jdk(callee.name):
+        return (
+            "This method is the JDK's. Where it matters, write the hot loop without it, or use the other JVM."
+        )
     return _ADVICE.get(refusal.reason.text if refusal else "", _SMALLER)
 
 

@@ -8,13 +8,20 @@ from asmview.render.views.common import Options
 
 if TYPE_CHECKING:
     from asmview.findings.diff import Diff
+    from asmview.findings.series import Series
 
 
-def document_of(result: "Analysis | Diff", options: Options) -> Document:
+def document_of(result: "Analysis | Diff | Series", options: Options) -> Document:
     if isinstance(result, Analysis):
         from asmview.render.views.show import show_document
 
         return show_document(result, options)
+    from asmview.findings.series import Series
+
+    if isinstance(result, Series):
+        from asmview.render.views.series import series_document
+
+        return series_document(result, options)
     from asmview.render.views.diff import diff_document
 
     return diff_document(result, options)

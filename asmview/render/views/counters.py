@@ -143,6 +143,11 @@ def _row(name: str, first: str, second: str, a: float | None, b: float | None) -
     ]
 
 
+def count_cell(count: Count | None) -> Cell:
+    """Short enough for one of many columns."""
+    return Cell(quantity(count.value) if count and count.value is not None else "unknown")
+
+
 def _count(count: Count | None) -> str:
     if count is None or count.value is None:
         return "unknown"

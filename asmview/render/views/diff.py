@@ -47,8 +47,8 @@ def diff_document(diff: Diff, options: Options) -> Document:
     sections = [_overview(diff, comparisons, has_more=not in_full)] if is_suite else []
     for place, comparison in enumerate(comparisons):
         if in_full or comparison.leading or any(each.findings for each in comparison.counters):
-            sections.append(_section(comparison, f"pair{place}", options if in_full else None))
-    sections += [_counter_section(each) for each in diff.counters_alone]
+            sections.append(pair_section(comparison, f"pair{place}", options if in_full else None))
+    sections += [counter_pair_section(each) for each in diff.counters_alone]
     if not sections:
         advice = (
             "Benchmarks pair by name, mode and parameters. "
@@ -62,7 +62,7 @@ def diff_document(diff: Diff, options: Options) -> Document:
     return Document(f"{sections[0].title}: {sections[0].verdict}".rstrip(": "), sections, names)
 
 
-def _section(comparison: Comparison, anchor: str, options: Options | None) -> Section:
+def pair_section(comparison: Comparison, anchor: str, options: Options | None) -> Section:
     """Without `options`, only the answer is given."""
     blocks: list[Block] = [sides_table(comparison), *option_blocks(comparison)] if options else []
     if not comparison.counters or any(side.trial.reports for side in comparison.sides) or comparison.warnings:
@@ -75,7 +75,7 @@ def _section(comparison: Comparison, anchor: str, options: Options | None) -> Se
     return Section(comparison_title(comparison), comparison.verdict, tone_of(comparison), anchor, blocks)
 
 
-def _counter_section(comparison: CounterComparison) -> Section:
+def counter_pair_section(comparison: CounterComparison) -> Section:
     faster = comparison.speedup and comparison.speedup > 1
     blocks: list[Block] = [counter_sides(comparison), *counter_comparison_blocks(comparison)]
     a, b = comparison.sides

@@ -1,0 +1,260 @@
+"""The document of `diff` for three runs or more: one table of scores, the routines, then the findings."""
+
+from collections.abc import Iterator
+
+from asmview.compare.labels import Run
+from asmview.compare.routines import Standing
+from asmview.compare.scores import FACTOR_FROM
+from asmview.findings.series import Row, Series, complete_rows, mean_speedups
+from asmview.profile.costs import time_of
+from asmview.profile.measurement import Measurement
+from asmview.render.document import (
+    Block,
+    Cell,
+    Claim,
+    Column,
+    Document,
+    Heading,
+    Paragraph,
+    ScoreChart,
+    Section,
+    Table,
+    Tone,
+)
+from asmview.render.views.common import (
+    Options,
+    compiler_of,
+    cost_cell,
+    jvm_of,
+    name_cell,
+    params_cell,
+    share_cell,
+    shared_class,
+    suite_title,
+    unread_blocks,
+    varying_params,
+)
+from asmview.render.views.comparison import tone_of
+from asmview.render.views.counters import count_cell
+from asmview.render.views.diff import counter_pair_section, pair_section
+from asmview.units import NANOSECONDS, counted, figure, listed, time_unit
+
+_LONGEST_TITLE = 12  # With longer labels, five columns do not fit a terminal, so they are numbered.
+_MOST_CHARTS = 12
+
+
+def series_document(series: Series, options: Options) -> Document:
+    rows = series.rows
+    holder = shared_class(row.first.trial.benchmark for row in rows)
+    title = rows[0].first.title if len(rows) == 1 else suite_title(len(rows), holder) if rows else "Counters"
+    is_one = len(rows) == 1
+    blocks = [_runs_table(series), *_scores(series, holder), *_counts(series)]
+    if options.page:
+        blocks += [
+            _chart(series, row)
+            for row in rows[:_MOST_CHARTS]
+            if any(x.time for x in row.measurements.values())
+        ]
+    if is_one:
+        blocks += [*_routines(series, rows[0]), *_findings(series, rows[0])]
+    sections = [Section(title, f"{len(series.runs)} runs against {series.base.label}", blocks=blocks)]
+    for place, row in enumerate(() if is_one else rows):
+        own = [
+            *(_routines(series, row) if options.selected or options.page else ()),
+            *_findings(series, row, terse=True),
+        ]
+        sections += [Section(row.first.title, anchor=f"row{place}", blocks=own)] if own else []
+    sections[0].blocks += _problems(series)
+    for diff in series.diffs:
+        pairs = enumerate(diff.comparisons if options.asm or options.page else ())
+        own_sections = [pair_section(x, f"run{diff.runs.b.position}-{place}", options) for place, x in pairs]
+        for section in [
+            *own_sections,
+            *map(counter_pair_section, diff.counters if not own_sections else diff.counters_alone),
+        ]:
+            section.title = f"{section.title}, with {diff.runs.b.label} as B"
+            sections.append(section)
+    names = {name for row in rows for each in row.measurements.values() for name in each.routines}
+    return Document(title, sections, names | {row.first.trial.benchmark or "" for row in rows})
+
+
+def _titles(series: Series) -> dict[int, str]:
+    fit = all(len(run.label) <= _LONGEST_TITLE for run in series.runs)
+    return {run.position: run.label if fit else f"#{run.position}" for run in series.runs}
+
+
+def _columns(series: Series, first: str) -> list[Column]:
+    return [Column(first, "name"), *(Column(title, "number") for title in _titles(series).values())]
+
+
+def _runs_table(series: Series) -> Table:
+    def cells(run: Run) -> list[Cell]:
+        own = [row.measurements[run.position] for row in series.rows if run.position in row.measurements]
+        facts = [jvm_of(own[0].trial), compiler_of(*(each.clearest for each in own))] if own else ["", ""]
+        title = _titles(series)[run.position]
+        return [Cell(title, "strong"), *map(Cell, [run.label * (title != run.label), run.source, *facts])]
+
+    columns = [Column(), Column(), Column(kind="name"), Column(optional=True), Column(optional=True)]
+    return Table(columns, list(map(cells, series.runs)))
+
+
+def _scores(series: Series, holder: str) -> Iterator[Block]:
+    """Two lines for each benchmark: the scores, and below them the ratios."""
+    params, lines = varying_params([row.first.trial for row in series.rows]), []
+    for place, row in enumerate(series.rows):
+        unit, own = _unit(row), [row.measurements.get(run.position) for run in series.runs]
+        name = (row.first.trial.benchmark or row.first.title).removeprefix(holder)
+        link = f"row{place}" if len(series.rows) > 1 and row.comparisons else None
+        lines.append([Cell(name, link=link), *(_score(each, unit) for each in own)])
+        below = f"{params_cell(row.first.trial.params, params).text} {unit.replace('us', 'µs')}".strip()
+        lines.append([Cell(below, "dim", indent=1), *(_ratio(series, row, run) for run in series.runs)])
+    complete, means = len(complete_rows(series.diffs)), mean_speedups(series.diffs)
+    if len(series.rows) > 1 and means:
+        cells = (
+            Cell(_ratio_words(means[x.position]) if x.position in means else "baseline") for x in series.runs
+        )
+        lines.append([Cell("geomean", "strong"), *cells])
+    if not lines:
+        return
+    yield Table(_columns(series, "Benchmark"), lines, repeated=1)
+    texts = {cell.text[:1] for line in lines for cell in line[1:]}
+    legend = [
+        "~ is not significant: the errors overlap." * ("~" in texts),
+        "? means that a score has no error." * ("?" in texts),
+        "– marks a benchmark that a run lacks." * ("–" in texts),
+        f"The geometric mean is over the {counted(complete, 'benchmark')} that all runs have."
+        * (0 < complete < len(series.rows)),
+    ]
+    yield from [Paragraph(" ".join(filter(None, legend)), tone="dim")] if any(legend) else []
+
+
+def _unit(row: Row) -> str:
+    """That of the first score. Another run's is converted to it."""
+    scores = [each.trial.score for each in row.measurements.values() if each.trial.score]
+    times = [each.time for each in row.measurements.values() if each.time]
+    is_time = times and not all(
+        score.unit == scores[0].unit and score.unit.startswith("ops/") for score in scores
+    )
+    return f"{time_unit(max(times))}/op" if is_time else scores[0].unit if scores else ""
+
+
+def _score(measurement: Measurement | None, unit: str) -> Cell:
+    score = measurement.trial.score if measurement else None
+    if not measurement or not score:
+        return Cell("–" if not measurement else "failed" if measurement.trial.failure else "no score", "dim")
+    if not measurement.time:
+        return Cell(f"≈ {score.value:g}", "dim")
+    value = measurement.time / NANOSECONDS[unit[:-3]] if unit.endswith("/op") else score.value
+    error = "" if score.error is None else f" ±{100 * score.error / score.value:.0f}%"
+    return Cell(figure(value) + error, value=measurement.time)
+
+
+def _ratio(series: Series, row: Row, run: Run) -> Cell:
+    comparison = row.comparisons.get(run.position)
+    if not comparison or not (speedup := comparison.score.speedup):
+        return Cell("baseline" if run == series.base and run.position in row.measurements else "", "dim")
+    tone: Tone = tone_of(comparison) or "dim"
+    if comparison.score.significant:
+        return Cell(_ratio_words(speedup), tone, speedup)
+    mark = "?" if comparison.score.significant is None else "~"
+    return Cell(f"{mark}{_ratio_words(speedup)}", tone, speedup)
+
+
+def _ratio_words(speedup: float) -> str:
+    """As short as can be, for a column."""
+    factor, word = (speedup, "faster") if speedup >= 1 else (1 / speedup, "slower")
+    if factor < FACTOR_FROM:
+        return f"{100 * abs(1 / speedup - 1):.0f}% {word}"
+    return f"{factor:,.{int(factor < 9.95)}f}× {word}"
+
+
+def _chart(series: Series, row: Row) -> ScoreChart:
+    runs = sorted(
+        (run for run in series.runs if run.position in row.measurements), key=lambda run: run != series.base
+    )
+    times = ((run.label, time_of(row.measurements[run.position].trial)) for run in runs)
+    return ScoreChart([(label, *time) for label, time in times if time], row.first.title)
+
+
+def _counts(series: Series) -> Iterator[Block]:
+    pairs = ((diff.runs, each.sides) for diff in series.diffs for each in diff.counters_alone[:1])
+    blocks = {
+        run.position: side.block for runs, sides in pairs for run, side in zip(runs, sides, strict=True)
+    }
+    counts = {at: block.events | block.clocks for at, block in blocks.items()}
+    names = dict.fromkeys(name for own in counts.values() for name, x in own.items() if x.value is not None)
+    lines = [
+        [Cell(name), *(count_cell(counts.get(x.position, {}).get(name)) for x in series.runs)]
+        for name in names
+    ]
+    yield from [Table(_columns(series, "Counter"), lines, repeated=1)] if lines else []
+
+
+def _routines(series: Series, row: Row) -> Iterator[Block]:
+    unit = time_unit(max(each.time or 0 for each in row.measurements.values()))
+    table = row.routines(series.base.position)
+
+    lines = []
+    for name, own in table.items():
+        profiled = (run.position for run in series.runs)
+        standings = [own.get(at, Standing()) if _has_routines(row, at) else None for at in profiled]
+        lines.append(
+            [
+                name_cell(name),
+                *(Cell(x.state if x else "", "dim" if x == Standing() else "") for x in standings),
+            ]
+        )
+        lines.append([Cell(f"{unit}/op", "dim", indent=1), *(_amount(each, unit) for each in standings)])
+    yield from [Table(_columns(series, "Routine"), lines, repeated=1)] if lines else []
+
+
+def _has_routines(row: Row, position: int) -> bool:
+    return position in row.measurements and bool(row.measurements[position].routines)
+
+
+def _amount(standing: Standing | None, unit: str) -> Cell:
+    if standing and standing.cost is None:
+        return share_cell(standing.share)
+    return cost_cell(standing.cost if standing else None, unit)
+
+
+def _findings(series: Series, row: Row, terse: bool = False) -> Iterator[Block]:
+    labels = {run.position: run.label for run in series.runs}
+    previous = None
+    for number, group in enumerate(row.shared_findings, 1):
+        first, *others = group
+        if previous != (previous := set(group)):
+            yield Heading(
+                f"With {series.base.label} as A, and {listed([labels[at] for at in group], 8, 'or')} as B"
+            )
+        yield Claim(number, group[first], [[] for _ in group[first].evidence])
+        if others:
+            parts = [f"{x.part:.0f}% of the gap for {labels[at]}" for at in others if (x := group[at]).part]
+            more = f" It is {listed(parts, 8)}." if parts else ""
+            yield Paragraph(f"The figures and lines are those of {labels[first]}.{more}", tone="dim")
+    open_ends: dict[str, list[str]] = {}
+    for at, each in row.comparisons.items():
+        if each.score.significant and each.explanation and not terse:
+            open_ends.setdefault(" ".join(filter(None, [each.location, each.explanation])), []).append(
+                labels[at]
+            )
+    yield from (Paragraph(text, listed(own, 8)) for text, own in open_ends.items())
+
+
+def _problems(series: Series) -> Iterator[Block]:
+    labels = {run.position: run.label for run in series.runs}
+    warnings: dict[str, dict[str, None]] = {}
+    codes: dict[str, dict[str, None]] = {}
+    for row in series.rows:
+        for at, comparison in row.comparisons.items():
+            for warning in comparison.warnings:
+                warnings.setdefault(warning, {})[labels[at]] = None
+        for at, each in row.measurements.items():
+            for problem in (problem for problem in each.problems if problem.code != "fragment"):
+                codes.setdefault(problem.code, {})[labels[at]] = None
+    for warning, own in warnings.items():
+        yield Paragraph(warning, f"not comparable, with {listed(list(own), 8, 'or')} as B", "warning")
+    if codes:
+        found = "; ".join(f"{code} in {listed(list(own), 8)}" for code, own in codes.items())
+        yield Paragraph(f"{found}. asmview show explains those of a run.", "problems", "warning")
+    yield from unread_blocks(each for row in series.rows for each in row.measurements.values())
