@@ -68,6 +68,11 @@ def compared(a, b, asm=False):
     return comparison_of(text_of(a), text_of(b), asm)
 
 
+def widest_line(text):
+    """A command is left on one line, so that it can be copied."""
+    return max(len(line) for line in text.splitlines() if not line.lstrip().startswith("$ "))
+
+
 def states(profile):
     return {routine.name: routine.state for routine in profile.routines}
 

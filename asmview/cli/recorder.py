@@ -14,7 +14,7 @@ from asmview.errors import AsmviewError, RecordError
 from asmview.findings.analysis import Analysis
 from asmview.findings.diff import Diff
 from asmview.findings.experiment import selection_of
-from asmview.findings.proof import experiments_in, tested
+from asmview.findings.proof import experiments_in, tested, why_untestable
 from asmview.findings.series import Series
 from asmview.profile.measurement import Measurement
 from asmview.record.jmh import new_log, run_jmh, saving
@@ -62,7 +62,7 @@ class Recorder:
         planned = {_key(own, each.flags): own for own, each in experiments_in(result)}
         self._planned = len(planned)
         if not planned:
-            say("There is nothing to prove: no finding has a flag that would undo its cause.")
+            say(f"There is nothing to prove: {why_untestable(result)}.")
             return result
         seconds = round(sum(self._runs[own.trial.source][1] for own in planned.values()))
         say(

@@ -87,7 +87,8 @@ class Comparison(Pair):
             else "A score has no error, so the gap may be noise; three iterations or more give one."
         )
         explained = sum(finding.part or 0 for finding in leading)
-        if explained >= _EXPLAINED or not self.gap or (leading and not significant):
+        is_proved = any(finding.certainty == "proved" for finding in leading)
+        if explained >= _EXPLAINED or is_proved or not self.gap or (leading and not significant):
             return unsure or None
         if not profiled:
             return f"{unsure} To see why, run both sides with -prof perfasm.".strip()

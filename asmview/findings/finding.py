@@ -17,6 +17,7 @@ _UNPRICED: dict[Unpriced | None, str] = {
     "noise": "; the difference in cost is inside the sampling error",
     "no cause": ", but this difference cannot be what that time is spent on",
 }
+_NEGLIGIBLE = 1e-4
 _NOTABLE_TURN = 10  # points of a share
 
 
@@ -144,7 +145,9 @@ class PricedFinding(Finding):
         if cost is None:
             why = _UNPRICED.get(self.unpriced, "")
             return f"{subject} has {percent(a.share)} of the samples in A and {percent(b.share)} in B{why}."
-        before, after = (figure((each.cost or 0) / NANOSECONDS[self.unit]) for each in (a, b))
+        # Beside the larger cost, one below its last digit is nothing.
+        costs = (x.cost if x.cost and x.cost >= abs(cost) * _NEGLIGIBLE else 0 for x in (a, b))
+        before, after = (figure(each / NANOSECONDS[self.unit]) for each in costs)
         words = (
             f"{duration(abs(cost), self.unit)}/op {'more' if cost > 0 else 'less'} in B ({before} → {after})"
         )

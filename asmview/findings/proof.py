@@ -36,6 +36,13 @@ def experiments_in(result: Analysis | Diff | Series) -> Iterator[tuple[Measureme
         yield from ((side, experiment) for _, side, experiment in _testable(owner))
 
 
+def why_untestable(result: Analysis | Diff | Series) -> str:
+    pairs = [] if isinstance(result, Analysis) else [x for y in diffs_of(result) for x in y.comparisons]
+    if any(x.experiment and not pair.score.significant for pair in pairs for x in pair.leading):
+        return "the scores show no gap. Use more iterations (-- -i 10)"
+    return "no leading finding has a flag that would undo its cause"
+
+
 def tested(result: Analysis | Diff | Series, rerun: Rerun) -> Analysis | Diff | Series:
     def tried(owner: Examined | Comparison) -> dict[Experiment, Experiment]:
         return {each: judged(x, side, rerun(side, each.flags)) for x, side, each in _testable(owner)}
@@ -94,6 +101,8 @@ def judged(finding: Finding, before: Measurement, after: Measurement | str) -> E
         return experiment._replace(verdict="proved", outcome=f"Proved: with {flags} {subject} is {change}.")
     if slow.high is not None and fast.low is not None and slow.high - fast.low < needed:
         effect = f"is {change}" if pair.score.significant else "takes about as long"
+        if pair.score.significant and slow.value > fast.value:
+            effect = f"is only {change}, which is under half of this cost"
         return experiment._replace(
             verdict="refuted",
             outcome=f"Refuted: {flags} changed the code as predicted, but {subject} {effect}.",

@@ -12,6 +12,7 @@ from support import (
     markdown_text,
     terminal_text,
     text_of,
+    widest_line,
 )
 
 from asmview.findings.gate import Gate, rulings
@@ -156,7 +157,7 @@ def test_every_format_and_the_gate_have_it(kind, a, b):
 
     for text in (terminal_text(diff, 80), markdown_text(diff), html_text(diff)):
         assert part in " ".join(text.split())
-    assert max(map(len, terminal_text(diff, 80).splitlines())) <= 80
+    assert widest_line(terminal_text(diff, 80)) <= 80
     assert published(diff).comparisons[0].findings[0].kind == kind
     assert rulings(diff, [Gate(kind)])[0].tripped
 

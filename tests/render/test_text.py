@@ -4,7 +4,7 @@ import re
 
 import pytest
 from markdown_it import MarkdownIt
-from support import analysis_of, diff_of, jmh_log, markdown_text, terminal_text, text_of
+from support import analysis_of, diff_of, jmh_log, markdown_text, terminal_text, text_of, widest_line
 
 from asmview.render.markdown import LIMIT
 from asmview.render.names import Names
@@ -24,7 +24,7 @@ HOSTILE = "a<img/src=x>[bold]|`$x$`*b*_@ann[l](http://example.org)"
 def test_output_fits_the_terminal(a, b, width):
     for result in (diff_of(text_of(a), text_of(b), asm=True), analysis_of(text_of(a))):
         for asm in (False, True):
-            assert max(map(len, terminal_text(result, width, asm=asm).splitlines())) <= width
+            assert widest_line(terminal_text(result, width, asm=asm)) <= width
 
 
 def test_a_narrow_terminal_gets_a_unified_view():
