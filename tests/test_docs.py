@@ -7,8 +7,8 @@ import shlex
 
 import jsonschema
 import pytest
+from click.testing import CliRunner
 from support import ROOT, analysis_of, diff_of, keep_current, text_of
-from typer.testing import CliRunner
 
 from asmview.cli import app
 from asmview.findings.counter_causes import COUNTER_KINDS

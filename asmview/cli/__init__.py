@@ -2,51 +2,29 @@
 
 import atexit
 import gc
+import os
 import sys
-from collections.abc import Callable
-from typing import Annotated
 
-import typer
+import click
 
 from asmview import __version__
 from asmview.cli import auto, diff, doctor, export, record, show
 from asmview.cli.output import say
 from asmview.errors import AsmviewError
 
-app = typer.Typer(
-    no_args_is_help=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-_COMMANDS: dict[str, Callable[..., None]] = {
-    "show": show.show,
-    "diff": diff.diff,
-    "export": export.export,
-    "record": record.record,
-    "doctor": doctor.doctor,
-}
-_OWN_OPTIONS = ("-h", "--help", "--version", "--install-completion", "--show-completion")
+_COMMANDS = [show.show, diff.diff, export.export, record.record, doctor.doctor, auto.show_or_diff]
+_OWN_OPTIONS = ("-h", "--help", "--version")
+_COMPLETION_OPTIONS = ("--install-completion", "--show-completion")
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
-_WITHOUT_COMMAND = "[SOURCE]"
-
-for _name, _command in _COMMANDS.items():
-    app.command(_name)(_command)
-app.command(_WITHOUT_COMMAND, hidden=True)(auto.show_or_diff)
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"asmview {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _asmview(
-    _version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
+@click.group(commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="asmview %(version)s", help="Print the version.")
+@click.option(
+    "--install-completion", is_flag=True, expose_value=False, help="Install completion for this shell."
+)
+@click.option("--show-completion", is_flag=True, expose_value=False, help="Print the script for that.")
+def app() -> None:
     """Reads JMH's perfasm reports and perf's counters, and says why one run is faster than another.
 
     A SOURCE is a file, a URL, a gist link, or - for standard input. Without a command, one run is shown
@@ -67,8 +45,12 @@ def main() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 100)
     atexit.register(gc.freeze)
     args = sys.argv[1:]
-    if not args or args[0] not in (*_COMMANDS, *_OWN_OPTIONS):
-        args = [_WITHOUT_COMMAND, *args]
+    if "_ASMVIEW_COMPLETE" in os.environ or (args and args[0] in _COMPLETION_OPTIONS):
+        from asmview.cli.completion import completer_of
+
+        completer_of(app)(args, prog_name="asmview")
+    if not args or args[0] not in (*app.commands, *_OWN_OPTIONS):
+        args = [str(auto.show_or_diff.name), *args]
     # The parser would take JMH's first argument for the pattern.
     end = args.index("--") if args[0] == "record" and "--" in args else len(args)
     try:

@@ -1,47 +1,50 @@
 """asmview SOURCE..., with no command"""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Any
 
-import typer
+import click
 
 from asmview.cli.options import (
-    Baseline,
-    Benchmark,
+    SOURCE,
     Format,
-    Labels,
-    Output,
-    OutputFormat,
-    Params,
-    Saved,
+    detail,
     format_of,
+    naming,
+    options_of,
+    output_in_format,
     request_of,
+    selection,
 )
 from asmview.cli.output import check_output, emit, progress
 
 
+@click.command("[SOURCE]", hidden=True, epilog=f"{SOURCE} Without any, asmview waits for a paste.")
+@click.argument("sources", nargs=-1, metavar="...")
+@detail
+@selection
+@naming
+@output_in_format
 def show_or_diff(
-    sources: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="...", help="Files, URLs or gist links. By default, a paste."),
-    ] = None,
-    asm: Annotated[bool, typer.Option("--asm", help="Print the listings, or align them.")] = False,
-    benchmark: Benchmark = None,
-    param: Params = None,
-    saved: Saved = None,
-    label: Labels = None,
-    baseline: Baseline = None,
-    output_format: OutputFormat = None,
-    output: Output = None,
+    sources: tuple[str, ...],
+    benchmark: str | None,
+    param: tuple[str, ...],
+    saved: tuple[Path, ...],
+    label: tuple[str, ...],
+    baseline: str | None,
+    output_format: str | None,
+    output: Path | None,
+    **details: Any,
 ) -> None:
     """Show one run, or compare several."""
     from asmview import api
-    from asmview.render.views.common import Options
 
-    sources, chosen = sources or ["-"], format_of(output_format, output)
+    sources, chosen = sources or ("-",), format_of(output_format, output)
     check_output(output, sources)
+    options = options_of(**details, selected=bool(benchmark or param))
     with progress(sources) as report:
+        aligned = options.asm or chosen is Format.html
         result = api.show_or_diff(
-            sources,
-            request_of(benchmark, param, saved, report, asm or chosen is Format.html, label, baseline),
+            sources, request_of(benchmark, param, saved, report, aligned, label, baseline)
         )
-    emit(result, chosen, output, Options(asm=asm, selected=bool(benchmark or param)))
+    emit(result, chosen, output, options)

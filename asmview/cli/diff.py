@@ -1,68 +1,71 @@
 """asmview diff"""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Any
 
-import typer
+import click
 
 from asmview.cli.options import (
-    Baseline,
-    Benchmark,
+    SOURCE,
     Format,
-    Labels,
-    Output,
-    OutputFormat,
-    Params,
-    Saved,
+    detail,
     format_of,
+    naming,
+    options_of,
+    output_in_format,
     request_of,
+    selection,
 )
 from asmview.cli.output import check_output, emit, progress, say
 from asmview.errors import UsageError
 
 
+@click.command(epilog=f"{SOURCE} Give two or more, or one that holds several runs.")
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option("--a", metavar="TEXT", help="Side A within one log: a benchmark, or NAME=VALUE.")
+@click.option("--b", metavar="TEXT", help="Side B within that log.")
+@click.option(
+    "--fail-on",
+    multiple=True,
+    metavar="CONDITION",
+    help=(
+        "Exit with 1 on slower, slower:PERCENT, a kind of finding such as inlining, or unjudged, "
+        "where a condition could not be checked. Repeat it for more."
+    ),
+)
+@detail
+@selection
+@naming
+@output_in_format
 def diff(
-    sources: Annotated[
-        list[str],
-        typer.Argument(metavar="A [B]...", help="Two sources or more, or one that holds several runs."),
-    ],
-    a: Annotated[
-        str | None,
-        typer.Option("--a", metavar="TEXT", help="Side A within one log: a benchmark, or NAME=VALUE."),
-    ] = None,
-    b: Annotated[str | None, typer.Option("--b", metavar="TEXT", help="Side B within that log.")] = None,
-    asm: Annotated[bool, typer.Option("--asm", help="Align the hot code side by side.")] = False,
-    fail_on: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="CONDITION",
-            help=(
-                "Exit with 1 on slower, slower:PERCENT, a kind of finding such as inlining, or unjudged, "
-                "where a condition could not be checked. Repeat it for more."
-            ),
-        ),
-    ] = None,
-    benchmark: Benchmark = None,
-    param: Params = None,
-    saved: Saved = None,
-    label: Labels = None,
-    baseline: Baseline = None,
-    output_format: OutputFormat = None,
-    output: Output = None,
+    sources: tuple[str, ...],
+    a: str | None,
+    b: str | None,
+    fail_on: tuple[str, ...],
+    benchmark: str | None,
+    param: tuple[str, ...],
+    saved: tuple[Path, ...],
+    label: tuple[str, ...],
+    baseline: str | None,
+    output_format: str | None,
+    output: Path | None,
+    **details: Any,
 ) -> None:
-    """Say what differs between runs, what that costs, and which lines prove it."""
+    """Say what differs between runs, and what that costs."""
     from asmview import api
     from asmview.findings.gate import gate_of, rulings
-    from asmview.render.views.common import Options
 
     if (a or b) and not (a and b and len(sources) == 1):
         raise UsageError("--a and --b go together, with one source: asmview diff LOG --a TEXT --b TEXT")
     check_output(output, sources)
-    gates, chosen = list(map(gate_of, fail_on or [])), format_of(output_format, output)
+    gates, chosen = list(map(gate_of, fail_on)), format_of(output_format, output)
+    options = options_of(**details, selected=bool(benchmark or param))
     with progress(sources) as report:
-        request = request_of(benchmark, param, saved, report, asm or chosen is Format.html, label, baseline)
+        aligned = options.asm or chosen is Format.html
+        request = request_of(benchmark, param, saved, report, aligned, label, baseline)
         result = api.diff_within(sources[0], a, b, request) if a and b else api.diff_sources(sources, request)
-    emit(result, chosen, output, Options(asm=asm, selected=bool(benchmark or param)))
+    emit(result, chosen, output, options)
     found = rulings(result, gates) if gates else []
     for ruling in found:
         say(ruling.message)
-    raise typer.Exit(int(any(ruling.tripped for ruling in found)))
+    raise SystemExit(int(any(ruling.tripped for ruling in found)))

@@ -1,18 +1,14 @@
 """asmview doctor"""
 
-from typing import Annotated
-
-import typer
+import click
 
 from asmview.cli.output import print_document, progress
 
 
-def doctor(
-    jvm: Annotated[
-        str | None, typer.Option(metavar="HOME", help="The JDK to check. By default, the java on PATH.")
-    ] = None,
-) -> None:
-    """Try out what recording needs, and say how to mend what is missing."""
+@click.command()
+@click.option("--jvm", metavar="HOME", help="The JDK to check. By default, the java on PATH.")
+def doctor(jvm: str | None) -> None:
+    """Check what recording needs, and say how to mend it."""
     from asmview.record.checks import check_machine
     from asmview.render.views.doctor import doctor_document
 

@@ -1,34 +1,35 @@
 """asmview export"""
 
-from enum import StrEnum
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
-from asmview.cli.options import Benchmark, Output, Params, Saved, request_of
+from asmview.cli.options import (
+    SOURCE,
+    output_file,
+    request_of,
+    selection,
+)
 from asmview.cli.output import check_output, progress, write
 
 
-class Target(StrEnum):
-    speedscope = "speedscope"
-    folded = "folded"
-    mca = "mca"
-
-
+@click.command(epilog=SOURCE)
+@click.argument("source")
+@click.option(
+    "--to",
+    required=True,
+    type=click.Choice(["speedscope", "folded", "mca"]),
+    help="speedscope and folded get the inline stacks; mca gets the hottest loop, for llvm-mca.",
+)
+@selection
+@output_file
 def export(
-    source: Annotated[
-        str, typer.Argument(metavar="SOURCE", help="A file, a URL, a gist link, or - for standard input.")
-    ],
-    to: Annotated[
-        Target,
-        typer.Option(
-            help="speedscope and folded get the inline stacks; mca gets the hottest loop, for llvm-mca."
-        ),
-    ],
-    benchmark: Benchmark = None,
-    param: Params = None,
-    saved: Saved = None,
-    output: Output = None,
+    source: str,
+    to: str,
+    benchmark: str | None,
+    param: tuple[str, ...],
+    saved: tuple[Path, ...],
+    output: Path | None,
 ) -> None:
     """Hand a profile to another tool."""
     from asmview import api
@@ -37,9 +38,5 @@ def export(
     check_output(output, [source])
     with progress([source]) as report:
         analysis = api.load([source], request_of(benchmark, param, saved, report))
-    exporters = {
-        Target.speedscope: exports.speedscope,
-        Target.folded: exports.folded,
-        Target.mca: exports.mca,
-    }
+    exporters = {"speedscope": exports.speedscope, "folded": exports.folded, "mca": exports.mca}
     write(exporters[to](analysis), output)

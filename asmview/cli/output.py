@@ -71,10 +71,12 @@ def progress(sources: Sequence[str]) -> Iterator[Callable[[str], None]]:
 
 
 def emit(result: "Analysis | Diff | Series", chosen: Format, output: Path | None, options: "Options") -> None:
+    if 1 < len(options.sources) != (runs := len(result.runs)):
+        raise UsageError(f"give one --source for all runs, or one for each. There are {runs}.")
     if chosen is Format.json:
         from asmview.report import published
 
-        write(published(result).model_dump_json() + "\n", output)
+        write(published(result, options.by).model_dump_json() + "\n", output)
         return
     from dataclasses import replace
 

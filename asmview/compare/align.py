@@ -1,12 +1,13 @@
 """Aligns the hot code of two sides, instruction by instruction."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from asmview.code.body import Cycle, Op
+from asmview.code.body import Op
 from asmview.code.names import is_harness
 from asmview.model.code import Operand
+from asmview.profile.focus import cited_loop, rank_of, source_loop, span_of
 from asmview.profile.heat import HotBody, heat, share_of
 from asmview.profile.results import Profile
 
@@ -26,39 +27,37 @@ class Aligned(NamedTuple):
 
 
 class Passage(NamedTuple):
-    """Aligned rows that are shown together."""
+    """Code of both sides that is shown together."""
 
-    title: str
+    part: Literal["all", "loop", "before", "after"]  # of the bodies
     bodies: tuple[HotBody, HotBody]
-    rows: list[Aligned]
-    whole: bool  # A row without samples is not cold here: it is in the hottest loop, or samples are unknown.
+    ops: tuple[Sequence[Op], Sequence[Op]]
+
+    def rows(self, without: Container[Op] = ()) -> list[Aligned]:
+        first, second = self.bodies
+        alike = first.owner.compiler == second.owner.compiler and first.architecture == second.architecture
+        a, b = ([op for op in own if op not in without] for own in self.ops)
+        return [
+            _aligned(*row) for row in _rows(a, b, (_shape, _anything) if alike else _anchors(*self.bodies))
+        ]
 
 
-def align(a: Profile, b: Profile) -> list[Passage]:
+def align(a: Profile, b: Profile, cited: Sequence[Op] = ()) -> list[Passage]:
+    """The code that is cited comes first, and then the hottest."""
     passages = []
-    for first, second in _matching_bodies(a.bodies, b.bodies):
-        same_compiler = (
-            first.owner.compiler == second.owner.compiler and first.architecture == second.architecture
-        )
-        keys = (_shape, _anything) if same_compiler else _anchors(first, second)
-        names = " and ".join(dict.fromkeys([first.owner.name, second.owner.name]))
-        spans = _loop_spans(a, first, b, second)
-        if not spans:
-            parts = {names: (slice(None), slice(None))}
+    pairs = _matching_bodies(a.bodies, b.bodies)
+    for bodies in sorted(pairs, key=lambda both: min(rank_of(body, cited) for body in both)):
+        first, second = bodies
+        if spans := _loop_spans(a, first, b, second, cited):
+            in_a, in_b = spans
+            passages += [
+                Passage("loop", bodies, (first.ops[in_a], second.ops[in_b])),
+                Passage("before", bodies, (first.ops[: in_a.start], second.ops[: in_b.start])),
+                Passage("after", bodies, (first.ops[in_a.stop :], second.ops[in_b.stop :])),
+            ]
         else:
-            parts = {
-                f"Hottest loop of {names}": spans,
-                "Before that loop": (slice(spans[0].start), slice(spans[1].start)),
-                "After that loop": (slice(spans[0].stop, None), slice(spans[1].stop, None)),
-            }
-        for title, part in parts.items():
-            rows = [_aligned(*row) for row in _rows(first.ops[part[0]], second.ops[part[1]], keys)]
-            passages.append(
-                Passage(
-                    title, (first, second), rows, whole=part is spans or not first.share or not second.share
-                )
-            )
-    return [passage for passage in passages if passage.rows]
+            passages.append(Passage("all", bodies, (first.ops, second.ops)))
+    return [passage for passage in passages if any(passage.ops)]
 
 
 def _matching_bodies(in_a: list[HotBody], in_b: list[HotBody]) -> list[tuple[HotBody, HotBody]]:
@@ -100,18 +99,20 @@ def _weights(body: HotBody) -> dict[str, float]:
     return weights
 
 
-def _loop_spans(a: Profile, first: HotBody, b: Profile, second: HotBody) -> tuple[slice, slice] | None:
-    cycles = _hottest_cycle(a, first), _hottest_cycle(b, second)
-    if not cycles[0] or not cycles[1]:
-        return None
-    in_a, in_b = first.inside(cycles[0]), second.inside(cycles[1])
-    return slice(in_a[0].position, in_a[-1].position + 1), slice(in_b[0].position, in_b[-1].position + 1)
+def _loop_spans(
+    a: Profile, first: HotBody, b: Profile, second: HotBody, cited: Sequence[Op]
+) -> tuple[slice, slice] | None:
+    """Where only one side is cited, the other gets its loop over the same lines."""
+    in_a, in_b = cited_loop(first, cited), cited_loop(second, cited)
+    in_a, in_b = in_a or _closest_loop(a, first, in_b), in_b or _closest_loop(b, second, in_a)
+    return (span_of(in_a), span_of(in_b)) if in_a and in_b else None
 
 
-def _hottest_cycle(profile: Profile, body: HotBody) -> Cycle | None:
-    """The loop of the source: one inside an inlined routine, such as fprem's, has no counterpart."""
-    cycle = next((loop.cycle for loop in profile.loops if loop.body is body), None)
-    return body.around(cycle) if cycle and all(op.routine for op in body.inside(cycle)) else cycle
+def _closest_loop(profile: Profile, body: HotBody, other: list[Op]) -> list[Op]:
+    lines = set(map(_source_line, other)) - {None}
+    loops = (loop for loop in profile.loops if loop.body is body)
+    loop = min(loops, key=lambda each: lines.isdisjoint(map(_source_line, each.ops)), default=None)
+    return source_loop(body, loop.cycle) if loop else []
 
 
 def _rows(a: Sequence[Op], b: Sequence[Op], keys: tuple[Key, ...]) -> Iterator[Row]:
@@ -221,7 +222,7 @@ def _operands(op: Op) -> list[Operand]:
         moves = (
             op.effect.area == "constants" if arg.kind == "memory" else is_pointer or _is_address(arg.value)
         )
-        plain.append(arg._replace(value=0 if moves else arg.value % _POINTER, bits=0))
+        plain.append(arg._replace(value=0 if moves else arg.value % _POINTER, bits=0, segment=""))
     return plain
 
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from asmview.compare.align import Passage
 from asmview.compare.location import locate
-from asmview.compare.routines import RoutinePair, rest_of, routine_pairs
+from asmview.compare.routines import RoutinePair, rest_of, routine_pairs, undivided_side
 from asmview.compare.scores import (
     Scores,
     compare_scores,
@@ -14,7 +13,7 @@ from asmview.compare.scores import (
     verdict_of,
     warnings_of,
 )
-from asmview.compare.sides import Both
+from asmview.compare.sides import Both, letter
 from asmview.profile.measurement import Measurement
 from asmview.units import time_unit
 
@@ -22,7 +21,6 @@ from asmview.units import time_unit
 @dataclass(frozen=True)
 class Pair:
     sides: Both[Measurement]
-    passages: list[Passage] | None  # the aligned code, where it was asked for
     mismatch: str | None  # how the two differ in what they ran, other than on purpose
     row: int | None  # the place of A among the measurements of its run
 
@@ -57,6 +55,16 @@ class Pair:
     def location(self) -> str | None:
         is_open = self.gap and self.score.significant is not False
         return locate(*self.sides, self.routines, self.gap, self.unit) if is_open and self.gap else None
+
+    @property
+    def undivided(self) -> list[str]:
+        side = undivided_side(*self.sides)
+        return [
+            f"In {letter(at)}, a method without sampled instructions includes what is inlined into it, "
+            "so Java rows do not compare one by one."
+            for at in (0, 1)
+            if at == side
+        ]
 
     @property
     def rest(self) -> Both[float | None]:

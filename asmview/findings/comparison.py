@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from asmview.compare.align import Passage, align
 from asmview.compare.pair import Pair
-from asmview.compare.routines import RoutinePair, undivided_side
+from asmview.compare.routines import RoutinePair
 from asmview.compare.sides import Both, letter
 from asmview.counters.change import Change
 from asmview.findings.finding import Finding, PricedFinding
@@ -27,6 +28,12 @@ class Comparison(Pair):
     findings: list[PricedFinding]
     unknown: dict[str, str]  # the kinds that cannot be told, and why
     counters: list[CounterComparison]
+    aligned: bool  # whether the alignment was asked for
+
+    @cached_property
+    def passages(self) -> list[Passage] | None:
+        cited = [each.op for finding in self.leading for each in finding.evidence if each.op]
+        return align(self.sides.a.clearest, self.sides.b.clearest, cited) if self.aligned else None
 
     @cached_property
     def notable(self) -> list[RoutinePair]:
@@ -48,11 +55,7 @@ class Comparison(Pair):
 
     @property
     def notes(self) -> Iterator[str]:
-        if (side := undivided_side(*self.sides)) is not None:
-            yield (
-                f"In {letter(side)}, a method without sampled instructions includes what is inlined into it, "
-                "so Java rows do not compare one by one."
-            )
+        yield from self.undivided
         named = [each for each in self.notable if not each.name.startswith(("<", "["))]
         states = ("called", "unseen"), ("unseen", "called")
         alone = [[x.name for x in named if (x.a.state, x.b.state) == both] for both in states]

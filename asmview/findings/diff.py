@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from asmview.compare.align import align
 from asmview.compare.labels import Run
 from asmview.compare.pair import Pair
 from asmview.compare.pairing import Match
@@ -59,10 +58,8 @@ def explain(matches: list[Match], runs: Both[Run], asm: bool, progress: Callable
         progress(f"Comparing benchmark {place} of {len(matches)}")
         counters = list(_counters(a.trial, b.trial)) if a and b else []
         if a and b and a.forks and b.forks:
-            pair = Pair(Both(a, b), align(a.clearest, b.clearest) if asm else None, mismatch, row)
-            comparisons.append(
-                Comparison(pair.sides, pair.passages, mismatch, row, *findings_of(pair), counters)
-            )
+            found = findings_of(Pair(Both(a, b), mismatch, row))
+            comparisons.append(Comparison(Both(a, b), mismatch, row, *found, counters, asm))
         else:
             alone += counters
             sides = zip(SIDES, (a, b), strict=True)

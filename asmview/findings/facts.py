@@ -9,6 +9,8 @@ from asmview.code.body import Op
 from asmview.code.names import is_harness, is_jdk, method_part
 from asmview.compare.ledger import Test
 from asmview.compare.sides import SIDES, Side
+from asmview.isa.syntax import Syntax, spelled
+from asmview.model.code import Instruction
 from asmview.model.jit import Decision
 from asmview.profile.heat import share_of
 from asmview.profile.results import Decided, Home, Place, Routine
@@ -17,10 +19,19 @@ from asmview.profile.results import Decided, Home, Place, Routine
 class Evidence(NamedTuple):
     side: Side | None
     line: int
-    text: str
+    words: str
     op: Op | None = None  # what it points at: an instruction, or the row of a routine
     routine: str | None = None
     source: str = ""
+    quoted: Instruction | None = None  # It goes before the words.
+
+    @property
+    def text(self) -> str:
+        return self.text_in(None)
+
+    def text_in(self, syntax: Syntax | None) -> str:
+        code = spelled(self.quoted, syntax).text if self.quoted else ""
+        return f"{code} {self.words}".strip()
 
 
 class Words(NamedTuple):
@@ -107,8 +118,7 @@ def site_in(place: Place, op: Op | None = None) -> Site | None:
 
 
 def cite(side: int, op: Op, note: str = "") -> Evidence:
-    text = " ".join(op.instruction.text.split())
-    return Evidence(SIDES[side], op.line, f"{text} ({note})" if note else text, op)
+    return Evidence(SIDES[side], op.line, note and f"({note})", op, quoted=op.instruction)
 
 
 def cite_routine(side: int, routine: Routine) -> list[Evidence]:

@@ -80,7 +80,7 @@ def judged(finding: Finding, before: Measurement, after: Measurement | str) -> E
     if isinstance(after, str):
         return experiment._replace(outcome=f"Not tested: {after}.")
     pair, experiment = (
-        Pair(Both(before, after), None, None, None),
+        Pair(Both(before, after), None, None),
         experiment._replace(score=after.trial.score),
     )
     flags, subject = " ".join(experiment.flags), (experiment.side or "").upper() or "it"

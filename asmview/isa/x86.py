@@ -28,7 +28,7 @@ def _registers() -> dict[str, tuple[str, int]]:
     return table | {f"{x}mm{n}": (f"xmm{n}", bits) for x, bits in widths.items() for n in range(32)}
 
 
-_REGISTERS = _registers()
+REGISTERS = _registers()
 # HotSpot keeps the current thread in r15.
 _AREAS: dict[str, Area] = {
     "rsp": "stack",
@@ -37,11 +37,13 @@ _AREAS: dict[str, Area] = {
 }
 
 _SIZES = {"b": 8, "w": 16, "l": 32, "d": 32, "q": 64}
-_SUFFIXED = re.compile(
-    r"(mov|movabs|add|sub|adc|sbb|cmp|test|and|andn|or|xor|inc|dec|neg|not|sh[lr]x?|sa[lr]x?|ro[lr]x?|lea"
+# AT&T may end these in a size.
+SIZED = (
+    r"mov|movabs|add|sub|adc|sbb|cmp|test|and|andn|or|xor|inc|dec|neg|not|sh[lr]x?|sa[lr]x?|ro[lr]x?|lea"
     r"|i?mul|i?div|push|pop|call|ret|jmp|nop|leave|xchg|xadd|cmpxchg|bt[src]?|bs[fr]|bswap|bls[ri]|popcnt"
-    r"|[lt]zcnt|crc32|scas|stos|v?cvtt?s[isd]2s[isd]|cmovn?(?:[abgl]e?|[eszpo]))([bwlq])"
+    r"|[lt]zcnt|crc32|scas|stos|v?cvtt?s[isd]2s[isd]|cmovn?(?:[abgl]e?|[eszpo])"
 )
+_SUFFIXED = re.compile(f"({SIZED})([bwlq])")
 _CONDITIONAL = re.compile(r"(j|set|cmov)(n?(?:[abgl]e?|[ceszpo])|p[eo])")
 _CONDITIONS = {
     "z": "e", "nz": "ne", "c": "b", "nae": "b", "nb": "ae", "nc": "ae", "na": "be", "nbe": "a",
@@ -100,7 +102,7 @@ _FOR_LLVM = (
     # The rest are fcml's.
     (r"\bmmword\b", "qword"),
     (r"^movsxd(?= .*%)", "movslq"),
-    (r"^(callq?|jmpq?) (?=%|\S*\(%)", r"\1 *"),
+    (r"^(callq?|jmpq?) (?=%|[^\s*]*\(%)", r"\1 *"),
 )
 
 
@@ -120,11 +122,11 @@ class _Operation(NamedTuple):
 
 
 def owns(mnemonic: str, args: tuple[Operand, ...]) -> bool:
-    return any(arg.name in _REGISTERS and arg.name != "sp" for arg in args)
+    return any(arg.name in REGISTERS and arg.name != "sp" for arg in args)
 
 
 def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
-    registers = [_REGISTERS[arg.name] for arg in args if arg.kind == "register" and arg.name in _REGISTERS]
+    registers = [REGISTERS[arg.name] for arg in args if arg.kind == "register" and arg.name in REGISTERS]
     widest = max((bits for _, bits in registers), default=0)
     does = _operation(mnemonic, widest >= 128)
     stem, kind = does.stem, does.kind
@@ -184,7 +186,7 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
         constant=constant,
         condition=does.condition,
         zero_test=stem == "test" and len(args) == 2 and args[0] == args[1],
-        step=_step(stem, constant, place),
+        step=_step(stem, constant, place, widest or does.bits or (memory.bits if memory else 0)),
         shifts_right=stem == "shr",
         keeps_frame=stem in ("push", "pop", "leave") or writes == "rsp" or _bangs_stack(memory),
         saves_frame_pointer=area == "stack" and registers == [("rbp", 64)],
@@ -254,13 +256,15 @@ def _packing(stem: str) -> Literal["never", "wide", "in memory", "always"]:
 
 
 def _family(register: str) -> str:
-    return _REGISTERS.get(register, (register, 0))[0]
+    return REGISTERS.get(register, (register, 0))[0]
 
 
-def _step(stem: str, constant: int | None, place: Operand | None) -> int | None:
+def _step(stem: str, constant: int | None, place: Operand | None, bits: int) -> int | None:
     if stem in ("inc", "dec"):
         return 1 if stem == "inc" else -1
     if stem in ("add", "sub") and constant is not None:
+        if bits == 32 and constant >= 1 << 31:  # binutils prints −4 as 0xfffffffc.
+            constant -= 1 << 32
         return constant if stem == "add" else -constant
     if stem == "lea" and place and not place.index_register:
         return place.value

@@ -11,6 +11,8 @@ class Operand(NamedTuple):
     index_register: str = ""
     scale: int = 1
     bits: int = 0  # the width of a memory access, where it is spelled out
+    segment: str = ""
+    masks: tuple[str, ...] = ()  # of AVX-512, such as k1, z or 1to8
 
 
 class Frame(NamedTuple):

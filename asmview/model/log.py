@@ -53,6 +53,14 @@ class Setup(NamedTuple):
         found = re.match(r"JDK (?:1\.)?([0-9]{1,3})", self.jvm or "")
         return int(found[1]) if found else None
 
+    @property
+    def collector(self) -> str | None:
+        """The one that the options choose."""
+        chosen = re.findall(
+            r"-XX:\+Use(G1|Parallel|Serial|Z|Shenandoah|ConcMarkSweep|Epsilon)GC", self.options or ""
+        )
+        return {"Z": "ZGC", "ConcMarkSweep": "CMS"}.get(chosen[-1], chosen[-1]) if chosen else None
+
 
 class Column(NamedTuple):
     event: str

@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from asmview.code.body import WORK, Category
 from asmview.profile.costs import cost_of
 from asmview.profile.results import CategoryShare, Line, Method, Routine, Sample
+
+By = Literal["method", "line", "category"]
 
 
 @dataclass

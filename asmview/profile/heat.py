@@ -9,7 +9,9 @@ from pathlib import PurePath
 from asmview.code.body import WORK, Body, Op
 from asmview.code.categories import category_alone
 from asmview.code.names import Symbol
+from asmview.isa.syntax import Syntax, spelled
 from asmview.model.code import Listing
+from asmview.units import percent
 
 _NEARBY = 6  # instructions
 _SKID = 3
@@ -90,6 +92,18 @@ def slow_before(body: Body, op: Op) -> Op | None:
         if waits and share_of(before) <= share_of(op) / 3:
             return before
     return None
+
+
+def skid_note(bodies: list[HotBody], syntax: Syntax | None = None) -> str | None:
+    skids = [(op, slow) for body in bodies for op in body.ops if (slow := slow_before(body, op))]
+    if not skids:
+        return None
+    op, slow = max(skids, key=lambda each: share_of(each[0]))
+    late, early = (spelled(each.instruction, syntax) for each in (op, slow))
+    return (
+        f"The {percent(share_of(op))} on {late.mnemonic} at {line_of(op)} most likely "
+        f"belongs to the instruction before it, since samples land late: {early.text}"
+    )
 
 
 def is_doubtful(body: Body, op: Op) -> bool:

@@ -12,7 +12,7 @@ from asmview.profile.decisions import decided_in, refusals_of
 from asmview.profile.heat import HotBody, without_common_failures
 from asmview.profile.loops import loops_of, vector_width
 from asmview.profile.places import places_of
-from asmview.profile.problems import TROUBLING, Case, notes_of, problems_of, skid_note
+from asmview.profile.problems import TROUBLING, Case, notes_of, problems_of
 from asmview.profile.regions import bodies_of
 from asmview.profile.results import Problem, Profile, Sample
 from asmview.profile.routines import routines_of
@@ -67,7 +67,6 @@ def _profile(trial: Trial, fork: int | None, report: Report) -> Profile:
         places=places_of(bodies, loops, warm),
         problems=problems_of(case, has_report=fork is not None),
         notes=notes_of(case),
-        skid=skid_note(bodies),
     )
 
 

@@ -10,7 +10,6 @@ from asmview.code.names import plain_name, symbol_of
 from asmview.model.events import event_of
 from asmview.model.log import Report, Trial
 from asmview.profile.costs import NOTABLE_BACKGROUND, background_share, why_unpriced
-from asmview.profile.heat import HotBody, line_of, share_of, slow_before
 from asmview.profile.results import Problem, Sample
 from asmview.units import counted, listed, percent
 
@@ -360,14 +359,3 @@ def notes_of(case: Case) -> list[str]:
     if not reason and NOTABLE_BACKGROUND <= (background := background_share(case.samples)) < TROUBLING:
         notes.append(f"Costs leave out the {percent(background)} of samples that background threads took.")
     return notes
-
-
-def skid_note(bodies: list[HotBody]) -> str | None:
-    skids = [(op, slow) for body in bodies for op in body.ops if (slow := slow_before(body, op))]
-    if not skids:
-        return None
-    op, slow = max(skids, key=lambda each: share_of(each[0]))
-    return (
-        f"The {percent(share_of(op))} on {op.instruction.mnemonic} at {line_of(op)} most likely "
-        f"belongs to the instruction before it, since samples land late: {slow.instruction.text}"
-    )

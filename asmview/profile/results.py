@@ -12,7 +12,7 @@ from asmview.code.reasons import Reason
 from asmview.model.code import Frame
 from asmview.model.jit import Decision
 from asmview.model.log import Report, Trial
-from asmview.profile.heat import HotBody
+from asmview.profile.heat import HotBody, skid_note
 
 State = Literal["inlined", "called", "both", "unseen"]
 
@@ -171,7 +171,10 @@ class Profile:
     places: list[Place]  # the hot loops, hottest first, without JMH's own
     problems: list[Problem]
     notes: list[str]
-    skid: str | None
+
+    @property
+    def skid(self) -> str | None:
+        return skid_note(self.bodies)
 
     @cached_property
     def by_name(self) -> dict[str, Routine]:

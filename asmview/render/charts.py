@@ -5,9 +5,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from asmview.render.document import FlameGraph, ScoreChart, SweepChart, Waterfall
+from asmview.render.names import cut_apart
 from asmview.units import duration, percent, time_unit
 
-_THINNEST_FRAME = 0.15
+_THINNEST_FRAME = 0.05
 _DEEPEST_FRAME = 60
 # Past this ratio between its largest and smallest time, a sweep gets a logarithmic axis.
 _LOGARITHMIC = 20
@@ -25,11 +26,12 @@ class Bar(NamedTuple):
 
 
 class Flame(NamedTuple):
-    name: str
-    text: str
+    path: tuple[str, ...]  # the methods from the root to it
+    own: str
+    total: str
+    share: float
     start: float
     width: float
-    depth: int
 
 
 class Point(NamedTuple):
@@ -83,26 +85,35 @@ def waterfall_bars(chart: Waterfall) -> list[Bar]:
 
 
 def flames(graph: FlameGraph) -> list[Flame]:
-    starts = [0.0]
-    found = []
+    """Widths are relative to all the roots."""
+
+    def amount(share: float) -> str:
+        return percent(share) + (f", {duration(share * graph.price)}/op" if graph.price and share else "")
+
+    scale = 100 / (sum(method.total for method in graph.methods if not method.depth) or 100)
+    starts, path, found = [0.0], [""], []
     for method in graph.methods:
         del starts[method.depth + 1 :]
         start = starts[-1]
         starts[-1:] = [start + method.total, start]
+        path[method.depth :] = [method.name]
         if method.total >= _THINNEST_FRAME and method.depth < _DEEPEST_FRAME:
-            found.append(Flame(method.name, percent(method.total), start, method.total, method.depth))
+            total = method.total
+            found.append(
+                Flame(tuple(path), amount(method.own), amount(total), total, start * scale, total * scale)
+            )
     return found
 
 
 def _column_labels(places: list[float], labels: list[str]) -> list[tuple[float, list[str]]]:
-    """Two parameters to a column, one above the other, and no more columns than have room."""
+    """Two parameters to a column, one above the other. Crowded single ones take turns on those two lines."""
     every = math.ceil(len(labels) / _MOST_LABELS)
-    room = _LABEL_CHARACTERS * every // len(labels)
-    words = (
-        [word if len(word) <= room else f"…{word[1 - room :]}" for word in label.split()[:2]]
-        for label in labels
-    )
-    return list(zip(places, words, strict=True))[::every]
+    words = [label.split()[:2] for label in labels]
+    cut = cut_apart([word for own in words for word in own], _LABEL_CHARACTERS * every // len(labels))
+    columns = [(place, [cut[word] for word in own]) for place, own in zip(places, words, strict=True)]
+    if every > 1 and max(map(len, words)) == 1:
+        return columns[::every] + [(place, ["", *own]) for place, own in columns[every // 2 :: every]]
+    return columns[::every]
 
 
 def plot(chart: SweepChart) -> Plot | None:

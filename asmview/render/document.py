@@ -9,7 +9,7 @@ from asmview.profile.results import Method
 
 Tone = Literal["", "good", "bad", "dim", "strong", "warning"]
 OUTCOME_TONES: dict[str, Tone] = {"proved": "good", "refuted": "bad", "seen": "warning", "likely": "warning"}
-# A key ties things together on a page: ("method", name), ("line", method, number) or ("at", side, line).
+# A key ties things together on a page: a method, a line of the source, a loop, an instruction or a row.
 Key = tuple[object, ...]
 
 
@@ -24,9 +24,11 @@ class Cell(NamedTuple):
 
 class Column(NamedTuple):
     title: str = ""
-    # A name may be shortened to fit, and prose goes on in the next line.
-    kind: Literal["text", "name", "number", "bar", "prose"] = "text"
+    # A name may be shortened to fit, and prose and code go on in the next line.
+    kind: Literal["text", "name", "number", "bar", "prose", "code"] = "text"
     optional: bool = False  # It goes first on a narrow terminal.
+    side: str = ""  # "a" or "b". A page repeats it above each column of that side, before `meaning`.
+    meaning: str = ""
 
 
 class Table(NamedTuple):
@@ -35,6 +37,7 @@ class Table(NamedTuple):
     sortable: bool = False
     row_keys: Sequence[list[Key]] = ()
     repeated: int = 0  # Where it is too wide, it is cut into parts that each begin with this many columns.
+    caption: str = ""  # for a page, which has more tables than a terminal
 
 
 class Paragraph(NamedTuple):
@@ -59,12 +62,21 @@ class Bullets(NamedTuple):
     items: list[str]
 
 
+class Proof(NamedTuple):
+    side: str | None
+    text: str
+    source: str
+    line: int
+    keys: list[Key]  # of the lines that it points at
+
+
 class Claim(NamedTuple):
     """A numbered finding."""
 
     number: int
     finding: Finding
-    proofs: list[list[Key]]  # for each piece of evidence, the lines that it points at
+    proofs: list[Proof]
+    anchor: str | None = None  # the section that has those lines, if that is another
 
 
 class CodeLine(NamedTuple):
@@ -74,15 +86,19 @@ class CodeLine(NamedTuple):
     arrows: str = ""
     address: str = ""
     place: str = ""  # the method and line, where they change
+    source: str = ""  # the text of that line
     remark: str = ""
-    keys: tuple[Key, ...] = ()
+    copies: int = 1  # the instructions that it stands for
+    cited: int | None = None  # the number of the finding whose evidence it is
+    keys: tuple[Key, ...] = ()  # The first is that of the instruction.
     selects: Key | None = None
-    is_gap: bool = False  # It stands for lines that are not shown, or for a line of the source.
+    is_gap: bool = False  # It stands for lines that are not shown.
 
 
 class Code(NamedTuple):
     title: str
     lines: list[CodeLine]
+    is_open: bool = True  # on a page
 
 
 class CodePair(NamedTuple):
@@ -110,6 +126,8 @@ class Waterfall(NamedTuple):
 class FlameGraph(NamedTuple):
     title: str
     methods: list[Method]
+    price: float | None
+    side: str = ""
 
 
 class SweepChart(NamedTuple):

@@ -1,16 +1,17 @@
 """Listings as lines of text, for the terminal and for Markdown."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
-from asmview.render.document import Code, CodeLine, CodePair, SideBySide
+from asmview.render.document import Code, CodeLine, SideBySide
 from asmview.render.names import Names
 from asmview.render.tables import Span
 
 # Below this, two instructions with their heat do not fit side by side.
 SIDE_BY_SIDE_WIDTH = 100
-_WIDEST_CODE = 46
+_PLACE_BESIDE = 72  # In a narrower half, the method and line go above their instruction.
+_WIDEST_CODE = 40
 _NARROWEST_PLACE = 10
 _HEAT = 6
 _ROW_TONES = {" ": "", "~": "dim", "|": "changed", "<": "removed", ">": "added"}
@@ -21,85 +22,122 @@ def heat_level(share: float | None) -> int:
 
 
 def code_lines(code: Code, width: int, names: Names) -> Iterator[list[Span]]:
+    margin = _Margin(code.lines)
     events = max(len(line.others) for line in code.lines)
     arrows, address = (max(len(getattr(line, part)) for line in code.lines) for part in ("arrows", "address"))
-    start = (_HEAT + 1) * (1 + events) + arrows + address + 3
-    widest = max((len(line.text) for line in code.lines if not line.is_gap), default=0)
-    column = min(widest, _WIDEST_CODE, (width - start) * 3 // 5)
+    start = margin.width + (_HEAT + 1) * events + arrows + address + 3
+    room = width - start
+    column = _code_column(code.lines, room)
     for line in code.lines:
-        spans = [_heat(share) for share in (line.share, *line.others, *[None] * (events - len(line.others)))]
+        if line.source:
+            through = "".join("│" if char in "│╰↘" else " " for char in line.arrows)
+            before = " " * (start - arrows - address - 3)
+            yield [(before, ""), (f"{through:{arrows + address + 3}}", "arrow"), *_above(line, room, names)]
+        spans = [*margin(line), *map(_heat, (*line.others, *[None] * (events - len(line.others))))]
         spans += [(f"{line.arrows:{arrows}} ", "arrow"), (f"{line.address:{address}}  ", "dim")]
-        yield spans + (
-            [(_clipped(line.text, width - start), "dim")]
-            if line.is_gap
-            else _annotated(line, column, width - start, names)
-        )
+        yield spans + _annotated(line, column, room, names)
 
 
 def side_by_side_lines(block: SideBySide, width: int, names: Names) -> Iterator[list[Span]]:
+    sides = [[row.a for row in block.rows if row.a], [row.b for row in block.rows if row.b]]
+    margins = list(map(_Margin, sides))
+    if width < SIDE_BY_SIDE_WIDTH:
+        yield from _unified(block, margins, width, names)
+        return
     half = (width - 3) // 2
+    rooms = [half - margin.width for margin in margins]
+    columns = [_code_column(lines, room) for lines, room in zip(sides, rooms, strict=True)]
+    yield [(f"{'A':>{_HEAT}}".ljust(half + 3) + f"{'B':>{_HEAT}}", "title")]
     for row in block.rows:
-        places = [_place(line, half - _HEAT - 3, names) if line else "" for line in row[:2]]
-        if width < SIDE_BY_SIDE_WIDTH:
-            yield from _unified(row, width, names)
-            continue
-        if any(places):
-            margin = " " * (_HEAT + 1)
-            left, right = (f"{margin}; {place}" if place else "" for place in places)
-            yield [(set_cell_size(left, half + 3), "place"), (right, "place")]
         tone = _ROW_TONES[row.mark]
-        yield [*_half(row.a, half, tone), (f" {row.mark} ", tone), *_half(row.b, half, tone)]
+        above, halves = [], []
+        for line, margin, room, column in zip(row[:2], margins, rooms, columns, strict=False):
+            is_above = line and (line.source or (line.place and half < _PLACE_BESIDE))
+            above.append([(" " * margin.width, ""), *_above(line, room, names)] if line and is_above else [])
+            own = line and (line._replace(place="") if is_above else line)
+            halves.append([*margin(own), *_annotated(own, column, room, names, tone)] if own else [])
+        if any(above):
+            yield [*_padded(above[0], half + 3), *above[1]]
+        yield [*_padded(halves[0], half), (f" {row.mark} ", tone), *halves[1]]
 
 
-def _unified(row: CodePair, width: int, names: Names) -> Iterator[list[Span]]:
+class _Margin:
+    """The share, and where a listing has any, the number of copies and the mark of evidence."""
+
+    def __init__(self, lines: Sequence[CodeLine]) -> None:
+        self._copies = max((len(f"×{line.copies} ") for line in lines if line.copies > 1), default=0)
+        self._cited = max((len(f"{line.cited}▶ ") for line in lines if line.cited), default=0)
+        self.width = _HEAT + 1 + self._copies + self._cited
+
+    def __call__(self, line: CodeLine | None) -> list[Span]:
+        copies = f"×{line.copies}" if line and line.copies > 1 else ""
+        cited = f"{line.cited}▶" if line and line.cited else ""
+        padding = " " * (self._cited - len(cited))
+        return [
+            _heat(line.share if line else None),
+            (copies.ljust(self._copies), "dim"),
+            (cited, "cited"),
+            (padding, ""),
+        ]
+
+
+def _unified(block: SideBySide, margins: list[_Margin], width: int, names: Names) -> Iterator[list[Span]]:
     """A's heat, B's heat, then the code: once where it is the same, and as - and + where it is not."""
-    room = width - 2 * (_HEAT + 1) - 2
-    shares = [line.share if line else None for line in row[:2]]
-    entries: list[tuple[CodeLine | None, list[float | None], str, str]]
-    if row.mark in " ~":
-        entries = [(row.a or row.b, shares, row.mark, _ROW_TONES[row.mark])]
-    else:
-        entries = [(row.a, [shares[0], None], "-", "removed"), (row.b, [None, shares[1]], "+", "added")]
-    for line, heats, mark, tone in entries:
-        if line:
-            code = (
-                [(_clipped(line.text, room), "dim")]
-                if line.is_gap
-                else _annotated(line, room * 3 // 5, room, names, tone)
-            )
-            yield [*map(_heat, heats), (f"{mark} ", tone), *code]
+    start = margins[0].width + margins[1].width + 2
+    room = width - start
+    column = _code_column([line for row in block.rows for line in row[:2] if line], room)
+    yield [(f"{'A':>{_HEAT}}".ljust(margins[0].width) + f"{'B':>{_HEAT}}", "title")]
+    for row in block.rows:
+        entries = [(row.a, None, "-", "removed"), (None, row.b, "+", "added")]
+        if row.a and row.b and row.a.is_gap:
+            text = f"{row.a.text} in A, and {row.b.text.split()[1]} in B"
+            entries = [(row.a._replace(text=text), row.b, " ", "")]
+        elif row.mark in " ~":
+            entries = [(row.a, row.b, row.mark, _ROW_TONES[row.mark])]
+        sources = {line.source: line for line in row[:2] if line and line.source}
+        indent = min(start, margins[0].width)
+        yield from ([(" " * indent, ""), *_above(line, width - indent, names)] for line in sources.values())
+        for a, b, mark, tone in entries:
+            if line := a or b:
+                yield [
+                    *margins[0](a),
+                    *margins[1](b),
+                    (f"{mark} ", tone),
+                    *_annotated(line, column, room, names, tone),
+                ]
 
 
-def _half(line: CodeLine | None, width: int, tone: str) -> list[Span]:
-    if not line:
-        return [(" " * width, "")]
-    room = width - _HEAT - 1
-    text = _clipped(_terse(line.text, room), room)
-    remark = (
-        f"; {line.remark}".rjust(room - len(text))
-        if line.remark and len(text) + len(line.remark) + 3 <= room
-        else ""
-    )
-    return [
-        _heat(line.share),
-        (text, "dim" if line.is_gap else tone),
-        (set_cell_size(remark, room - cell_len(text)), "remark"),
-    ]
+def _code_column(lines: Sequence[CodeLine], room: int) -> int:
+    widest = max((len(line.text) for line in lines if not line.is_gap), default=0)
+    return min(widest, _WIDEST_CODE, room * 3 // 5)
+
+
+def _above(line: CodeLine, room: int, names: Names) -> list[Span]:
+    """The Java line with its place, or the place alone."""
+    if not line.source:
+        return [(f"; {_place(line, room - 2, names)}", "place")]
+    number = f":{line.place.rpartition(':')[2]}"
+    place = _place(line, room - cell_len(line.source) - 5, names)
+    place = place if place.endswith(number) else number
+    return [(_clipped(f"// {line.source}", room - len(place) - 2), "source"), (f"  {place}", "place")]
+
+
+def _padded(spans: list[Span], width: int) -> list[Span]:
+    return [*spans, (" " * (width - sum(cell_len(text) for text, _ in spans)), "")]
 
 
 def _annotated(line: CodeLine, column: int, room: int, names: Names, tone: str = "") -> list[Span]:
-    text = _clipped(_terse(line.text, room), room)
-    left = room - max(column, len(text)) - 2
-    remark = line.remark if len(line.remark) <= left else ""
-    left -= len(remark) + 2 if remark else 0
-    place = _place(line, left, names)
-    return [
-        (text, tone),
-        (" " * (max(0, column - len(text)) + 2), ""),
-        (place, "place"),
-        ("  " if place else "", ""),
-        (remark, "remark"),
-    ]
+    if line.is_gap:
+        return [(_clipped(line.text, room), "dim")]
+    remark = names.bare(line.remark)
+    text = _clipped(_terse(line.text, room - len(remark) - 2 * bool(remark)), room)
+    if len(text) + 2 + len(remark) > room:  # Of a callee, the method is enough.
+        remark = f"→ {remark.rpartition('::')[2]}" if remark.startswith("→") and "::" in remark else remark
+        remark = _clipped(remark, room - len(text) - 2) if room - len(text) >= _NARROWEST_PLACE else ""
+    start = max(len(text), min(column, room - len(remark) - 2)) + 2
+    place = "" if line.source else _place(line, room - start - len(remark) - 2 * bool(remark), names)
+    spans = [(text, tone), (" " * (start - len(text)) * bool(remark or place), ""), (remark, "remark")]
+    return [*spans, ("  " * bool(remark and place), ""), (place, "place")]
 
 
 def _place(line: CodeLine, room: int, names: Names) -> str:
@@ -116,7 +154,7 @@ def _terse(text: str, room: int) -> str:
 
 
 def _clipped(text: str, room: int) -> str:
-    return text if len(text) <= room else f"{text[: max(room, 8) - 1]}…"
+    return text if cell_len(text) <= room else f"{set_cell_size(text, max(room, 8) - 1)}…"
 
 
 def _heat(share: float | None) -> Span:

@@ -118,7 +118,7 @@ def _block(block: Block, names: Names) -> str:
 def _claim(claim: Claim, names: Names) -> str:
     finding = claim.finding
     evidence = []
-    for each in finding.evidence:
+    for each in claim.proofs:
         side = f"{each.side.upper()}: " if each.side else ""
         place = _code_span(f"{each.source}:{each.line}")
         evidence.append(f"- {side}{_code_span(names.in_prose(each.text))} at {place}")

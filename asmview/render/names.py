@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import takewhile
 
 _PACKAGE = re.compile(r"(?<![\w$.])(?:[a-z_][\w]*+\.)++(?=[A-Z][\w$]*+(?:::|\.[\w$]))")
 # A name in a CompileCommand has to stay as it is.
@@ -57,6 +58,22 @@ def cut_middle(text: str, width: int) -> str:
         else width * 2 // 5
     )
     return text if len(text) <= width else f"{text[:head]}…{text[head + 1 - width :]}"
+
+
+def cut_apart(texts: Iterable[str], width: int) -> dict[str, str]:
+    """Each text within the width, from just before the place where it parts from the one most like it."""
+    ordered, cut = sorted(set(texts)), {}
+    for place, text in enumerate(ordered):
+        neighbours = ordered[max(0, place - 1) : place] + ordered[place + 1 : place + 2]
+        shared = max((_shared_start(text, other) for other in neighbours), default=0)
+        start = 0 if shared < width - 1 else min(shared - (width - 3) // 2, len(text) - width + 1)
+        rest = "…" + text[start:] if start > 0 else text
+        cut[text] = rest if len(rest) <= width else f"{rest[: width - 1]}…"
+    return cut
+
+
+def _shared_start(first: str, second: str) -> int:
+    return sum(1 for _ in takewhile(lambda both: both[0] == both[1], zip(first, second, strict=False)))
 
 
 def _initials(name: str) -> str:

@@ -34,7 +34,10 @@ def bar(share: float | None) -> str:
 
 
 def table_lines(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
-    lines, first = list(_fitted(table, width, names)), table.repeated
+    if table.columns[-1].kind == "code":
+        yield from _with_code(table, width, names)
+        return
+    lines, first = [line for row in _fitted(table, width, names) for line in row], table.repeated
     others = len(table.columns) - first
     if not first or others < 2 or max(sum(cell_len(text) for text, _ in line) for line in lines) <= width:
         yield from lines
@@ -46,7 +49,23 @@ def table_lines(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
         yield from table_lines(Table(columns, rows, repeated=first), width, names)
 
 
-def _fitted(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
+def _with_code(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
+    """A line of the source goes beside its row if all of them fit there, and otherwise below it."""
+    *columns, last = table.columns
+    (heading,), *rows = _fitted(Table(columns, [row[:-1] for row in table.rows]), width, names)
+    texts = [row[-1].text for row in table.rows]
+    used = sum(cell_len(text) for text, _ in heading) + _GAP
+    beside = used + max(map(cell_len, texts)) <= width
+    yield [*heading, (" " * _GAP, ""), (last.title, "title")] if beside and any(texts) else heading
+    for (line, *more), text in zip(rows, texts, strict=True):
+        yield [*line, (" " * _GAP, ""), (text, "source")] if beside else line
+        yield from more
+        for part in [] if beside else textwrap.wrap(text, width - 2 * _GAP):
+            yield [(" " * 2 * _GAP, ""), (part, "source")]
+
+
+def _fitted(table: Table, width: int, names: Names) -> Iterator[list[list[Span]]]:
+    """The lines of the heading, if there is one, and of each row."""
     kept = used_columns(table)
     columns = [
         table.columns[index]._replace(title=cut_middle(names.bare(table.columns[index].title), width // 5))
@@ -76,14 +95,13 @@ def _fitted(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
         for column, own in zip(columns, texts, strict=True)
     ]
     if any(column.title for column in columns):
-        yield _line([(column.title, "title") for column in columns], columns, widths)
+        yield [_line([(column.title, "title") for column in columns], columns, widths)]
     for row, parts in zip(zip(*cells, strict=True), zip(*texts, strict=True), strict=True):
-        for line in zip_longest(*parts, fillvalue=""):
-            spans = [
-                (text, "bar" if column.kind == "bar" else cell.tone)
-                for text, cell, column in zip(line, row, columns, strict=True)
-            ]
-            yield _line(spans, columns, widths)
+        tones = [
+            "bar" if column.kind == "bar" else cell.tone for cell, column in zip(row, columns, strict=True)
+        ]
+        lines = zip_longest(*parts, fillvalue="")
+        yield [_line(list(zip(line, tones, strict=True)), columns, widths) for line in lines]
 
 
 def _indent(cell: Cell) -> str:

@@ -31,7 +31,7 @@ _STYLES = {
     for name, style in {
         "good": "bold green", "bad": "bold red", "dim": "dim", "strong": "bold", "warning": "yellow",
         "title": "bold", "bar": "cyan", "arrow": "blue", "place": "cyan", "remark": "magenta",
-        "changed": "yellow", "removed": "red", "added": "green",
+        "source": "green", "cited": "bold reverse", "changed": "yellow", "removed": "red", "added": "green",
         "heat0": "dim", "heat1": "none", "heat2": "bold yellow", "heat3": "bold red",
     }.items()
 }  # fmt: skip
@@ -106,7 +106,7 @@ class _Writer:
             yield from self._wrapped(finding.outcome, OUTCOME_TONES[finding.certainty], margin, margin)
         yield from self._wrapped(finding.detail, "", margin, margin)
         yield from ([(f"{margin}$ ", "dim"), (command, "")] for command in finding.words.commands)
-        for evidence in finding.evidence:
+        for evidence in claim.proofs:
             side = f"{evidence.side.upper()}  " if evidence.side else ""
             place = f"{cut_middle(evidence.source, self._prose // 2)}:{evidence.line}"
             *above, last = self._wrapped(

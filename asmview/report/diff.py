@@ -3,10 +3,12 @@
 from pydantic import Field
 
 from asmview.compare.align import Change
+from asmview.compare.breakdown import breakdown
 from asmview.compare.sides import Both, Side
 from asmview.findings import comparison, diff
 from asmview.findings.series import Series, diffs_of, mean_speedups
 from asmview.model.log import Mode
+from asmview.profile.breakdown import By
 from asmview.profile.results import State
 from asmview.report.common import Address, Answer, Finding, Model, Problem, Score
 
@@ -69,6 +71,23 @@ class Aligned(Model):
     change: Change
 
 
+class Amount(Model):
+    share: float | None
+    cost: float | None
+
+
+class Part(Model):
+    """A row of diff --by."""
+
+    name: str = Field(description="a method or a category")
+    line: int | None
+    depth: int = Field(description="in the tree of inlined methods, where a row includes those below it")
+    a: Amount
+    b: Amount
+    delta: float | None
+    within_noise: bool
+
+
 class Positions(Model):
     """In the list of runs, from 1."""
 
@@ -104,6 +123,7 @@ class Comparison(Model):
     problems: Problems
     notes: tuple[str, ...] = Field(description="how far the routines compare one by one")
     alignment: tuple[Aligned, ...] | None
+    breakdown: tuple[Part, ...] | None = Field(description="with --by")
 
 
 class Term(Model):
@@ -147,12 +167,12 @@ class Diff(Answer):
     counters: tuple[CounterComparison, ...]
 
 
-def publish(result: diff.Diff | Series) -> Diff:
+def publish(result: diff.Diff | Series, by: By | None = None) -> Diff:
     diffs = [(each, Both(each.runs.a.position, each.runs.b.position)) for each in diffs_of(result)]
     means = mean_speedups(diffs_of(result))
     return Diff.of(
         runs=[Run.of(run, speedup=means.get(run.position)) for run in sorted(result.runs)],
-        comparisons=[_comparison(pair, runs) for each, runs in diffs for pair in each.comparisons],
+        comparisons=[_comparison(pair, runs, by) for each, runs in diffs for pair in each.comparisons],
         unpaired=[
             Unpaired.of(x, x.trial, side=side, runs=runs) for each, runs in diffs for side, x in each.unpaired
         ],
@@ -160,9 +180,9 @@ def publish(result: diff.Diff | Series) -> Diff:
     )
 
 
-def _comparison(pair: comparison.Comparison, runs: Both[int]) -> Comparison:
+def _comparison(pair: comparison.Comparison, runs: Both[int], by: By | None) -> Comparison:
     a, b = pair.sides
-    rows = (row for passage in pair.passages or () for row in passage.rows)
+    rows = (row for passage in pair.passages or () for row in passage.rows())
     addresses = ((row.change, *(op and op.instruction.address for op in row.ops)) for row in rows)
     return Comparison.of(
         pair,
@@ -171,6 +191,7 @@ def _comparison(pair: comparison.Comparison, runs: Both[int]) -> Comparison:
         mode=a.trial.mode or b.trial.mode,
         vector_bits=Both(a.vector_bits, b.vector_bits),
         problems=Both(a.problems, b.problems),
+        breakdown=by and breakdown(pair.sides, by),
         alignment=None
         if pair.passages is None
         else [{"a": x, "b": y, "change": change} for change, x, y in addresses],

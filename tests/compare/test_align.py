@@ -3,7 +3,7 @@ from support import compared, comparison_of, jmh_log
 
 
 def rows_of(comparison):
-    return [row for passage in comparison.passages for row in passage.rows]
+    return [row for passage in comparison.passages for row in passage.rows()]
 
 
 def changes(a, b):
@@ -29,10 +29,10 @@ def test_other_registers_are_told_from_other_constants():
 
 def test_the_call_to_drem_stands_opposite_fprem():
     comparison = compared("hotspot.txt", "graal.txt", asm=True)
-    pairs = [tuple(op and op.instruction.mnemonic for op in row.ops) for row in comparison.passages[0].rows]
+    pairs = [tuple(op and op.instruction.mnemonic for op in row.ops) for row in comparison.passages[0].rows()]
 
     assert ("call", "fprem") in pairs
-    assert comparison.passages[0].title.startswith("Hottest loop")
+    assert comparison.passages[0].part == "loop"
 
 
 def test_every_instruction_is_in_exactly_one_row():

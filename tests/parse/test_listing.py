@@ -38,7 +38,7 @@ def test_every_x86_syntax_gives_the_same_operands(code):
         ("QWORD PTR [rip+0xffffffffffffff5e]", Operand("memory", "rip", -162, bits=64)),
         ("[rax*1+0xc]", Operand("memory", "rax", 12)),
         ("-0x14000(%rsp)", Operand("memory", "rsp", -0x14000)),
-        ("%zmm1{%k1}{z}", Operand("register", "zmm1")),
+        ("%zmm1{%k1}{z}", Operand("register", "zmm1", masks=("k1", "z"))),
         ("*%r10", Operand("register", "r10")),
         ("Stub::jlong_arraycopy+22 0x0x7f00", Operand("immediate", value=0x7F00)),
         ("what is this", Operand("unreadable", "what is this")),

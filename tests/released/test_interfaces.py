@@ -5,7 +5,6 @@ import json
 from pathlib import Path
 
 import pytest
-import typer.main
 from support import ROOT
 
 import asmview as library
@@ -65,7 +64,7 @@ def test_every_key_is_still_offered_with_its_types():
 
 @pytest.mark.parametrize("command", FLAGS)
 def test_every_flag_is_still_offered(command):
-    options = typer.main.get_command(app).commands[command].params
+    options = app.commands[command].params
 
     assert FLAGS[command] <= {flag for option in options for flag in option.opts}
 

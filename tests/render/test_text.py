@@ -42,7 +42,7 @@ def test_listing_has_heat_arrows_and_methods_and_folds_cold_code():
 
     assert any(line.startswith(" 0.33%") and "↗" in line and "fprem" in line for line in lines)
     assert any("vaddsd" in line and "Blend$Tint::mix:22" in line for line in lines)
-    assert any("cold instructions" in line for line in lines)
+    assert any(re.match(r" 0.86% +⋮ 36 more instructions", line) for line in lines)
 
 
 def test_names_are_never_shortened_alike():
@@ -78,7 +78,7 @@ def test_markdown_has_the_verdict_first_and_assembly_folded():
     assert text.index("<details>") < text.index("fstsw")
 
 
-@pytest.mark.parametrize(("copies", "left_out"), [(12, "listings"), (70, "sections")])
+@pytest.mark.parametrize(("copies", "left_out"), [(16, "listings"), (70, "sections")])
 def test_markdown_says_what_it_left_out_to_fit(copies, left_out):
     log = "".join(
         text_of("hotspot.txt").replace("demo.Blend.fill", f"demo.Blend.fill{copy}") for copy in range(copies)

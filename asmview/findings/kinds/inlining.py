@@ -141,8 +141,7 @@ class Called(Facts):
         side, first = self.side, self.changes[0].called
         if first.call:
             target = home_text(first.home) if first.home and first.kind != "java" else method_part(first.name)
-            call = cite(side, first.call.op)
-            yield call._replace(text=f"{call.text} → {target}")
+            yield cite(side, first.call.op)._replace(words=f"→ {target}")
         yield from cite_routine(side, self.stub) if self.stub else ()
         yield from [cite_decision(side, self.refusal.decision)] if self.refusal else ()
         for called, _, (line, op, frames, depth, logged) in self.changes[:_MOST_PROOFS]:

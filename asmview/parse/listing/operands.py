@@ -29,8 +29,16 @@ class _Operands(Transformer[Any, Operand]):
     def immediate(self, value: int) -> Operand:
         return Operand("immediate", value=value)
 
-    def att_absolute(self, address: int) -> Operand:
-        return Operand("memory", value=address)
+    def ATT_SEGMENT(self, text: str) -> str:
+        return text.strip("%:")
+
+    SEGMENT = ATT_SEGMENT
+
+    def masked(self, operand: Operand, *masks: str) -> Operand:
+        return operand._replace(masks=tuple(mask.strip("{%}") for mask in masks))
+
+    def att_absolute(self, segment: str, address: int) -> Operand:
+        return Operand("memory", value=address, segment=segment)
 
     att_register = register
     att_immediate = immediate
@@ -39,12 +47,12 @@ class _Operands(Transformer[Any, Operand]):
         return operand
 
     def att_memory(
-        self, offset: int | None, base: str | None, index: str | None, scale: int | None
+        self, segment: str | None, offset: int | None, base: str | None, index: str | None, scale: int | None
     ) -> Operand:
-        return _memory(base or "", offset or 0, index or "", scale or 1, 0)
+        return _memory(base or "", offset or 0, index or "", scale or 1, 0, segment)
 
-    def absolute(self, width: str | None, address: int) -> Operand:
-        return Operand("memory", value=address, bits=_bits(width))
+    def absolute(self, width: str | None, segment: str, address: int) -> Operand:
+        return Operand("memory", value=address, bits=_bits(width), segment=segment)
 
     def scaled(self, register: str, scale: int) -> Operand:
         return Operand("memory", index_register=str(register), scale=scale)
@@ -58,7 +66,7 @@ class _Operands(Transformer[Any, Operand]):
     def stub_offset(self, name: str, _offset: int, address: int | None) -> Operand:
         return self.symbol(name) if address is None else self.immediate(address)
 
-    def memory(self, width: str | None, *terms: Operand) -> Operand:
+    def memory(self, width: str | None, segment: str | None, *terms: Operand) -> Operand:
         base, index, scale, offset = "", "", 1, 0
         for term in terms:
             if term.kind == "register" and not base:
@@ -69,13 +77,13 @@ class _Operands(Transformer[Any, Operand]):
                 scale = 1 << term.value % 8
             else:
                 offset += term.value
-        return _memory(base, offset, index, scale, _bits(width))
+        return _memory(base, offset, index, scale, _bits(width), segment)
 
 
-def _memory(base: str, offset: int, index: str, scale: int, bits: int) -> Operand:
+def _memory(base: str, offset: int, index: str, scale: int, bits: int, segment: str | None) -> Operand:
     if not base and scale == 1:  # Graal's [rax*1+0xc] is [rax+0xc].
         base, index = index, ""
-    return Operand("memory", base, offset, index, scale, bits)
+    return Operand("memory", base, offset, index, scale, bits, segment or "")
 
 
 def _signed(value: int) -> int:

@@ -1,43 +1,35 @@
-"use strict";
+// The overview, and the events of the whole page.
 
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const status = document.getElementById("selection");
+const folds = all("section > details");
 
-function reveal(element) {
-  for (let fold = element.closest("details"); fold; fold = fold.parentElement.closest("details")) {
-    fold.open = true;
-  }
+function restore() {
+  const state = readState();
+  const open = [state.at, ...(state.open ?? "").split(" ")];
+  folds.forEach((fold) => (fold.open = open.includes(fold.parentElement.id)));
+  if (byId("filter")) filter((byId("filter").value = state.filter ?? ""));
+  showSelection(state);
+  graphs.forEach(draw);
 }
 
-function clearSelection() {
-  all(".selected").forEach((element) => element.classList.remove("selected"));
-  all('[aria-pressed="true"]').forEach((element) => element.setAttribute("aria-pressed", "false"));
-  status.textContent = "";
-}
-
-// A control lists keys, and each line of code lists the keys that it answers to.
-function select(control) {
-  const wasPressed = control.getAttribute("aria-pressed") === "true";
-  clearSelection();
-  if (wasPressed) return;
-  const keys = control.dataset.select;
-  const lines = all(keys.split(" ").map((key) => `[data-keys~="${key}"]`).join(","));
-  lines.forEach((line) => line.classList.add("selected"));
-  all(`[aria-pressed][data-select="${keys}"]`).forEach((twin) => twin.setAttribute("aria-pressed", "true"));
-  const name = (control.querySelector("title") ?? control).textContent.trim();
-  status.textContent = lines.length ? `Highlighted: ${name} (Esc clears)` : `No instructions are shown for ${name}`;
+function arrive() {
+  restore();
+  if (history.state && !document.querySelector(".docked")) scrollTo(0, history.state.top);
+  else if (!scrollToSelection()) byId(readState().at ?? readState().open?.split(" ").pop())?.scrollIntoView();
 }
 
 function follow(link, event) {
-  const target = document.getElementById(link.hash.slice(1));
-  if (!target) return;
-  reveal(target);
-  target.querySelector(":scope > details")?.setAttribute("open", "");
-  if (link.dataset.select) {
-    event.preventDefault();
-    target.scrollIntoView({ block: "center" });
-    target.focus({ preventScroll: true });
-  }
+  event.preventDefault();
+  advance({ at: link.hash.slice(1), select: "", step: "" });
+  arrive();
+}
+
+function toggle(summary, event) {
+  event.preventDefault();
+  const fold = summary.parentElement;
+  fold.open = !fold.open;
+  const open = folds.filter((each) => each.open).map((each) => each.parentElement.id);
+  amend({ open: open.join(" "), at: fold.open ? fold.parentElement.id : "" });
+  graphs.forEach(draw);
 }
 
 function sortBy(heading) {
@@ -53,14 +45,23 @@ function sortBy(heading) {
   body.append(...[...body.rows].sort((first, second) => (ascending ? 1 : -1) * compare(first, second)));
 }
 
-function filter(input) {
-  const words = input.value.toLowerCase().split(/\s+/);
-  for (const row of all("tbody tr", input.parentElement)) {
-    const text = [...row.cells].map((cell) => `${cell.title} ${cell.textContent}`).join(" ").toLowerCase();
-    row.hidden = !words.every((word) => text.includes(word));
-    const section = document.getElementById(row.querySelector("a").hash.slice(1));
+function filter(text) {
+  const words = text.toLowerCase().split(/\s+/);
+  const rows = all(".sortable tbody tr");
+  for (const row of rows) {
+    const own = [...row.cells].map((cell) => `${cell.title} ${cell.textContent}`).join(" ").toLowerCase();
+    row.hidden = !words.every((word) => own.includes(word));
+    const section = byId(row.querySelector("a")?.hash.slice(1));
     if (section) section.hidden = row.hidden;
   }
+  byId("nothing").hidden = rows.some((row) => !row.hidden);
+}
+
+async function copy(button) {
+  const command = button.previousElementSibling;
+  getSelection().selectAllChildren(command);
+  const isCopied = await navigator.clipboard?.writeText(command.textContent).then(() => true, () => false);
+  button.textContent = isCopied ? "Copied" : "Press Ctrl-C";
 }
 
 function switchTheme() {
@@ -69,23 +70,48 @@ function switchTheme() {
   root.dataset.theme = isDark ? "light" : "dark";
 }
 
-document.addEventListener("click", (event) => {
-  const on = (selector, act) => {
+function zoomOut() {
+  advance({ zoom: "", select: "", step: "" });
+  restore();
+}
+
+const actions = {
+  "[data-select]": select,
+  'a[href^="#"]:not([data-select])': follow,
+  "section > details > summary": toggle,
+  ".sortable th": sortBy,
+  ".copy": copy,
+  ".unzoom": zoomOut,
+  "#theme": switchTheme,
+  "#previous": () => stepBy(-1),
+  "#next": () => stepBy(1),
+  "#clear": clearSelection,
+};
+const shortcuts = { Escape: clearSelection, n: () => stepBy(1), p: () => stepBy(-1) };
+
+addEventListener("click", (event) => {
+  for (const [selector, act] of Object.entries(actions)) {
     const element = event.target.closest(selector);
     if (element) act(element, event);
-  };
-  on("[data-select]", select);
-  on('a[href^="#"]', follow);
-  on(".sortable th", sortBy);
-  on("#theme", switchTheme);
-});
-
-document.addEventListener("input", (event) => filter(event.target));
-
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") clearSelection();
-  if (event.target.matches("g[data-select]") && (event.key === "Enter" || event.key === " ")) {
-    event.preventDefault();
-    select(event.target);
   }
 });
+addEventListener("keydown", (event) => {
+  if (!event.target.matches("input") && !event.ctrlKey && !event.metaKey) shortcuts[event.key]?.();
+});
+addEventListener("input", ({ target }) => {
+  if (target.id !== "filter") return search(target);
+  amend({ filter: target.value });
+  filter(target.value);
+});
+for (const name of ["mouseover", "focusin"]) {
+  addEventListener(name, ({ target }) => [showTooltip, linkLines].forEach((show) => show(target)));
+}
+addEventListener("popstate", arrive);
+addEventListener("beforeprint", () => {
+  folds.forEach((fold) => (fold.open = true));
+  graphs.forEach(draw);
+});
+addEventListener("afterprint", restore);
+
+history.replaceState(null, "");
+arrive();

@@ -4,18 +4,28 @@ from collections.abc import Sequence
 
 from asmview.findings.facts import Evidence
 from asmview.findings.finding import Finding
+from asmview.isa.syntax import Syntax
 from asmview.profile.heat import HotBody
 from asmview.profile.measurement import Measurement
-from asmview.render.document import Claim, Key
-from asmview.render.views.code import op_key
+from asmview.render.document import Claim, Key, Proof
+from asmview.render.views.lens import op_key
 
 _NEIGHBOURS = 8  # instructions
 
 
-def claims_of(findings: Sequence[Finding], sides: Sequence[Measurement]) -> list[Claim]:
+def claims_of(
+    findings: Sequence[Finding],
+    sides: Sequence[Measurement] = (),
+    syntax: Syntax | None = None,
+    first: int = 1,
+) -> list[Claim]:
     return [
-        Claim(number, finding, [_keys(sides, each) for each in finding.evidence])
-        for number, finding in enumerate(findings, 1)
+        Claim(
+            number,
+            finding,
+            [Proof(x.side, x.text_in(syntax), x.source, x.line, _keys(sides, x)) for x in finding.evidence],
+        )
+        for number, finding in enumerate(findings, first)
     ]
 
 

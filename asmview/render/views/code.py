@@ -1,203 +1,162 @@
-"""Listings: heat, jump arrows and the inlined method beside the code, with cold stretches folded."""
+"""Listings, alone or side by side, with unrolled copies and cold stretches folded."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress, groupby
+from statistics import mode
 
-from asmview.code.body import WORK, Op
+from asmview.code.body import Op
+from asmview.code.loops import holders_of
 from asmview.compare.align import Aligned, Passage
-from asmview.profile.heat import HotBody, heat, line_of, share_of, slow_before
+from asmview.profile.focus import cited_loop, rank_of, span_of
+from asmview.profile.heat import HotBody, heat, line_of
 from asmview.profile.passes import compiler_name
-from asmview.render.document import Code, CodeLine, CodePair, Key, SideBySide
-from asmview.render.views.common import SourceLine
+from asmview.render.document import Block, Code, CodeLine, CodePair, Paragraph, SideBySide
+from asmview.render.views.arrows import arrows_of, passing_below
+from asmview.render.views.lens import Lens
 from asmview.units import counted, percent
 
 _CONTEXT = 2
 _SHORTEST_FOLD = 5
-_WARM = 0.1  # percent of the samples
-_LANES = 5
-_ADDRESS_DIGITS = 4
-_MNEMONIC = 7
+_WHOLE_LOOP = 48  # A hot loop that fits a screen is never folded.
+_COLD = 0.5  # percent of the samples
+_PARTS = {"before": "Before that loop", "after": "After that loop"}
 
 
-def listing(
-    body: HotBody,
-    side: str = "",
-    source_line: SourceLine | None = None,
-    wanted: Callable[[Op], bool] | None = None,
-    keep: Collection[Op] = (),
-) -> Code:
-    """`wanted` picks the instructions to show. By default, the sampled ones, their loops and `keep`."""
-    ops = body.ops
-    in_hot_loops = {op for _, inside in body.innermost() if heat(inside) for op in inside}
-    is_wanted = wanted or (
-        lambda op: not body.share or op.instruction.share is not None or op in in_hot_loops or op in keep
-    )
-    shown = _unfolded(list(map(is_wanted, ops)))
-    arrows = _arrows(ops, shown)
-    describe = _Describer(
-        side,
-        max(
-            _ADDRESS_DIGITS,
-            len(f"{(ops[-1].instruction.address or 0) - (ops[0].instruction.address or 0):x}"),
-        ),
-    )
-    lines = []
-    for is_shown, stretch in groupby(ops, key=lambda op: shown[op.position]):
-        if not is_shown:
-            folded = list(stretch)
-            through = "".join("│" if char in "│╭↗" else " " for char in arrows[folded[-1].position])
-            lines.append(
-                _gap(
-                    f"{counted(len(folded), 'other instruction' if wanted else 'cold instruction')}", through
-                )
-            )
-            continue
-        for op in stretch:
-            if op.position and not op.follows:
-                lines.append(_gap("not in the report"))
-            line = describe(body, op)._replace(arrows=arrows[op.position])
-            if source_line and line.place and (text := source_line(op.frames[-1].method, op.frames[-1].line)):
-                lines.append(
-                    CodeLine(
-                        f"// {text}",
-                        arrows="".join("│" if char in "│╰↘" else " " for char in line.arrows),
-                        is_gap=True,
-                    )
-                )
-            lines.append(line)
-    return Code(_title(body), lines)
+def listings(lens: Lens, bodies: Iterable[HotBody]) -> Iterator[Code]:
+    """A short view starts with the loop that a finding cites."""
+    cited = list(lens.cited)
+    for body in sorted(bodies, key=lambda body: rank_of(body, cited)):
+        parts = {_title(body, lens): body.ops}
+        if lens.extent == "short" and (loop := cited_loop(body, cited)):
+            span = span_of(loop)
+            number = min(lens.cited[op] for op in loop if op in lens.cited)
+            parts = {f"Finding {number}: {_loop_name(body, loop)}, in {_title(body, lens)}": body.ops[span]}
+            parts |= {_PARTS["before"]: body.ops[: span.start], _PARTS["after"]: body.ops[span.stop :]}
+        for title, ops in parts.items():
+            if any(op not in lens.folded and lens.wants(body, op) for op in ops):
+                yield Code(title, _lines(lens, body, ops), is_open=lens.extent != "sampled")
 
 
-def side_by_side(passage: Passage, keep: Collection[Op] = ()) -> SideBySide:
-    rows = passage.rows
-    shown = _unfolded(
-        [passage.whole or any(op and (share_of(op) >= _WARM or op in keep) for op in row.ops) for row in rows]
-    )
-    describers = _Describer("a", _ADDRESS_DIGITS), _Describer("b", _ADDRESS_DIGITS)
+def excerpt(lens: Lens, body: HotBody, wanted: Callable[[Op], bool]) -> Code:
+    return Code(_title(body, lens), _lines(lens, body, body.ops, wanted))
+
+
+def side_by_side(passage: Passage, lenses: Sequence[Lens]) -> Iterator[SideBySide]:
+    rows = passage.rows(without=lenses[0].folded | lenses[1].folded)
+    sides = list(zip(lenses, passage.bodies, strict=True))
+    wanted = [
+        any(op and lens.wants(body, op) for (lens, body), op in zip(sides, row.ops, strict=True))
+        for row in rows
+    ]
+    if not any(wanted):
+        return
+    shown = _unfolded([True] * len(rows) if passage.part == "loop" and len(rows) <= _WHOLE_LOOP else wanted)
+    lines = [
+        lens.lines(body, [op for row in compress(rows, shown) if (op := row.ops[at])])
+        for at, (lens, body) in enumerate(sides)
+    ]
     pairs = []
     for is_shown, stretch in groupby(zip(rows, shown, strict=True), key=lambda each: each[1]):
         group = [row for row, _ in stretch]
         if is_shown:
-            pairs += [_pair(row, passage, describers) for row in group]
+            pairs += [_pair(row, lines) for row in group]
         else:
-            counts = [sum(1 for row in group if row.ops[side]) for side in (0, 1)]
-            gaps = [_gap(counted(count, "cold instruction")) if count else None for count in counts]
-            pairs.append(CodePair(gaps[0], gaps[1], " "))
-    return SideBySide(passage.title, pairs)
-
-
-def op_key(side: str, op: Op) -> Key:
-    return ("at", side, op.line, op.instruction.address)
-
-
-class _Describer:
-    """Makes lines of consecutive ops, naming the method and line only where they change."""
-
-    def __init__(self, side: str, digits: int) -> None:
-        self._side, self._digits = side, digits
-        self._place: Key | None = None
-
-    def __call__(self, body: HotBody, op: Op) -> CodeLine:
-        instruction, frame = op.instruction, op.frames[-1] if op.frames else None
-        place = ("line", frame.method, frame.line) if frame else None
-        changed, self._place = place != self._place, place
-        operands = instruction.operands.expandtabs(1)
-        if op.destination is not None and op.effect.jumps and instruction.address is not None:
-            operands = (
-                " ".join([*operands.split()[:-1], self._short(op.destination)])
-                if "," in operands
-                else self._short(op.destination)
+            a, b = (
+                _gap(lens, [op for row in group if (op := row.ops[at])]) for at, lens in enumerate(lenses)
             )
-        return CodeLine(
-            text=f"{instruction.mnemonic:{_MNEMONIC}} {operands}".rstrip(),
-            share=instruction.share,
-            others=instruction.cells[1:]
-            if instruction.share is not None or instruction.cells[:1] == (None,)
-            else (),
-            address="" if instruction.address is None else self._short(instruction.address),
-            place=(f"{frame.method}:{frame.line}" if frame.line else frame.method)
-            if frame and changed
-            else "",
-            remark=_remark(body, op),
-            keys=(
-                op_key(self._side, op),
-                *(("method", name) for name in dict.fromkeys([*op.stack, op.callee]) if name),
-                *([place] if place else []),
-            ),
-            selects=place,
-        )
-
-    def _short(self, address: int) -> str:
-        return f"{address:0{self._digits}x}"[-self._digits :]
+            pairs.append(CodePair(a, b, " "))
+    yield SideBySide(_passage_title(passage, lenses), pairs)
 
 
-def _remark(body: HotBody, op: Op) -> str:
-    if slow := slow_before(body, op):
-        return f"↑ skid: {slow.instruction.mnemonic} above"
-    if op.callee:
-        return f"→ {op.callee}"
-    if op.effect.kind == "call" and op.scope == op.position and op.tag:
-        return f"→ {op.tag}"
-    if op.idiom:
-        return f"{op.routine}, inlined"
-    return "" if op.category in (*WORK, "other", "calls", "harness") else op.category.removesuffix("s")
-
-
-def _pair(row: Aligned, passage: Passage, describers: tuple[_Describer, _Describer]) -> CodePair:
-    a, b = (
-        describe(body, op) if op else None
-        for describe, body, op in zip(describers, passage.bodies, row.ops, strict=True)
+def legend(blocks: Sequence[Code | SideBySide], lenses: Sequence[Lens]) -> Iterator[Block]:
+    """Only of the marks that occur."""
+    pairs = [row for block in blocks if isinstance(block, SideBySide) for row in block.rows]
+    lines = [line for block in blocks if isinstance(block, Code) for line in block.lines]
+    lines += [line for row in pairs for line in row[:2] if line]
+    copies = mode([line.copies for line in lines if line.copies > 1] or [1])
+    cited = min((line.cited for line in lines if line.cited), default=None)
+    shown = sum(line.copies for line in lines if not line.is_gap)
+    is_cut = shown < sum(len(body.ops) for lens in lenses for body in lens.profile.bodies) or copies > 1
+    sentences = [
+        "| marks a change, ~ other registers, < or - code of A alone, and > or + code of B alone."
+        * bool(pairs),
+        f"{cited}▶ marks the evidence of finding {cited}." * bool(cited),
+        f"×{copies} stands for {copies} copies in an unrolled loop, with the sum of their shares."
+        * (copies > 1),
+        "--full shows every instruction." * is_cut,
+    ]
+    yield from (
+        [Paragraph(" ".join(filter(None, sentences)), "code", "dim")] if blocks and any(sentences) else []
     )
+
+
+def _lines(
+    lens: Lens, body: HotBody, part: Sequence[Op], wanted: Callable[[Op], bool] | None = None
+) -> list[CodeLine]:
+    ops = [op for op in part if op not in lens.folded]
+    whole = set() if wanted else set(_whole_loops(lens, body))
+    shown = _unfolded([wanted(op) if wanted else op in whole or lens.wants(body, op) for op in ops])
+    arrows, described = arrows_of(ops, shown), lens.lines(body, list(compress(ops, shown)))
+    lines = []
+    for is_shown, stretch in groupby(range(len(ops)), key=shown.__getitem__):
+        rows = list(stretch)
+        if not is_shown and (gap := _gap(lens, [ops[row] for row in rows], "other" if wanted else None)):
+            lines.append(gap._replace(arrows=passing_below(arrows[rows[-1]])))
+        for row in rows if is_shown else ():
+            if row and not ops[row].follows:
+                lines.append(CodeLine("⋮ not in the report", is_gap=True))
+            lines.append(next(described)._replace(arrows=arrows[row]))
+    return lines
+
+
+def _whole_loops(lens: Lens, body: HotBody) -> Iterator[Op]:
+    for _, inside in body.innermost():
+        ops = [op for op in inside if op not in lens.folded]
+        if any(lens.wants(body, op) for op in ops) and (lens.extent != "short" or len(ops) <= _WHOLE_LOOP):
+            yield from ops
+
+
+def _pair(row: Aligned, lines: list[Iterator[CodeLine]]) -> CodePair:
+    a, b = (next(own) if op else None for own, op in zip(lines, row.ops, strict=True))
     if row.change == "same":
         return CodePair(a, b, " ")
     return CodePair(a, b, "<" if not b else ">" if not a else "~" if row.registers_only else "|")
 
 
-def _title(body: HotBody) -> str:
+def _passage_title(passage: Passage, lenses: Sequence[Lens]) -> str:
+    if passage.part != "loop":
+        return _PARTS.get(passage.part) or " and ".join(
+            dict.fromkeys(body.owner.name for body in passage.bodies)
+        )
+    sides = list(zip(lenses, passage.bodies, passage.ops, strict=True))
+    number = min((lens.cited[op] for lens, _, ops in sides for op in ops if op in lens.cited), default=None)
+    names = " and ".join(dict.fromkeys(_loop_name(body, ops) for _, body, ops in sides))
+    return f"Finding {number}: {names}" if number else f"Hottest code: {names}"
+
+
+def _loop_name(body: HotBody, ops: Sequence[Op]) -> str:
+    return f"the loop of {(body.owner.name, *holders_of(ops))[-1]}"
+
+
+def _title(body: HotBody, lens: Lens) -> str:
     facts = [
         compiler_name(body.owner.compiler) if body.owner.compiler else None,
         percent(body.share or body.listing.share or 0) if body.share or body.listing.share else None,
         "decoded from a hex dump" if body.listing.decoded else None,
         f"from {line_of(body.ops[0])}",
     ]
-    return f"{body.owner.name} ({', '.join(filter(None, facts))})"
+    side = f" in {lens.side.upper()}" * bool(lens.side)
+    return f"{body.owner.name}{side} ({', '.join(filter(None, facts))})"
 
 
-def _gap(text: str, arrows: str = "") -> CodeLine:
-    return CodeLine(f"⋮ {text}", arrows=arrows, is_gap=True)
+def _gap(lens: Lens, folded: list[Op], word: str | None = None) -> CodeLine | None:
+    ops = [each for op in folded for each in lens.copies(op)]
+    share = heat(ops)
+    noun = f"{word or ('cold' if share < _COLD else 'more')} instruction"
+    return CodeLine(f"⋮ {counted(len(ops), noun)}", share or None, is_gap=True) if ops else None
 
 
 def _unfolded(wanted: list[bool]) -> list[bool]:
     near = [any(wanted[max(0, index - _CONTEXT) : index + _CONTEXT + 1]) for index in range(len(wanted))]
     runs = ((is_near, len(list(run))) for is_near, run in groupby(near))
     return [is_near or length < _SHORTEST_FOLD for is_near, length in runs for _ in range(length)]
-
-
-def _arrows(ops: Sequence[Op], shown: list[bool]) -> list[str]:
-    """JMH's arrows in a few lanes. Loops get one first, and then the shortest jumps."""
-    lanes: list[list[str]] = []
-    taken: list[bytearray] = []
-    for source, target in sorted(
-        _jumps(ops, shown), key=lambda jump: (jump[1] > jump[0], abs(jump[1] - jump[0]))
-    ):
-        top, bottom = sorted((source, target))
-        lane = next(
-            (lane for lane, used in enumerate(taken) if used.find(1, top, bottom + 1) < 0), len(lanes)
-        )
-        if lane == _LANES:
-            continue
-        if lane == len(lanes):
-            lanes.append([" "] * len(ops))
-            taken.append(bytearray(len(ops)))
-        taken[lane][top : bottom + 1] = b"\1" * (bottom + 1 - top)
-        lanes[lane][top : bottom + 1] = "│" * (bottom + 1 - top)
-        lanes[lane][top], lanes[lane][bottom] = "╭↘" if target > source else "↗╰"
-    return list(map("".join, zip(*reversed(lanes), strict=True))) or [""] * len(ops)
-
-
-def _jumps(ops: Sequence[Op], shown: list[bool]) -> Iterator[tuple[int, int]]:
-    return (
-        (op.position, to)
-        for op in ops
-        if (to := op.leads_to) is not None and shown[op.position] and shown[to]
-    )

@@ -1,11 +1,12 @@
 """Words and blocks that several views share."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import mode
-from typing import Literal
 
+from asmview.isa.syntax import Syntax, syntax_among
 from asmview.model.log import Trial
+from asmview.profile.breakdown import By
 from asmview.profile.costs import time_of
 from asmview.profile.measurement import Measurement
 from asmview.profile.passes import compiler_name
@@ -13,18 +14,36 @@ from asmview.profile.results import Profile
 from asmview.render.document import Cell, Paragraph
 from asmview.units import NANOSECONDS, counted, duration, figure, percent, time_unit
 
+NOISE = "A difference in parentheses is inside the sampling error."
 SourceLine = Callable[[str, int | None], str | None]
 
 
 @dataclass(frozen=True)
 class Options:
-    by: Literal["method", "line", "category"] | None = None
+    by: By | None = None
     routine: str | None = None
     asm: bool = False
-    source_line: SourceLine | None = None
+    full: bool = False  # Nothing is folded in a listing.
+    syntax: Syntax | None = None
+    sources: tuple[SourceLine, ...] = ()  # one for all runs, or one for each
     selected: bool = False  # The user has picked benchmarks, so each is shown in full.
     page: bool = False  # Everything is shown, since a page can fold it away.
     excerpts: bool = False  # The lines around each piece of evidence are shown.
+
+    def source_of(self, run: int) -> SourceLine | None:
+        """Runs are counted from 0."""
+        return self.sources[run if len(self.sources) > 1 else 0] if self.sources else None
+
+    def in_syntax_of(self, measurements: Iterable[Measurement]) -> "Options":
+        """Unless the user has chosen one, that of the first listing."""
+        bodies = (body for each in measurements for fork in each.sampled for body in fork.bodies)
+        return replace(
+            self, syntax=self.syntax or syntax_among(x.instruction for body in bodies for x in body.ops)
+        )
+
+    def of_runs(self, positions: Iterable[int]) -> "Options":
+        sources = (self.source_of(position - 1) for position in positions)
+        return replace(self, sources=tuple(filter(None, sources)))
 
 
 def shared_class(benchmarks: Iterable[str | None]) -> str:
@@ -107,6 +126,15 @@ def cost_cell(cost: float | None, unit: str, signed: bool = False) -> Cell:
         figure(amount, signed) if abs(amount) >= 0.1 or not amount else f"{amount:{'+' if signed else ''}.3f}"
     )
     return Cell(text.replace("-", "−"), value=cost)
+
+
+def delta_cell(delta: float | None, within_noise: bool, unit: str) -> Cell:
+    cell = cost_cell(delta, unit, signed=True)
+    if not delta:
+        return cell
+    if within_noise:
+        return cell._replace(text=f"({cell.text})", tone="dim")
+    return cell._replace(tone="good" if delta < 0 else "bad")
 
 
 def name_cell(name: str, indent: int = 0) -> Cell:

@@ -2,40 +2,36 @@
 
 from collections.abc import Iterator
 
-from asmview.code.body import Op
 from asmview.compare.sides import SIDES
 from asmview.findings.comparison import Comparison
+from asmview.isa.syntax import Syntax
+from asmview.profile.breakdown import By
 from asmview.profile.costs import time_of
-from asmview.profile.heat import HotBody
 from asmview.render.document import (
     Block,
     Bullets,
     Cell,
-    Code,
     Column,
-    FlameGraph,
     Paragraph,
     ScoreChart,
     Table,
     Tone,
     Waterfall,
 )
-from asmview.render.views.claims import body_of, claims_of
-from asmview.render.views.code import listing, side_by_side
+from asmview.render.views.breakdowns import breakdown_table
+from asmview.render.views.claims import claims_of
+from asmview.render.views.code_pairs import aligned_code, excerpts
 from asmview.render.views.common import (
     Options,
     compiler_of,
     jvm_of,
-    notes,
     score_of,
     time_beside,
 )
+from asmview.render.views.profile import flame_graph, loops_table
 from asmview.render.views.routine_pairs import routines_table
 from asmview.render.views.secondary import secondary_pairs_table
 from asmview.units import listed, titled
-
-_EXCERPT = 4  # instructions on either side of a proof
-_LEGEND = "A comes first. | marks a change, ~ other registers, < or - code of A alone, > or + of B alone."
 
 
 def tone_of(comparison: Comparison) -> Tone:
@@ -98,10 +94,10 @@ def option_blocks(comparison: Comparison) -> Iterator[Block]:
         yield from [Paragraph(" ".join(options), f"set only in {letter}")] if options else []
 
 
-def answer_blocks(comparison: Comparison) -> Iterator[Block]:
+def answer_blocks(comparison: Comparison, syntax: Syntax | None) -> Iterator[Block]:
     explanation = " ".join(filter(None, [comparison.location, comparison.explanation]))
     outlook: list[Block] = [Paragraph(explanation)] if explanation else []
-    claims: list[Block] = [*claims_of(comparison.leading, comparison.sides)]
+    claims: list[Block] = [*claims_of(comparison.leading, comparison.sides, syntax)]
     yield from (Paragraph(warning, "not comparable", "warning") for warning in comparison.warnings)
     # A doubt about the gap comes before its causes, and what they leave open comes after.
     yield from claims + outlook if comparison.score.significant else outlook + claims
@@ -112,15 +108,28 @@ def answer_blocks(comparison: Comparison) -> Iterator[Block]:
 def detail_blocks(comparison: Comparison, options: Options) -> Iterator[Block]:
     if options.page:
         yield from _pictures(comparison)
-    if comparison.notable:
+    if options.by:
+        yield from breakdown_table(comparison, options.by, options)
+    elif comparison.notable:
         yield from routines_table(comparison)
     yield from secondary_pairs_table(comparison.sides.a.trial, comparison.sides.b.trial, comparison.secondary)
-    evidence = (each for finding in comparison.leading for each in finding.evidence)
-    proofs = [(str(x.side), body_of(comparison.sides, x), x.op) for x in evidence if x.op]
+    if options.page:
+        for name, side in zip(SIDES, comparison.sides, strict=True):
+            yield from flame_graph(side.clearest, name)
+            yield from loops_table(side.clearest, name)
+    others: list[By] = (
+        ["line", "category"]
+        if options.page
+        else ["line"]
+        if options.sources and not (options.asm or options.by)
+        else []
+    )
+    for by in others if all(side.clearest.lines for side in comparison.sides) else ():
+        yield from breakdown_table(comparison, by, options) if by != options.by else ()
     if options.asm or options.page:
-        yield from _code(comparison, {op for _, _, op in proofs}, options)
+        yield from aligned_code(comparison, options)
     elif options.excerpts:
-        yield from _excerpts(proofs)
+        yield from excerpts(comparison, options)
 
 
 def problem_blocks(comparison: Comparison, with_notes: bool = True) -> Iterator[Block]:
@@ -143,44 +152,3 @@ def _pictures(comparison: Comparison) -> Iterator[Block]:
         if steps := [(each.name, each.delta) for each in comparison.notable if each.delta]:
             steps += [(name, b - a) for name, (a, b) in comparison.remainders.items()]
             yield Waterfall(first.value, steps, second.value)
-
-
-def _code(comparison: Comparison, keep: set[Op], options: Options) -> Iterator[Block]:
-    if options.page:
-        for letter, side in zip("AB", comparison.sides, strict=True):
-            yield from (
-                [FlameGraph(f"Inline tree of {letter}", side.clearest.methods)]
-                if side.clearest.methods
-                else []
-            )
-    if comparison.passages:
-        yield Paragraph(_LEGEND, "code", "dim")
-        yield from (side_by_side(passage, keep) for passage in comparison.passages)
-    elif options.asm:
-        yield from notes(["There is no code to align: a side has no listing of a method that the other has."])
-    aligned = {op for passage in comparison.passages or () for row in passage.rows for op in row.ops}
-    for name, side in zip(SIDES, comparison.sides, strict=True):
-        bodies = [
-            body
-            for fork in side.sampled
-            for body in fork.bodies
-            if fork is side.clearest or not keep.isdisjoint(body.ops)
-        ]
-        for body in (body for body in bodies if options.page or body.ops[0] not in aligned):
-            yield _of_side(listing(body, name, keep=keep), name)
-
-
-def _excerpts(proofs: list[tuple[str, HotBody, Op]]) -> Iterator[Block]:
-    near: dict[tuple[str, int], tuple[HotBody, set[Op]]] = {}
-    for name, body, op in sorted(proofs, key=lambda proof: proof[0]):
-        near.setdefault((name, body.ops[0].line), (body, set()))[1].update(
-            body.ops[max(0, op.position - _EXCERPT) : op.position + _EXCERPT + 1]
-        )
-    return (
-        _of_side(listing(body, name, wanted=ops.__contains__), name)
-        for (name, _), (body, ops) in near.items()
-    )
-
-
-def _of_side(code: Code, name: str) -> Code:
-    return Code(f"{name.upper()}: {code.title}", code.lines)

@@ -1,14 +1,14 @@
 """Counters, alone and compared."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from asmview.counters.change import Term
 from asmview.counters.metrics import Counted, Metric
 from asmview.findings.analysis import Counters
-from asmview.findings.finding import Finding
 from asmview.model.counters import Count
-from asmview.render.document import Block, Cell, Claim, Column, Paragraph, Section, Table
+from asmview.render.document import Block, Cell, Column, Paragraph, Section, Table
+from asmview.render.views.claims import claims_of
 from asmview.render.views.common import notes
 from asmview.units import counted, duration, figure, percent, quantity, titled
 
@@ -24,7 +24,7 @@ def counter_section(counters: Counters) -> Section:
 
 def counter_blocks(counters: Counters) -> Iterator[Block]:
     yield Paragraph(" · ".join(_facts(counters)), tone="dim")
-    yield from _claims(counters.findings)
+    yield from claims_of(counters.findings)
     if counters.metrics:
         yield Table(
             [Column("Metric"), Column("Value", "number"), Column()],
@@ -61,7 +61,7 @@ def counter_comparison_blocks(
     a, b = comparison.sides
     if comparison.explanation:
         yield Paragraph(comparison.explanation)
-    yield from _claims(comparison.findings, first_number)
+    yield from claims_of(comparison.findings, first=first_number)
     if not in_full:
         return
     if comparison.account:
@@ -109,13 +109,6 @@ def _facts(counters: Counted) -> list[str]:
         block.repeats and counted(block.repeats, "run"),
     ]
     return [fact for fact in facts if fact]
-
-
-def _claims(findings: Sequence[Finding], first_number: int = 1) -> list[Claim]:
-    return [
-        Claim(number, finding, [[] for _ in finding.evidence])
-        for number, finding in enumerate(findings, first_number)
-    ]
 
 
 def _term_row(term: Term, unit: str | None) -> list[Cell]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from asmview.compare.scores import change_words
+from asmview.compare.sides import SIDES
 from asmview.findings.comparison import Comparison, CounterComparison
 from asmview.findings.diff import Diff
 from asmview.render.document import (
@@ -41,13 +42,16 @@ from asmview.units import listed, titled
 
 def diff_document(diff: Diff, options: Options) -> Document:
     comparisons = diff.by_change
+    options = options.of_runs(run.position for run in diff.runs).in_syntax_of(
+        x.sides[side] for side in (0, 1) for x in comparisons
+    )
     is_suite = len(comparisons) > 1
     nameless = not any(each.benchmark for each in comparisons)  # --benchmark could not open these.
-    in_full = not is_suite or nameless or options.selected or options.asm or options.page
+    in_full = not is_suite or nameless or options.selected or options.asm or options.page or bool(options.by)
     sections = [_overview(diff, comparisons, has_more=not in_full)] if is_suite else []
     for place, comparison in enumerate(comparisons):
         if in_full or comparison.leading or any(each.findings for each in comparison.counters):
-            sections.append(pair_section(comparison, f"pair{place}", options if in_full else None))
+            sections.append(pair_section(comparison, f"pair{place}", options, in_full))
     sections += [counter_pair_section(each) for each in diff.counters_alone]
     if not sections:
         advice = (
@@ -62,16 +66,15 @@ def diff_document(diff: Diff, options: Options) -> Document:
     return Document(f"{sections[0].title}: {sections[0].verdict}".rstrip(": "), sections, names)
 
 
-def pair_section(comparison: Comparison, anchor: str, options: Options | None) -> Section:
-    """Without `options`, only the answer is given."""
-    blocks: list[Block] = [sides_table(comparison), *option_blocks(comparison)] if options else []
+def pair_section(comparison: Comparison, anchor: str, options: Options, in_full: bool = True) -> Section:
+    blocks: list[Block] = [sides_table(comparison), *option_blocks(comparison)] if in_full else []
     if not comparison.counters or any(side.trial.reports for side in comparison.sides) or comparison.warnings:
-        blocks += answer_blocks(comparison)
-    blocks += detail_blocks(comparison, options) if options else []
+        blocks += answer_blocks(comparison, options.syntax)
+    blocks += detail_blocks(comparison, options) if in_full else []
     for each in comparison.counters:
         blocks.append(Heading(f"Counters: {each.verdict}"))
-        blocks += counter_comparison_blocks(each, len(comparison.leading) + 1, in_full=options is not None)
-    blocks += problem_blocks(comparison, with_notes=options is not None)
+        blocks += counter_comparison_blocks(each, len(comparison.leading) + 1, in_full=in_full)
+    blocks += problem_blocks(comparison, with_notes=in_full)
     return Section(comparison_title(comparison), comparison.verdict, tone_of(comparison), anchor, blocks)
 
 
@@ -119,8 +122,7 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
         Column("Benchmark", "name"),
         Column("Parameters"),
         Column("Mode"),
-        Column("A", "number", True),
-        Column("B", "number", True),
+        *(Column(side.upper(), "number", True, side, "score") for side in SIDES),
         Column("B is"),
         *(Column(title, "number") for title in HEADLINES.values()),
         Column("Findings"),

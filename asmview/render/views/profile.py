@@ -10,10 +10,11 @@ from asmview.profile.hottest import HottestLoop
 from asmview.profile.passes import compiler_name
 from asmview.profile.results import CategoryShare, Loop, Profile, Routine
 from asmview.profile.uses import belongs_to, matching, uses_of
-from asmview.render.document import Block, Cell, Column, Heading, Paragraph, Table
-from asmview.render.views.code import listing
+from asmview.render.document import Block, Cell, Column, FlameGraph, Heading, Paragraph, Table
+from asmview.render.views.code import excerpt
 from asmview.render.views.common import Options, bar_cell, cost_cell, error_cell, name_cell, share_cell
 from asmview.render.views.decisions import sites_table
+from asmview.render.views.lens import Lens, loop_key
 from asmview.units import counted, listed, percent
 
 WORTH_A_ROW = 0.5  # percent of the samples
@@ -59,16 +60,23 @@ def routines_table(profile: Profile, unit: str) -> Iterator[Block]:
         yield Paragraph(f"Also inlined: {listed(cold, _COLD_NAMES)}.", tone="dim")
 
 
-def loops_table(profile: Profile) -> Iterator[Block]:
+def flame_graph(profile: Profile, side: str = "") -> Iterator[Block]:
+    if profile.methods:
+        yield FlameGraph(
+            "Flame graph" + f" of {side.upper()}" * bool(side), profile.methods, profile.price, side
+        )
+
+
+def loops_table(profile: Profile, side: str = "") -> Iterator[Block]:
     loops = [loop for loop in profile.loops if loop.share is None or loop.share >= 1][:_LOOPS]
     columns = [
-        Column("Loop", "name"),
+        Column("Loop", "name", side=side),
         *(Column(title, "number") for title in ("Share", "Length")),
         Column("Vectors"),
     ]
     columns += [Column("Unroll", "number"), Column("Flops", "number"), Column("Overhead")]
     if loops:
-        yield Table(columns, list(map(_loop_row, loops)))
+        yield Table(columns, [_loop_row(loop, side) for loop in loops])
 
 
 def hottest_loop_words(loop: HottestLoop | None) -> Iterator[Block]:
@@ -136,7 +144,7 @@ def methods_table(profile: Profile, unit: str) -> Iterator[Block]:
 
 
 def lines_table(profile: Profile, unit: str, options: Options) -> Iterator[Block]:
-    source = options.source_line
+    source = options.source_of(0)
     rows = [
         [
             Cell(
@@ -149,7 +157,7 @@ def lines_table(profile: Profile, unit: str, options: Options) -> Iterator[Block
         for each in profile.lines[:_LINES]
     ]
     yield (
-        Table([Column("Line", "name"), *_measure_columns(unit), Column("Source")], rows)
+        Table([Column("Line", "name"), *_measure_columns(unit), Column("Source", "code")], rows)
         if rows
         else _nothing(profile)
     )
@@ -183,6 +191,7 @@ def categories_table(profile: Profile, unit: str) -> Iterator[Block]:
 
 
 def routine_details(profile: Profile, unit: str, options: Options) -> Iterator[Block]:
+    lens = Lens(profile, options, "all" if options.full else "short")
     for routine in matching(profile, options.routine or ""):
         yield Heading(describe(routine.name))
         row = [
@@ -208,7 +217,7 @@ def routine_details(profile: Profile, unit: str, options: Options) -> Iterator[B
         yield from sites_table(profile, routine)
         wanted = partial(belongs_to, routine=routine)
         bodies = [body for body in profile.bodies if any(map(wanted, body.ops))]
-        yield from (listing(body, source_line=options.source_line, wanted=wanted) for body in bodies)
+        yield from (excerpt(lens, body, wanted) for body in bodies)
         if routine.home and not any(body.owner.name == routine.name for body in bodies):
             home = f"{home_text(routine.home)} (line {routine.home.line})"
             yield Paragraph(f"The report has no listing of its own code, {home}.", tone="dim")
@@ -237,7 +246,7 @@ def _tier(routine: Routine) -> str:
     return "+".join(map(compiler_name, routine.compilers[:2])) or kinds.get(routine.kind, routine.kind)
 
 
-def _loop_row(loop: Loop) -> list[Cell]:
+def _loop_row(loop: Loop, side: str) -> list[Cell]:
     width = (
         "scalable"
         if loop.vector_bits is None
@@ -251,7 +260,7 @@ def _loop_row(loop: Loop) -> list[Cell]:
     return [
         Cell(
             f"{loop.method}:{loop.source_line}" if loop.source_line else loop.method,
-            selects=("line", loop.method, loop.source_line),
+            selects=loop_key(side, loop.body, loop.cycle.header),
         ),
         share_cell(loop.share),
         Cell(str(loop.length)),

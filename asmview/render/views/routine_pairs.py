@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from asmview.code.names import is_jmh_stub, method_part
 from asmview.compare.routines import RoutinePair, Standing
+from asmview.compare.sides import SIDES
 from asmview.findings.comparison import Comparison
 from asmview.profile.breakdown import background_shares
 from asmview.render.document import (
@@ -14,8 +15,10 @@ from asmview.render.document import (
     Table,
 )
 from asmview.render.views.common import (
+    NOISE,
     bar_cell,
     cost_cell,
+    delta_cell,
     error_cell,
     name_cell,
     share_cell,
@@ -27,7 +30,12 @@ _NOTABLE_BACKGROUND = 3.0  # percent of the samples
 def routines_table(comparison: Comparison) -> Iterator[Block]:
     unit, shown = comparison.unit, comparison.notable
     rows = [
-        [_name(each), *_standing(each.a, unit), *_standing(each.b, unit), _delta(each, unit)]
+        [
+            _name(each),
+            *_standing(each.a, unit),
+            *_standing(each.b, unit),
+            delta_cell(each.delta, each.within_noise, unit),
+        ]
         for each in shown
     ]
     blank = [Cell("")] * 4
@@ -43,23 +51,19 @@ def routines_table(comparison: Comparison) -> Iterator[Block]:
                 for cell in _standing(Standing(state="called", share=side.get(kind)), unit, "background")
             ]
             rows.append([Cell(kind, "dim"), *cells, Cell("")])
-    per_side = [
-        Column("", "number"),
-        Column("", "text", optional=True),
-        Column(kind="bar", optional=True),
-        Column(f"{unit}/op", "number", optional=True),
-    ]
-    columns = [
-        Column("Routine", "name"),
-        Column("A"),
-        *per_side,
-        Column("B"),
-        *per_side,
-        Column(f"Δ {unit}/op", "number"),
-    ]
+    columns = [Column("Routine", "name")]
+    for side in SIDES:
+        columns += [
+            Column(side.upper(), side=side, meaning="state"),
+            Column("", "number", side=side, meaning="share"),
+            Column("", "text", optional=True),
+            Column(kind="bar", optional=True),
+            Column(f"{unit}/op", "number", optional=True, side=side),
+        ]
+    columns.append(Column(f"Δ {unit}/op", "number"))
     yield Table(columns, rows, row_keys=[[("row", each.name)] for each in shown])
     noisy = any(each.within_noise and each.delta for each in shown)
-    legend = ["A difference in parentheses is inside the sampling error."] if noisy else []
+    legend = [NOISE] if noisy else []
     if asides := " ".join([*legend, *comparison.notes]):
         yield Paragraph(asides, tone="dim")
 
@@ -87,14 +91,3 @@ def _standing(standing: Standing, unit: str, word: str = "") -> list[Cell]:
         bar_cell(standing.share),
         cost_cell(standing.cost, unit),
     ]
-
-
-def _delta(routine: RoutinePair, unit: str) -> Cell:
-    cell = cost_cell(routine.delta, unit, signed=True)
-    if not routine.delta:
-        return cell
-    return (
-        cell._replace(text=f"({cell.text})", tone="dim")
-        if routine.within_noise
-        else cell._replace(tone="good" if routine.delta < 0 else "bad")
-    )

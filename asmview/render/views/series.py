@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from asmview.compare.labels import Run
 from asmview.compare.routines import Standing
 from asmview.compare.scores import FACTOR_FROM
+from asmview.findings.comparison import Comparison
 from asmview.findings.series import Row, Series, complete_rows, mean_speedups
 from asmview.profile.costs import time_of
 from asmview.profile.measurement import Measurement
 from asmview.render.document import (
     Block,
     Cell,
-    Claim,
     Column,
     Document,
     Heading,
@@ -21,6 +21,7 @@ from asmview.render.document import (
     Table,
     Tone,
 )
+from asmview.render.views.claims import claims_of
 from asmview.render.views.common import (
     Options,
     compiler_of,
@@ -45,6 +46,9 @@ _MOST_CHARTS = 12
 
 def series_document(series: Series, options: Options) -> Document:
     rows = series.rows
+    options = options.in_syntax_of(
+        [*series.baseline, *(x for row in rows for x in row.measurements.values())]
+    )
     holder = shared_class(row.first.trial.benchmark for row in rows)
     title = rows[0].first.title if len(rows) == 1 else suite_title(len(rows), holder) if rows else "Counters"
     is_one = len(rows) == 1
@@ -56,18 +60,23 @@ def series_document(series: Series, options: Options) -> Document:
             if any(x.time for x in row.measurements.values())
         ]
     if is_one:
-        blocks += [*_routines(series, rows[0]), *_findings(series, rows[0])]
+        blocks += [*_routines(series, rows[0]), *_findings(series, rows[0], options)]
     sections = [Section(title, f"{len(series.runs)} runs against {series.base.label}", blocks=blocks)]
     for place, row in enumerate(() if is_one else rows):
         own = [
             *(_routines(series, row) if options.selected or options.page else ()),
-            *_findings(series, row, terse=True),
+            *_findings(series, row, options, terse=True),
         ]
         sections += [Section(row.first.title, anchor=f"row{place}", blocks=own)] if own else []
     sections[0].blocks += _problems(series)
     for diff in series.diffs:
-        pairs = enumerate(diff.comparisons if options.asm or options.page else ())
-        own_sections = [pair_section(x, f"run{diff.runs.b.position}-{place}", options) for place, x in pairs]
+        pairs = diff.comparisons if options.asm or options.page or options.by else ()
+        own_sections = [
+            pair_section(
+                x, _anchor(diff.runs.b.position, x), options.of_runs(run.position for run in diff.runs)
+            )
+            for x in pairs
+        ]
         for section in [
             *own_sections,
             *map(counter_pair_section, diff.counters if not own_sections else diff.counters_alone),
@@ -76,6 +85,10 @@ def series_document(series: Series, options: Options) -> Document:
             sections.append(section)
     names = {name for row in rows for each in row.measurements.values() for name in each.routines}
     return Document(title, sections, names | {row.first.trial.benchmark or "" for row in rows})
+
+
+def _anchor(position: int, comparison: Comparison) -> str:
+    return f"run{position}-{comparison.row}"
 
 
 def _titles(series: Series) -> dict[int, str]:
@@ -218,7 +231,7 @@ def _amount(standing: Standing | None, unit: str) -> Cell:
     return cost_cell(standing.cost if standing else None, unit)
 
 
-def _findings(series: Series, row: Row, terse: bool = False) -> Iterator[Block]:
+def _findings(series: Series, row: Row, options: Options, terse: bool = False) -> Iterator[Block]:
     labels = {run.position: run.label for run in series.runs}
     previous = None
     for number, group in enumerate(row.shared_findings, 1):
@@ -227,7 +240,9 @@ def _findings(series: Series, row: Row, terse: bool = False) -> Iterator[Block]:
             yield Heading(
                 f"With {series.base.label} as A, and {listed([labels[at] for at in group], 8, 'or')} as B"
             )
-        yield Claim(number, group[first], [[] for _ in group[first].evidence])
+        comparison = row.comparisons[first]
+        (claim,) = claims_of([group[first]], comparison.sides, options.syntax, number)
+        yield claim._replace(anchor=_anchor(first, comparison))
         if others:
             parts = [f"{x.part:.0f}% of the gap for {labels[at]}" for at in others if (x := group[at]).part]
             more = f" It is {listed(parts, 8)}." if parts else ""

@@ -1,8 +1,11 @@
 """The document of `show`: a summary, the hottest routines, the regions, then the problems."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from asmview.findings.analysis import Analysis, Examined
+from asmview.findings.finding import Finding
+from asmview.profile.heat import skid_note
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import Profile
 from asmview.profile.sweeps import Sweep
@@ -11,7 +14,6 @@ from asmview.render.document import (
     Cell,
     Column,
     Document,
-    FlameGraph,
     Heading,
     Paragraph,
     Section,
@@ -20,7 +22,7 @@ from asmview.render.document import (
 )
 from asmview.render.views import profile as tables
 from asmview.render.views.claims import claims_of
-from asmview.render.views.code import listing
+from asmview.render.views.code import legend, listings
 from asmview.render.views.common import (
     Options,
     compiler_of,
@@ -38,6 +40,7 @@ from asmview.render.views.common import (
 )
 from asmview.render.views.counters import counter_blocks, counter_section
 from asmview.render.views.decisions import refusals_table
+from asmview.render.views.lens import Lens
 from asmview.render.views.secondary import HEADLINES, secondary_cell, secondary_table
 from asmview.units import counted, listed, time_unit
 
@@ -47,14 +50,14 @@ _SNIPPET = 40  # instructions
 
 
 def show_document(analysis: Analysis, options: Options) -> Document:
-    trials = [each for each in analysis.measurements if each.forks]
+    trials, runs = [each for each in analysis.measurements if each.forks], analysis.runs
     one_each = len(trials) == len({measurement.trial.run for measurement in trials}) <= _FEW_RUNS
     asked = options.selected or options.asm or options.by or options.routine
     opens_all = bool(one_each or asked or options.page)
     sections = [] if one_each else [_overview(trials, analysis.sweeps, has_more=not opens_all)]
     for place, each in enumerate(trials):
         if opens_all or not each.trial.benchmark or each.tried:
-            sections.append(_section(each, f"run{place}", options))
+            sections.append(_section(each, f"run{place}", options.of_runs([runs.index(each.trial.run) + 1])))
             sections[-1].blocks += [block for counters in each.counters for block in counter_blocks(counters)]
     sections += [
         counter_section(x) for each in analysis.measurements if not each.forks for x in each.counters
@@ -186,8 +189,9 @@ def _section(measurement: Examined, anchor: str, options: Options) -> Section:
         and not options.routine
     )
     if options.asm or options.page or snippet:
-        cited = {x.op for each in measurement.findings[profile.fork] for x in each.evidence if x.op}
-        blocks += [listing(body, source_line=options.source_line, keep=cited) for body in profile.bodies]
+        blocks += _code(
+            profile, measurement.findings[profile.fork], replace(options, full=options.full or snippet)
+        )
         if options.asm and not profile.bodies:
             blocks += notes(["This report has no listings."])
     problems = dict([*measurement.problems, *profile.problems])
@@ -198,6 +202,18 @@ def _section(measurement: Examined, anchor: str, options: Options) -> Section:
     is_tree = trial.decisions and not trial.benchmark
     verdict = "" if is_tree else f"{score_of(trial)} {time_beside(trial)}".strip()
     return Section(measurement.title, verdict, anchor=anchor, blocks=blocks)
+
+
+def _code(profile: Profile, findings: Sequence[Finding], options: Options) -> Iterator[Block]:
+    lens = Lens(profile, options, "all" if options.full else "short", findings)
+    blocks = list(listings(lens, profile.bodies))
+    if options.page and blocks:
+        yield Heading("The code")
+    yield from legend(blocks, [lens])
+    yield from blocks
+    if options.page and profile.bodies and not options.full:
+        yield Heading("Every sampled instruction")
+        yield from listings(Lens(profile, options, "sampled", findings), profile.bodies)
 
 
 def _details(measurement: Examined, profile: Profile, options: Options) -> Iterator[Block]:
@@ -213,15 +229,14 @@ def _details(measurement: Examined, profile: Profile, options: Options) -> Itera
         yield from tables.categories_table(profile, unit)
     summary = not options.by and not options.routine
     if summary:
-        yield from claims_of(measurement.findings[profile.fork], [measurement])
+        yield from claims_of(measurement.findings[profile.fork], [measurement], options.syntax)
         yield from tables.routines_table(profile, unit)
-        if options.page and profile.methods:
-            yield FlameGraph("Inline tree", profile.methods)
+        yield from tables.flame_graph(profile) if options.page else ()
         yield from refusals_table(profile, unit)
         yield from tables.loops_table(profile)
         yield from tables.hottest_loop_words(measurement.hottest_loops[profile.fork])
-        yield from notes(filter(None, [profile.skid]), "skid")
-    if options.by == "line" or (summary and profile.lines and (options.source_line or options.page)):
+        yield from notes(filter(None, [skid_note(profile.bodies, options.syntax)]), "skid")
+    if options.by == "line" or (summary and profile.lines and (options.sources or options.page)):
         yield from tables.lines_table(profile, unit, options)
     if summary:
         if options.page and profile.categories:

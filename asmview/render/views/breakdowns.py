@@ -1,0 +1,80 @@
+"""The tables of diff --by."""
+
+from collections.abc import Iterator
+
+from asmview.compare.breakdown import Part, breakdown, remainder
+from asmview.compare.pair import Pair
+from asmview.compare.sides import SIDES, letter
+from asmview.profile.breakdown import By
+from asmview.render.document import Block, Cell, Column, Paragraph, Table
+from asmview.render.views.common import NOISE, Options, cost_cell, delta_cell, name_cell, share_cell
+from asmview.units import listed
+
+_WORTH_A_ROW = 0.5  # percent of the samples, on either side
+_MOST_LINES = 25
+_NESTED = "A method includes those that are inlined into it, which are indented below it."
+_WHOLE = "A routine that one side does not list is a row of its own, on both sides."
+
+
+def breakdown_table(pair: Pair, by: By, options: Options) -> Iterator[Block]:
+    unit, parts = pair.unit, breakdown(pair.sides, by)
+    if not parts:
+        own = {"method": "methods", "line": "lines", "category": "categories"}[by]
+        lacking = [letter(at) for at, side in enumerate(pair.sides) if not getattr(side.clearest, own)]
+        cause = (
+            "no profile"
+            if by == "method"
+            else "no listing with the samples of single instructions and their lines"
+        )
+        yield Paragraph(
+            f"There is nothing to compare by {by}: there is {cause} in {listed(lacking) or 'a side'}.",
+            tone="dim",
+        )
+        return
+    shown = [x for x in parts if max(x.a.share or 0, x.b.share or 0) >= _WORTH_A_ROW]
+    shown = shown[:_MOST_LINES] if by == "line" else shown
+    rows = [[_name(x), *_amounts(x, unit), Cell(_source(x, options) if by == "line" else "")] for x in shown]
+    rest = remainder(pair.sides, shown)
+    if rest.delta is not None:
+        rows.append(
+            [Cell(rest.name, "dim"), *(x._replace(tone="dim") for x in _amounts(rest, unit)), Cell("")]
+        )
+    columns = [Column(by.capitalize(), "name")]
+    for side in SIDES:
+        columns += [
+            Column(side.upper(), "number", side=side, meaning="share"),
+            Column(f"{unit}/op", "number", side=side),
+        ]
+    yield Table(
+        [*columns, Column(f"Δ {unit}/op", "number"), Column("Source", "code")], rows, caption=f"By {by}"
+    )
+    noisy = any(x.within_noise and x.delta for x in shown)
+    routines = {x.name for x in pair.routines}
+    has_whole = any(x.name in routines and not x.line for x in shown)
+    asides = [_NESTED if by == "method" else _WHOLE * has_whole, NOISE * noisy]
+    yield from [Paragraph(" ".join(filter(None, asides)), tone="dim")] if any(asides) else []
+    if by == "line" and options.sources and not any(row[-1].text for row in rows):
+        yield Paragraph("--source has no file for any of these classes.", "note", "dim")
+
+
+def _name(part: Part) -> Cell:
+    if part.line:
+        return Cell(f"{part.name}:{part.line}", selects=("line", part.name, part.line))
+    return name_cell(part.name, part.depth)
+
+
+def _amounts(part: Part, unit: str) -> list[Cell]:
+    sides = (cell for x in (part.a, part.b) for cell in (share_cell(x.share), cost_cell(x.cost, unit)))
+    return [*sides, delta_cell(part.delta, part.within_noise, unit)]
+
+
+def _source(part: Part, options: Options) -> str:
+    """An edit between the runs can put other text on a line."""
+    texts = {
+        letter(at): source(part.name, part.line) or ""
+        for at, amount in enumerate((part.a, part.b))
+        if amount.share and (source := options.source_of(at))
+    }
+    if len(set(texts.values())) > 1:
+        return "  ".join(f"{side}: {text}" for side, text in texts.items())
+    return next(iter(texts.values()), "")

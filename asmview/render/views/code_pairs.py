@@ -1,0 +1,66 @@
+"""The code of a comparison: aligned where both sides have it, and alone where one has."""
+
+from collections.abc import Iterator
+
+from asmview.code.body import Op
+from asmview.compare.sides import SIDES
+from asmview.findings.comparison import Comparison
+from asmview.profile.focus import rank_of
+from asmview.profile.heat import HotBody
+from asmview.render.document import Block, Code, Heading, SideBySide
+from asmview.render.views.claims import body_of
+from asmview.render.views.code import excerpt, legend, listings, side_by_side
+from asmview.render.views.common import Options, notes
+from asmview.render.views.lens import Extent, Lens
+
+_EXCERPT = 4  # instructions on either side of a proof
+
+
+def aligned_code(comparison: Comparison, options: Options) -> Iterator[Block]:
+    lenses, passages = (
+        _lenses(comparison, options, "all" if options.full else "short"),
+        comparison.passages or [],
+    )
+    cited = [each.op for finding in comparison.leading for each in finding.evidence if each.op]
+    ranked: list[tuple[int, Code | SideBySide]] = [
+        (min(rank_of(body, cited) for body in passage.bodies), block)
+        for passage in passages
+        for block in side_by_side(passage, lenses)
+    ]
+    for at, lens in enumerate(lenses):
+        aligned = {passage.bodies[at].ops[0] for passage in passages}
+        alone = (body for body in _bodies(comparison, at, lens) if body.ops[0] not in aligned)
+        ranked += [(rank_of(body, cited), block) for body in alone for block in listings(lens, [body])]
+    blocks = [block for _, block in sorted(ranked, key=lambda each: each[0])]
+    if options.page and blocks:
+        yield Heading("The code")
+    yield from legend(blocks, lenses)
+    if options.asm and not passages:
+        yield from notes(["There is no code to align: a side has no listing of a method that the other has."])
+    yield from blocks
+    if options.page and blocks and not options.full:
+        yield Heading("Every sampled instruction")
+        for at, lens in enumerate(_lenses(comparison, options, "sampled")):
+            yield from listings(lens, _bodies(comparison, at, lens))
+
+
+def excerpts(comparison: Comparison, options: Options) -> Iterator[Block]:
+    for lens in _lenses(comparison, options, "sampled"):
+        near: dict[Op, tuple[HotBody, set[Op]]] = {}
+        for each in (x for finding in comparison.leading for x in finding.evidence if x.side == lens.side):
+            if op := each.op:
+                body = body_of(comparison.sides, each)
+                around = body.ops[max(0, op.position - _EXCERPT) : op.position + _EXCERPT + 1]
+                near.setdefault(body.ops[0], (body, set()))[1].update(around)
+        yield from (excerpt(lens, body, ops.__contains__) for body, ops in near.values())
+
+
+def _lenses(comparison: Comparison, options: Options, extent: Extent) -> list[Lens]:
+    sides = zip(SIDES, comparison.sides, strict=True)
+    return [Lens(side.clearest, options, extent, comparison.leading, name) for name, side in sides]
+
+
+def _bodies(comparison: Comparison, side: int, lens: Lens) -> list[HotBody]:
+    """Those of the clearest fork, and any of another that is cited."""
+    forks = comparison.sides[side].sampled
+    return [x for fork in forks for x in fork.bodies if fork is lens.profile or any(map(x.holds, lens.cited))]

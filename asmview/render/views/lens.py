@@ -1,0 +1,135 @@
+"""How one side's instructions become lines: their syntax, their source, and what is folded."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from heapq import nlargest
+from typing import Literal
+
+from asmview.code.body import Op
+from asmview.code.copies import Copies, copies_in
+from asmview.code.labels import collector_in, label_of
+from asmview.findings.finding import Finding
+from asmview.isa.syntax import SYNTAX_NAMES, spelled
+from asmview.profile.heat import HotBody, heat, slow_before
+from asmview.profile.results import Profile
+from asmview.render.document import CodeLine, Key
+from asmview.render.views.common import Options
+
+Extent = Literal["short", "sampled", "all"]
+# A short view has the hottest lines of a profile, each with its neighbours. This many fill a screen or two.
+_HOTTEST = 16
+_WARM = 0.2  # percent of the samples
+_HOT = 2.0  # Such a line is shown however many there are.
+_ADDRESS_DIGITS = 4
+_MNEMONIC = 7
+
+
+def op_key(side: str, op: Op) -> Key:
+    return ("at", side, op.line, op.instruction.address)
+
+
+def loop_key(side: str, body: HotBody, header: int) -> Key:
+    return ("loop", *op_key(side, body.ops[header]))
+
+
+class Lens:
+    def __init__(
+        self,
+        profile: Profile,
+        options: Options,
+        extent: Extent,
+        findings: Sequence[Finding] = (),
+        side: str = "",
+    ) -> None:
+        self.profile, self.extent, self.side = profile, extent, side
+        self._syntax, self._source = options.syntax, options.source_of(side == "b")
+        self.cited: dict[Op, int] = {}  # with the number of the finding, in the order of the findings
+        for number, finding in enumerate(findings, 1):
+            for each in finding.evidence:
+                if each.op and (each.side or "") == side:
+                    self.cited.setdefault(each.op, number)
+
+    @cached_property
+    def _copies(self) -> Copies:
+        bodies = self.profile.bodies if self.extent == "short" else ()
+        return {op: own for body in bodies for op, own in copies_in(body, self.profile.warm).items()}
+
+    @cached_property
+    def folded(self) -> set[Op]:
+        """The copies for which another line stands."""
+        return {op for own in self._copies.values() for op in own[1:]}
+
+    @cached_property
+    def _hottest(self) -> set[Op]:
+        ops = (op for body in self.profile.bodies for op in body.ops if op not in self.folded)
+        heats = {op: heat(self.copies(op)) for op in ops}
+        hottest = set(nlargest(_HOTTEST, heats, key=heats.__getitem__))
+        return {op for op, share in heats.items() if share >= (_WARM if op in hottest else _HOT)}
+
+    def copies(self, op: Op) -> list[Op]:
+        return self._copies.get(op, [op])
+
+    def wants(self, body: HotBody, op: Op) -> bool:
+        """Where the samples of single instructions are not known, none is cold."""
+        if self.extent == "all" or not body.share or any(each in self.cited for each in self.copies(op)):
+            return True
+        return op in self._hottest if self.extent == "short" else op.instruction.share is not None
+
+    def lines(self, body: HotBody, ops: Sequence[Op]) -> Iterator[CodeLine]:
+        """Of ops that are shown one below the other. The method and line are named only where they change."""
+        span = (body.ops[-1].instruction.address or 0) - (body.ops[0].instruction.address or 0)
+        digits, previous = max(_ADDRESS_DIGITS, len(f"{span:x}")), None
+        collector = collector_in(body, self.profile.trial.setup.collector)
+        loops = {
+            at: loop_key(self.side, body, each.header) for each in body.cycles.values() for at in each.own
+        }
+        for op in ops:
+            instruction, copies = op.instruction, self.copies(op)
+            frame = op.frames[-1] if op.frames else None
+            place = ("line", frame.method, frame.line) if frame else None
+            changed, previous = frame if place != previous else None, place
+            mnemonic, operands, foreign = spelled(instruction, self._syntax)
+            if op.destination is not None and op.effect.jumps and instruction.address is not None:
+                others = operands.rpartition(",")[0]
+                operands = f"{others}, " * bool(others) + _short(op.destination, digits)
+            slow = slow_before(body, op)
+            remarks = [
+                f"↑ skid: {spelled(slow.instruction, self._syntax).mnemonic} above"
+                if slow
+                else label_of(op, collector),
+                foreign and f"{SYNTAX_NAMES[foreign]} syntax",
+            ]
+            share, *others_shares = _cells(copies)
+            yield CodeLine(
+                text=f"{mnemonic:{_MNEMONIC}} {operands.expandtabs(1)}".rstrip(),
+                share=share,
+                others=tuple(others_shares),
+                address="" if instruction.address is None else _short(instruction.address, digits),
+                place=changed.method + f":{changed.line}" * bool(changed.line) if changed else "",
+                source=(changed and self._source and self._source(changed.method, changed.line)) or "",
+                remark=", ".join(filter(None, remarks)),
+                copies=len(copies),
+                cited=min((self.cited[each] for each in copies if each in self.cited), default=None),
+                keys=(
+                    *(op_key(self.side, each) for each in copies),
+                    *(("method", name) for name in dict.fromkeys([*op.stack, op.callee]) if name),
+                    *(("frame", self.side, *op.stack[:end]) for end in range(1, len(op.stack) + 1)),
+                    *([("frame", self.side, op.callee)] if op.callee else []),
+                    *filter(None, [place, loops.get(op.position)]),
+                ),
+                selects=place,
+            )
+
+
+def _cells(copies: list[Op]) -> list[float | None]:
+    """For each event, the sum over the copies. A hex dump's cells are no shares."""
+    rows = [x.cells for op in copies if (x := op.instruction).share is not None or x.cells[:1] == (None,)]
+    columns = (
+        [row[at] for row in rows if at < len(row) and row[at] is not None]
+        for at in range(max(map(len, rows), default=1))
+    )
+    return [sum(filter(None, column)) if column else None for column in columns] or [None]
+
+
+def _short(address: int, digits: int) -> str:
+    return f"{address:0{digits}x}"[-digits:]
