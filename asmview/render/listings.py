@@ -92,7 +92,7 @@ def _unified(block: SideBySide, margins: list[_Margin], width: int, names: Names
         if row.a and row.b and row.a.is_gap:
             text = f"{row.a.text} in A, and {row.b.text.split()[1]} in B"
             entries = [(row.a._replace(text=text), row.b, " ", "")]
-        elif row.mark in " ~":
+        elif row.mark in " ~" and (not row.a or not row.b or row.a.remark == row.b.remark):
             entries = [(row.a, row.b, row.mark, _ROW_TONES[row.mark])]
         sources = {line.source: line for line in row[:2] if line and line.source}
         indent = min(start, margins[0].width)

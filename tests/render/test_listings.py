@@ -116,3 +116,10 @@ def test_cut_labels_keep_what_tells_them_apart():
     ]
 
     assert list(map(cut_apart(labels, 8).get, labels)) == ["first-o…", "…t-1-an…", "…t-2-an…", "short"]
+
+
+def test_long_code_that_both_sides_share_is_folded():
+    shared = "\n".join(f"0.8% add ${number},%eax" for number in range(100))
+    a, b = (jmh_log(f"{shared}\n9% {last}") for last in ("inc %ebx", "neg %ebx"))
+
+    assert "⋮ 98 identical instructions" in code_of(diff_of(a, b, asm=True))

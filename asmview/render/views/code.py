@@ -10,6 +10,7 @@ from asmview.compare.align import Aligned, Passage
 from asmview.profile.focus import cited_loop, rank_of, span_of
 from asmview.profile.heat import HotBody, heat, line_of
 from asmview.profile.passes import compiler_name
+from asmview.profile.places import HOT_PLACE
 from asmview.render.document import Block, Code, CodeLine, CodePair, Paragraph, SideBySide
 from asmview.render.views.arrows import arrows_of, passing_below
 from asmview.render.views.lens import Lens
@@ -33,7 +34,7 @@ def listings(lens: Lens, bodies: Iterable[HotBody]) -> Iterator[Code]:
             parts = {f"Finding {number}: {_loop_name(body, loop)}, in {_title(body, lens)}": body.ops[span]}
             parts |= {_PARTS["before"]: body.ops[: span.start], _PARTS["after"]: body.ops[span.stop :]}
         for title, ops in parts.items():
-            if any(op not in lens.folded and lens.wants(body, op) for op in ops):
+            if heat(ops) >= HOT_PLACE or any(op not in lens.folded and lens.wants(body, op) for op in ops):
                 yield Code(title, _lines(lens, body, ops), is_open=lens.extent != "sampled")
 
 
@@ -45,10 +46,14 @@ def side_by_side(passage: Passage, lenses: Sequence[Lens]) -> Iterator[SideBySid
     rows = passage.rows(without=lenses[0].folded | lenses[1].folded)
     sides = list(zip(lenses, passage.bodies, strict=True))
     wanted = [
-        any(op and lens.wants(body, op) for (lens, body), op in zip(sides, row.ops, strict=True))
+        any(
+            op and lens.wants(body, op, row.change == "same")
+            for (lens, body), op in zip(sides, row.ops, strict=True)
+        )
         for row in rows
     ]
-    if not any(wanted):
+    shares = (heat(ops) for ops in passage.ops)
+    if not any(wanted) and max(shares) < HOT_PLACE:
         return
     shown = _unfolded([True] * len(rows) if passage.part == "loop" and len(rows) <= _WHOLE_LOOP else wanted)
     lines = [
@@ -61,8 +66,10 @@ def side_by_side(passage: Passage, lenses: Sequence[Lens]) -> Iterator[SideBySid
         if is_shown:
             pairs += [_pair(row, lines) for row in group]
         else:
+            word = "identical" if all(row.change == "same" for row in group) else None
             a, b = (
-                _gap(lens, [op for row in group if (op := row.ops[at])]) for at, lens in enumerate(lenses)
+                _gap(lens, [op for row in group if (op := row.ops[at])], word)
+                for at, lens in enumerate(lenses)
             )
             pairs.append(CodePair(a, b, " "))
     yield SideBySide(_passage_title(passage, lenses), pairs)

@@ -69,11 +69,13 @@ class Lens:
     def copies(self, op: Op) -> list[Op]:
         return self._copies.get(op, [op])
 
-    def wants(self, body: HotBody, op: Op) -> bool:
-        """Where the samples of single instructions are not known, none is cold."""
+    def wants(self, body: HotBody, op: Op, is_shared: bool = False) -> bool:
+        """Without the samples of single instructions, none is cold. What both sides share has to be hot."""
         if self.extent == "all" or not body.share or any(each in self.cited for each in self.copies(op)):
             return True
-        return op in self._hottest if self.extent == "short" else op.instruction.share is not None
+        if self.extent == "sampled":
+            return op.instruction.share is not None
+        return op in self._hottest and (not is_shared or heat(self.copies(op)) >= _HOT)
 
     def lines(self, body: HotBody, ops: Sequence[Op]) -> Iterator[CodeLine]:
         """Of ops that are shown one below the other. The method and line are named only where they change."""
