@@ -1,7 +1,7 @@
 """The only code that chains sources, parsing, analysis and comparison."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from asmview.profile.results import Profile
 from asmview.profile.uses import matching
 from asmview.sources.java import SourceTree
 from asmview.sources.reader import Progress, Reader
+from asmview.startup import frozen
 from asmview.units import counted, listed, titled
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from asmview.record.jvm import Jvm
 
 
-@dataclass(frozen=True)
+@frozen
 class Request:
     """Which benchmarks are wanted, and where to say what is being done."""
 

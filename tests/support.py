@@ -11,7 +11,7 @@ from asmview.profile.measurement import measure
 from asmview.render import exports
 from asmview.render.html import html
 from asmview.render.markdown import markdown
-from asmview.render.terminal import segments
+from asmview.render.terminal import lines_of
 from asmview.render.views import document_of
 from asmview.render.views.common import Options
 from asmview.report import published
@@ -127,7 +127,8 @@ def jmh_log(code="", rows=(), score="100.000 ±(99.9%) 1.000 ns/op", root="t.B::
 
 
 def terminal_text(result, width=100, **options):
-    return "".join(segment.text for segment in segments(document_of(result, Options(**options)), width))
+    lines = lines_of(document_of(result, Options(**options)), width)
+    return "".join("".join(text for text, _ in line) + "\n" for line in lines)
 
 
 def markdown_text(result, **options):

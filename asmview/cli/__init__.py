@@ -15,7 +15,6 @@ from asmview.errors import AsmviewError
 _COMMANDS = [show.show, diff.diff, export.export, record.record, doctor.doctor, auto.show_or_diff]
 _OWN_OPTIONS = ("-h", "--help", "--version")
 _COMPLETION_OPTIONS = ("--install-completion", "--show-completion")
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
 
 
 @click.group(commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
@@ -41,8 +40,8 @@ def app() -> None:
 
 
 def main() -> None:
-    # Nearly all that a command allocates lives to its end, so collecting mostly costs time, also at exit.
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 100)
+    # Nearly all that a command allocates lives to its end, so collecting only costs time, also at exit.
+    gc.disable()
     atexit.register(gc.freeze)
     args = sys.argv[1:]
     if "_ASMVIEW_COMPLETE" in os.environ or (args and args[0] in _COMPLETION_OPTIONS):

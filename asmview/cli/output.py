@@ -1,11 +1,10 @@
 """Results go to standard output or a file. Progress and errors go to standard error."""
 
-import io
 import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 
 _PIPE_WIDTH = 100
 _NARROWEST = 40
+_FORCING_COLOUR = {"FORCE_COLOR", "TTY_COMPATIBLE"}  # rich reads these
 
 
 def say(message: str) -> None:
@@ -76,7 +76,7 @@ def emit(result: "Analysis | Diff | Series", chosen: Format, output: Path | None
     if chosen is Format.json:
         from asmview.report import published
 
-        write(published(result, options.by).model_dump_json() + "\n", output)
+        write(published(result, options.by).to_json(), output, end=b"\n")
         return
     from dataclasses import replace
 
@@ -98,34 +98,28 @@ def emit(result: "Analysis | Diff | Series", chosen: Format, output: Path | None
 
 
 def print_document(document: "Document", output: Path | None = None) -> None:
-    from rich.console import Console
-    from rich.segment import Segments
-
-    from asmview.render.terminal import segments
+    from asmview.render.terminal import lines_of
 
     width = max(_NARROWEST, _PIPE_WIDTH if output else shutil.get_terminal_size((_PIPE_WIDTH, 24)).columns)
-    is_terminal = not output and Console().is_terminal
-    console = Console(
-        file=(text := io.StringIO()),
-        width=width,
-        force_terminal=is_terminal,
-        color_system=None if os.environ.get("NO_COLOR") else "auto",
-    )
-    console.print(Segments(segments(document, width)), crop=False)
-    write(text.getvalue(), output)
+    lines = lines_of(document, width)
+    if not output and ((sys.stdout and sys.stdout.isatty()) or _FORCING_COLOUR & os.environ.keys()):
+        from asmview.render.colours import coloured
+
+        write(coloured(lines, width), output)
+    else:
+        write("".join(text for line in lines for text, _ in (*line, ("\n", ""))), output)
 
 
-def write(text: str, output: Path | None) -> None:
+def write(text: str | bytes, output: Path | None, end: bytes = b"") -> None:
+    """A terminal has its own encoding. A file or a pipe gets UTF-8, whatever the locale."""
     if not output and not sys.stdout:
         raise UsageError("standard output is closed. Name a file with -o.")
+    if not output and sys.stdout.isatty():
+        text = (text if isinstance(text, str) else text.decode()).encode(sys.stdout.encoding, "replace")
     try:
-        if output:
-            output.write_text(text, encoding="utf-8")
-        else:
-            # A terminal has its own encoding. A pipe gets UTF-8, whatever the locale.
-            encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
-            sys.stdout.buffer.write(text.encode(encoding, "replace"))
-            sys.stdout.buffer.flush()
+        with output.open("wb") if output else nullcontext(sys.stdout.buffer) as stream:
+            stream.writelines([text.encode(errors="replace") if isinstance(text, str) else text, end])
+            stream.flush()
     except OSError as error:
         if not output:
             _silence(sys.stdout)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Self
 
 from asmview.code.names import Symbol
-from asmview.isa.effect import Effect
+from asmview.isa.effect import ENDS, Effect
 from asmview.model.code import Bytecode, Frame, Instruction
 
 Category = Literal[
@@ -39,6 +39,15 @@ class Op(NamedTuple):
     def __hash__(self) -> int:
         return self.position + self.instruction.line
 
+    # Every op passes through these two, and _replace takes twice as long.
+    def within(
+        self, scope: int | None, bytecode: Bytecode | None, frames: tuple[Frame, ...], stack: tuple[str, ...]
+    ) -> "Op":
+        return tuple.__new__(Op, (*self[:_SCOPE], scope, bytecode, frames, stack, *self[_SCOPE + 4 :]))
+
+    def sorted_as(self, category: Category, guard: int | None = None) -> "Op":
+        return tuple.__new__(Op, (*self[:-2], category, guard))
+
     @property
     def line(self) -> int:
         return self.instruction.line
@@ -56,6 +65,9 @@ class Op(NamedTuple):
         args = self.instruction.args
         leaves = self.effect.jumps or self.effect.kind == "call"
         return args[-1].value % (1 << 64) if leaves and args and args[-1].kind == "immediate" else None
+
+
+_SCOPE = Op._fields.index("scope")
 
 
 class Cycle(NamedTuple):
@@ -91,15 +103,20 @@ class Body:
     def before(self, op: Op, most: int) -> list[Op]:
         """The ops that fall through into `op`, nearest first."""
         found: list[Op] = []
-        while len(found) < most and op.follows and self.ops[op.position - 1].effect.falls_through:
+        while len(found) < most and op.follows and self.ops[op.position - 1].effect.kind not in ENDS:
             found.append(op := self.ops[op.position - 1])
         return found
+
+    def following(self, op: Op) -> Op | None:
+        """The one that it falls through into."""
+        ops, place = self.ops, op.position + 1
+        return ops[place] if place < len(ops) and ops[place].follows and op.effect.kind not in ENDS else None
 
     def after(self, op: Op, most: int) -> list[Op]:
         """The ops that `op` falls through into."""
         found: list[Op] = []
         for following in self.ops[op.position + 1 : op.position + 1 + most]:
-            if not following.follows or not op.effect.falls_through:
+            if not following.follows or op.effect.kind in ENDS:
                 break
             found.append(op := following)
         return found

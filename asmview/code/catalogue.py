@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from asmview.startup import regex
+
 
 class Idiom(NamedTuple):
     """Instructions that prove a routine inlined, where they stand in Java code."""
@@ -124,23 +126,23 @@ RUNTIME = (
 BY_NAME = {routine.name: routine for routine in RUNTIME}
 
 # Calls that leave the compiled code for good, or that only a trap or a safepoint takes.
-NEVER_RETURNS = re.compile(r"UncommonTrap|uncommon_trap|[dD]eoptimiz|rethrow|_exception|ExceptionHandler")
-COLD_CALLS = re.compile(
+NEVER_RETURNS = regex(r"UncommonTrap|uncommon_trap|[dD]eoptimiz|rethrow|_exception|ExceptionHandler")
+COLD_CALLS = regex(
     rf"{NEVER_RETURNS.pattern}|[sS]afepoint|entry_barrier|ic_miss|resolve_|_fixup|javaTimeNanos"
 )
 
 # Building an exception, and finding its handler.
-BUILDS_EXCEPTION = re.compile(
+BUILDS_EXCEPTION = regex(
     r"fill_in_stack_trace|BacktraceBuilder|FillInStackTrace|^java\.lang\.Throwable::fillInStackTrace"
 )
-UNWINDS = re.compile(
+UNWINDS = regex(
     r"handle_exception|exception_handler_for|compute_compiled_exc_handler|rethrow|^Exceptions::|ExceptionBlob"
     r"|Runtime::throw_|handler_for_exception"
 )
 
 # These run in pauses, which are inside the score.
 GC = "gc"
-GC_PAUSES = re.compile(
+GC_PAUSES = regex(
     r"G1(?:ParScanThreadState|Scan(?:RS|HR|Card|Evac|Root)|ParCopy|ParEvacuate|Evacuat|MergeHeapRoots|Full|Young)"
     r"|G1(?:P\w+EvacuateColl|PLABAllocator|RootProcessor|AdjustClosure|MarkAndPush)"
     r"|PS(?:PromotionManager|Scavenge|CardTable|ParallelCompact|PushContents|Adjust)|ParCompactionManager"
@@ -150,8 +152,8 @@ GC_PAUSES = re.compile(
     r"|Shenandoah(?:FullGC|STWMark|DegenGC)"
 )
 # Pauses and concurrent threads share these. Spinning is shared with monitors too.
-GC_HELPERS = re.compile(r"OopOopIterate|TaskQueue|TaskTerminator|^steal_work|oop_iterate_range")
-SPINNING = re.compile(r"SpinPause|SafeFetch\w*")
+GC_HELPERS = regex(r"OopOopIterate|TaskQueue|TaskTerminator|^steal_work|oop_iterate_range")
+SPINNING = regex(r"SpinPause|SafeFetch\w*")
 
 PRINTING = "printing assembly"
 CONCURRENT_GC = "concurrent GC"
@@ -175,13 +177,11 @@ BACKGROUND = {
     ),
 }
 # The JVM formats text with these when it prints assembly, but also when it logs an exception.
-FORMATS_TEXT = re.compile(r"_IO_|vfprintf|outputStream")
+FORMATS_TEXT = regex(r"_IO_|vfprintf|outputStream")
 # The JVM writes the assembly through these, but so does a benchmark that does I/O.
-SYSTEM_CALLS = re.compile(r"syscall|__psynch_cvwait")
+SYSTEM_CALLS = regex(r"syscall|__psynch_cvwait")
 # Kernel work that the benchmark causes, even while assembly is being printed.
-PAGE_FAULTS = re.compile(
-    r"fault|clear_page|clear_huge|alloc_hook|alloc_pages|get_page_from|mem_cgroup|_pte|folio"
-)
+PAGE_FAULTS = regex(r"fault|clear_page|clear_huge|alloc_hook|alloc_pages|get_page_from|mem_cgroup|_pte|folio")
 
 
 @lru_cache(maxsize=4096)
@@ -189,6 +189,7 @@ def runtime_routine(symbol: str) -> Runtime | None:
     return next((routine for routine in RUNTIME if re.fullmatch(routine.symbols, symbol)), None)
 
 
+@lru_cache(maxsize=4096)
 def background_kind(symbol: str, source: str) -> str | None:
     for kind, (symbols, sources) in BACKGROUND.items():
         if re.search(symbols, symbol) or (sources and re.match(sources, source)):

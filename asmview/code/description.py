@@ -54,7 +54,8 @@ def describe_loop(body: Body, cycle: Cycle, running: frozenset[Op]) -> Descripti
     ways = routes(body, cycle, set(inside)) if all(op.position in own for op in inside) else None
     if not ways or not ways[0]:
         return stretch
-    shortest, longest = map(Trips, ways)
+    longest = Trips(ways[1])
+    shortest = longest if ways[0] == ways[1] else Trips(ways[0])
     counter = longest.counter
     step = counter.step if counter and shortest.counter and shortest.counter.step == counter.step else None
     chains = [shortest.chain, longest.chain]

@@ -1,28 +1,33 @@
 """Finds loops from branch targets. A jump backwards is a loop only if control can come round again."""
 
-from itertools import takewhile
+from collections import defaultdict
+from itertools import pairwise, takewhile
+from typing import Any
 
 from asmview.code.body import Body, Cycle, Op
 from asmview.code.catalogue import NEVER_RETURNS
 from asmview.code.sequences import is_poll
+from asmview.isa.effect import ENDS
 
 _TABLE_REACH = 3  # instructions
 _STRIP_REACH = 24
 _MOST_CASES = 256
+_LEAVING = ("branch", *ENDS)
 
 
 def linked(ops: list[Op]) -> tuple[Op, ...]:
     """Ties each jump to its target, where that is printed."""
     at = {op.instruction.address: op.position for op in ops if op.instruction.address is not None}
-    jumps = {op.position: at[to] for op in ops if op.effect.jumps and (to := op.destination) in at and to}
-    sources = {target: source for source, target in jumps.items()}
-    ops = [op._replace(switches=True) if _is_table_jump(ops, op) else op for op in ops]
-    return tuple(
-        op._replace(leads_to=jumps.get(at), reached_from=sources.get(at))
-        if at in jumps or at in sources
-        else op
-        for at, op in enumerate(ops)
-    )
+    changes: dict[int, dict[str, Any]] = defaultdict(dict)
+    for op in [op for op in ops if op.effect.kind in ("branch", "jump")]:
+        if (to := op.destination) and to in at:
+            changes[op.position]["leads_to"], changes[at[to]]["reached_from"] = at[to], op.position
+        elif _is_table_jump(ops, op):
+            changes[op.position]["switches"] = True
+    ops = list(ops)
+    for position, fields in changes.items():
+        ops[position] = ops[position]._replace(**fields)
+    return tuple(ops)
 
 
 def _is_table_jump(ops: list[Op], op: Op) -> bool:
@@ -34,10 +39,11 @@ def _is_table_jump(ops: list[Op], op: Op) -> bool:
 
 
 def successors(body: Body, op: Op) -> list[Op]:
-    leaves = op.callee is not None and NEVER_RETURNS.search(op.callee)
     if op.switches:
         return _cases(body)
-    return [*([] if leaves else body.after(op, 1)), *filter(None, [body.target(op)])]
+    following = None if op.callee and NEVER_RETURNS.search(op.callee) else body.following(op)
+    found = [following] if following else []
+    return found if op.leads_to is None else [*found, body.ops[op.leads_to]]
 
 
 def _cases(body: Body) -> list[Op]:
@@ -51,13 +57,17 @@ def _cases(body: Body) -> list[Op]:
 
 def blocks_of(body: Body) -> list[list[Op]]:
     """The stretches that run from start to end, or not at all."""
-    blocks: list[list[Op]] = []
-    for op in body.ops:
-        last = blocks[-1][-1] if blocks else None
-        if not last or op.reached_from is not None or last.effect.jumps or successors(body, last) != [op]:
-            blocks.append([])
-        blocks[-1].append(op)
-    return blocks
+    starts = [
+        at for at, op in enumerate(body.ops) if op.reached_from is not None or not _only_follows(body, op)
+    ]
+    return [list(body.ops[start:end]) for start, end in pairwise([*starts, len(body.ops)])]
+
+
+def _only_follows(body: Body, op: Op) -> bool:
+    """Whether the op before it can go nowhere else."""
+    last = body.ops[op.position - 1]
+    ends = last.effect.kind in _LEAVING or (last.callee and NEVER_RETURNS.search(last.callee))
+    return op.follows and op.position > 0 and not ends
 
 
 def routes(body: Body, cycle: Cycle, allowed: set[Op]) -> tuple[list[Op], list[Op]] | None:
@@ -94,7 +104,9 @@ def find_cycles(body: Body) -> dict[int, Cycle]:
     """The loop nesting forest, by Tarjan's method: nearly linear, however many branches there are."""
     if not any(op.switches or (op.leads_to is not None and op.leads_to <= op.position) for op in body.ops):
         return {}
-    edges = [[each.position for each in successors(body, op)] for op in body.ops]
+    edges = [[at + 1] for at in range(len(body.ops))]
+    for block in blocks_of(body):
+        edges[block[-1].position] = [each.position for each in successors(body, block[-1])]
     sources: list[list[int]] = [[] for _ in edges]
     for source, targets in enumerate(edges):
         for target in targets:
@@ -106,7 +118,7 @@ def find_cycles(body: Body) -> dict[int, Cycle]:
         for op in body.ops
         if op.leads_to is not None and op.leads_to < op.position and _starts_next_strip(body, op)
     ]
-    order, first, last = _depth_first(edges, [*entries, *strips, *range(len(edges))])
+    first, last = _depth_first(edges, [*entries, *strips, *range(len(edges))])
     leader = list(range(len(edges)))  # the header of the outermost loop found so far around each op
 
     def find(node: int) -> int:
@@ -117,7 +129,8 @@ def find_cycles(body: Body) -> dict[int, Cycle]:
 
     cycles: dict[int, Cycle] = {}
     outermost: dict[int, int] = {}  # for each header, the name of the largest loop that has it
-    for header in reversed(order):
+    latched = {to for at, targets in enumerate(edges) for to in targets if first[to] <= first[at]}
+    for header in sorted(latched, key=first.__getitem__, reverse=True):
         below = range(first[header], last[header] + 1)
         latches = [source for source in sources[header] if first[source] in below]
         outer = [latch for latch in latches if _starts_next_strip(body, body.ops[latch])]
@@ -163,17 +176,16 @@ def on_every_trip(body: Body, cycle: Cycle, ops: set[Op]) -> bool:
     return True
 
 
-def _depth_first(edges: list[list[int]], roots: list[int]) -> tuple[list[int], list[int], list[int]]:
-    """The nodes in preorder, the place of each in it, and the place of its last descendant."""
-    order: list[int] = []
-    first, last = [-1] * len(edges), [0] * len(edges)
+def _depth_first(edges: list[list[int]], roots: list[int]) -> tuple[list[int], list[int]]:
+    """The place of each node in preorder, and the place of its last descendant."""
+    count, first, last = 0, [-1] * len(edges), [0] * len(edges)
     waiting = roots[::-1]
     while waiting:
         node = waiting.pop()
         if node < 0:
-            last[~node] = len(order) - 1
+            last[~node] = count - 1
         elif first[node] < 0:
-            first[node] = len(order)
-            order.append(node)
-            waiting += [~node, *reversed(edges[node])]
-    return order, first, last
+            first[node], count = count, count + 1
+            waiting.append(~node)
+            waiting += edges[node][::-1]
+    return first, last

@@ -18,7 +18,11 @@ def loads_is_done(body: Body, op: Op) -> bool:
 def loop_control(body: Body) -> set[Op]:
     """Each load of isDone, its test and its jump, and the count of operations beside them."""
     found: set[Op] = set()
-    for load in (op for op in body.ops if loads_is_done(body, op)) if is_jmh_stub(body.owner.name) else ():
+    for load in (
+        (op for op in body.ops if op.effect.bits == 8 and loads_is_done(body, op))
+        if is_jmh_stub(body.owner.name)
+        else ()
+    ):
         after = body.after(load, _REACH)
         tests = (op for op in after if load.effect.writes in op.effect.reads and op.effect.zero_test)
         test = load if load.effect.kind == "compare" else next(tests, load)

@@ -1,30 +1,30 @@
 """One name for one routine, whichever JVM, profiler or JMH version printed it."""
 
-import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from asmview.code.catalogue import GC, GC_PAUSES, background_kind, runtime_routine
 from asmview.model.code import Row
+from asmview.startup import regex
 
 Kind = Literal["java", "runtime", "native", "kernel", "interpreter", "gc", "unresolved"]
 
-_HIDDEN_CLASS = re.compile(
+_HIDDEN_CLASS = regex(
     r"(?:(?<=\$\$Lambda)\$[0-9]++)?(?:[/.+](?:0x[0-9a-f]++|[0-9]++))++(?=::)|(?<=\$\$Lambda)\$[0-9]++"
 )
-_ZING_TIER = re.compile(r"\[(?:Falcon|C[12]|nativewrapper)\]$")
-_NAMELESS = re.compile(r"<unknown>|\[unknown\]|(?:0x)?[0-9a-f]{6,}|")
-_TEMPLATE = re.compile(
+_ZING_TIER = regex(r"\[(?:Falcon|C[12]|nativewrapper)\]$")
+_NAMELESS = regex(r"<unknown>|\[unknown\]|(?:0x)?[0-9a-f]{6,}|")
+_TEMPLATE = regex(
     r"(\w++) ++[0-9]++ \1$|method entry point"
     r"|(?:\w+ )?(?:return|result|safepoint) entry|<stub: (?!StubRoutines)"
 )
-_DECORATION = re.compile(
+_DECORATION = regex(
     r"^(?:<stub: |StubRoutines::|Stub::|Stub<|RuntimeStub - )+|"
     r"(?:@@?(?:GLIBC\w*[\d.]*|plt)|\+0x[0-9a-f]+| 0x[0-9a-f]+)+$"
 )
-_KERNEL = re.compile(r"kernel|\[kernel\.kallsyms\]|ntoskrnl\.exe|\[\w+\](?<!\[vdso\])(?<!\[unknown\])")
-_HARNESS = re.compile(r"_jmhTest::|_jmhStub$|^org\.openjdk\.jmh\.infra\.")
-_MANGLED_PART = re.compile(r"[0-9]{1,3}")
+_KERNEL = regex(r"kernel|\[kernel\.kallsyms\]|ntoskrnl\.exe|\[\w+\](?<!\[vdso\])(?<!\[unknown\])")
+_HARNESS = regex(r"_jmhTest::|_jmhStub$|^org\.openjdk\.jmh\.infra\.")
+_MANGLED_PART = regex(r"[0-9]{1,3}")
 
 
 class Symbol(NamedTuple):
@@ -99,10 +99,12 @@ def plain_name(printed: str) -> str:
     return "".join(kept).strip(" >").rpartition(" ")[2] or name
 
 
+@lru_cache(maxsize=1 << 8)
 def is_kernel(source: str) -> bool:
     return _KERNEL.fullmatch(source) is not None
 
 
+@lru_cache(maxsize=1 << 12)
 def is_harness(name: str) -> bool:
     return _HARNESS.search(name) is not None
 

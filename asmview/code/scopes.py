@@ -22,9 +22,10 @@ def with_scopes(body: Body) -> Iterator[Op]:
         waiting.append(op)
         comment = op.instruction.comment
         if comment.frames or comment.bytecode:
-            ends_listing = (not body.after(op, 1) and op.effect.falls_through) or op is body.ops[-1]
+            ends_listing = (not body.following(op) and op.effect.falls_through) or op is body.ops[-1]
             frames, skipping = frames_of(body, comment.frames, ends_listing), _through_last_skip(waiting)
-            yield from _within(body, waiting[:skipping], _shared(previous, frames))
+            if skipping:
+                yield from _within(body, waiting[:skipping], _shared(previous, frames))
             yield from _within(body, waiting[skipping:], frames, op)
             waiting, previous = [], frames
     yield from _within(body, waiting, ())
@@ -46,10 +47,15 @@ def _canonical(printed: tuple[Frame, ...]) -> tuple[Frame, ...]:
     )
 
 
+@lru_cache(maxsize=1 << 12)
+def _methods(frames: tuple[Frame, ...]) -> tuple[str, ...]:
+    return tuple(frame.method for frame in frames)
+
+
 def _within(body: Body, ops: list[Op], frames: tuple[Frame, ...], scope: Op | None = None) -> Iterator[Op]:
-    stack = (tuple(frame.method for frame in frames) if ops else ()) or (body.owner.name,)
+    stack = _methods(frames) or (body.owner.name,)
     position, bytecode = (scope.position, scope.instruction.comment.bytecode) if scope else (None, None)
-    return (op._replace(frames=frames, stack=stack, scope=position, bytecode=bytecode) for op in ops)
+    return (op.within(position, bytecode, frames, stack) for op in ops)
 
 
 def _through_last_skip(ops: list[Op]) -> int:

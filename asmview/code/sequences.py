@@ -1,10 +1,12 @@
 """Overhead that takes several instructions: checks, barriers and polls."""
 
-import re
 from collections.abc import Callable
+from functools import cache
 from itertools import takewhile
 
 from asmview.code.body import Body, Category, Op
+from asmview.isa.effect import Area, Kind
+from asmview.startup import regex
 
 _CLASS_WORD = 8  # its offset in an object's header
 _COMPACT_CLASS = {0: 42, 4: 10}  # from the offset of a load to the shift that leaves the class
@@ -12,7 +14,7 @@ TYPE_TESTS = ("instanceof", "checkcast")
 MONITOR_TAGS = ("monitorenter", "monitorexit", "synchronization")
 _MONITOR_REACH = 14
 _BIT_TESTS = ("test", "tbnz", "tbz", "or", "orr", "eor")
-_UNSAFE = re.compile(r"Unsafe::|VarHandle|\.atomic\.")
+_UNSAFE = regex(r"Unsafe::|VarHandle|\.atomic\.")
 _CARD_SHIFT = 9
 _ARRAY_ACCESS = ("aload", "astore")
 _STORES = ("putfield", "putstatic", "aastore")
@@ -150,7 +152,7 @@ def finds_card(op: Op) -> bool:
 
 def scattered_card_marks(body: Body) -> list[Op]:
     """In an unrolled loop the shifts that find the cards can be far from the stores that dirty them."""
-    shifts = list(filter(finds_card, body.ops))
+    shifts = [op for op in body.ops if op.effect.shifts_right and finds_card(op)]
     stores = [
         op
         for op in (body.ops if shifts else ())
@@ -272,33 +274,32 @@ def _null_check(body: Body, op: Op) -> list[Op]:
 
 
 _Rule = tuple[Category, Callable[[Body, Op], list[Op]]]
-# By the kind of the instruction that gives them away.
-SEQUENCES: dict[str, tuple[_Rule, ...]] = {
-    "compare": (
-        ("safepoint polls", _poll),
-        ("safepoint polls", _suspend_flag),
-        ("GC barriers", _thread_flag),
-        ("calls", _entry_barrier),
-        ("bounds checks", _bounds_check),
-        ("null checks", _null_check),
-        ("GC barriers", _tagged_barrier),
-        ("type checks", _tagged_type_check),
-        ("type checks", _type_check),
-    ),
-    "move": (
-        ("calls", _saved_frame_pointer),
-        ("safepoint polls", _poll),
-        ("GC barriers", _thread_flag),
-        ("GC barriers", _trap_mask),
-        ("GC barriers", _tagged_barrier),
-        ("type checks", _type_check),
-    ),
-    "integer": (
-        ("GC barriers", _card_mark),
-        ("GC barriers", _tagged_barrier),
-        ("GC barriers", _card_fence),
-        ("locks", _monitor),
-    ),
-    "branch": (("null checks", _null_check), ("GC barriers", _tagged_barrier)),
-    "other": (("GC barriers", _card_fence), ("locks", _monitor)),
-}
+# With the kinds of instruction that give each away, and what else that instruction has to have.
+_SEQUENCES: tuple[tuple[Category, Callable[[Body, Op], list[Op]], str, str], ...] = (
+    ("calls", _saved_frame_pointer, "move", "stack"),
+    ("safepoint polls", _poll, "compare move", "relocation"),
+    ("safepoint polls", _suspend_flag, "compare", "relocation"),
+    ("GC barriers", _thread_flag, "compare move", "thread"),
+    ("calls", _entry_barrier, "compare", "thread"),
+    ("bounds checks", _bounds_check, "compare", ""),
+    ("null checks", _null_check, "compare branch", ""),
+    ("GC barriers", _trap_mask, "move", "relocation"),
+    ("GC barriers", _card_mark, "integer", "shift"),
+    ("GC barriers", _tagged_barrier, "compare move integer branch", "relocation"),
+    ("type checks", _tagged_type_check, "compare", ""),
+    ("type checks", _type_check, "compare move", "heap"),
+    ("GC barriers", _card_fence, "integer other", "atomic"),
+    ("locks", _monitor, "integer other", "atomic"),
+)
+
+
+@cache
+def sequences_for(
+    kind: Kind, area: Area | None, is_relocated: bool, shifts: bool, is_atomic: bool
+) -> list[_Rule]:
+    has = {"", area, "relocation" * is_relocated, "shift" * shifts, "atomic" * is_atomic}
+    return [
+        (category, rule)
+        for category, rule, kinds, need in _SEQUENCES
+        if kind in kinds.split() and need in has
+    ]

@@ -1,10 +1,13 @@
 """Runs a few trips of a loop on paper, to find the step of its counter and the chain that it carries."""
 
 from collections.abc import Hashable, Sequence
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from asmview.code.body import Op
+from asmview.isa.effect import Effect
 from asmview.isa.timing import FORWARDING_CYCLES, LOAD_CYCLES, latency
+from asmview.model.code import Operand
 
 # What an instruction waits for: a result, a store, an address to load from, or the rest of a register.
 Link = Literal["register", "memory", "address", "partial"]
@@ -29,17 +32,12 @@ class Counter(NamedTuple):
     indexes: bool  # an array
 
 
-class _Value(NamedTuple):
-    """Something unknown, plus a constant. So a copy of the counter is known whatever register it is in."""
-
-    root: int
-    offset: int = 0
-
-
-class _Cell(NamedTuple):
-    value: _Value
-    ready: int = 0
-    maker: int | None = None
+# These are plain tuples, since a long loop makes a great many.
+# A value is something unknown, plus a constant. So a copy of the counter is known whatever register it is in.
+_Value = tuple[int, int]
+_Cell = tuple[
+    _Value, int, int | None
+]  # what a register or an address holds, when, and the event that made it
 
 
 class _Event(NamedTuple):
@@ -50,16 +48,38 @@ class _Event(NamedTuple):
     address: tuple[tuple[_Value, int], ...]  # its registers, each with its scale
 
 
+class _Step(NamedTuple):
+    """What is the same on every trip."""
+
+    effect: Effect
+    inputs: list[str]
+    waits: list[tuple[str, int, Link]]
+    offset: int
+    scale: int
+    cycles: int
+
+
+class _Cells(dict[Hashable, _Cell]):
+    def __init__(self) -> None:
+        self._roots: dict[Hashable, int] = {}
+
+    def __missing__(self, key: Hashable) -> _Cell:
+        self[key] = cell = self.unknown(key), 0, None
+        return cell
+
+    def unknown(self, key: Hashable) -> _Value:
+        return self._roots.setdefault(key, len(self._roots)), 0
+
+
 class Trips:
     def __init__(self, route: Sequence[Op]) -> None:
         self._route = route
-        self._roots: dict[Hashable, int] = {}
-        self._cells: dict[Hashable, _Cell] = {}  # by register or by address
+        self._cells = _Cells()
         self._events: list[_Event] = []
-        for op in [*route] * _TRIPS:
-            self._run(op)
+        for step in [_step(op.effect, op.instruction.args) for op in route] * _TRIPS:
+            self._run(*step)
 
-    @property
+    @cached_property
     def counter(self) -> Counter | None:
         """The value that is tested and moves on each trip, unless there is none, or it may count bytes."""
         steps, counters, length = set(), set(), len(self._route)
@@ -67,12 +87,12 @@ class Trips:
         for (op, earlier, later), following in zip(last, [*self._route[1:], self._route[0]], strict=True):
             tests = op.effect.kind == "compare" or op.effect.zero_test
             if tests or (op.effect.step and op.effect.sets_flags and following.effect.kind == "branch"):
-                for before, after in zip(earlier.inputs, later.inputs, strict=True):
-                    if before.root == after.root and before != after:
-                        steps.add(abs(after.offset - before.offset))
-                        counters.add(after.root)
+                for (root, before), (later_root, after) in zip(earlier.inputs, later.inputs, strict=True):
+                    if root == later_root and before != after:
+                        steps.add(abs(after - before))
+                        counters.add(root)
         indexing = [
-            (op, scale) for op, _, event in last for part, scale in event.address if part.root in counters
+            (op, scale) for op, _, event in last for (root, _), scale in event.address if root in counters
         ]
         in_bytes = any(
             scale == 1 and op.effect.memory and (op.effect.bits != 8 or op.effect.vector_bits)
@@ -84,7 +104,7 @@ class Trips:
             else None
         )
 
-    @property
+    @cached_property
     def chain(self) -> Chain | None:
         """None where a call hides part of it."""
         length, events = len(self._route), self._events
@@ -102,51 +122,56 @@ class Trips:
             at = events[at].cause
         return Chain(max(growth.values()) / 2, tuple(reversed(links))) if links else None
 
-    def _run(self, op: Op) -> None:
-        effect = op.effect
-        names = sorted(effect.reads - {effect.base, effect.index_register} if effect.memory else effect.reads)
-        inputs = [self._cell(name).value for name in names]
-        waits: list[tuple[_Cell, int, Link]] = [
-            (self._cell(name), 0, "partial" if name == effect.keeps_rest_of else "register")
-            for name in ([*names, _FLAGS] if effect.uses_flags else names)
-        ]
-        address, parts = self._address(op)
+    def _run(
+        self,
+        effect: Effect,
+        names: list[str],
+        waits: list[tuple[str, int, Link]],
+        offset: int,
+        scale: int,
+        cycles: int,
+    ) -> None:
+        cells = self._cells
+        inputs = [cells[name][0] for name in names]
+        base, index = cells[effect.base][0], cells[effect.index_register][0]
+        root = cells.unknown((base[0], index[0], scale))[0] if effect.index_register else base[0]
+        address = root, base[1] + scale * index[1] + offset
+        start, cause = -1, None
+        link: Link = "register"
+        for name, delay, how in waits:
+            _, ready, maker = cells[address if how == "memory" else name]
+            if ready + delay > start:
+                start, cause, link = ready + delay, maker, how
         if effect.loads:
-            inputs.append(self._cell(address).value)
-            waits += [
-                (self._cell(name), LOAD_CYCLES, "address") for name in (effect.base, effect.index_register)
-            ]
-            waits.append((self._cell(address), FORWARDING_CYCLES, "memory"))
-        cell, delay, link = max(
-            waits, key=lambda x: x[0].ready + x[1], default=(_Cell(address), 0, "register")
-        )
+            inputs.append(cells[address][0])
         if effect.step is not None and len(inputs) == 1:
-            value = _Value(inputs[0].root, inputs[0].offset + effect.step)
+            value = inputs[0][0], inputs[0][1] + effect.step
         elif (effect.base or effect.index_register) and not effect.memory:
             value = address
         elif len(inputs) == 1 and (effect.op == "sxtw" or (effect.kind == "move" and effect.op != "movk")):
             value = inputs[0]
         else:
-            value = self._unknown((effect.op, effect.constant, *inputs))
-        result = _Cell(value, cell.ready + delay + latency(effect), len(self._events))
+            value = cells.unknown((effect.op, effect.constant, *inputs))
+        done, maker = max(start, 0) + cycles, len(self._events)
         for key in (effect.writes, effect.stores and address, effect.sets_flags and _FLAGS):
             if key:
-                self._cells[key] = result
+                cells[key] = value, done, maker
         if effect.also_writes:
-            self._cells[effect.also_writes] = result._replace(value=self._unknown((value,)))
-        self._events.append(_Event(result.ready, cell.maker, link, inputs, parts))
+            cells[effect.also_writes] = cells.unknown((value,)), done, maker
+        self._events.append(_Event(done, cause, link, inputs, ((base, 1), (index, scale))))
 
-    def _address(self, op: Op) -> tuple[_Value, tuple[tuple[_Value, int], ...]]:
-        effect, args = op.effect, op.instruction.args
-        place = next((arg for arg in args if arg.kind == "memory"), None)
-        shift = next((arg.value for arg in args if arg.kind == "shift"), 0)
-        offset, scale = (place.value, place.scale) if place else (0, 1 << shift % 8)
-        base, index = self._cell(effect.base).value, self._cell(effect.index_register).value
-        root = self._unknown((base.root, index.root, scale)).root if effect.index_register else base.root
-        return _Value(root, base.offset + scale * index.offset + offset), ((base, 1), (index, scale))
 
-    def _cell(self, key: Hashable) -> _Cell:
-        return self._cells.get(key) or _Cell(self._unknown(key))
-
-    def _unknown(self, key: Hashable) -> _Value:
-        return _Value(self._roots.setdefault(key, len(self._roots)))
+@lru_cache(maxsize=1 << 12)
+def _step(effect: Effect, args: tuple[Operand, ...]) -> _Step:
+    names = sorted(effect.reads - {effect.base, effect.index_register} if effect.memory else effect.reads)
+    waits: list[tuple[str, int, Link]] = [
+        (name, 0, "partial" if name == effect.keeps_rest_of else "register")
+        for name in ([*names, _FLAGS] if effect.uses_flags else names)
+    ]
+    if effect.loads:
+        waits += [(name, LOAD_CYCLES, "address") for name in (effect.base, effect.index_register)]
+        waits.append(("", FORWARDING_CYCLES, "memory"))
+    place = next((arg for arg in args if arg.kind == "memory"), None)
+    shift = next((arg.value for arg in args if arg.kind == "shift"), 0)
+    offset, scale = (place.value, place.scale) if place else (0, 1 << shift % 8)
+    return _Step(effect, names, waits, offset, scale, latency(effect))

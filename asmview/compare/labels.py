@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
-from statistics import mode
 from typing import NamedTuple
 
 from asmview.compare.scores import options_of
@@ -12,7 +11,7 @@ from asmview.errors import UsageError
 from asmview.profile.measurement import Measurement
 from asmview.profile.passes import compiler_name
 from asmview.text import printable
-from asmview.units import listed
+from asmview.units import commonest, listed
 
 Runs = Sequence[Sequence[Measurement]]
 
@@ -59,14 +58,14 @@ def _labels(runs: Runs) -> list[str]:
         return titles
     releases = [f"JDK {release}" if (release := run[0].trial.setup.release) else "" for run in runs]
     compilers = [
-        mode([compiler_name(x.compiler) for each in run for x in each.forks if x.compiler] or [""])
+        commonest([compiler_name(x.compiler) for each in run for x in each.forks if x.compiler] or [""])
         for run in runs
     ]
     if len(set(releases)) == 1:
         labels = compilers if len(set(compilers)) > 1 else [""] * len(runs)
     else:  # The usual compiler goes without saying.
         labels = [
-            f"{x} {y}".strip() if y != mode(compilers) else x
+            f"{x} {y}".strip() if y != commonest(compilers) else x
             for x, y in zip(releases, compilers, strict=True)
         ]
     for facet in _FACETS:

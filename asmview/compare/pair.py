@@ -1,6 +1,5 @@
 """Two measurements of one benchmark, before any cause is sought."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 from asmview.compare.location import locate
@@ -15,10 +14,11 @@ from asmview.compare.scores import (
 )
 from asmview.compare.sides import Both, letter
 from asmview.profile.measurement import Measurement
+from asmview.startup import frozen
 from asmview.units import time_unit
 
 
-@dataclass(frozen=True)
+@frozen
 class Pair:
     sides: Both[Measurement]
     mismatch: str | None  # how the two differ in what they ran, other than on purpose

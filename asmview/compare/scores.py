@@ -1,9 +1,7 @@
 """Whether two scores differ, and whether the runs behind them can be compared."""
 
 import math
-import re
 from collections.abc import Callable, Iterator
-from statistics import fmean
 from typing import NamedTuple
 
 from asmview.compare.sides import Both
@@ -11,7 +9,8 @@ from asmview.model.events import event_of
 from asmview.model.log import Score, Trial
 from asmview.profile.costs import time_of
 from asmview.profile.measurement import Measurement
-from asmview.units import figure
+from asmview.startup import regex
+from asmview.units import figure, mean
 
 # Below this ratio a percentage reads better than a factor.
 FACTOR_FROM = 1.2
@@ -19,8 +18,8 @@ FACTOR_FROM = 1.2
 _FAR_APART = 2
 _FEWEST_ITERATIONS = 3
 _ROUNDING = 0.02
-_OPTION = re.compile(r"-\S+(?: +[^-\s]\S*)*")  # --add-modules takes its value after a space
-_OF_THE_PROFILER = re.compile(
+_OPTION = regex(r"-\S+(?: +[^-\s]\S*)*")  # --add-modules takes its value after a space
+_OF_THE_PROFILER = regex(
     r"-XX:[+-]?(?:UnlockDiagnosticVMOptions|Log(?:Compilation|File)|TraceClassLoading|DebugNonSafepoints|Print(?:Assembly"
     r"|Interpreter|N\w*Methods|\w+Handlers|MethodHandleStubs|StubCode|Compilation|Inlining))|-Djmh\.perfasm\."
 )
@@ -81,7 +80,7 @@ def _iteration_times(trial: Trial, time: float) -> list[float]:
     values, score = trial.iterations, trial.score
     if not score or len(values) < _FEWEST_ITERATIONS or not all(values):
         return []
-    if not math.isclose(fmean(values), score.value, rel_tol=_ROUNDING):
+    if not math.isclose(mean(values), score.value, rel_tol=_ROUNDING):
         return []
     return [
         time * (value / score.value if score.unit.endswith("/op") else score.value / value)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from asmview.counters.account import ASSUMED_NOISE, Account, Cause, Delta
@@ -10,6 +9,7 @@ from asmview.counters.forks import per_operation
 from asmview.counters.metrics import Counted
 from asmview.counters.tally import Tally
 from asmview.model.counters import Count
+from asmview.startup import frozen
 from asmview.units import duration, figure, percent, quantity
 
 EXPLAINS = 20.0  # percent of the change
@@ -34,7 +34,7 @@ class Term(NamedTuple):
     part: float | None  # percent of the change, unless either is inside the noise
 
 
-@dataclass(frozen=True)
+@frozen
 class Change:
     sides: tuple[Counted, Counted]
     verdict: str

@@ -3,7 +3,6 @@
 import math
 from collections import ChainMap
 from dataclasses import replace
-from statistics import fmean, stdev
 from typing import TypeVar
 
 from asmview.counters.metrics import Counted, counted_in
@@ -11,6 +10,7 @@ from asmview.counters.tally import Tally
 from asmview.model.counters import Count, CounterBlock
 from asmview.model.log import Trial
 from asmview.profile.costs import time_of
+from asmview.units import mean
 
 Key = TypeVar("Key")
 
@@ -46,7 +46,12 @@ def _means(forks: list[dict[Key, Count]]) -> dict[Key, Count]:
     means = {}
     for name, count in ChainMap(*forks).items():
         values = [value for fork in forks if name in fork and (value := fork[name].value) is not None]
-        mean = fmean(values) if values else None
-        noise = 100 * stdev(values) / math.sqrt(len(values)) / mean if mean and len(values) > 1 else None
-        means[name] = replace(count, value=mean, noise=noise)
+        means[name] = replace(count, value=mean(values) if values else None, noise=_noise(values))
     return means
+
+
+def _noise(values: list[float]) -> float | None:
+    """The standard error of their mean, in percent of it."""
+    if len(values) < 2 or not (middle := mean(values)):
+        return None
+    return 100 * math.sqrt(mean((value - middle) ** 2 for value in values) / (len(values) - 1)) / middle

@@ -1,13 +1,13 @@
 """What one block of counters allows: metrics, and notes on how far to trust them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from asmview.counters.tally import Tally
 from asmview.model.counters import CounterBlock
 from asmview.model.events import SOFTWARE, event_of
 from asmview.model.log import Trial
+from asmview.startup import frozen
 from asmview.units import counted, listed, percent, quantity
 
 _RATES = (
@@ -34,7 +34,7 @@ class Metric(NamedTuple):
     unit: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Counted:
     trial: Trial
     block: CounterBlock

@@ -14,9 +14,10 @@ from asmview.profile.hottest import HottestLoop, hottest_loop
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import Profile
 from asmview.profile.sweeps import Sweep, sweeps_of
+from asmview.startup import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Counters(Counted):
     findings: list[Finding]
 
@@ -36,7 +37,7 @@ class Examined(Measurement):
         return findings_in(self, self.tried)
 
 
-@dataclass(frozen=True)
+@frozen
 class Analysis:
     measurements: list[Examined]
 

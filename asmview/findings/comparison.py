@@ -1,7 +1,6 @@
 """The answer for one benchmark: its findings, and what they leave open."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 from asmview.compare.align import Passage, align
@@ -11,6 +10,7 @@ from asmview.compare.sides import Both, letter
 from asmview.counters.change import Change
 from asmview.findings.finding import Finding, PricedFinding
 from asmview.profile.places import is_printed
+from asmview.startup import frozen
 from asmview.units import listed
 
 _EXPLAINED = 50.0  # percent of the gap
@@ -18,12 +18,12 @@ _ROUTINES = 10
 _WORTH_A_ROW = 1.0  # percent of the samples
 
 
-@dataclass(frozen=True)
+@frozen
 class CounterComparison(Change):
     findings: list[Finding]
 
 
-@dataclass(frozen=True)
+@frozen
 class Comparison(Pair):
     findings: list[PricedFinding]
     unknown: dict[str, str]  # the kinds that cannot be told, and why

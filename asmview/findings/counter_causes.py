@@ -1,7 +1,6 @@
 """The likely causes of a change in counters, with what to run next."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from asmview.compare.sides import SIDES
@@ -10,6 +9,7 @@ from asmview.findings.counter_signs import cite_counts
 from asmview.findings.facts import Facts, Words
 from asmview.findings.finding import Finding
 from asmview.model.counters import CounterBlock
+from asmview.startup import frozen
 from asmview.units import listed
 
 
@@ -78,7 +78,7 @@ COUNTER_KINDS = tuple(_ADVICE)
 _MOST = 50.0  # percent of the change
 
 
-@dataclass(frozen=True)
+@frozen
 class Blamed(Facts):
     term: Term
     leads: bool

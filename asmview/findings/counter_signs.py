@@ -1,13 +1,13 @@
 """What stands out in one block of counters."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from asmview.compare.sides import Side
 from asmview.counters.tally import BRANCH_MISS_CYCLES, LEVEL_KINDS, Tally, deepest, waits_for_disk
 from asmview.findings.facts import Evidence, Facts, Words
 from asmview.findings.finding import Finding
 from asmview.model.counters import CounterBlock
+from asmview.startup import frozen
 from asmview.units import figure, quantity
 
 _NOTABLE_WAIT = 0.2  # of the elapsed time
@@ -57,7 +57,7 @@ _LEVEL_WORDS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Sign(Facts):
     kind: str
     block: CounterBlock

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 from asmview.compare.labels import Run
 from asmview.compare.pair import Pair
@@ -17,9 +16,10 @@ from asmview.findings.counter_causes import causes_of
 from asmview.findings.ranking import findings_of
 from asmview.model.log import Trial
 from asmview.profile.measurement import Measurement
+from asmview.startup import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Diff:
     comparisons: list[Comparison]
     counters_alone: list[CounterComparison]

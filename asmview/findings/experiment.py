@@ -1,6 +1,5 @@
 """The experiment of a finding: one side again, with flags that undo the cause."""
 
-import re
 import shlex
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -9,10 +8,11 @@ from asmview.compare.sides import SIDES, Side
 from asmview.findings.facts import Facts, Remedy
 from asmview.model.log import Score, Trial
 from asmview.profile.measurement import Measurement
+from asmview.startup import regex
 
 _JAVA_NAME = r"[^\W0-9][\w$]*+|\$[\w$]*+"
-_QUALIFIED = re.compile(rf"(?:{_JAVA_NAME})(?:\.(?:{_JAVA_NAME}))*+")
-_METHOD = re.compile(rf"{_QUALIFIED.pattern}::(?:{_JAVA_NAME}|<init>)")
+_QUALIFIED = regex(rf"(?:{_JAVA_NAME})(?:\.(?:{_JAVA_NAME}))*+")
+_METHOD = regex(rf"{_QUALIFIED.pattern}::(?:{_JAVA_NAME}|<init>)")
 
 
 class Experiment(NamedTuple):

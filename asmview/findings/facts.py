@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from typing import NamedTuple
 
 from asmview.code.body import Op
@@ -14,6 +14,7 @@ from asmview.model.code import Instruction
 from asmview.model.jit import Decision
 from asmview.profile.heat import share_of
 from asmview.profile.results import Decided, Home, Place, Routine
+from asmview.startup import frozen
 
 
 class Evidence(NamedTuple):
@@ -51,7 +52,7 @@ class Site(NamedTuple):
         return f"{self.method}, line {self.line}" if self.line else self.method
 
 
-@dataclass(frozen=True)
+@frozen
 class Facts(ABC):
     side: int  # the one that the cause makes slower
     routine: str | None

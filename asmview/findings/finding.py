@@ -9,6 +9,7 @@ from asmview.compare.ledger import Charge
 from asmview.compare.sides import SIDES, Side
 from asmview.findings.experiment import Experiment
 from asmview.findings.facts import Evidence, Facts, Words
+from asmview.startup import frozen
 from asmview.units import NANOSECONDS, duration, figure, listed, percent
 
 Certainty = Literal["seen", "likely", "proved", "refuted"]
@@ -21,7 +22,7 @@ _NEGLIGIBLE = 1e-4
 _NOTABLE_TURN = 10  # points of a share
 
 
-@dataclass(frozen=True)
+@frozen
 class Finding:
     kind: str
     facts: Facts

@@ -1,6 +1,5 @@
 """Cheap instructions that the JVM adds to the program's own. Several kinds are this rule."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from asmview.findings.facts import (
 )
 from asmview.profile.heat import heat
 from asmview.profile.results import Sample
+from asmview.startup import frozen
 
 # To take a place's whole difference, they are this much of its extra instructions, and of itself.
 _OF_THE_EXTRA, _OF_THE_PLACE = 0.4, 0.2
@@ -34,7 +34,7 @@ class Overhead(NamedTuple):
     in_loops_only: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Pays(Facts):
     excess: Excess
     phrases: tuple[str, str, str, str, str]

@@ -1,9 +1,8 @@
 """The answer of `diff` for three runs or more: each of them against a baseline."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import cached_property
-from statistics import geometric_mean
+from math import exp, log
 from typing import NamedTuple
 
 from asmview.compare.labels import Run
@@ -12,6 +11,8 @@ from asmview.findings.comparison import Comparison
 from asmview.findings.diff import Diff
 from asmview.findings.finding import PricedFinding
 from asmview.profile.measurement import Measurement
+from asmview.startup import frozen
+from asmview.units import mean
 
 _ROUTINES = 8
 _IMPORTANT = 3.0  # percent of the samples, in any run
@@ -48,7 +49,7 @@ class Row(NamedTuple):
         return {name: table[name] for at, name in enumerate(hot) if at < _ROUTINES or name in named}
 
 
-@dataclass(frozen=True)
+@frozen
 class Series:
     runs: list[Run]
     baseline: list[Measurement]
@@ -98,7 +99,7 @@ def mean_speedups(diffs: list[Diff]) -> dict[int, float]:
     """For the position of each run but the baseline, the geometric mean over the complete rows."""
     rows = complete_rows(diffs)
     return {
-        diff.runs.b.position: geometric_mean(x.score.speedup or 1 for x in diff.comparisons if x.row in rows)
+        diff.runs.b.position: exp(mean(log(x.score.speedup or 1) for x in diff.comparisons if x.row in rows))
         for diff in diffs
         if rows
     }

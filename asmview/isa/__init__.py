@@ -9,13 +9,17 @@ from asmview.model.code import Instruction, Operand
 
 ARCHITECTURES: dict[str, Architecture] = {x86.NAME: x86, aarch64.NAME: aarch64}
 _BALLOT = 40
+_CLEAR_LEAD = 4
 
 
 def architecture_of(instructions: Sequence[Instruction]) -> Architecture:
-    voters = instructions[:_BALLOT]
-    return max(
-        ARCHITECTURES.values(), key=lambda isa: sum(isa.owns(voter.mnemonic, voter.args) for voter in voters)
-    )
+    votes = dict.fromkeys(ARCHITECTURES.values(), 0)
+    for voter in instructions[:_BALLOT]:
+        for each in votes:
+            votes[each] += each.owns(voter.mnemonic, voter.args)
+        if max(votes.values()) - min(votes.values()) >= _CLEAR_LEAD:
+            break
+    return max(votes, key=votes.__getitem__)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -9,6 +9,7 @@ Kind = Literal[
     "integer", "float", "vector", "move", "compare", "prefetch", "nop", "other",
     "branch", "jump", "call", "return", "stop",
 ]  # fmt: skip
+ENDS: tuple[Kind, ...] = ("jump", "return", "stop")  # Control does not go on to the next instruction.
 Area = Literal["stack", "thread", "heap", "constants"]
 Condition = Literal["equal", "unsigned", "other"]
 
@@ -46,7 +47,7 @@ class Effect(NamedTuple):
 
     @property
     def falls_through(self) -> bool:
-        return self.kind not in ("jump", "return", "stop")
+        return self.kind not in ENDS
 
     @property
     def jumps(self) -> bool:

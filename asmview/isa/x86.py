@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from asmview.isa.effect import Area, Condition, Effect, Kind
 from asmview.model.code import Operand
+from asmview.startup import regex
 
 NAME = "x86-64"
 TRIPLE = "x86_64"
@@ -43,8 +44,8 @@ SIZED = (
     r"|i?mul|i?div|push|pop|call|ret|jmp|nop|leave|xchg|xadd|cmpxchg|bt[src]?|bs[fr]|bswap|bls[ri]|popcnt"
     r"|[lt]zcnt|crc32|scas|stos|v?cvtt?s[isd]2s[isd]|cmovn?(?:[abgl]e?|[eszpo])"
 )
-_SUFFIXED = re.compile(f"({SIZED})([bwlq])")
-_CONDITIONAL = re.compile(r"(j|set|cmov)(n?(?:[abgl]e?|[ceszpo])|p[eo])")
+_SUFFIXED = regex(f"({SIZED})([bwlq])")
+_CONDITIONAL = regex(r"(j|set|cmov)(n?(?:[abgl]e?|[ceszpo])|p[eo])")
 _CONDITIONS = {
     "z": "e", "nz": "ne", "c": "b", "nae": "b", "nb": "ae", "nc": "ae", "na": "be", "nbe": "a",
     "nge": "l", "nl": "ge", "ng": "le", "nle": "g", "pe": "p", "po": "np",
@@ -57,44 +58,42 @@ _SPELLINGS = {
 }  # fmt: skip
 
 _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
-    ("jump", re.compile(r"jmp")),
-    ("branch", re.compile(r"j\w+|loop\w*")),
-    ("call", re.compile(r"call")),
-    ("return", re.compile(r"ret")),
-    ("stop", re.compile(r"hlt|ud2|int3|\(bad\)|\.byte")),
-    ("nop", re.compile(r"nop|vzeroupper|wait")),
-    ("prefetch", re.compile(r"prefetch\w*")),
-    ("compare", re.compile(r"cmp|test|bt")),
-    ("move", re.compile(r"[vk]?mov\w*|push|pop|stos|leave")),
-    ("float", re.compile(r"f\w+|v?cvt\w+|v?\w+[sp][sd]|v?p(?:xor|and|or)")),
+    ("jump", regex(r"jmp")),
+    ("branch", regex(r"j\w+|loop\w*")),
+    ("call", regex(r"call")),
+    ("return", regex(r"ret")),
+    ("stop", regex(r"hlt|ud2|int3|\(bad\)|\.byte")),
+    ("nop", regex(r"nop|vzeroupper|wait")),
+    ("prefetch", regex(r"prefetch\w*")),
+    ("compare", regex(r"cmp|test|bt")),
+    ("move", regex(r"[vk]?mov\w*|push|pop|stos|leave")),
+    ("float", regex(r"f\w+|v?cvt\w+|v?\w+[sp][sd]|v?p(?:xor|and|or)")),
     (
         "integer",
-        re.compile(
+        regex(
             r"add|sub|adc|sbb|andn?|x?or|inc|dec|neg|not|s[ha][lr][xd]?|ro[lr]x?|lea|i?mulx?|i?div|cmov\w+"
             r"|set\w+|c[dq]\w+|b[stlze]\w+|\w+cnt|pdep|pext|xchg|xadd|cmpxchg|crc32"
         ),
     ),
 )
-_ARITHMETIC = re.compile(
-    r"v?(?:(fn?m(?:add|sub)\d+)|add|sub|mul|div|sqrt)[sp][sd]|f(?:add|subr?|mul|divr?)p?"
-)
+_ARITHMETIC = regex(r"v?(?:(fn?m(?:add|sub)\d+)|add|sub|mul|div|sqrt)[sp][sd]|f(?:add|subr?|mul|divr?)p?")
 # Scalar floating-point code uses these on xmm too: to negate, convert, select and copy.
-_SCALAR_TOO = re.compile(
+_SCALAR_TOO = regex(
     r"v?(?:p?(?:xor|andn?|or)(?:p[sd]|[dq])?|cvtdq2p[sd]|blendvp[sd]|cmpunordp[sd]|p(?:ins|ext)r[bwdq]|unpck\w+)"
 )
-_PACKED = re.compile(r"v?(?:p(?!op|ush|ause|dep|ext$|refetch)\w+|\w+p[sd]|\w*broadcast\w+|aes\w+)")
-_WHOLE_MOVE = re.compile(r"v?mov(?:nt)?(?:dq[au]?\d*|[au]p[sd])")
-_LANES = re.compile(
+_PACKED = regex(r"v?(?:p(?!op|ush|ause|dep|ext$|refetch)\w+|\w+p[sd]|\w*broadcast\w+|aes\w+)")
+_WHOLE_MOVE = regex(r"v?mov(?:nt)?(?:dq[au]?\d*|[au]p[sd])")
+_LANES = regex(
     r"v?(?:\w+p(?P<float>[sd])|p(?:add|sub|mull|min|max|cmp|s[lr][la]|abs|opcnt)\w*(?P<int>[bwdq]))"
 )
-_SLOW = re.compile(
+_SLOW = regex(
     r"i?div|v?(?:div|sqrt)[sp][sd]|f(?:prem|sin|cos|ptan|yl2x|2xm1|sqrt|div\w*)|[ms]fence|pause"
     r"|v\w*(?:gather|scatter)\w+"
 )
-_REPLACES = re.compile(r"\w+cnt|set\w+|v\w+|cvt\w+2si|bs[fr]|bls[ri]")
-_ZEROES = re.compile(r"xor|sub|v?p?xor(?:p[sd]|[dq])?")
-_CONVERTS = re.compile(r"v?cvtsi2s[sd]")
-_KEEPS_FLAGS = re.compile(r"lea|not|bswap|cmov\w+|set\w+|c[dq]\w+|\w+[lr]x|mulx|pdep|pext|crc32")
+_REPLACES = regex(r"\w+cnt|set\w+|v\w+|cvt\w+2si|bs[fr]|bls[ri]")
+_ZEROES = regex(r"xor|sub|v?p?xor(?:p[sd]|[dq])?")
+_CONVERTS = regex(r"v?cvtsi2s[sd]")
+_KEEPS_FLAGS = regex(r"lea|not|bswap|cmov\w+|set\w+|c[dq]\w+|\w+[lr]x|mulx|pdep|pext|crc32")
 
 
 _FOR_LLVM = (
@@ -119,6 +118,11 @@ class _Operation(NamedTuple):
     packed: Literal["never", "wide", "in memory", "always"]
     lane_bits: int
     flops: int
+    compares: bool
+    replaces: bool  # its first operand, without reading it
+    may_zero: bool
+    converts: bool
+    sets_flags: bool
 
 
 def owns(mnemonic: str, args: tuple[Operand, ...]) -> bool:
@@ -126,50 +130,51 @@ def owns(mnemonic: str, args: tuple[Operand, ...]) -> bool:
 
 
 def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
-    registers = [REGISTERS[arg.name] for arg in args if arg.kind == "register" and arg.name in REGISTERS]
-    widest = max((bits for _, bits in registers), default=0)
+    registers: list[tuple[str, int]] = []
+    widest = 0
+    place = constant = None
+    for arg in reversed(args):
+        if arg.kind == "memory":
+            place = arg
+        elif arg.kind == "immediate":
+            constant = arg.value
+        elif arg.kind == "register" and (register := REGISTERS.get(arg.name)):
+            registers.insert(0, register)
+            widest = max(widest, register[1])
     does = _operation(mnemonic, widest >= 128)
     stem, kind = does.stem, does.kind
     if stem == "xchg" and len(args) == 2 and args[0] == args[1]:
         kind = "nop"
     if kind == "nop":
         return Effect(does.op, kind)
+    if kind in ("branch", "jump", "call") and not place and not registers:
+        return Effect(
+            does.op, kind, constant=constant, condition=does.condition, uses_flags=bool(does.condition)
+        )
 
-    place = next((arg for arg in args if arg.kind == "memory"), None)
     memory = None if stem == "lea" else place
-    compares = kind == "compare" or "comis" in stem or "ptest" in stem or "ortest" in stem
     # A division, and a multiplication with one operand, work on rax and rdx.
     wide = stem in ("div", "idiv", "mul", "imul") and (len(args) == 1 or "div" in stem)
     computes = kind in ("integer", "float", "move") or (kind == "other" and widest >= 128)
-    changes_first = bool(args) and computes and stem != "push" and not compares and not wide
+    changes_first = bool(args) and computes and stem != "push" and not does.compares and not wide
     writes = _family(args[0].name) if changes_first and args[0].kind == "register" else ""
-    replaces = (
-        kind == "move"
-        or stem == "lea"
-        or (len(args) > 2 and "fm" not in stem[:4])
-        or bool(_REPLACES.fullmatch(stem))
-    )
+    replaces = does.replaces or (len(args) > 2 and "fm" not in stem[:4])
     reads = {family for family, _ in registers[1 if writes and replaces else 0 :]}
-    zeroes = _ZEROES.fullmatch(stem) is not None and len(args) > 1 and args[-1] == args[-2]
+    zeroes = does.may_zero and len(args) > 1 and args[-1] == args[-2]
     base, index = (_family(place.name), _family(place.index_register)) if place else ("", "")
     reads = set() if zeroes else reads | {base, index} - {""}
     if wide or stem in ("cdq", "cqo"):
         writes, reads = "rax" if wide else "rdx", reads | {"rax", "rdx" if "div" in stem else "rax"}
     # A conversion fills part of its register, and so waits for whatever wrote the rest.
-    merges = _CONVERTS.fullmatch(stem) is not None and len(registers) >= len(args) - 1 > 0
+    merges = does.converts and len(registers) >= len(args) - 1 > 0
     stores = changes_first and args[0] is memory and not stem.startswith("fld")
     area: Area | None = _AREAS.get(memory.name, "heap") if memory else None
     # C2 stores zeros from r12, the base of compressed references, when that base is zero.
-    zero = 0 if stores and [family for family, _ in registers] == ["r12"] else None
-    constant = next((arg.value for arg in args if arg.kind == "immediate"), 0 if zeroes else zero)
-
-    packed = {
-        "never": False,
-        "wide": widest > 128,
-        "in memory": widest > 128 or area == "heap",
-        "always": True,
-    }
-    vector_bits = widest if widest >= 128 and packed[does.packed] and not zeroes else 0
+    if constant is None and (zeroes or (stores and len(registers) == 1 and registers[0][0] == "r12")):
+        constant = 0
+    packed = does.packed == "always" or (does.packed != "never" and widest > 128)
+    packed = packed or (does.packed == "in memory" and area == "heap")
+    vector_bits = widest if widest >= 128 and packed and not zeroes else 0
     lanes = vector_bits // does.lane_bits if vector_bits and does.lane_bits else 1
     fence = stem in ("mfence", "sfence") or (does.locked and area == "stack")
     atomic = fence or does.locked or (stem == "xchg" and memory is not None)
@@ -201,7 +206,7 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
         index_register=index,
         also_writes="rdx" if wide else "",
         keeps_rest_of=registers[len(args) - 2][0] if merges else "",
-        sets_flags=compares or (kind == "integer" and not _KEEPS_FLAGS.fullmatch(stem)),
+        sets_flags=does.sets_flags,
         uses_flags=does.condition is not None or stem in ("adc", "sbb"),
     )
 
@@ -227,10 +232,12 @@ def _operation(mnemonic: str, on_vectors: bool) -> _Operation:
         condition = "equal" if code in ("e", "ne") else "unsigned" if code[0] in "ab" else "other"
     lanes = _LANES.fullmatch(stem)
     arithmetic = _ARITHMETIC.fullmatch(stem)
+    kind: Kind = next((kind for kind, pattern in _KINDS if pattern.fullmatch(stem)), "other")
+    compares = kind == "compare" or "comis" in stem or "ptest" in stem or "ortest" in stem
     return _Operation(
         op=" ".join([*prefixes, stem]),
         stem=stem,
-        kind=next((kind for kind, pattern in _KINDS if pattern.fullmatch(stem)), "other"),
+        kind=kind,
         bits=bits,
         condition=condition,
         locked="lock" in prefixes,
@@ -244,6 +251,11 @@ def _operation(mnemonic: str, on_vectors: bool) -> _Operation:
         if lanes["float"] == "s"
         else 64,
         flops=0 if not arithmetic else 2 if arithmetic[1] else 1,
+        compares=compares,
+        replaces=kind == "move" or stem == "lea" or bool(_REPLACES.fullmatch(stem)),
+        may_zero=bool(_ZEROES.fullmatch(stem)),
+        converts=bool(_CONVERTS.fullmatch(stem)),
+        sets_flags=compares or (kind == "integer" and not _KEEPS_FLAGS.fullmatch(stem)),
     )
 
 

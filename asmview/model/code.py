@@ -1,7 +1,8 @@
 """Instructions, and what the VM says about them."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from asmview.startup import frozen
 
 
 class Operand(NamedTuple):
@@ -42,14 +43,16 @@ class Comment(NamedTuple):
     target: int | None = None  # where Zing's relative jump leads
 
     def relocation(self, *kinds: str) -> Relocation | None:
-        return next((found for found in self.relocations if found.kind in kinds), None)
+        for found in self.relocations:
+            if found.kind in kinds:
+                return found
+        return None
 
 
 NO_COMMENT = Comment()
 
 
-@dataclass(frozen=True, slots=True)
-class Instruction:
+class Instruction(NamedTuple):
     address: int | None
     mnemonic: str
     operands: str
@@ -76,14 +79,12 @@ class Mark(NamedTuple):
     end: int | None = None  # where a stub ends
 
 
-@dataclass(frozen=True)
-class Tier:
+class Tier(NamedTuple):
     compiler: str
     level: int | None
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     """A row of a table, or the title of a region with its total."""
 
     share: float | None
@@ -95,7 +96,7 @@ class Row:
     compile_id: int | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Listing:
     """A hot region as printed, a run of pasted instruction lines, or sampled code from a saved log."""
 

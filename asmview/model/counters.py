@@ -1,10 +1,12 @@
 """Counters as perf stat, time or JMH printed them."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
+from asmview.startup import frozen
 
-@dataclass(frozen=True)
+
+@frozen
 class Count:
     value: float | None
     line: int
@@ -15,7 +17,7 @@ class Count:
     approximate: bool = False  # printed as ≈ 10⁻⁶: only its order is known
 
 
-@dataclass(frozen=True)
+@frozen
 class CounterBlock:
     origin: Literal["perf stat", "-prof perf", "perfnorm", "time"]
     label: str | None

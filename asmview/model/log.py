@@ -1,12 +1,13 @@
 """A JMH log: benchmarks with their scores and perfasm reports."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal, NamedTuple
 
 from asmview.model.code import Listing, Row
 from asmview.model.counters import CounterBlock
 from asmview.model.jit import Decision
+from asmview.startup import frozen
 
 Mode = Literal["thrpt", "avgt", "sample", "ss"]
 Message = Literal["no-hsdis", "asm-skipped", "no-hot-region", "few-samples", "no-perf-data"]
@@ -21,7 +22,7 @@ class Unread(NamedTuple):
     why: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Score:
     value: float
     error: float | None
@@ -77,7 +78,7 @@ class Saved(NamedTuple):
     troubles: tuple[str, ...] = ()  # why a file is not used, or only in part
 
 
-@dataclass(frozen=True)
+@frozen
 class Report:
     """What perfasm printed for one fork."""
 
@@ -103,7 +104,7 @@ class Report:
         return self.columns[0].samples if self.columns else None
 
 
-@dataclass(frozen=True)
+@frozen
 class Trial:
     """One benchmark in one mode with one set of parameters, a pasted fragment, or a block of counters."""
 

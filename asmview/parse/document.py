@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from asmview.model.counters import CounterBlock
@@ -13,12 +12,13 @@ from asmview.parse.jmh.report import build_report
 from asmview.parse.outline import Named, outline
 from asmview.parse.paste.clean import clean
 from asmview.parse.perfstat.blocks import perfnorm_block
+from asmview.startup import frozen
 
 RESULT_FILE = '"primaryMetric"'  # what gives JMH's -rf json away
 Selector = Callable[[str | None, dict[str, str]], bool]
 
 
-@dataclass(frozen=True)
+@frozen
 class Document:
     """A text that is outlined, and whose listings are still unread."""
 

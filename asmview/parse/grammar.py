@@ -1,12 +1,13 @@
 """Loads a grammar, and parses each distinct fragment of text with it once."""
 
-import re
 from collections.abc import Callable
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from lark import Lark, Transformer, UnexpectedInput
 from platformdirs import user_cache_path
+
+from asmview.parse.lexer import LineLexer
 
 _REMEMBERED = 1 << 15
 
@@ -23,6 +24,7 @@ class Grammar:
             "asmview.grammars",
             f"{self._name}.lark",
             parser="lalr",
+            lexer=LineLexer,
             start=self._starts,
             transformer=self._transformer,
             cache=_cache_file(self._name),
@@ -34,18 +36,8 @@ class Grammar:
     def parser(self, start: str) -> Callable[[str], Any]:
         """A function from text to the value of the rule `start`, or to None where the text does not fit."""
 
-        @cache
-        def opening() -> re.Pattern[str]:
-            choices = self._lark.parse_interactive("", start).choices()  # type: ignore[no-untyped-call]
-            return re.compile(
-                "|".join(self.pattern(name) for name in choices if name.isupper() and name != "$END")
-            )
-
         @lru_cache(maxsize=_REMEMBERED)
         def parse(text: str) -> Any:
-            # Most foreign text fails at its first token, and Lark's exception costs 50 times this test.
-            if not opening().match(text):
-                return None
             try:
                 return self._lark.parse(text, start)
             except (UnexpectedInput, ValueError, RecursionError):  # such as a number of 5,000 digits

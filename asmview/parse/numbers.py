@@ -2,8 +2,10 @@
 
 import re
 
+from asmview.startup import regex
+
 _LARGEST = 1e30
-_GROUPED = re.compile(r"(.*?)(?:[.,]([0-9]{1,2}|[0-9]{4,}))?")
+_GROUPED = regex(r"(.*?)(?:[.,]([0-9]{1,2}|[0-9]{4,}))?")
 
 
 def decimal(text: str) -> float:
@@ -31,7 +33,7 @@ def seconds(text: str) -> float:
 
 def integer(text: str) -> int:
     """An address or a constant: 0x10, 10h, -16, or ...9c as people shorten it."""
-    if text[1:2] == "x" and text.count("x") == 1 and "." not in text:  # Nearly all are this plain.
+    if text[1:2] == "x" and text.isalnum() and text[2:4] != "0x":  # Nearly all are this plain.
         return int(text, 16)
     digits = text.lower().lstrip("- ")
     if digits.startswith(("0x", ".")) or digits.endswith("h"):

@@ -21,6 +21,7 @@ from asmview.parse.listing.lines import cut_code, parse_comment, parse_vm_line, 
 from asmview.parse.paste.labels import is_title, label_of
 from asmview.parse.perfstat.blocks import CounterReader
 from asmview.parse.scores.tables import Tables
+from asmview.startup import regex
 
 Named = Callable[[str | None], bool]  # whether a benchmark is wanted, by its name
 
@@ -28,7 +29,7 @@ _LAST_TABLE = "....[Distribution by"
 _LANDMARKS = (_LAST_TABLE, "# ", "Result", "Secondary result", "Hottest code", "Benchmark")
 _BLANK_CELL = 8
 # JMH's shares have two decimals; those of its stack profiler, and of prose, do not.
-_SHARE = re.compile(r"[.,][0-9]{2}%")
+_SHARE = regex(r"[.,][0-9]{2}%")
 
 
 class Outline(NamedTuple):
@@ -134,7 +135,7 @@ class _Outliner:
         handle = self._handlers[rule]
         reader = handle.__self__ if isinstance(handle, MethodType) else None
         self._tables.close()
-        self._trials.title = label_of(self._above) if is_title(self._above) else None
+        self._trials.title = label_of(self._above) if self._above and is_title(self._above) else None
         if reader is not self._sections:
             self._sections.close()
             self._sections.label, self._above = None, ""

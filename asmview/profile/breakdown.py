@@ -31,7 +31,7 @@ def method_tree(samples: list[Sample], price: float | None) -> list[Method]:
     for stack, share in stack_shares(samples).items():
         node = top
         for name in stack:
-            node = node.children.setdefault(name, _Node())
+            node = node.children.get(name) or node.children.setdefault(name, _Node())
             node.total += share
         node.own += share
     methods = []

@@ -32,8 +32,12 @@ class HotBody(Body):
         return self.listing.measured
 
     @cached_property
+    def sampled(self) -> list[Op]:
+        return [op for op in self.ops if op.instruction.share]
+
+    @cached_property
     def share(self) -> float:
-        return heat(self.ops)
+        return heat(self.sampled)
 
 
 def share_of(op: Op) -> float:
@@ -46,7 +50,7 @@ def line_of(op: Op) -> str:
 
 
 def heat(ops: Iterable[Op]) -> float:
-    return fsum(op.instruction.share or 0.0 for op in ops)  # exact, so a set gives it in any order
+    return fsum([op.instruction.share or 0.0 for op in ops])  # exact, so a set gives it in any order
 
 
 def sliver(ops: Iterable[Op]) -> float:
@@ -57,13 +61,14 @@ def sliver(ops: Iterable[Op]) -> float:
 def without_common_failures(body: HotBody) -> HotBody:
     """A test whose failure has samples is an `if` of the program, and no check."""
 
-    def fails(guard: int | None) -> bool:
-        target = None if guard is None else body.target(body.ops[guard])
+    def fails(guard: int) -> bool:
+        target = body.target(body.ops[guard])
         return target is not None and target.instruction.share is not None
 
-    return body.with_ops(
-        op._replace(category=category_alone(body, op)) if fails(op.guard) else op for op in body.ops
-    )
+    ops = list(body.ops)
+    for op in [op for op in ops if op.guard is not None and fails(op.guard)]:
+        ops[op.position] = op.sorted_as(category_alone(body, op), op.guard)
+    return body.with_ops(ops)
 
 
 def is_hot(body: Body, call: Op) -> bool:
@@ -84,7 +89,7 @@ def is_hot(body: Body, call: Op) -> bool:
 
 def slow_before(body: Body, op: Op) -> Op | None:
     """A sample lands on the instruction after the one that held the CPU up."""
-    if op.effect.slow or share_of(op) < _PLAIN_SKID:
+    if (op.instruction.share or 0) < _PLAIN_SKID or op.effect.slow:
         return None
     for before in body.before(op, 1):
         loads = before.effect.loads and before.effect.area == "heap"
@@ -95,7 +100,7 @@ def slow_before(body: Body, op: Op) -> Op | None:
 
 
 def skid_note(bodies: list[HotBody], syntax: Syntax | None = None) -> str | None:
-    skids = [(op, slow) for body in bodies for op in body.ops if (slow := slow_before(body, op))]
+    skids = [(op, slow) for body in bodies for op in body.sampled if (slow := slow_before(body, op))]
     if not skids:
         return None
     op, slow = max(skids, key=lambda each: share_of(each[0]))
@@ -108,7 +113,7 @@ def skid_note(bodies: list[HotBody], syntax: Syntax | None = None) -> str | None
 
 def is_doubtful(body: Body, op: Op) -> bool:
     """Whether the samples on overhead may as well be those of a memory access or a call before it."""
-    if not share_of(op) or op.category in WORK or slow_before(body, op):
+    if op.category in WORK:
         return False
     return any(
         (each.effect.area == "heap" or each.effect.slow or each.category == "calls")

@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import fmean
 
 from asmview.model.log import Trial
 from asmview.profile.costs import sampling_error, time_of
 from asmview.profile.passes import profiles_of
 from asmview.profile.results import Problem, Profile, Routine
-from asmview.units import titled
+from asmview.units import mean, titled
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,7 +45,7 @@ class Measurement:
     @property
     def price(self) -> float | None:
         prices = [fork.price for fork in self.sampled]
-        return None if None in prices else fmean(filter(None, prices))
+        return None if None in prices else mean(filter(None, prices))
 
     @property
     def vector_bits(self) -> int | None:
@@ -75,14 +74,14 @@ class Measurement:
         return {routine.name: routine for routine in merged}
 
     def _merged(self, versions: list[Routine]) -> Routine:
-        def mean(values: Iterable[float | None]) -> float | None:
+        def average(values: Iterable[float | None]) -> float | None:
             known = [value for value in values if value is not None]
             return sum(known) / len(self.sampled) if known else None
 
-        share, cost = mean(each.share for each in versions), mean(each.cost for each in versions)
+        share, cost = average(each.share for each in versions), average(each.cost for each in versions)
         state = versions[0].state if len({each.state for each in versions}) == 1 else "both"
         error = None if share is None else sampling_error(share, self.samples)
-        return replace(versions[0], state=state, share=share, cost=cost, error=error)
+        return versions[0]._replace(state=state, share=share, cost=cost, error=error)
 
 
 def measure(logs: Iterable[list[Trial]], progress: Callable[[str], None]) -> Iterator[Measurement]:

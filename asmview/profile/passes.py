@@ -34,7 +34,7 @@ def profiles_of(trial: Trial) -> list[Profile]:
         return [_profile(trial, None, Report())] if is_result else []
     profiles = [_profile(trial, fork, report) for fork, report in enumerate(trial.reports, 1)]
     differ = _forks_differ(profiles)
-    return [replace(profile, problems=[*profile.problems, *differ]) for profile in profiles]
+    return [replace(x, problems=[*x.problems, *differ]) for x in profiles] if differ else profiles
 
 
 def compiler_name(compiler: str) -> str:
@@ -44,13 +44,13 @@ def compiler_name(compiler: str) -> str:
 def _profile(trial: Trial, fork: int | None, report: Report) -> Profile:
     bodies = bodies_of(report.listings)
     bodies = list(named_stubs(list(map(HotBody.with_ops, bodies, with_callees(bodies)))))
-    served = stand_ins(rows_of(report), bodies)
-    bodies = [replace(body, owner=served.get(body.owner, body.owner)) for body in bodies]
+    served = stand_ins(rows := rows_of(report), bodies)
+    bodies = [replace(x, owner=served[x.owner]) if x.owner in served else x for x in bodies]
     bodies = [without_common_failures(described(body)) for body in bodies]
-    samples = divide(report, bodies, served)
+    samples = divide(report, rows, bodies, served)
     price, loops, case = price_of(trial, report, samples), loops_of(bodies), Case(trial, report, samples)
     warm = frozenset(op for body in bodies if body.is_java and body.share for op in warm_ops(body))
-    routines = routines_of(report, bodies, samples, served, price)
+    routines = routines_of(report, rows, bodies, samples, served, price)
     decided = decided_in(report.saved.decisions or trial.decisions, bodies, trial.setup)
     return Profile(
         *(trial, fork, report, bodies, samples, price),

@@ -1,9 +1,10 @@
 """Listings to bodies: split where another owner begins, and joined where they overlap."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from asmview.code.body import Op
 from asmview.code.flow import linked
@@ -24,15 +25,16 @@ class _Stretch:
     owner: Symbol
     title: Symbol
     header: Mark | None
-    instructions: list[tuple[Instruction, bool]]  # each with whether it follows the one before
+    instructions: tuple[Instruction, ...]
+    gaps: set[int]  # the places of those that do not follow the one before
 
     @property
     def start(self) -> int:
-        return self.instructions[0][0].address or 0
+        return self.instructions[0].address or 0
 
     @property
     def end(self) -> int:
-        return self.instructions[-1][0].address or 0
+        return self.instructions[-1].address or 0
 
 
 def bodies_of(listings: tuple[Listing, ...]) -> list[HotBody]:
@@ -57,7 +59,7 @@ def _stretches(listing: Listing) -> list[_Stretch]:
     sampled = [
         stretch
         for stretch in found
-        if any(any(each.cells) or each.share == 0 for each, _ in stretch.instructions)
+        if any(any(each.cells) or each.share == 0 for each in stretch.instructions)
     ]
     if (
         not listing.measured and len(found) > 1
@@ -71,19 +73,17 @@ def _stretches(listing: Listing) -> list[_Stretch]:
 
 
 def _split(listing: Listing, title: Symbol) -> Iterator[_Stretch]:
-    marks = {before: list(group) for before, group in groupby(listing.marks, key=lambda mark: mark.before)}
-    stretch = _Stretch(listing, title, title, None, [])
-    for index, instruction in enumerate(listing.instructions):
-        above = marks.get(index, [])
-        if starts := [mark for mark in above if mark.kind in ("stub", "method", "blob")]:
-            if stretch.instructions:
-                yield stretch
-            named = [mark for mark in starts if mark.name]
-            stretch = _Stretch(listing, title, title, (named or starts)[-1], [])
-        follows = bool(stretch.instructions) and not any(mark.kind in ("elision", "gap") for mark in above)
-        stretch.instructions.append((instruction, follows))
-    if stretch.instructions:
-        yield stretch
+    headers: dict[int, Mark | None] = {0: None}
+    for mark in (x for x in listing.marks if x.kind in ("stub", "method", "blob")):
+        if mark.name or not (known := headers.get(mark.before)) or not known.name:
+            headers[mark.before] = mark
+    gaps = [mark.before for mark in listing.marks if mark.kind in ("elision", "gap")]
+    for start, end in pairwise([*sorted(headers), len(listing.instructions)]):
+        if instructions := listing.instructions[start:end]:
+            own = gaps[bisect_left(gaps, start) : bisect_left(gaps, end)]
+            yield _Stretch(
+                listing, title, title, headers[start], instructions, {0, *(x - start for x in own)}
+            )
 
 
 def _owner(stretch: _Stretch, first: bool) -> Symbol:
@@ -92,7 +92,7 @@ def _owner(stretch: _Stretch, first: bool) -> Symbol:
         return native_symbol(header.name)
     if header and header.kind == "method" and not (first and title.kind == "java" and title != NAMELESS_JAVA):
         return Symbol(java_name(header.name), "java", title.compiler)
-    roots = Counter(each.comment.frames[-1].method for each, _ in stretch.instructions if each.comment.frames)
+    roots = Counter(each.comment.frames[-1].method for each in stretch.instructions if each.comment.frames)
     if roots and (title in (NAMELESS_JAVA, UNKNOWN) or not first):
         return Symbol(java_name(roots.most_common(1)[0][0]), "java", title.compiler)
     # JMH names a region by its first sample, so the title says nothing of later code.
@@ -121,16 +121,16 @@ def _belong_together(before: _Stretch, stretch: _Stretch) -> bool:
 
 def _body(group: list[_Stretch]) -> HotBody:
     main = min(group, key=lambda stretch: (stretch.title != stretch.owner, stretch.listing.line))
-    architecture = architecture_of([each for each, _ in main.instructions])
+    architecture = architecture_of(main.instructions)
     ops: list[Op] = []
     at: dict[int | None, int] = {}
     for stretch in group:
         earlier = len(ops)
-        for instruction, follows in stretch.instructions:
+        for place, instruction in enumerate(stretch.instructions):
             if (known := at.get(instruction.address, earlier)) >= earlier:
                 at[instruction.address] = len(ops)
                 effect = effect_of(architecture, instruction.mnemonic, instruction.args)
-                ops.append(Op(len(ops), instruction, effect, follows))
+                ops.append(Op(len(ops), instruction, effect, place not in stretch.gaps))
             # The margin can end in the middle of a comment, so the later copy is the whole one.
             elif len(instruction.comment.frames) > len(ops[known].instruction.comment.frames):
                 ops[known] = ops[known]._replace(instruction=instruction)

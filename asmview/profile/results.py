@@ -13,6 +13,7 @@ from asmview.model.code import Frame
 from asmview.model.jit import Decision
 from asmview.model.log import Report, Trial
 from asmview.profile.heat import HotBody, skid_note
+from asmview.startup import frozen
 
 State = Literal["inlined", "called", "both", "unseen"]
 
@@ -57,8 +58,7 @@ class Problem(NamedTuple):
     message: str
 
 
-@dataclass(frozen=True)
-class Routine:
+class Routine(NamedTuple):
     name: str
     state: State
     share: float | None
@@ -113,7 +113,7 @@ class CategoryShare(NamedTuple):
     cost: float | None
 
 
-@dataclass(frozen=True)
+@frozen
 class Loop:
     share: float | None
     length: int

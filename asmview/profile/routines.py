@@ -8,19 +8,18 @@ from asmview.code.calls import bytecode_of
 from asmview.code.catalogue import BY_NAME, COLD_CALLS
 from asmview.code.names import NAMELESS_JAVA, Kind, Symbol, java_name, method_part, symbol_of
 from asmview.code.scopes import frames_of
-from asmview.model.code import Comment, Frame
+from asmview.model.code import Comment, Frame, Row
 from asmview.model.log import Report
 from asmview.profile.costs import cost_of, sampling_error
 from asmview.profile.decisions import logged_inlining
 from asmview.profile.heat import HotBody, heat, is_hot, share_of
 from asmview.profile.results import Home, Proof, Routine, Sample, State
-from asmview.profile.shares import rows_of
 
 # A row this small, of a method that the hot code inlines, is a leftover of the warm-up.
 _LEFTOVER = 0.5
 
 
-@dataclass
+@dataclass(slots=True, eq=False, repr=False)
 class _Presence:
     kind: Kind
     background: str | None = None
@@ -52,12 +51,13 @@ class _Presence:
 
 def routines_of(
     report: Report,
+    rows: list[Row],
     bodies: list[HotBody],
     samples: list[Sample],
     served: dict[Symbol, Symbol],
     price: float | None,
 ) -> list[Routine]:
-    found = _Survey(report, bodies, samples, served).routines
+    found = _Survey(report, rows, bodies, samples, served).routines
     estimated = all(body.measured for body in bodies if body.is_java)
     routines = []
     for name, each in found.items():
@@ -93,14 +93,24 @@ def _is_cold_copy(body: HotBody, op: Op) -> bool:
     return op.routine == "arraycopy" and body.measured and not any(map(heat, loops))
 
 
+def _line_of(method: str, comment: Comment) -> int | None:
+    printed = zip(comment.frames, comment.frame_lines, strict=True)
+    return next((line for frame, line in printed if java_name(frame.method) == method), None)
+
+
 class _Survey:
     def __init__(
-        self, report: Report, bodies: list[HotBody], samples: list[Sample], served: dict[Symbol, Symbol]
+        self,
+        report: Report,
+        rows: list[Row],
+        bodies: list[HotBody],
+        samples: list[Sample],
+        served: dict[Symbol, Symbol],
     ) -> None:
         self.routines: dict[str, _Presence] = {}
         for sample in samples:
             self._count(sample)
-        self._note_rows(report, bodies, served)
+        self._note_rows(report, rows, bodies, served)
         by_method = defaultdict(list)
         for name, each in self.routines.items():
             if each.kind == "java" and each.home:
@@ -122,9 +132,7 @@ class _Survey:
                 each.in_other_roots = proof.frames[-1].method != body.owner.name
 
     def _get(self, name: str, kind: Kind) -> _Presence:
-        if name not in self.routines:
-            self.routines[name] = _Presence(kind)
-        return self.routines[name]
+        return self.routines.get(name) or self.routines.setdefault(name, _Presence(kind))
 
     def _count(self, sample: Sample) -> None:
         owner = self._get(sample.owner.name, sample.owner.kind)
@@ -136,10 +144,12 @@ class _Survey:
             sample.stack[-1], "runtime" if sample.op and sample.op.routine else "java"
         ).own += sample.share
 
-    def _note_rows(self, report: Report, bodies: list[HotBody], served: dict[Symbol, Symbol]) -> None:
+    def _note_rows(
+        self, report: Report, rows: list[Row], bodies: list[HotBody], served: dict[Symbol, Symbol]
+    ) -> None:
         renamed = {body.title for body in bodies if body.title != body.owner}
-        for row in sorted((x for x in rows_of(report) if x.line), key=lambda row: -(row.share or 0)):
-            symbol = served.get(symbol_of(row), symbol_of(row))
+        for row in sorted((x for x in rows if x.line), key=lambda row: -(row.share or 0)):
+            symbol = served.get(own := symbol_of(row), own)
             # A wrong title gives its method a row, but no samples.
             if symbol not in renamed or self._get(symbol.name, symbol.kind).called:
                 in_library = symbol.kind != "java" and row.source not in ("", "runtime stub")
@@ -157,7 +167,7 @@ class _Survey:
 
     def _note_frames(self, body: HotBody) -> None:
         weights: dict[int | None, float] = defaultdict(float)
-        for op in body.ops:
+        for op in body.sampled:
             weights[op.scope] += share_of(op)
         lead = body.listing.lead
         self._note_scope(body, body.ops[0], lead, frames_of(body, lead.frames, False), 0.0)
@@ -173,13 +183,10 @@ class _Survey:
             return
         root = self._get(frames[0].method, "java")
         root.as_root.add(frames[0])
-        printed = list(zip(comment.frames, comment.frame_lines, strict=True))
-        lines = {java_name(frame.method): line for frame, line in reversed(printed)}
         for depth, frame in enumerate(frames[1:], 1):
             each = self._get(frame.method, "java")
-            if weight > each.inline_weight and frame.method in lines:
-                proof = Proof(lines[frame.method], op, frames, depth)
-                self._inlined(frame.method, "java", proof, weight, body)
+            if weight > each.inline_weight and (line := _line_of(frame.method, comment)):
+                self._inlined(frame.method, "java", Proof(line, op, frames, depth), weight, body)
             if each is root:
                 each.in_itself.update([frame] if frame.bci >= 0 else [])
             else:

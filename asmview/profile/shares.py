@@ -1,7 +1,6 @@
 """Divides a report's samples among stacks. The tables give each owner's share, and the listings split it."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 
 from asmview.code.catalogue import PAGE_FAULTS, PRINTING, SYSTEM_CALLS, background_kind
 from asmview.code.names import UNKNOWN, Symbol, is_kernel, symbol_of
@@ -37,9 +36,10 @@ def _is_generated(row: Row) -> bool:
     return bool(named) or symbol_of(row) == UNKNOWN
 
 
-def divide(report: Report, bodies: list[HotBody], served: dict[Symbol, Symbol]) -> list[Sample]:
-    rows = rows_of(report)
-    rows += _unlisted(report, rows)
+def divide(
+    report: Report, rows: list[Row], bodies: list[HotBody], served: dict[Symbol, Symbol]
+) -> list[Sample]:
+    rows = rows + _unlisted(report, rows)
     credit: dict[Symbol, float] = defaultdict(float)
     for row in rows:
         credit[symbol_of(row)] += row.share or 0
@@ -54,8 +54,9 @@ def divide(report: Report, bodies: list[HotBody], served: dict[Symbol, Symbol]) 
             if credit[body.title] and printed[body.title]
             else 1
         )
-        for op in filter(share_of, body.ops):
-            category, doubtful = (slow_before(body, op) or op).category, is_doubtful(body, op)
+        for op in body.sampled:
+            slow = slow_before(body, op)
+            category, doubtful = (slow or op).category, not slow and is_doubtful(body, op)
             samples.append(Sample(op.stack, share_of(op) * scale, body.owner, op, category, doubtful))
     left = {symbol: share - printed[symbol] for symbol, share in credit.items()}
     samples += _misplaced(bodies, left)
@@ -72,12 +73,9 @@ def _unlisted(report: Report, rows: list[Row]) -> list[Row]:
     found = []
     for row in report.sources:
         rest = (row.share or 0) - listed[row.source.lower()]
-        is_c1 = row.tier is not None and row.tier.compiler == "c1"
-        telling = (
-            is_c1 or row.source == "interpreter" or is_kernel(row.source) or background_kind("", row.source)
-        )
-        if telling and rest >= _NOTABLE:
-            found.append(replace(row, symbol=f"other code of {row.source}", share=rest))
+        is_low_tier = row.source == "interpreter" or (row.tier is not None and row.tier.compiler == "c1")
+        if rest >= _NOTABLE and (is_low_tier or is_kernel(row.source) or background_kind("", row.source)):
+            found.append(row._replace(symbol=f"other code of {row.source}", share=rest))
     return found
 
 

@@ -1,11 +1,9 @@
-"""A document on a terminal. Colour only repeats what words and marks already say."""
+"""A document as the lines of a terminal."""
 
 import textwrap
 from collections.abc import Iterator
 
 from rich.cells import cell_len
-from rich.segment import Segment
-from rich.style import Style
 
 from asmview.render.document import (
     OUTCOME_TONES,
@@ -26,27 +24,16 @@ from asmview.render.names import Names, cut_middle
 from asmview.render.tables import Span, table_lines
 
 _PROSE = 100
-_STYLES = {
-    name: Style.parse(style)
-    for name, style in {
-        "good": "bold green", "bad": "bold red", "dim": "dim", "strong": "bold", "warning": "yellow",
-        "title": "bold", "bar": "cyan", "arrow": "blue", "place": "cyan", "remark": "magenta",
-        "source": "green", "cited": "bold reverse", "changed": "yellow", "removed": "red", "added": "green",
-        "heat0": "dim", "heat1": "none", "heat2": "bold yellow", "heat3": "bold red",
-    }.items()
-}  # fmt: skip
 
 
-def segments(document: Document, width: int) -> Iterator[Segment]:
-    """Segments are never parsed as markup, so a report's text stays text."""
+def lines_of(document: Document, width: int) -> Iterator[list[Span]]:
+    """A span is never parsed as markup, so a report's text stays text."""
     writer = _Writer(width, Names(document.names))
     for place, section in enumerate(document.sections):
         for line in [*([[], []] if place else []), *writer.section(section)]:
             while line and not line[-1][0].strip():
                 line.pop()
-            yield from (Segment(text, _STYLES.get(tone)) for text, tone in line[:-1] if text)
-            yield from (Segment(text.rstrip(), _STYLES.get(tone)) for text, tone in line[-1:])
-            yield Segment("\n")
+            yield [*line[:-1], *((text.rstrip(), tone) for text, tone in line[-1:])]
 
 
 class _Writer:

@@ -1,14 +1,17 @@
 """What the answers of `show` and `diff` have in common."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Hashable
+from functools import cache
+from typing import Annotated, Literal, Self, cast
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
+from pydantic_core import to_json
 
 from asmview.compare.sides import Side
 from asmview.findings.finding import Certainty
 from asmview.model.log import Mode
 
-Address = Annotated[int, PlainSerializer(hex, return_type=str)]
+Address = Annotated[int, PlainSerializer(lambda address: hex(address), return_type=str)]
 
 
 class Model(BaseModel):
@@ -23,14 +26,27 @@ class Model(BaseModel):
     @classmethod
     def of(cls, *results: object, **given: object) -> Self:
         """Each field that is not given comes from the first result that has it."""
-        names = [name for name in cls.model_fields if name not in given]
-        return cls(
-            **{x: getattr(each, x) for each in results[::-1] for x in names if x in dir(each)}, **given
-        )
+        found = {
+            name: getattr(each, name)
+            for each in results[::-1]
+            for name in _offered(cls, cast(Hashable, type(each)))
+            if name not in given
+        }
+        return cls(**found, **given)
+
+
+@cache
+def _offered(model: type[Model], result: Hashable) -> list[str]:
+    attributes = {*dir(result), *getattr(result, "__dataclass_fields__", ())}
+    return [name for name in model.model_fields if name in attributes]
 
 
 class Answer(Model):
     schema_version: Literal[1] = Field(default=1, serialization_alias="schema")
+
+    def to_json(self) -> bytes:
+        """As a str, it would take three times the memory."""
+        return to_json(self)
 
 
 class Score(Model):

@@ -4,7 +4,6 @@ import base64
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import httpx
 from pydantic import TypeAdapter, ValidationError
@@ -13,6 +12,7 @@ from asmview.errors import FetchError, InputError
 from asmview.sources.links import Gist, files_named
 from asmview.sources.text import Text, check_size, decode
 from asmview.sources.web import check_status, fetch_text, get, reset_time
+from asmview.startup import frozen, regex
 from asmview.text import printable
 from asmview.units import listed
 
@@ -20,12 +20,12 @@ _API = "https://api.github.com"
 _TOKEN_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN")
 _LARGEST_RAW_FILE = 10 * 2**20
 _MOST_RAW_FILES = 10
-_SOURCE_CODE = re.compile(
+_SOURCE_CODE = regex(
     r".*\.(?:java|kts?|scala|groovy|clj|c|cpp|h|py|sh|xml|gradle|sbt|png|jpe?g|gif|svg|jar|zip)", re.I
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class _File:
     size: int = 0
     raw_url: str | None = None
@@ -34,7 +34,7 @@ class _File:
     content: str | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class _Reply:
     files: dict[str, _File | None]
     truncated: bool = False

@@ -16,6 +16,7 @@ from asmview.parse.outline import Named
 from asmview.sources.folders import reports_in, saved_folder
 from asmview.sources.links import Gist, Link, link_of, links_in
 from asmview.sources.text import Text, read_file, read_stdin
+from asmview.startup import regex
 from asmview.text import printable
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
     from asmview.sources.gists import Gists
 
-_README = re.compile(r"[\W\d_]*readme.*", re.I)
+_README = regex(r"[\W\d_]*readme.*", re.I)
 MOST_LINKS = 8
 FETCHED, NOTE = "Fetched", "note:"  # how the steps begin that are worth keeping
 Progress = Callable[[str], None]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -31,12 +30,13 @@ from asmview.model.log import ALLOCATED, Score
 from asmview.profile.costs import MATTERS
 from asmview.profile.heat import HotBody, heat
 from asmview.profile.results import Place, Profile, Routine, Sample
+from asmview.startup import frozen, regex
 from asmview.units import figure
 
 _SMALLEST_OBJECT = 16
 _HOT_LOOP = 10.0  # percent of the samples
 _SUBJECT = "With zeroing, barriers and GC, allocation"
-_BOXING = re.compile(r"java\.lang\.(?:Integer|Long|Double|Float|Short|Character)::valueOf")
+_BOXING = regex(r"java\.lang\.(?:Integer|Long|Double|Float|Short|Character)::valueOf")
 _ADVICE = (
     "Reuse the object, or keep it within the methods that are inlined here. "
     "The JIT can leave out an object that is never stored or passed on."
@@ -55,7 +55,7 @@ class _Bump(NamedTuple):
     allocated: str
 
 
-@dataclass(frozen=True)
+@frozen
 class MoreBytes(Facts):
     volumes: list[Score]
 
@@ -68,7 +68,7 @@ class MoreBytes(Facts):
         return Words(f"Each operation allocates {sizes}", evidence, _SUBJECT, advice=_ADVICE)
 
 
-@dataclass(frozen=True)
+@frozen
 class EveryTrip(Facts):
     bumps: list[_Bump]
     rarely: bool  # on the other side
@@ -86,7 +86,7 @@ class EveryTrip(Facts):
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class MoreBumps(Facts):
     excess: Excess
     allocated: str
@@ -107,7 +107,7 @@ class MoreBumps(Facts):
         yield from [Remedy(1 - self.side, ("-XX:-DoEscapeAnalysis",))] if self.is_same_source else []
 
 
-@dataclass(frozen=True)
+@frozen
 class Allocates(Facts):
     bump: _Bump | None
     routine_of_jvm: Routine | None

@@ -1,7 +1,6 @@
 """A conditional move against a jump that goes both ways, or a jump table against compares."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from asmview.code.body import Op
 from asmview.code.flow import blocks_of
@@ -23,6 +22,7 @@ from asmview.findings.facts import (
 from asmview.profile.heat import heat
 from asmview.profile.places import two_way_jumps
 from asmview.profile.results import Profile
+from asmview.startup import frozen
 from asmview.units import counted, percent
 
 # In a longer loop, a conditional move and a jump stand for the same choice only if they share a source line.
@@ -36,7 +36,7 @@ _PREDICTABLE = "If one outcome is rare, move its work into a method of its own, 
 _COMMONEST = "Test for the commonest case before the switch, or look the result up in an array."
 
 
-@dataclass(frozen=True)
+@frozen
 class MoveOrJump(Facts):
     jumping: int
     move: Op
@@ -62,7 +62,7 @@ class MoveOrJump(Facts):
         yield Remedy(1 - self.jumping, ("-XX:ConditionalMoveLimit=0",))
 
 
-@dataclass(frozen=True)
+@frozen
 class TableOrCompares(Facts):
     tabled: int
     jump: Op
@@ -81,7 +81,7 @@ class TableOrCompares(Facts):
         yield Remedy(self.tabled, ("-XX:-UseJumpTables",))
 
 
-@dataclass(frozen=True)
+@frozen
 class BothWays(Facts):
     jump: Op
     arms: tuple[float, float]

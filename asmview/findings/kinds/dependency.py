@@ -1,7 +1,5 @@
 """A longer chain of instructions that each trip of a loop hands to the next."""
 
-from dataclasses import dataclass
-
 from asmview.code.description import Description
 from asmview.code.trips import Chain, Link
 from asmview.compare.places import Match
@@ -17,6 +15,7 @@ from asmview.findings.facts import (
     site_in,
 )
 from asmview.isa.timing import INSTRUCTIONS_PER_CYCLE, latency
+from asmview.startup import frozen
 from asmview.units import counted
 
 _LONGER = 1.5
@@ -54,7 +53,7 @@ _ADVICE: dict[Link, str] = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class LongerChain(Facts):
     chains: list[Chain]
     descriptions: list[Description]

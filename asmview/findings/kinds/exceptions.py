@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from asmview.code.body import Op
@@ -22,12 +21,13 @@ from asmview.findings.facts import (
     cite_routine,
 )
 from asmview.profile.results import Profile, Routine, Sample
+from asmview.startup import frozen, regex
 
 _NOTABLE = 3.0  # percent of the samples
 _TIMES = 3  # the other side's cost
-_CONSTRUCTOR = re.compile(r"(?:Throwable|Exception|Error)::(?:<init>|fillInStackTrace)$")
-_CONSTANT = re.compile(r"'[\w/$]*(?:Exception|Error)'")
-_MADE_BY_THE_JVM = re.compile(
+_CONSTRUCTOR = regex(r"(?:Throwable|Exception|Error)::(?:<init>|fillInStackTrace)$")
+_CONSTANT = regex(r"'[\w/$]*(?:Exception|Error)'")
+_MADE_BY_THE_JVM = regex(
     r"lang/(?:NullPointer|Arithmetic|ArrayIndexOutOfBounds|ArrayStore|ClassCast)Exception"
 )
 _NO_TRACES = Remedy(0, ("-XX:-StackTraceInThrowable",), ("c1", "c2", "jvmci"))
@@ -38,7 +38,7 @@ _ADVICE = (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Throws(Facts):
     builds: bool  # and so does not only unwind
     work: Routine
@@ -78,7 +78,7 @@ class Throws(Facts):
         yield from [_NO_TRACES._replace(side=self.side)] if self.builds else []
 
 
-@dataclass(frozen=True)
+@frozen
 class ThrowsOften(Facts):
     builds: bool
     work: Routine
@@ -95,8 +95,8 @@ class ThrowsOften(Facts):
 
 def find_alone(profile: Profile) -> Iterator[Seen]:
     for pattern in (BUILDS_EXCEPTION, UNWINDS):
-        share = sum(sample.share for sample in profile.parts if _is_in(pattern, sample))
-        if share >= _NOTABLE and (work := _routine(profile, pattern)):
+        work = _routine(profile, pattern)
+        if work and sum(x.share for x in profile.parts if _is_in(pattern, x)) >= _NOTABLE:
             yield Seen(
                 ThrowsOften(0, None, pattern is BUILDS_EXCEPTION, work, site=_site(profile)), _is_consequence
             )
@@ -136,7 +136,7 @@ def _is_in(pattern: re.Pattern[str], sample: Sample) -> bool:
 
 
 def _routine(side: Profile, pattern: re.Pattern[str]) -> Routine | None:
-    return next((x for x in side.routines if pattern.search(x.name) and x.called_share >= _NOTABLE / 3), None)
+    return next((x for x in side.routines if x.called_share >= _NOTABLE / 3 and pattern.search(x.name)), None)
 
 
 def _is_consequence(sample: Sample) -> bool:

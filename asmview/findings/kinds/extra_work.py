@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -23,6 +22,7 @@ from asmview.findings.facts import (
 )
 from asmview.profile.costs import MATTERS
 from asmview.profile.results import Profile, Routine, Sample
+from asmview.startup import frozen
 from asmview.units import listed, percent
 
 _TIMES = 3
@@ -44,7 +44,7 @@ class _Group(NamedTuple):
     op: Op | None  # its hottest, if it is inlined
 
 
-@dataclass(frozen=True)
+@frozen
 class Unshown(Facts):
     groups: list[_Group]
     other: Routine
@@ -62,7 +62,7 @@ class Unshown(Facts):
         return Words(headline, evidence, "Code that only one side shows", advice=_ADVICE)
 
 
-@dataclass(frozen=True)
+@frozen
 class Longer(Facts):
     routine: str
     both: list[Routine]

@@ -1,6 +1,5 @@
 """A runtime routine that is native code on one side and a stub on the other, or two makers' stubs."""
 
-from dataclasses import dataclass
 from enum import Enum
 from functools import partial
 
@@ -19,6 +18,7 @@ from asmview.findings.facts import (
 from asmview.findings.likeness import likeness
 from asmview.profile.problems import TROUBLING
 from asmview.profile.results import Home, Profile, Sample
+from asmview.startup import frozen
 
 _SAME_INSTRUCTIONS = 0.9
 
@@ -30,7 +30,7 @@ class Maker(Enum):
     GRAAL = "Graal's own stub"
 
 
-@dataclass(frozen=True)
+@frozen
 class OtherCode(Facts):
     routine: str
     homes: list[Home]

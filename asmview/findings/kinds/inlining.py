@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from asmview.code.body import Op
@@ -49,6 +48,7 @@ from asmview.model.jit import VIRTUAL
 from asmview.profile.costs import MATTERS
 from asmview.profile.places import recursive_calls
 from asmview.profile.results import Decided, Profile, Proof, Routine, Sample
+from asmview.startup import frozen
 from asmview.units import counted, listed
 
 _MOST_PROOFS = 4
@@ -76,7 +76,7 @@ _ADVICE = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Called(Facts):
     changes: list[Change]
     dispatch: Dispatch | None
@@ -153,7 +153,7 @@ class Called(Facts):
             yield cite_decision(1 - side, logged) if logged else Evidence(SIDES[1 - side], line, text, op)
 
 
-@dataclass(frozen=True)
+@frozen
 class Megamorphic(Facts):
     dispatch: Dispatch
     other: Op
@@ -173,7 +173,7 @@ class Megamorphic(Facts):
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class OnlyCall(Facts):
     callee: Routine
     call: Op
@@ -200,7 +200,7 @@ class OnlyCall(Facts):
         return _forcing(self.side, [self.callee.name], self.refusal, self.callee)
 
 
-@dataclass(frozen=True)
+@frozen
 class Shallower(Facts):
     calls: list[tuple[int, Op]]  # on each side, the depth at its recursive call
 
@@ -220,7 +220,7 @@ class Shallower(Facts):
         yield Remedy(self.side, (f"-XX:MaxRecursiveInlineLevel={self.calls[1 - self.side][0] - 1}",))
 
 
-@dataclass(frozen=True)
+@frozen
 class NotInlined(Facts):
     callee: Routine
     call: Op
@@ -253,7 +253,7 @@ class NotInlined(Facts):
         return _forcing(0, [self.callee.name], self.refusal, self.callee)
 
 
-@dataclass(frozen=True)
+@frozen
 class ManyReceivers(Facts):
     dispatch: Dispatch
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from asmview.code.body import Op
@@ -22,12 +21,13 @@ from asmview.findings.facts import (
     site_of,
 )
 from asmview.profile.results import Profile, Routine, Sample
+from asmview.startup import frozen
 
 _NOTABLE = 5.0  # percent of the samples
 _TAGGED = 0.15  # of a loop's samples. C2 tags only some of the instructions of an inlined method.
 
 
-@dataclass(frozen=True)
+@frozen
 class JavaBody(Facts):
     routine: str
     body: Op | Routine

@@ -1,7 +1,6 @@
 """Monitors, atomic instructions and fences."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
@@ -25,6 +24,7 @@ from asmview.findings.facts import (
 from asmview.profile.heat import heat
 from asmview.profile.results import Profile, Routine, Sample
 from asmview.profile.warmth import WARM
+from asmview.startup import frozen
 
 Sort = Literal["monitor", "atomic", "fence"]
 _CONTENDED = 10.0  # percent of the samples
@@ -59,7 +59,7 @@ _CONTENDING = "Threads are most likely contending for a synchronized block."
 _LESS_SHARING = "Hold the lock for a shorter time, or give each thread data of its own."
 
 
-@dataclass(frozen=True)
+@frozen
 class Synchronises(Facts):
     excess: Excess
     sort: Sort
@@ -83,7 +83,7 @@ class Synchronises(Facts):
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class SynchronisesAlone(Facts):
     sort: Sort
     proof: Op | Routine  # the latter where threads wait in the JVM
@@ -101,7 +101,7 @@ class SynchronisesAlone(Facts):
         return Words(f"The hot code {has}", [cite(0, proof)], "That", reason, advice=_ADVICE[self.sort])
 
 
-@dataclass(frozen=True)
+@frozen
 class Contends(Facts):
     monitor: Routine
     other: Routine

@@ -1,7 +1,6 @@
 """More instructions for each element: less unrolling, less hoisting, or simply more to do."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from asmview.code.body import Op
 from asmview.code.description import Description
@@ -23,6 +22,7 @@ from asmview.findings.facts import (
 )
 from asmview.profile.heat import heat
 from asmview.profile.places import runs_once
+from asmview.startup import frozen
 from asmview.units import counted, listed, percent
 
 # Ratios of instructions. Which arms have samples varies a little between two runs of the same code.
@@ -39,7 +39,7 @@ _SIMPLER = (
 _LOOK = "See what the extra instructions are for, with diff --asm, and do less of that for each operation."
 
 
-@dataclass(frozen=True)
+@frozen
 class LongerTrip(Facts):
     descriptions: list[Description]
 
@@ -74,7 +74,7 @@ class LongerTrip(Facts):
         yield from [Remedy(1 - self.side, ("-XX:LoopUnrollLimit=0",))] if slow == 1 < fast else []
 
 
-@dataclass(frozen=True)
+@frozen
 class LongerPath(Facts):
     ops: list[list[Op]]
 
@@ -86,7 +86,7 @@ class LongerPath(Facts):
         return Words(f"Outside loops, the hot paths have {lengths}", evidence, "That code", advice=_LOOK)
 
 
-@dataclass(frozen=True)
+@frozen
 class OnlyLoop(Facts):
     description: Description
     others: tuple[Op, ...]
@@ -102,7 +102,7 @@ class OnlyLoop(Facts):
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class InnerLoop(Facts):
     inner: Op
     share: float

@@ -1,7 +1,6 @@
 """The scores differ and the hot instructions do not, so the cause is the data or the machine."""
 
 from collections import Counter
-from dataclasses import dataclass
 from typing import Literal
 
 from asmview.code.body import Op
@@ -22,6 +21,7 @@ from asmview.findings.likeness import signature
 from asmview.profile.heat import heat
 from asmview.profile.places import HOT_PLACE, two_way_jumps
 from asmview.profile.results import Place, Profile
+from asmview.startup import frozen
 from asmview.units import counted, listed
 
 _COVERS = 0.7  # of the gap
@@ -44,7 +44,7 @@ _HINTS: dict[Hint, str] = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class SameCode(Facts):
     places: tuple[Place, Place]
     hints: list[Hint]

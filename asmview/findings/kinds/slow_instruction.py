@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from asmview.code.body import Op
@@ -23,6 +22,7 @@ from asmview.findings.facts import (
 from asmview.isa.timing import slow_name
 from asmview.profile.heat import heat
 from asmview.profile.results import Profile, Sample
+from asmview.startup import frozen
 
 # What a compiler does in place of a division by a constant, in the order in which they tell.
 _INSTEAD = (
@@ -42,7 +42,7 @@ _ADVICE = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Slow(Facts):
     excess: Excess
     name: str
@@ -59,7 +59,7 @@ class Slow(Facts):
         return Words(headline, evidence, "That", _REASON, advice=_advice(self.name))
 
 
-@dataclass(frozen=True)
+@frozen
 class SlowAlone(Facts):
     op: Op
     name: str

@@ -1,7 +1,6 @@
 """Hot code that one side has not compiled with its best compiler."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from asmview.code.names import symbol_of
 from asmview.compare.sides import SIDES, contrast
@@ -20,6 +19,7 @@ from asmview.profile.passes import compiler_name
 from asmview.profile.problems import TROUBLING, limiting_flag
 from asmview.profile.results import Profile, Sample
 from asmview.profile.shares import rows_of
+from asmview.startup import frozen
 
 _MOST = 2 / 3
 _ADVICE = (
@@ -28,7 +28,7 @@ _ADVICE = (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class LowTier(Facts):
     slow: Row
     fast: Row
@@ -43,7 +43,7 @@ class LowTier(Facts):
         return Words(f"{what} is {contrast(self.side, below, above)}", evidence, subject, advice=_ADVICE)
 
 
-@dataclass(frozen=True)
+@frozen
 class NotOptimised(Facts):
     row: Row
     flag: str | None  # that holds the compiler back

@@ -1,7 +1,6 @@
 """A loop that is vectorised on one side only, or to another width."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from asmview.code.body import Op
 from asmview.code.loops import packed_ops
@@ -24,12 +23,13 @@ from asmview.findings.facts import (
 from asmview.profile.loops import weight
 from asmview.profile.places import HOT_PLACE
 from asmview.profile.results import Loop, Profile
+from asmview.startup import frozen
 
 _ARITHMETIC = ("vector", "float", "integer")
 _NARROWEST_LANE = 8  # bits
 
 
-@dataclass(frozen=True)
+@frozen
 class Narrower(Facts):
     widths: list[int]
     proofs: list[tuple[Op, Loop | None]]

@@ -1,7 +1,6 @@
 """One side has folded or dropped the work: a loop, or all of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 from asmview.code.body import WORK, Op
@@ -21,6 +20,7 @@ from asmview.findings.facts import (
 )
 from asmview.profile.places import is_printed, outside, runs_once
 from asmview.profile.results import Profile
+from asmview.startup import frozen
 from asmview.units import counted
 
 _DOMINANT = 50.0  # percent of the samples
@@ -36,7 +36,7 @@ _ADVICE = (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Removed(Facts):
     work: Op
     length: int
@@ -75,7 +75,7 @@ class Removed(Facts):
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class MeasuresNothing(Facts):
     done: Op
     length: int
@@ -97,11 +97,13 @@ class MeasuresNothing(Facts):
 
 
 def find_alone(profile: Profile) -> Iterator[Seen]:
-    ops, java = outside(profile, []).description.ops, sum(x.share for x in profile.parts if is_java(x))
+    java = sum(x.share for x in profile.parts if is_java(x))
     own = sum(x.share for x in profile.parts if not x.owner.background and x.owner.kind != "kernel")
+    if profile.places or java < _MOSTLY_JAVA * own or not is_printed(profile, _ALL_PRINTED):
+        return
+    ops = outside(profile, []).description.ops
     done = next((op for op in ops if loads_is_done(profile.body_of[op], op)), None)
-    is_all_seen = is_printed(profile, _ALL_PRINTED) and java >= _MOSTLY_JAVA * own and not profile.places
-    if done and is_all_seen and _is_whole_loop(profile, done) and not _work(profile):
+    if done and _is_whole_loop(profile, done) and not _work(profile):
         yield Seen(MeasuresNothing(0, None, done, len(ops)), is_java)
 
 

@@ -44,7 +44,7 @@ def listing_of(log: Log, code: Code, title: Row, sampled: list[int], samples: Sa
 def weighed(listing: Listing, samples: Samples) -> Listing:
     """One of the report's own hex dumps, whose shares JMH has lost."""
     instructions = (
-        replace(each, cells=(cells := samples.cells(each.address)), share=cells[0] if cells else None)
+        each._replace(cells=(cells := samples.cells(each.address)), share=cells[0] if cells else None)
         for each in listing.instructions
     )
     return replace(listing, instructions=tuple(instructions), measured=True)

@@ -2,19 +2,17 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 
 from asmview.model.log import Report
 from asmview.parse.listing.cells import Cells
+from asmview.startup import frozen, regex
 
 #  2343.351069: cpu-clock:      7f8d28ef8718 [unknown] (/tmp/perf-4967.map)
-_SAMPLE = re.compile(
-    rb"^ *+([0-9]{1,12}[.,][0-9]++): ++(\S+): ++([0-9a-f]{1,16}) [^\n]*\(([^()\n]*+)\)\r?$", re.M
-)
-_GENERATED = re.compile(r"perf-([0-9]++)\.map|anon|\[unknown\]|\[JIT\].*")
+_SAMPLE = regex(rb"^ *+([0-9]{1,12}[.,][0-9]++): ++(\S+): ++([0-9a-f]{1,16}) [^\n]*\(([^()\n]*+)\)\r?$", re.M)
+_GENERATED = regex(r"perf-([0-9]++)\.map|anon|\[unknown\]|\[JIT\].*")
 
 
-@dataclass(frozen=True)
+@frozen
 class Samples:
     counts: list[Counter[int]]  # for each event, by address
     totals: list[int]

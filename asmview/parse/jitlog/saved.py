@@ -102,7 +102,7 @@ def _covered(listings: list[Listing]) -> float:
 
 
 def _titled(listing: Listing, row: Row) -> Listing:
-    return replace(listing, title=replace(row, share=listing.share, line=listing.line))
+    return replace(listing, title=row._replace(share=listing.share, line=listing.line))
 
 
 def _is_of(listing: Listing, code: Code) -> bool:

@@ -1,6 +1,5 @@
 """The decisions in a pasted tree of -XX:+PrintInlining."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -9,12 +8,13 @@ from lark import Tree
 from asmview.model.jit import INTRINSIC, Decision
 from asmview.parse.grammar import Grammar
 from asmview.parse.jmh.trials import Trials
+from asmview.startup import regex
 
 UNKNOWN_CALLER = "<unknown caller>"
 _parse: Callable[[str], Tree[Any] | None] = Grammar("inlining", ["line"]).parser("line")
 _REFUSED = "failed to inline: "
 # Before JDK 22 only the words tell a success from a refusal. C1 once gave none for a success.
-_SUCCESS = re.compile(r"inline\b|accessor|force inline|\(?intrinsic|late inline succeeded|$")
+_SUCCESS = regex(r"inline\b|accessor|force inline|\(?intrinsic|late inline succeeded|$")
 _DEEPEST = 100
 
 

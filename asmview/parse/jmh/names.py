@@ -2,10 +2,12 @@
 
 import re
 
+from asmview.startup import regex
+
 # JMH marks a profiler's label with · or @, and a wrong encoding leaves something else.
 _MARK = r"(?:Â?·|[@?\ufffd\u2500-\u259f]++)"
-_SECONDARY = re.compile(rf":\W*+|:?{_MARK}")
-_LEADING_MARK = re.compile(r"^(?:Â·|[^A-Za-z0-9_]+)")
+_SECONDARY = regex(rf":\W*+|:?{_MARK}")
+_LEADING_MARK = regex(r"^(?:Â·|[^A-Za-z0-9_]+)")
 
 
 def split_label(name: str) -> tuple[str, str | None]:
@@ -14,7 +16,9 @@ def split_label(name: str) -> tuple[str, str | None]:
     if not label:
         return name, None
     # Before JMH 1.37 a percentile repeats the method, or names the member of a group: put:put·p0.99
-    own = re.sub(rf"^{re.escape(method_of(benchmark))}{_MARK}", "", _LEADING_MARK.sub("", label[0]))
+    own, method = _LEADING_MARK.sub("", label[0]), method_of(benchmark)
+    if own.startswith(method) and (mark := re.compile(_MARK).match(own, len(method))):
+        own = own[mark.end() :]
     return benchmark, re.sub(_MARK, ":", own)
 
 

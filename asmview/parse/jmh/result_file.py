@@ -1,7 +1,6 @@
 """JMH's -rf json file, which holds scores and no assembly."""
 
 import json
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
@@ -17,9 +16,10 @@ from asmview.parse.jmh.summary import agree
 from asmview.parse.jmh.trials import score_of
 from asmview.parse.outline import Outline
 from asmview.parse.paste.labels import label_of
+from asmview.startup import regex
 from asmview.text import LONGEST_LINE, printable
 
-_OBJECT = re.compile(r'\{(?=\s*+"(?:jmhVersion|benchmark|mode|forks|params|primaryMetric)")')
+_OBJECT = regex(r'\{(?=\s*+"(?:jmhVersion|benchmark|mode|forks|params|primaryMetric)")')
 _PERCENTILES = {"50.0": "p0.50", "90.0": "p0.90", "99.0": "p0.99", "99.9": "p0.999", "100.0": "p1.00"}
 _MOST_FAILURES = 100  # Each costs a pass over the text.
 _Number = Annotated[float, Field(ge=-1e30, le=1e30)] | Literal["NaN", "+INF", "-INF"]

@@ -143,7 +143,7 @@ class Sections:
         return self.table is not None and self.table.indent is not None and len(self._strays) < 2
 
     def _count_strays(self) -> None:
-        if report := self._report():
+        if self._strays and (report := self._report()):
             report.unread += self._strays
         self._strays = []
 

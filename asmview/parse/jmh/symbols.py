@@ -1,13 +1,17 @@
 """The title of a region or a row of a table, through symbols.lark."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from lark import Token, Transformer, v_args
 
 from asmview.model.code import Tier
 from asmview.parse.grammar import Grammar
+from asmview.startup import regex
 
+Parsed = TypeVar("Parsed")
+_COUNT = regex("[0-9]++")
+_VERSION = regex(r", version (?:[0-9]++, compile id )?([0-9]{1,9})$")
 _ZING_TIERS = {"[Falcon]": "falcon", "[C1]": "c1", "[C2]": "c2"}
 
 
@@ -59,6 +63,27 @@ class _Owners(Transformer[Any, Any]):
 
 
 _GRAMMAR = Grammar("symbols", ["title", "row", "bare_row"], _Owners())
-parse_title: Callable[[str], Owner | None] = _GRAMMAR.parser("title")
-parse_row: Callable[[str], Owner | Total | None] = _GRAMMAR.parser("row")
+_title: Callable[[str], Owner | None] = _GRAMMAR.parser("title")
+_row: Callable[[str], Owner | Total | None] = _GRAMMAR.parser("row")
 parse_bare_row: Callable[[str], Owner | Total | None] = _GRAMMAR.parser("bare_row")
+
+
+def parse_title(text: str) -> Owner | None:
+    return _by_shape(_title, text)
+
+
+def parse_row(text: str) -> Owner | Total | None:
+    return (
+        _row(_COUNT.sub("0", text)) if text.startswith(("<total ", "<...other ")) else _by_shape(_row, text)
+    )
+
+
+def _by_shape(parse: Callable[[str], Parsed], text: str) -> Parsed | Owner:
+    """Most rows differ only in the number of their compilation, so the grammar reads each shape once."""
+    if (version := _VERSION.search(text)) and isinstance(
+        owner := parse(f"{text[: version.start()]}, version 0"), Owner
+    ):
+        return Owner(
+            owner.symbol, owner.source, owner.tier, None if owner.compile_id is None else int(version[1])
+        )
+    return parse(text)

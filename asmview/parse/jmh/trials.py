@@ -7,12 +7,13 @@ from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.lines import Value
 from asmview.parse.jmh.names import same_benchmark, split_label
 from asmview.parse.numbers import decimal
+from asmview.startup import regex
 from asmview.units import NANOSECONDS
 
 _MODES: dict[str, Mode] = {"Throughput": "thrpt", "Average": "avgt", "Sampling": "sample", "Single": "ss"}
 _LONGEST_FAILURE = 300
-_ITERATIONS = re.compile(r"([0-9]{1,9}) iterations?, ([0-9]{1,9}) (\w+) each")
-_MEASURED = re.compile(r"Iteration +[0-9]+: +([0-9]{1,20}[.,][0-9]{1,9}) ")
+_ITERATIONS = regex(r"([0-9]{1,9}) iterations?, ([0-9]{1,9}) (\w+) each")
+_MEASURED = regex(r"Iteration +[0-9]+: +([0-9]{1,20}[.,][0-9]{1,9}) ")
 
 
 class Trials:

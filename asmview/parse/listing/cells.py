@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from asmview.parse.listing.lines import patterns
 from asmview.parse.numbers import decimal
+from asmview.startup import regex
 
 Cells = tuple[float | None, ...]
 
@@ -17,6 +18,7 @@ _NARROWEST_CELL = 8
 # Past the cells a gutter holds only arrows, and can be thousands of characters long.
 _CELLS_END = 200
 _LONGEST_CELL = 20
+_ONE_SHARE = regex(r"[0-9]++\.[0-9]++%")
 
 
 class Cell(NamedTuple):
@@ -37,6 +39,15 @@ def _cells_of(gutter: str) -> tuple[Cell, ...]:
         for cell in found
         if len(cell[0]) < _LONGEST_CELL
     )
+
+
+@lru_cache(maxsize=1 << 13)
+def _percentages(gutter: str) -> Cells | None:
+    """None where a cell is a count."""
+    if len(text := gutter.strip(" │")) < _LONGEST_CELL and _ONE_SHARE.fullmatch(text):  # the usual case
+        return (float(text[:-1]),)
+    cells = _cells_of(gutter) if text else ()
+    return tuple(cell.value for cell in cells) if all(cell.percent for cell in cells) else None
 
 
 def first_cell(gutter: str) -> float:
@@ -76,8 +87,10 @@ class Layout:
         return placed
 
     def shares(self, gutter: str) -> Cells:
-        if not cells_of(gutter):
-            return ()
+        if (known := _percentages(gutter[:_CELLS_END])) is not None and (
+            not known or len(known) >= len(self._ends)
+        ):
+            return known
         return tuple([self._share(column, cell) for column, cell in enumerate(self._place(gutter))])
 
     def _share(self, column: int, cell: Cell | None) -> float | None:

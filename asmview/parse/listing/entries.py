@@ -23,7 +23,7 @@ class Entry:
     remarks: list[tuple[int, object]]
 
     def instruction(self, cells: Cells, is_sliver: bool = False, source: str = "") -> Instruction:
-        code, comment = self.code, comment_of(self.remarks)
+        code, comment = self.code, comment_of(self.remarks) if self.remarks else NO_COMMENT
         args = code.args
         if code.relative and len(args) == 1 and args[0].kind == "immediate":
             args = (
@@ -31,7 +31,7 @@ class Entry:
             )
         share = cells[0] if cells and not is_sliver else None
         return Instruction(
-            self.address, code.mnemonic or "", code.operands, share, self.line, args, comment, cells, source
+            self.address, code.mnemonic, code.operands, share, self.line, args, comment, cells, source
         )
 
 
@@ -48,9 +48,8 @@ class Lines:
 
     @property
     def is_dump(self) -> bool:
-        return 2 * sum(1 for x in self.entries if x.code.dump) > sum(
-            1 for x in self.entries if x.code.mnemonic
-        )
+        dumps = len([x for x in self.entries if x.code.dump])
+        return dumps > 0 and 2 * dumps > len([x for x in self.entries if x.code.mnemonic])
 
     def instructions(self) -> tuple[list[Entry], list[Mark]]:
         kept = [index for index, entry in enumerate(self.entries) if entry.code.mnemonic]
@@ -68,15 +67,16 @@ def read_lines(lines: list[str], first: int, found: Lines | None = None) -> Line
     for number, line in enumerate(lines, first):
         opening = cut(line)
         assert opening  # Every part of the pattern is optional.
-        rest = opening.string[opening.end() :].rstrip()
-        if opening.lastgroup == "comment":
-            remarks.append((number, parse_comment(rest)))
-            found.unread += [number] * (remarks[-1][1] is None and rest.startswith("; - "))  # a clipped frame
-        elif address := opening["address"]:
+        (gutter, address, is_comment), rest = opening.groups(), line[opening.end() :].rstrip()
+        if is_comment:
+            remarks.append((number, remark := parse_comment(rest)))
+            if remark is None and rest.startswith("; - "):  # a clipped frame
+                found.unread.append(number)
+        elif address:
             code = cut_code(rest)
             if code.mnemonic or code.dump or (code.comment and not code.note):
                 remarks = [(number, parse_comment(code.comment))] if code.comment else []
-                found.entries.append(Entry(number, opening["gutter"], integer(address), code, remarks))
+                found.entries.append(Entry(number, gutter, integer(address), code, remarks))
             elif code.note and not code.note.startswith("0x"):  # Those are words of the constant pool.
                 found.unread.append(number)
         elif vm_line := parse_vm_line(rest):
@@ -84,15 +84,13 @@ def read_lines(lines: list[str], first: int, found: Lines | None = None) -> Line
                 remarks = []
         elif (code := cut_code(rest)).unmistakable:
             remarks = [(number, parse_comment(code.comment))] if code.comment else []
-            found.entries.append(Entry(number, opening["gutter"], None, code, remarks))
+            found.entries.append(Entry(number, gutter, None, code, remarks))
         elif rest:
             found.unread.append(number)
     return found
 
 
 def comment_of(remarks: list[tuple[int, object]]) -> Comment:
-    if not remarks:
-        return NO_COMMENT
     bytecode, target, null_check = None, None, False
     frames, frame_lines, relocations = [], [], []
     for line, remark in remarks:

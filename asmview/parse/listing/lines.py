@@ -11,13 +11,18 @@ from asmview.model.code import Bytecode, Frame, Operand, Relocation
 from asmview.parse.grammar import Grammar
 from asmview.parse.listing.operands import parse_operand
 from asmview.parse.numbers import integer
+from asmview.startup import regex
 
-_WITHOUT_OPERANDS = re.compile(r"(?:ret|nop|leave|hlt|vzeroupper|fprem|c[dlq][qtd][eo]?|pause|[lms]fence)q?")
+_FRAME_NUMBERS = regex(r"@(-?[0-9]{1,9}) \(line ([0-9]{1,9})\)$")
+_WITHOUT_OPERANDS = regex(r"(?:ret|nop|leave|hlt|vzeroupper|fprem|c[dlq][qtd][eo]?|pause|[lms]fence)q?")
 
 
 class Resolved(NamedTuple):
     address: int
     name: str | None
+
+
+Remark = Bytecode | Frame | Relocation | Resolved | Tree[Any] | None
 
 
 class Patterns(NamedTuple):
@@ -30,8 +35,8 @@ class Patterns(NamedTuple):
 class Code(NamedTuple):
     """What a line holds after its gutter and address."""
 
-    dump: str | None
-    mnemonic: str | None
+    dump: str
+    mnemonic: str
     operands: str
     args: tuple[Operand, ...]
     relative: bool  # Zing's layout, whose jump operands are offsets
@@ -73,10 +78,20 @@ class _Remarks(Transformer[Any, Any]):
 
 
 GRAMMAR = Grammar("listing", ["line", "gutter", "comment", "vm_line"], _Remarks())
-parse_comment: Callable[[str], Bytecode | Frame | Relocation | Resolved | Tree[Any] | None] = GRAMMAR.parser(
-    "comment"
-)
+_parse_comment: Callable[[str], Remark] = GRAMMAR.parser("comment")
 parse_vm_line: Callable[[str], Tree[Any] | None] = GRAMMAR.parser("vm_line")
+
+
+@lru_cache(maxsize=1 << 15)
+def parse_comment(text: str) -> Remark:
+    """Most frames differ only in their numbers, so the grammar reads each method once."""
+    if (
+        (numbers := _FRAME_NUMBERS.search(text))
+        and isinstance(frame := _parse_comment(f"{text[: numbers.start()]}@0"), Frame)
+        and text.count("@") == 1
+    ):
+        return Frame(frame.method, int(numbers[1]), int(numbers[2]))
+    return _parse_comment(text)
 
 
 @cache
@@ -113,12 +128,14 @@ def patterns() -> Patterns:
 def cut_code(text: str) -> Code:
     parts = patterns().code.match(text)
     assert parts  # Every part of the pattern is optional.
-    operands = parts["operands"] or ""
-    args = list(map(parse_operand, patterns().operand.findall(operands)))
-    if "%" in operands or operands.startswith("$"):  # AT&T names the destination last.
-        args.reverse()
-    mnemonic = parts["mnemonic"] and " ".join(parts["mnemonic"].split())
-    note = (parts["note"] or "").strip()
-    return Code(
-        parts["dump"], mnemonic, operands, tuple(args), bool(parts["opcodes"]), note, parts["comment"]
-    )
+    dump, opcodes, mnemonic, operands, note, comment = parts.groups("")
+    mnemonic = " ".join(mnemonic.split())
+    return Code(dump, mnemonic, operands, _arguments(operands), bool(opcodes), note.strip(), comment or None)
+
+
+@lru_cache(maxsize=1 << 14)
+def _arguments(operands: str) -> tuple[Operand, ...]:
+    args = tuple(map(parse_operand, patterns().operand.findall(operands)))
+    return (
+        args[::-1] if "%" in operands or operands.startswith("$") else args
+    )  # AT&T names the destination last.

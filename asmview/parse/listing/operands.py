@@ -1,6 +1,5 @@
 """One operand, through operands.lark."""
 
-import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -10,8 +9,9 @@ from lark import Transformer, v_args
 from asmview.model.code import Operand
 from asmview.parse.grammar import Grammar
 from asmview.parse.numbers import integer
+from asmview.startup import regex
 
-_HEX = re.compile(r"\b0x([0-9a-f]++)(?![\w.])")
+_HEX = regex(r"\b0x([0-9a-f]++)(?![\w.])")
 _WIDTHS = {"byte": 8, "word": 16, "dword": 32, "qword": 64, "mmword": 64}
 
 

@@ -1,16 +1,14 @@
 """Undoes the damage of pasting. Every line keeps its number."""
 
-import html
 import re
 from collections import Counter
 from functools import lru_cache
 
+from asmview.startup import regex
 from asmview.text import without_controls
 
-_COLOUR = re.compile(r"(?:\x1b|\^\[|␛)\[[0-9;?]*+[A-Za-z]|\x1b\][^\x07\x1b\n]*+(?:\x07|\x1b\\)")
-_ENTITY = re.compile(
-    r"&(?:amp;)*(?P<name>lt|gt|amp|apos|quot|nbsp|plusmn|middot|#[0-9]{2,5}|#x[0-9a-fA-F]{2,4});"
-)
+_COLOUR = regex(r"(?:\x1b|\^\[|␛)\[[0-9;?]*+[A-Za-z]|\x1b\][^\x07\x1b\n]*+(?:\x07|\x1b\\)")
+_ENTITY = regex(r"&(?:amp;)*(?P<name>lt|gt|amp|apos|quot|nbsp|plusmn|middot|#[0-9]{2,5}|#x[0-9a-fA-F]{2,4});")
 _LOOKALIKES = {
     "\xa0": " ",
     "\u202f": " ",
@@ -21,7 +19,7 @@ _LOOKALIKES = {
     "…": "...",
 }
 # A chat lets a fence share its line with the text.
-_INLINE_FENCE = re.compile(r"^```(?![\w+-]* *$)|(?<=[^`\n])```+ *$", re.MULTILINE)
+_INLINE_FENCE = regex(r"^```(?![\w+-]* *$)|(?<=[^`\n])```+ *$", re.MULTILINE)
 
 # Whatever stands before one of these on its line is a prefix.
 _HEADINGS = (
@@ -34,27 +32,29 @@ _HEADINGS = (
     r"Benchmark ++(?:\(\w++\) ++)*+Mode ",
 )
 # A fragment has no heading, so there a prefix is what most of these lines have in common.
-_FRAGMENT_LINE = re.compile(
+_FRAGMENT_LINE = regex(
     r"(?<!\S)(?:[0-9]{0,3}[.,][0-9]{2}%\s|0x[0-9a-f]++:\s|;\*|; - |[╭╰│↘↗╵]|<not \w++>|[0-9]++\.[0-9]{9}[\s,]"
     r'|\{"|\S{1,16}-[0-9]++ ++[0-9<]'
     r"|(?:CPU|[SN])[0-9][0-9A-Z-]*+ ++[0-9<]|[0-9][0-9.,]*+(?: [0-9]{3}[0-9.,]*+){0,6}+"
     r" ++(?:msec|seconds|cycles|instructions|branch|page-|context-)|[0-9.]++,\w*+,[a-z])"
 )
-_NEXT_LINE = re.compile(r"\n\s*+(.{1,300})")
+_NEXT_LINE = regex(r"\n\s*+(.{1,300})")
 _MOST_PREFIXES = 8
 _LONGEST_PREFIX = 200
 
 
 def clean(text: str) -> list[str]:
     text = plain(text)
-    return _without_prefixes(_INLINE_FENCE.sub("", text) if "```" in text else text).split("\n")
+    return _without_prefixes(_INLINE_FENCE.sub("", text) if "`" in text and "```" in text else text).split(
+        "\n"
+    )
 
 
 def plain(text: str) -> str:
     """With one kind of line end, and without colours, entities or control characters."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if any(mark in text for mark in ("\x1b", "^[", "␛")):
+    if "\x1b" in text or "␛" in text or ("^" in text and "^[" in text):
         text = _COLOUR.sub("", text)
     text = _ENTITY.sub(lambda entity: _character(entity["name"]), text)
     for lookalike, meant in _LOOKALIKES.items():
@@ -64,7 +64,9 @@ def plain(text: str) -> str:
 
 @lru_cache(maxsize=256)
 def _character(entity: str) -> str:
-    return html.unescape(f"&{entity};").replace("\n", " ")
+    from html import unescape  # Its table of names is slow to load.
+
+    return unescape(f"&{entity};").replace("\n", " ")
 
 
 def _without_prefixes(text: str) -> str:

@@ -2,9 +2,11 @@
 
 import re
 
+from asmview.startup import regex
+
 _LONGEST = 60
 _MOST_WORDS = 6
-_TAG = re.compile(r"</?\w++(?: [^<>]*+)?/?>")
+_TAG = regex(r"</?\w++(?: [^<>]*+)?/?>")
 
 
 def label_of(text: str) -> str | None:

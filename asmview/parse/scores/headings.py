@@ -4,11 +4,12 @@ import re
 from typing import Literal, NamedTuple
 
 from asmview.parse.scores.words import cells_of, figures_of, is_unit
+from asmview.startup import regex
 
 # An open column has a title of the author's own, so its cells have to tell what it is.
 Role = Literal["name", "param", "mode", "count", "threads", "score", "error", "unit", "other", "open"]
 
-_NAME = re.compile(r"(?:bench(?:mark)?|test|name|method|case|scenario|operation)s?\b", re.I)
+_NAME = regex(r"(?:bench(?:mark)?|test|name|method|case|scenario|operation)s?\b", re.I)
 _RUN = (
     r"before|after|old|new|base(?:line)?|patch(?:ed)?|master|main(?:line)?|trunk|head|pr"
     r"|orig(?:inal)?|(?:open)?jdk|java"
@@ -30,10 +31,10 @@ _TITLES: dict[str, Role] = {
     rf".*(?:\b(?:{_CHANGE})\b|%|\w/(?:{_RUN})\b).*|[x×]": "other",
     r".*\b(?:score|mean)\b.*": "score",
 }
-_NOT_A_LABEL = re.compile(r"(?:±|\+/-) ?err\w*|\b(?:score|mean|time|throughput)\b", re.I)
-_BRACKETED = re.compile(r"[(\[,] ?([^\s()\[\],]++)[)\]]?|(\S+/\S+)")
-_PIECE = re.compile(r"\S++(?: \S++)*+")
-_WORD = re.compile(r"(?:(?:Score|Mean) error|Score Error \(99.9%\)|\S++)")
+_NOT_A_LABEL = regex(r"(?:±|\+/-) ?err\w*|\b(?:score|mean|time|throughput)\b", re.I)
+_BRACKETED = regex(r"[(\[,] ?([^\s()\[\],]++)[)\]]?|(\S+/\S+)")
+_PIECE = regex(r"\S++(?: \S++)*+")
+_WORD = regex(r"(?:(?:Score|Mean) error|Score Error \(99.9%\)|\S++)")
 
 
 class Column(NamedTuple):

@@ -9,12 +9,13 @@ from lark import Token, Transformer
 
 from asmview.parse.grammar import Grammar
 from asmview.parse.numbers import decimal
+from asmview.startup import regex
 
-_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|__|`)(?=[^\s*_`])([^|*`]{1,200}?)(?<=\S)\1(?![\w*])")
-_TAG = re.compile(r"</?(?:b|i|em|strong|code|tt|sub|sup|br|summary|details|h[1-6]|p) ?/?>|\\(?=_)")
-_NUMBER = re.compile(r"(?:\(99[.,]9%\))|([0-9][0-9.,'_eE+-]*+)")
-_SPACED_THOUSANDS = re.compile(r"(?<![0-9.,])[0-9]{1,3}(?: [0-9]{3})+(?![0-9])")
-_EITHER_MARK = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_EMPHASIS = regex(r"(?<![\w*])(\*{1,3}|__|`)(?=[^\s*_`])([^|*`]{1,200}?)(?<=\S)\1(?![\w*])")
+_TAG = regex(r"</?(?:b|i|em|strong|code|tt|sub|sup|br|summary|details|h[1-6]|p) ?/?>|\\(?=_)")
+_NUMBER = regex(r"(?:\(99[.,]9%\))|([0-9][0-9.,'_eE+-]*+)")
+_SPACED_THOUSANDS = regex(r"(?<![0-9.,])[0-9]{1,3}(?: [0-9]{3})+(?![0-9])")
+_EITHER_MARK = regex(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
 class Word(NamedTuple):

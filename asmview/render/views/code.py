@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress, groupby
-from statistics import mode
 
 from asmview.code.body import Op
 from asmview.code.loops import holders_of
@@ -14,7 +13,7 @@ from asmview.profile.places import HOT_PLACE
 from asmview.render.document import Block, Code, CodeLine, CodePair, Paragraph, SideBySide
 from asmview.render.views.arrows import arrows_of, passing_below
 from asmview.render.views.lens import Lens
-from asmview.units import counted, percent
+from asmview.units import commonest, counted, percent
 
 _CONTEXT = 2
 _SHORTEST_FOLD = 5
@@ -80,7 +79,7 @@ def legend(blocks: Sequence[Code | SideBySide], lenses: Sequence[Lens]) -> Itera
     pairs = [row for block in blocks if isinstance(block, SideBySide) for row in block.rows]
     lines = [line for block in blocks if isinstance(block, Code) for line in block.lines]
     lines += [line for row in pairs for line in row[:2] if line]
-    copies = mode([line.copies for line in lines if line.copies > 1] or [1])
+    copies = commonest([line.copies for line in lines if line.copies > 1] or [1])
     cited = min((line.cited for line in lines if line.cited), default=None)
     shown = sum(line.copies for line in lines if not line.is_gap)
     is_cut = shown < sum(len(body.ops) for lens in lenses for body in lens.profile.bodies) or copies > 1

@@ -1,8 +1,7 @@
 """Words and blocks that several views share."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from statistics import mode
+from dataclasses import replace
 
 from asmview.isa.syntax import Syntax, syntax_among
 from asmview.model.log import Trial
@@ -12,13 +11,14 @@ from asmview.profile.measurement import Measurement
 from asmview.profile.passes import compiler_name
 from asmview.profile.results import Profile
 from asmview.render.document import Cell, Paragraph
-from asmview.units import NANOSECONDS, counted, duration, figure, percent, time_unit
+from asmview.startup import frozen
+from asmview.units import NANOSECONDS, commonest, counted, duration, figure, percent, time_unit
 
 NOISE = "A difference in parentheses is inside the sampling error."
 SourceLine = Callable[[str, int | None], str | None]
 
 
-@dataclass(frozen=True)
+@frozen
 class Options:
     by: By | None = None
     routine: str | None = None
@@ -77,7 +77,7 @@ def jvm_of(trial: Trial) -> str:
 
 def compiler_of(*profiles: Profile) -> str:
     """That of most of them."""
-    return mode([compiler_name(each.compiler) for each in profiles if each.compiler] or [""])
+    return commonest([compiler_name(each.compiler) for each in profiles if each.compiler] or [""])
 
 
 def score_of(trial: Trial, unit: str | None = None) -> str:
