@@ -5,7 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from asmview import api
-from asmview.findings.analysis import examine
+from asmview.findings.analysis import Analysis, examine
 from asmview.parse.document import open_document
 from asmview.profile.measurement import measure
 from asmview.render import exports
@@ -14,7 +14,9 @@ from asmview.render.markdown import markdown
 from asmview.render.terminal import lines_of
 from asmview.render.views import document_of
 from asmview.render.views.common import Options
-from asmview.report import published
+from asmview.report import diff as diff_report
+from asmview.report import json_of
+from asmview.report import show as show_report
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "samples"
@@ -36,6 +38,10 @@ def keep_current(path, text):
     if os.environ.get("REWRITE"):
         path.write_text(text, encoding="utf-8")
     assert path.read_text(encoding="utf-8") == text, "run make docs snapshots, and review the change"
+
+
+def published(result):
+    return (show_report if isinstance(result, Analysis) else diff_report).publish(result)
 
 
 def log_of(text):
@@ -144,7 +150,7 @@ def every_output(analysis, other):
     diff = api.diff(analysis, other, api.Request(asm=True))
     for result in (analysis, diff):
         yield from (
-            published(result).model_dump_json(),
+            b"".join(json_of(result)).decode(),
             terminal_text(result, 80, asm=True),
             markdown_text(result),
             html_text(result),

@@ -8,12 +8,11 @@ import shlex
 import jsonschema
 import pytest
 from click.testing import CliRunner
-from support import ROOT, analysis_of, diff_of, keep_current, text_of
+from support import ROOT, analysis_of, diff_of, keep_current, published, text_of
 
 from asmview.cli import app
 from asmview.findings.counter_causes import COUNTER_KINDS
 from asmview.findings.kinds import KINDS
-from asmview.report import published
 from asmview.report.schema import schema
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -3,10 +3,9 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import DATA, SAMPLES, analysis_of, comparison_of, diff_of, every_output, text_of
+from support import DATA, SAMPLES, analysis_of, comparison_of, diff_of, every_output, published, text_of
 
 from asmview import AsmviewError
-from asmview.report import published
 
 NAMES = sorted(path.name for folder in (SAMPLES, DATA) for path in folder.glob("*.*") if path.suffix != ".md")
 SMALL = [name for name in NAMES if len(text_of(name)) < 25_000]

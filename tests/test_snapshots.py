@@ -1,9 +1,7 @@
 """What each stage makes of a few reports, in a form that can be reviewed. `make snapshots` rewrites them."""
 
 import pytest
-from support import ROOT, analysis_of, diff_of, keep_current, log_of, terminal_text, text_of
-
-from asmview.report import published
+from support import ROOT, analysis_of, diff_of, keep_current, log_of, published, terminal_text, text_of
 
 CASES = {
     "blend": ("hotspot.txt", "graal.txt"),

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -74,9 +74,9 @@ def emit(result: "Analysis | Diff | Series", chosen: Format, output: Path | None
     if 1 < len(options.sources) != (runs := len(result.runs)):
         raise UsageError(f"give one --source for all runs, or one for each. There are {runs}.")
     if chosen is Format.json:
-        from asmview.report import published
+        from asmview.report import json_of
 
-        write(published(result, options.by).to_json(), output, end=b"\n")
+        write(json_of(result, options.by), output)
         return
     from dataclasses import replace
 
@@ -110,15 +110,16 @@ def print_document(document: "Document", output: Path | None = None) -> None:
         write("".join(text for line in lines for text, _ in (*line, ("\n", ""))), output)
 
 
-def write(text: str | bytes, output: Path | None, end: bytes = b"") -> None:
+def write(text: str | Iterable[bytes], output: Path | None) -> None:
     """A terminal has its own encoding. A file or a pipe gets UTF-8, whatever the locale."""
     if not output and not sys.stdout:
         raise UsageError("standard output is closed. Name a file with -o.")
+    pieces = [text.encode(errors="replace")] if isinstance(text, str) else text
     if not output and sys.stdout.isatty():
-        text = (text if isinstance(text, str) else text.decode()).encode(sys.stdout.encoding, "replace")
+        pieces = (piece.decode().encode(sys.stdout.encoding, "replace") for piece in pieces)
     try:
         with output.open("wb") if output else nullcontext(sys.stdout.buffer) as stream:
-            stream.writelines([text.encode(errors="replace") if isinstance(text, str) else text, end])
+            stream.writelines(pieces)
             stream.flush()
     except OSError as error:
         if not output:

@@ -23,7 +23,8 @@ def copies_in(body: Body, running: frozenset[Op]) -> Copies:
         control = _control(ops)
         alike = list(_alike([op for op in ops if op not in control]))
         if any(len(group) > 1 for group in alike):
-            count = _count(ops, alike, describe_loop(body, cycle, running).elements or unroll_of(ops))
+            step = None if cycle.children else describe_loop(body, cycle, running).elements
+            count = _count(ops, alike, step or unroll_of(ops))
             found |= _copies(ops, alike, count) if count > 1 else {}
     return found
 

@@ -1,7 +1,7 @@
 """Pairs the measurements of two sides by benchmark, mode and parameters."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -35,6 +35,9 @@ class _Identity(NamedTuple):
     @property
     def key(self) -> tuple[object, ...]:
         return self.benchmark, frozenset(self.params.items()), self.mode, self.threads
+
+
+_Group = dict[int, _Identity]  # by the place on its side
 
 
 def pair(a: Sequence[Measurement], b: Sequence[Measurement], varied: Varied) -> list[Match]:
@@ -122,7 +125,8 @@ def _pair(
             )
     partners: dict[int, int] = {}
     for firsts, seconds in groups.values():
-        partners |= _best({x: ids_a[x] for x in firsts}, {x: ids_b[x] for x in seconds}, varied)
+        for both in _by_package({x: ids_a[x] for x in firsts}, {x: ids_b[x] for x in seconds}, varied):
+            partners |= _best(*both, varied)
     taken = set(partners.values())
     nameless_a = [at for at, each in enumerate(a) if not each.trial.benchmark and at not in partners]
     nameless_b = [at for at, each in enumerate(b) if not each.trial.benchmark and at not in taken]
@@ -133,7 +137,19 @@ def _pair(
     return [*((each, b[partners[at]] if at in partners else None) for at, each in enumerate(a)), *alone]
 
 
-def _best(a: dict[int, _Identity], b: dict[int, _Identity], varied: Varied) -> dict[int, int]:
+def _by_package(a: _Group, b: _Group, varied: Varied) -> Iterable[tuple[_Group, _Group]]:
+    """Splits a group by each part of the package that none of its names leaves out or cuts to a letter."""
+    names = [each.benchmark.split(".")[::-1] for each in (*a.values(), *b.values())]
+    whole = [at for at, parts in enumerate(zip(*names, strict=False)) if min(map(len, parts)) > 1]
+    groups: dict[tuple[str, ...], tuple[_Group, _Group]] = defaultdict(lambda: ({}, {}))
+    for side, own in enumerate((a, b)):
+        for index, each in own.items():
+            parts = each.benchmark.split(".")[::-1]
+            groups[() if varied.benchmark else tuple(parts[at] for at in whole)][side][index] = each
+    return groups.values()
+
+
+def _best(a: _Group, b: _Group, varied: Varied) -> dict[int, int]:
     """Exact names and thread counts first. After those, only where nothing else would fit as well."""
     partners: dict[int, int] = {}
     exact: dict[object, deque[int]] = defaultdict(deque)

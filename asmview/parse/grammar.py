@@ -1,5 +1,6 @@
 """Loads a grammar, and parses each distinct fragment of text with it once."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from lark import Lark, Transformer, UnexpectedInput
 from platformdirs import user_cache_path
 
-from asmview.parse.lexer import LineLexer
+from asmview.parse.lexer import LineLexer, any_of
 
 _REMEMBERED = 1 << 15
 
@@ -29,6 +30,11 @@ class Grammar:
             transformer=self._transformer,
             cache=_cache_file(self._name),
         )
+
+    @cached_property
+    def tokens(self) -> re.Pattern[str]:
+        """For a grammar whose only rule takes any tokens in any order."""
+        return any_of(self._lark.terminals)
 
     def pattern(self, terminal: str) -> str:
         return self._lark.get_terminal(terminal).pattern.to_regexp()

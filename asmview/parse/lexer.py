@@ -1,7 +1,7 @@
 """A contextual lexer for single lines. Lark's own takes twice as long, to start and for each token."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -17,10 +17,8 @@ class LineLexer(Lexer):
     __future_interface__ = 2
 
     def __init__(self, conf: LexerConf) -> None:
-        def order(each: TerminalDef) -> tuple[int, int, int, str]:
-            return -each.priority, -each.pattern.max_width, -len(each.pattern.value), each.name
-
-        self._terminals, self._ignored = sorted(conf.terminals, key=order), frozenset(conf.ignore)
+        self._terminals = sorted(conf.terminals, key=_precedence)  # Lark stores the widths that this finds.
+        self._ignored = frozenset(conf.ignore)
         self._scanners: dict[int, _Scanner] = {}  # by the state of the parser
 
     def lex(self, lexer_state: Any, parser_state: Any) -> Iterator[Token]:
@@ -44,10 +42,20 @@ class LineLexer(Lexer):
         return scanner
 
 
+def any_of(terminals: Iterable[TerminalDef]) -> re.Pattern[str]:
+    """The last group of a match names its terminal."""
+    return re.compile(
+        "|".join(f"(?P<{x.name}>{x.pattern.to_regexp()})" for x in sorted(terminals, key=_precedence))
+    )
+
+
+def _precedence(terminal: TerminalDef) -> tuple[int, int, int, str]:
+    return -terminal.priority, -terminal.pattern.max_width, -len(terminal.pattern.value), terminal.name
+
+
 @cache
 def _scanner(terminals: tuple[TerminalDef, ...]) -> _Scanner:
     """As in Lark, a string beats a pattern of the same priority that matches just that string."""
-    pattern = re.compile("|".join(f"(?P<{each.name}>{each.pattern.to_regexp()})" for each in terminals))
     words = [each for each in terminals if isinstance(each.pattern, PatternStr)]
     keywords: dict[tuple[str, str], str] = {
         (other.name, word.pattern.value): word.name
@@ -55,4 +63,4 @@ def _scanner(terminals: tuple[TerminalDef, ...]) -> _Scanner:
         for other in terminals
         if other.priority == word.priority
     }
-    return pattern.match, keywords
+    return any_of(terminals).match, keywords

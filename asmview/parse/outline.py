@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Callable
-from itertools import islice
+from itertools import compress, count, islice
 from types import MethodType
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ from asmview.startup import regex
 Named = Callable[[str | None], bool]  # whether a benchmark is wanted, by its name
 
 _LAST_TABLE = "....[Distribution by"
-_LANDMARKS = (_LAST_TABLE, "# ", "Result", "Secondary result", "Hottest code", "Benchmark")
+_LANDMARK = regex(rf"{re.escape(_LAST_TABLE)}|# |Result|Secondary result|Hottest code|Benchmark")
 _BLANK_CELL = 8
 # JMH's shares have two decimals; those of its stack profiler, and of prose, do not.
 _SHARE = regex(r"[.,][0-9]{2}%")
@@ -152,7 +152,8 @@ class _Outliner:
         if not trial or "Benchmark" not in trial.settings or self._wanted(trial.benchmark):
             return
         lines = self._lines
-        end = next((end for end in range(number, len(lines)) if lines[end].startswith(_LANDMARKS)), None)
+        rest = map(lines.__getitem__, range(number, len(lines)))
+        end = next(compress(count(number), map(_LANDMARK.match, rest)), None)
         if end and lines[end].startswith(_LAST_TABLE):
             deque(islice(self._numbered, end - number), maxlen=0)
 

@@ -130,12 +130,23 @@ def _belongs(copy: _Copy, group: list[_Copy]) -> bool:
     return same or (around and heat(copy.ops) < heat(group[0].ops) / 4)
 
 
+def _nested(group: list[_Copy]) -> Iterator[Op]:
+    """The ops of other loops inside these. Each loop is visited once, however deep they nest."""
+    own = {copy.ops[0] for copy in group}
+    waiting = [(copy.body, header) for copy in group for header in copy.cycle.children]
+    for body, header in waiting:
+        cycle = body.cycles[header]
+        if body.ops[cycle.own[0]] not in own:
+            yield from (body.ops[position] for position in cycle.own)
+            waiting += [(body, child) for child in cycle.children]
+
+
 def _place(group: list[_Copy], loops: list[Loop], warm: frozenset[Op]) -> Place:
     body, cycle, ops, holders, covers = group[0]
     members = frozenset(op for copy in group for op in copy.ops)
     method, description = holders[-1] if holders else body.owner.name, describe_loop(body, cycle, warm)
     innermost = [loop for loop in loops if loop.ops[0] in members]
-    nested = frozenset(op for copy in group for op in copy.body.inside(copy.cycle)) - members
+    nested = frozenset(_nested(group))
     return Place(
         body.owner.name,
         method,

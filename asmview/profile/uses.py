@@ -1,13 +1,14 @@
 """Who calls or inlines one routine, and which instructions are its own."""
 
 from collections import defaultdict
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from asmview.code.body import Op
 from asmview.code.calls import bytecode_of
 from asmview.code.names import method_part
 from asmview.profile.decisions import is_target
-from asmview.profile.heat import heat, is_hot
+from asmview.profile.heat import HotBody, heat, is_hot
 from asmview.profile.results import Decided, Profile, Routine
 
 
@@ -33,28 +34,38 @@ def matching(profile: Profile, text: str) -> list[Routine]:
     )
 
 
-def uses_of(profile: Profile, routine: Routine) -> list[Use]:
-    sites: dict[tuple[str, int | None], list[Op]] = defaultdict(list)
-    calls: dict[tuple[str, int | None], Use] = {}
-    for body in profile.bodies:
-        for op in body.ops:
-            if routine.state != "called" and routine.name in op.stack[1:]:
+class Mentions:
+    """The instructions that have to do with each routine, found in one pass."""
+
+    def __init__(self, profile: Profile) -> None:
+        self._own: dict[str, list[tuple[HotBody, Op]]] = defaultdict(list)
+        self._invoking: dict[str, list[tuple[HotBody, Op]]] = defaultdict(list)  # by the method alone
+        for body in profile.bodies:
+            for op in body.ops:
+                for name in {*op.stack, op.callee or op.stack[0]}:
+                    self._own[name].append((body, op))
+                if op.effect.kind == "call" and not op.callee and (bytecode := bytecode_of(body, op)):
+                    self._invoking[bytecode.detail].append((body, op))
+
+    def code_of(self, routine: Routine) -> list[tuple[HotBody, list[Op]]]:
+        """Its own instructions and the calls that name it, body by body."""
+        groups = (list(own) for _, own in groupby(self._own[routine.name], key=lambda each: each[0].ops[0]))
+        return [(own[0][0], [op for _, op in own]) for own in groups]
+
+    def uses_of(self, routine: Routine) -> list[Use]:
+        sites: dict[tuple[str, int | None], list[Op]] = defaultdict(list)
+        for _, op in self._own[routine.name] if routine.state != "called" else ():
+            if routine.name in op.stack[1:]:
                 depth = op.stack.index(routine.name, 1)
                 sites[op.stack[depth - 1], op.frames[depth - 1].line if op.frames else None].append(op)
-            if (
-                op.effect.kind == "call"
-                and routine.state != "inlined"
-                and (is_hot(body, op) or not body.measured)
-            ):
-                bytecode = bytecode_of(body, op)
-                invoked = not op.callee and bytecode and bytecode.detail == method_part(routine.name)
-                if op.callee == routine.name or invoked:
-                    site = (
-                        (op.frames[-1].method, op.frames[-1].line) if op.frames else (body.owner.name, None)
-                    )
-                    calls.setdefault(site, Use("called by", *site, None, op))
-    inlined = [Use("inlined into", *site, heat(ops) or None, ops[0]) for site, ops in sites.items()]
-    return [*sorted(inlined, key=lambda use: -(use.share or 0)), *calls.values()]
+        calls: dict[tuple[str, int | None], Use] = {}
+        named = [each for each in self._own[routine.name] if each[1].callee == routine.name]
+        for body, op in [*named, *self._invoking[method_part(routine.name)]]:
+            if routine.state != "inlined" and (is_hot(body, op) or not body.measured):
+                site = (op.frames[-1].method, op.frames[-1].line) if op.frames else (body.owner.name, None)
+                calls.setdefault(site, Use("called by", *site, None, op))
+        inlined = [Use("inlined into", *site, heat(ops) or None, ops[0]) for site, ops in sites.items()]
+        return [*sorted(inlined, key=lambda use: -(use.share or 0)), *calls.values()]
 
 
 def decisions_on(profile: Profile, routine: Routine) -> list[Decided]:
@@ -66,7 +77,3 @@ def decisions_on(profile: Profile, routine: Routine) -> list[Decided]:
     for each in own:
         sites.setdefault((each.decision.path[-1], each.inlined, each.reason.text), each)
     return list(sites.values())
-
-
-def belongs_to(op: Op, routine: Routine) -> bool:
-    return routine.name in op.stack or op.callee == routine.name

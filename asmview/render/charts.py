@@ -4,12 +4,11 @@ import math
 from itertools import accumulate
 from typing import NamedTuple
 
-from asmview.render.document import FlameGraph, ScoreChart, SweepChart, Waterfall
+from asmview.render.document import DEEPEST_FRAME, FlameGraph, ScoreChart, SweepChart, Waterfall
 from asmview.render.names import cut_apart
 from asmview.units import duration, percent, time_unit
 
 _THINNEST_FRAME = 0.05
-_DEEPEST_FRAME = 60
 # Past this ratio between its largest and smallest time, a sweep gets a logarithmic axis.
 _LOGARITHMIC = 20
 _MOST_LABELS = 8
@@ -97,7 +96,7 @@ def flames(graph: FlameGraph) -> list[Flame]:
         start = starts[-1]
         starts[-1:] = [start + method.total, start]
         path[method.depth :] = [method.name]
-        if method.total >= _THINNEST_FRAME and method.depth < _DEEPEST_FRAME:
+        if method.total >= _THINNEST_FRAME and method.depth < DEEPEST_FRAME:
             total = method.total
             found.append(
                 Flame(tuple(path), amount(method.own), amount(total), total, start * scale, total * scale)

@@ -11,6 +11,7 @@ Tone = Literal["", "good", "bad", "dim", "strong", "warning"]
 OUTCOME_TONES: dict[str, Tone] = {"proved": "good", "refuted": "bad", "seen": "warning", "likely": "warning"}
 # A key ties things together on a page: a method, a line of the source, a loop, an instruction or a row.
 Key = tuple[object, ...]
+DEEPEST_FRAME = 60  # of a flame graph
 
 
 class Cell(NamedTuple):

@@ -1,21 +1,26 @@
 """What is published: the objects behind `--format json`, and the results of the Python API."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
+
+from pydantic_core import to_json
 
 from asmview.findings.analysis import Analysis
 from asmview.profile.breakdown import By
-from asmview.report.common import Answer
 
 if TYPE_CHECKING:
     from asmview.findings.diff import Diff
     from asmview.findings.series import Series
 
 
-def published(result: "Analysis | Diff | Series", by: By | None = None) -> Answer:
+def json_of(result: "Analysis | Diff | Series", by: By | None = None) -> Iterator[bytes]:
+    """In pieces. Only the models of that command are loaded."""
     if isinstance(result, Analysis):
         from asmview.report import show
 
-        return show.publish(result)
-    from asmview.report import diff
+        yield from show.json_of(result)
+    else:
+        from asmview.report import diff
 
-    return diff.publish(result, by)
+        yield to_json(diff.publish(result, by))
+    yield b"\n"

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Annotated, Literal, Self, cast
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
-from pydantic_core import to_json
 
 from asmview.compare.sides import Side
 from asmview.findings.finding import Certainty
@@ -43,10 +42,6 @@ def _offered(model: type[Model], result: Hashable) -> list[str]:
 
 class Answer(Model):
     schema_version: Literal[1] = Field(default=1, serialization_alias="schema")
-
-    def to_json(self) -> bytes:
-        """As a str, it would take three times the memory."""
-        return to_json(self)
 
 
 class Score(Model):

@@ -1,9 +1,11 @@
 """The objects behind `show --format json`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
+from pydantic_core import to_json
 
 from asmview.code.body import Category
 from asmview.code.names import Kind
@@ -212,21 +214,35 @@ class Analysis(Answer):
 
 
 def publish(result: analysis.Analysis) -> Analysis:
-    profiles = [
-        Profile.of(
-            fork,
-            each.trial,
-            fork.report,
-            each.trial.setup,
-            time=each.time,
-            findings=each.findings[fork.fork],
-            listings=[Listing.of(x, source=x.source or each.trial.source) for x in fork.report.listings],
-            hottest_loop=each.hottest_loops[fork.fork],
-        )
-        for each in result.measurements
-        for fork in each.forks
-    ]
-    counters = [Counters.of(each, each.trial, each.block) for each in result.counters]
-    published = Analysis.of(result, profiles=profiles, counters=counters)
+    published = _with(result, list(_profiles(result)))
     published._measured = result
     return published
+
+
+def json_of(result: analysis.Analysis) -> Iterator[bytes]:
+    """One profile at a time, since all their models together take more memory than the analysis."""
+    start, bracket, end = to_json(_with(result, [])).partition(b"[")
+    yield start + bracket
+    for place, profile in enumerate(_profiles(result)):
+        yield b"," * (place > 0) + to_json(profile)
+    yield end
+
+
+def _with(result: analysis.Analysis, profiles: list[Profile]) -> Analysis:
+    counters = [Counters.of(each, each.trial, each.block) for each in result.counters]
+    return Analysis.of(result, profiles=profiles, counters=counters)
+
+
+def _profiles(result: analysis.Analysis) -> Iterator[Profile]:
+    for each in result.measurements:
+        for fork in each.forks:
+            yield Profile.of(
+                fork,
+                each.trial,
+                fork.report,
+                each.trial.setup,
+                time=each.time,
+                findings=each.findings[fork.fork],
+                listings=[Listing.of(x, source=x.source or each.trial.source) for x in fork.report.listings],
+                hottest_loop=each.hottest_loops[fork.fork],
+            )

@@ -1,5 +1,6 @@
 """Large inputs, made from the samples and from rules."""
 
+import gzip
 import re
 from pathlib import Path
 
@@ -56,3 +57,65 @@ def deep_stack(depth):
         )
         + ENDING
     )
+
+
+def score_table(rows, name="run", backwards=False):
+    """Of one benchmark with a parameter."""
+    sizes = range(rows)[:: -1 if backwards else 1]
+    lines = (f"Large.{name}  {size:8}  avgt  5  {size + 10}.000 ± 0.100  ns/op\n" for size in sizes)
+    return "Benchmark  (size)  Mode  Cnt  Score  Error  Units\n" + "".join(lines)
+
+
+def unpaired(rows, side):
+    """The same methods on both sides, in classes that the other side lacks."""
+    lines = (f"side{side}x{row}.Large.run  avgt  5  10.000 ± 0.100  ns/op\n" for row in range(rows))
+    return "Benchmark  Mode  Cnt  Score  Error  Units\n" + "".join(lines)
+
+
+def rows_out_of_order(rows):
+    results = (
+        "# Benchmark mode: Average time, time/op\n# Benchmark: demo.Large.run\n"
+        f"# Parameters: (size = {size})\n"
+        f'# Fork: 1 of 1\nResult "demo.Large.run":\n  {size + 10}.000 ±(99.9%) 0.100 ns/op [Average]\n'
+        for size in range(rows)
+    )
+    return "".join(results) + score_table(rows, backwards=True)
+
+
+def many_routines(routines, inlined=True):
+    """Small methods that are all inlined, or all called."""
+    share, lines = 90 / routines, []
+    for index in range(routines):
+        code, frame = "inc    %eax   ;*iadd", f"{'':60}; - demo.Parts::part{index}@1 (line 1)\n"
+        if not inlined:
+            code, frame = f"call   {0x7E0000000000 + 64 * index:#018x}   ;*invokestatic part{index}", ""
+        lines.append(
+            f"{share if inlined else share / 10:8.4f}%    {0x7F0000000000 + 8 * index:#018x}:   {code}\n"
+            f"{frame}{'':60}; - demo.Large::run@{index} (line {index + 1})\n"
+        )
+    rows = [(90 if inlined else 9, "demo.Large::run")]
+    rows += [] if inlined else [(share, f"demo.Parts::part{index}") for index in range(routines)]
+    table = "".join(f"{each:8.4f}%   c2, level 4  {name}, version 1, compile id 1\n" for each, name in rows)
+    return (
+        f'Result "demo.Large.run":\n  {10 if inlined else 40}.000 ±(99.9%) 0.100 ns/op [Average]\n'
+        f"{HEADING}{''.join(lines)}{ENDING}....[Hottest Regions]{'.' * 78}\n{table}"
+    )
+
+
+def long_loop(instructions):
+    lines = [CODE[index % len(CODE)].format(hex(16 + 4 * (index // 5))) for index in range(instructions)]
+    lines += [f"add    ${instructions // 5:#x},%ebx", "cmp    %r8d,%ebx", f"jl     {0x7F0000000000:#018x}"]
+    cell = f"{99 / len(lines):8.4f}%"
+    code = "".join(f"{cell}    {0x7F0000000000 + 4 * at:#018x}:   {line}\n" for at, line in enumerate(lines))
+    return HEADING + code + ENDING
+
+
+def saved_samples(folder, times):
+    """A report with its saved files, in which each sample stands that many times."""
+    for path in (SAMPLES / "saved" / "dispatch.saved").iterdir():
+        content = gzip.decompress(path.read_bytes())
+        if ".perf" in path.name:
+            content = b"".join(line * times for line in content.splitlines(keepends=True))
+        (Path(folder) / path.stem).write_bytes(content)
+    report = (SAMPLES / "saved" / "dispatch.txt").read_text(encoding="utf-8")
+    return re.sub(r"(\d+)(?= events\))", lambda count: str(int(count[1]) * times), report)

@@ -44,7 +44,8 @@ def measure(commands, rounds):
 
 def write(folder, call):
     """Another process makes the input: a child's peak memory starts at that of its parent."""
-    path = folder / f"{len(list(folder.iterdir()))}.txt"
+    path = Path(tempfile.mkdtemp(dir=folder)) / "report.txt"
+    call = call.format(folder=repr(str(path.parent)))
     code = f"import inputs, pathlib; pathlib.Path({str(path)!r}).write_text(inputs.{call}, encoding='utf-8')"
     subprocess.run([sys.executable, "-c", code], cwd=HERE, check=True)
     return path
@@ -58,6 +59,7 @@ def speed(folder):
             "regex": [sys.executable, "-c", REGEX_PASSES, log],
             "version": [ASMVIEW, "--version"],
             "pair": [ASMVIEW, "diff", SAMPLES / "hotspot.txt", SAMPLES / "graal.txt"],
+            "saved": [ASMVIEW, "show", SAMPLES / "saved" / "dispatch.txt"],
             "one": [ASMVIEW, "show", log, "--benchmark", "demo3.Shapes"],
             "all": [ASMVIEW, "show", log, "--format", "json"],
         },
@@ -66,11 +68,12 @@ def speed(folder):
     floor, scan, size = cost["floor"], cost["regex"].seconds / PASSES, log.stat().st_size / 1e6
     print(f"import floor {floor.seconds:.2f} s; one regex pass over {size:.1f} MB {scan:.3f} s\n")
     rows = [
-        ("--version", "version", cost["version"].seconds / floor.seconds, "floor", 0.8),
-        ("diff of a usual pair", "pair", cost["pair"].seconds / floor.seconds, "floor", 2.5),
-        ("one benchmark of the log", "one", (cost["one"].seconds - floor.seconds) / scan, "regex pass", 10),
-        ("all of the log as JSON", "all", (cost["all"].seconds - floor.seconds) / scan, "regex pass", 30),
-        ("memory for that", "all", (cost["all"].megabytes - floor.megabytes) / size, "input", 20),
+        ("--version", "version", cost["version"].seconds / floor.seconds, "floor", 0.5),
+        ("diff of a usual pair", "pair", cost["pair"].seconds / floor.seconds, "floor", 1.4),
+        ("a report with saved files", "saved", cost["saved"].seconds / floor.seconds, "floor", 7),
+        ("one benchmark of the log", "one", (cost["one"].seconds - floor.seconds) / scan, "regex pass", 5),
+        ("all of the log as JSON", "all", (cost["all"].seconds - floor.seconds) / scan, "regex pass", 18),
+        ("memory for that", "all", (cost["all"].megabytes - floor.megabytes) / size, "input", 12),
     ]
     for title, name, ratio, base, ceiling in rows:
         amount = f"{cost[name].megabytes:.0f} MB" if base == "input" else f"{cost[name].seconds:.2f} s"
@@ -79,20 +82,31 @@ def speed(folder):
 
 
 def growth(folder):
+    def made(call, *variants):
+        return [write(folder, call.replace("VARIANT", str(each))) for each in variants or [None]]
+
+    pair = [SAMPLES / "hotspot.txt", SAMPLES / "graal.txt"]
     cases = {
-        "a log of 4, 40 MB": lambda n: ["show", write(folder, f"long_log({4 * n})"), "--format", "json"],
-        "3,000, 30,000 instructions": lambda n: ["show", write(folder, f"large_region({3000 * n})"), "--asm"],
-        "300, 3,000 inline frames": lambda n: [
-            "show",
-            write(folder, f"deep_stack({300 * n})"),
-            "--by",
-            "method",
-        ],
-        "diff --asm of such regions": lambda n: [
+        "a log of 4 MB, as JSON": lambda n: ["show", *made(f"long_log({4 * n})"), "--format", "json"],
+        "3,000 instructions": lambda n: ["show", *made(f"large_region({3000 * n})"), "--full"],
+        "diff of two such regions": lambda n: [
             "diff",
-            *(write(folder, f"large_region({3000 * n}, {variant})") for variant in (0, 1)),
+            *made(f"large_region({3000 * n}, VARIANT)", 0, 1),
             "--asm",
         ],
+        "300 inline frames": lambda n: ["show", *made(f"deep_stack({300 * n})"), "--by", "method"],
+        "a loop of 2,000 instructions": lambda n: ["show", *made(f"long_loop({2000 * n})"), "--asm"],
+        "400 unpaired benchmarks": lambda n: ["diff", *made(f"unpaired({400 * n}, VARIANT)", 0, 1)],
+        "400 rows out of order": lambda n: ["show", *made(f"rows_out_of_order({400 * n})")],
+        "--routine for 200 routines": lambda n: [
+            "show",
+            *made(f"many_routines({200 * n})"),
+            "--routine",
+            "part",
+        ],
+        "200 inlined or called": lambda n: ["diff", *made(f"many_routines({200 * n}, VARIANT)", True, False)],
+        "6 runs": lambda n: ["diff", *pair * 3 * n],
+        "a .perf file, 5 times over": lambda n: ["show", *made(f"saved_samples({{folder}}, {5 * n})")],
     }
     print("\nten times the input")
     ratios = []
@@ -100,7 +114,7 @@ def growth(folder):
         usual, large = measure({times: [ASMVIEW, *arguments(times)] for times in (1, 10)}, 2).values()
         time, memory = large.seconds / usual.seconds, large.megabytes / usual.megabytes
         print(
-            f"{title:28}{usual.seconds:5.1f} → {large.seconds:4.1f} s ({time:.1f} ×) "
+            f"{title:30}{usual.seconds:5.1f} → {large.seconds:4.1f} s ({time:.1f} ×) "
             f"{usual.megabytes:5.0f} → {large.megabytes:3.0f} MB ({memory:.1f} ×)"
         )
         ratios += [time, memory]

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from support import report_of, text_of
 
@@ -11,7 +9,7 @@ NAMES = ["hotspot.txt", "graal.txt", "streams.hotspot17.txt", "shapes.graal17.tx
 
 def without_samples(body):
     return body.with_ops(
-        op._replace(instruction=replace(op.instruction, share=None, cells=())) for op in body.ops
+        op._replace(instruction=op.instruction._replace(share=None, cells=())) for op in body.ops
     )
 
 

@@ -1,8 +1,7 @@
 import pytest
-from support import analysis_of, diff_of, jmh_log, kinds, text_of
+from support import analysis_of, diff_of, jmh_log, kinds, published, text_of
 
 from asmview import api
-from asmview.report import published
 
 BASE = {"cycles": 1e9, "instructions": 2e9, "stalled-cycles-frontend": 1e8, "branch-misses": 1e6}
 

@@ -10,13 +10,13 @@ from support import (
     html_text,
     kinds,
     markdown_text,
+    published,
     terminal_text,
     text_of,
     widest_line,
 )
 
 from asmview.findings.gate import Gate, rulings
-from asmview.report import published
 
 # The kind, A, B, words of its finding, the source line, and the mnemonic of each side's evidence.
 PLANTED = [

@@ -1,7 +1,5 @@
 import pytest
-from support import compared, comparison_of, diff_of, jmh_log, kinds, terminal_text, text_of
-
-from asmview.report import published
+from support import compared, comparison_of, diff_of, jmh_log, kinds, published, terminal_text, text_of
 
 FAST = "50.000 ±(99.9%) 1.000 ns/op"
 ROOT = "- t.B::run@1 (line 1)"

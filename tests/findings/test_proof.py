@@ -3,11 +3,10 @@
 import re
 
 import pytest
-from support import analysis_of, text_of
+from support import analysis_of, published, text_of
 
 from asmview import api
 from asmview.findings import proof
-from asmview.report import published
 
 CALLED, INLINED = "hash.dontinline.txt", "hash.inlined.txt"
 

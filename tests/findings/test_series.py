@@ -3,13 +3,12 @@
 import json
 
 import pytest
-from support import SAMPLES, analysis_of, html_text, jmh_log, markdown_text, terminal_text, text_of
+from support import SAMPLES, analysis_of, html_text, jmh_log, markdown_text, published, terminal_text, text_of
 
 import asmview as library
 from asmview import api
 from asmview.compare.labels import runs_of
 from asmview.findings.gate import gate_of, rulings
-from asmview.report import published
 
 BLENDS = ("hotspot.txt", "graal.txt", "blend.hotspot17-nohsdis.txt")
 

@@ -2,9 +2,8 @@ import html
 import re
 
 import pytest
-from support import analysis_of, text_of
+from support import analysis_of, published, text_of
 
-from asmview.report import published
 from asmview.sources.text import decode
 
 

@@ -4,11 +4,20 @@ import json
 import re
 
 import pytest
-from support import SAMPLES, analysis_of, diff_of, jmh_log, profile_of, terminal_text, text_of, widest_line
+from support import (
+    SAMPLES,
+    analysis_of,
+    diff_of,
+    jmh_log,
+    profile_of,
+    published,
+    terminal_text,
+    text_of,
+    widest_line,
+)
 
 from asmview import api
 from asmview.render.names import cut_apart
-from asmview.report import published
 
 SOURCE = (api.source_lines(SAMPLES / "jmh"),)
 UNROLLED = ("sums.leadingZeros.txt", "sums.leadingZeros-java.txt")

@@ -4,9 +4,10 @@ import copy
 import pickle
 
 import pytest
-from support import SAMPLES
+from support import SAMPLES, analysis_of, published, text_of
 
 import asmview as library
+from asmview.report import json_of
 
 A, B = SAMPLES / "hotspot.txt", SAMPLES / "graal.txt"
 RESULTS = {
@@ -44,3 +45,9 @@ def test_the_rest_is_the_same_in_text_and_json(asmview):
     rest = next(line for line in asmview("diff", A, B).stdout.splitlines() if line.startswith("rest"))
 
     assert rest.split()[1] == f"{library.diff(A, B).comparisons[0].rest.a / 1000:.1f}" == "58.7"
+
+
+def test_json_in_pieces_is_that_of_the_whole():
+    result = analysis_of(text_of("suite.hotspot21.txt") + text_of("walk.small-pages.txt"))
+
+    assert b"".join(json_of(result)).decode() == published(result).model_dump_json() + "\n"

@@ -61,7 +61,8 @@ class NotOptimised(Facts):
 
 
 def find_alone(profile: Profile) -> Iterator[Seen]:
-    if rows := [row for row in rows_of(profile.report) if symbol_of(row).is_low_tier]:
+    has_any = any(map(_is_low, profile.parts))
+    if has_any and (rows := [row for row in rows_of(profile.report) if symbol_of(row).is_low_tier]):
         row = max(rows, key=lambda row: (bool(row.line), row.share or 0))
         yield Seen(NotOptimised(0, None, row, limiting_flag(profile.trial)), _is_low)
 

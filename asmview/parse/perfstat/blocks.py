@@ -25,6 +25,8 @@ from asmview.units import mean
 
 # Most talk has none of these, and then the grammar need not even be loaded.
 _MAY_COUNT = regex("[0-9]|<not |stats|counts|retiring", re.I)
+# The VM prints these around its listings. The grammar is slow to load, and need not see them.
+_ASIDE = regex(r"# (?:parm[0-9]|this:|\{method\}| *+\[sp\+)|<(?!not )|\[|.*[ \[]0x[0-9a-f]{8}")
 _LIKE_A_COUNT = regex(r"[0-9][0-9.,]{3}|<not |.*\s\s[0-9][0-9.,]{3,}+\s\s")
 _TITLED_TIME = regex(r"([^:]{1,40}): ++([0-9].*user.*)")
 _CPU = regex(r"CPU[0-9SN]|[SN][0-9]++(?:-[A-Z]++[0-9]++)*+[ \t,;|]")
@@ -57,7 +59,8 @@ class CounterReader:
 
     def read(self, number: int, text: str, label: str | None, trial: TrialDraft | None) -> bool:
         """Whether the line was one of counters. `label` is the text above it."""
-        line = parse_counter_line(text) if _MAY_COUNT.search(text) else None
+        may_count = _MAY_COUNT.search(text) and (self._draft or not _ASIDE.match(text))
+        line = parse_counter_line(text) if may_count else None
         if line is None and (titled := _TITLED_TIME.fullmatch(text)):
             line, label = parse_counter_line(titled[2]), titled[1]
         draft = self._draft if self._draft and not self._draft.clocks else None

@@ -1,6 +1,7 @@
 """What the columns of a table hold, going by their titles."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from asmview.parse.scores.words import cells_of, figures_of, is_unit
@@ -54,6 +55,7 @@ class Heading(NamedTuple):
         return any(column.role == role for column in self.columns)
 
 
+@lru_cache(maxsize=256)
 def heading_of(text: str) -> Heading | None:
     named = _NAME.match(text.lstrip(' \t|"'))
     delimiter = next((each for each in "|;,\t" if len(cells_of(text, each)) > 1 and named), None)

@@ -2,10 +2,9 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
-
-from lark import Token, Transformer
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
 
 from asmview.parse.grammar import Grammar
 from asmview.parse.numbers import decimal
@@ -50,17 +49,18 @@ class Figure(NamedTuple):
         return " ".join(filter(None, [self.word.text, self.error, self.unit]))
 
 
-class _Words(Transformer[Any, Any]):
-    def row(self, tokens: list[Token]) -> tuple[Word, ...]:
-        return tuple(Word(x.type, str(x), x.start_pos or 0, x.end_pos or 0) for x in tokens)
+_GRAMMAR = Grammar("scores", ["row"])
 
 
-_parse: Callable[[str], tuple[Word, ...] | None] = Grammar("scores", ["row"], _Words()).parser("row")
+@lru_cache(maxsize=1 << 12)
+def _words(text: str) -> list[Word]:
+    found = _GRAMMAR.tokens.finditer(text)
+    return [Word(str(x.lastgroup), x[0], *x.span()) for x in found if x.lastgroup != "SPACE"]
 
 
 def figures_of(text: str) -> list[Figure]:
     figures: list[Figure] = []
-    for word in _parse(text.strip()) or ():
+    for word in _words(text.strip()):
         last = figures[-1] if figures and figures[-1].is_number and not figures[-1].unit else None
         if last and word.kind == "ERROR" and not last.error:
             figures[-1] = last._replace(error=word.text)

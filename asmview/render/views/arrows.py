@@ -7,12 +7,10 @@ from asmview.code.body import Op
 _LANES = 5
 
 
-def arrows_of(ops: Sequence[Op], shown: Sequence[bool]) -> list[str]:
+def arrows_of(ops: Sequence[Op]) -> list[str]:
     """Loops get a lane first, and then the shortest jumps."""
-    rows = {op.position: row for row, op in enumerate(ops) if shown[row]}
-    jumps = [
-        (rows[op.position], rows[op.leads_to]) for op in ops if op.position in rows and op.leads_to in rows
-    ]
+    rows = {op.position: row for row, op in enumerate(ops)}
+    jumps = [(rows[op.position], rows[op.leads_to]) for op in ops if op.leads_to in rows]
     lanes: list[list[str]] = []
     taken: list[bytearray] = []
     for source, target in sorted(jumps, key=lambda jump: (jump[1] > jump[0], abs(jump[1] - jump[0]))):

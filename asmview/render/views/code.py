@@ -1,12 +1,12 @@
 """Listings, alone or side by side, with unrolled copies and cold stretches folded."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import compress, groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from asmview.code.body import Op
 from asmview.code.loops import holders_of
 from asmview.compare.align import Aligned, Passage
-from asmview.profile.focus import cited_loop, rank_of, span_of
+from asmview.profile.focus import cited_loop, rank_of
 from asmview.profile.heat import HotBody, heat, line_of
 from asmview.profile.passes import compiler_name
 from asmview.profile.places import HOT_PLACE
@@ -26,19 +26,31 @@ def listings(lens: Lens, bodies: Iterable[HotBody]) -> Iterator[Code]:
     """A short view starts with the loop that a finding cites."""
     cited = list(lens.cited)
     for body in sorted(bodies, key=lambda body: rank_of(body, cited)):
-        parts = {_title(body, lens): body.ops}
+        outline = lens.outline(body)
+        parts = {_title(body, lens): range(len(outline.ops))}
         if lens.extent == "short" and (loop := cited_loop(body, cited)):
-            span = span_of(loop)
+            rows = [outline.rows[op] for op in loop]
             number = min(lens.cited[op] for op in loop if op in lens.cited)
-            parts = {f"Finding {number}: {_loop_name(body, loop)}, in {_title(body, lens)}": body.ops[span]}
-            parts |= {_PARTS["before"]: body.ops[: span.start], _PARTS["after"]: body.ops[span.stop :]}
-        for title, ops in parts.items():
-            if heat(ops) >= HOT_PLACE or any(op not in lens.folded and lens.wants(body, op) for op in ops):
-                yield Code(title, _lines(lens, body, ops), is_open=lens.extent != "sampled")
+            parts = {
+                f"Finding {number}: {_loop_name(body, loop)}, in {_title(body, lens)}": range(
+                    min(rows), max(rows) + 1
+                ),
+                _PARTS["before"]: range(min(rows)),
+                _PARTS["after"]: range(max(rows) + 1, len(outline.ops)),
+            }
+        whole = set(_whole_loops(lens, body))
+        for title, part in parts.items():
+            wanted = [row for row in part if outline.ops[row] in whole or lens.wants(body, outline.ops[row])]
+            if wanted or outline.shares[part.stop] - outline.shares[part.start] >= HOT_PLACE:
+                yield Code(
+                    title, _lines(lens, body, _stretches(wanted, part)), is_open=lens.extent != "sampled"
+                )
 
 
-def excerpt(lens: Lens, body: HotBody, wanted: Callable[[Op], bool]) -> Code:
-    return Code(_title(body, lens), _lines(lens, body, body.ops, wanted))
+def excerpt(lens: Lens, body: HotBody, ops: Iterable[Op]) -> Code:
+    outline = lens.outline(body)
+    stretches = _stretches(sorted({outline.rows[op] for op in ops}), range(len(outline.ops)))
+    return Code(_title(body, lens), _lines(lens, body, stretches, "other"))
 
 
 def side_by_side(passage: Passage, lenses: Sequence[Lens]) -> Iterator[SideBySide]:
@@ -54,22 +66,24 @@ def side_by_side(passage: Passage, lenses: Sequence[Lens]) -> Iterator[SideBySid
     shares = (heat(ops) for ops in passage.ops)
     if not any(wanted) and max(shares) < HOT_PLACE:
         return
-    shown = _unfolded([True] * len(rows) if passage.part == "loop" and len(rows) <= _WHOLE_LOOP else wanted)
+    is_whole = passage.part == "loop" and len(rows) <= _WHOLE_LOOP
+    stretches = _stretches([row for row, own in enumerate(wanted) if own or is_whole], range(len(rows)))
+    shown = [rows[row] for stretch, is_shown in stretches if is_shown for row in stretch]
     lines = [
-        lens.lines(body, [op for row in compress(rows, shown) if (op := row.ops[at])])
+        lens.lines(body, [op for row in shown if (op := row.ops[at])])
         for at, (lens, body) in enumerate(sides)
     ]
     pairs = []
-    for is_shown, stretch in groupby(zip(rows, shown, strict=True), key=lambda each: each[1]):
-        group = [row for row, _ in stretch]
+    for stretch, is_shown in stretches:
+        group = rows[stretch.start : stretch.stop]
         if is_shown:
             pairs += [_pair(row, lines) for row in group]
         else:
             word = "identical" if all(row.change == "same" for row in group) else None
-            a, b = (
-                _gap(lens, [op for row in group if (op := row.ops[at])], word)
-                for at, lens in enumerate(lenses)
+            hidden = (
+                [x for row in group if (op := row.ops[at]) for x in lenses[at].copies(op)] for at in (0, 1)
             )
+            a, b = (_gap(len(ops), heat(ops), word) if ops else None for ops in hidden)
             pairs.append(CodePair(a, b, " "))
     yield SideBySide(_passage_title(passage, lenses), pairs)
 
@@ -97,21 +111,21 @@ def legend(blocks: Sequence[Code | SideBySide], lenses: Sequence[Lens]) -> Itera
 
 
 def _lines(
-    lens: Lens, body: HotBody, part: Sequence[Op], wanted: Callable[[Op], bool] | None = None
+    lens: Lens, body: HotBody, stretches: list[tuple[range, bool]], word: str | None = None
 ) -> list[CodeLine]:
-    ops = [op for op in part if op not in lens.folded]
-    whole = set() if wanted else set(_whole_loops(lens, body))
-    shown = _unfolded([wanted(op) if wanted else op in whole or lens.wants(body, op) for op in ops])
-    arrows, described = arrows_of(ops, shown), lens.lines(body, list(compress(ops, shown)))
-    lines = []
-    for is_shown, stretch in groupby(range(len(ops)), key=shown.__getitem__):
-        rows = list(stretch)
-        if not is_shown and (gap := _gap(lens, [ops[row] for row in rows], "other" if wanted else None)):
-            lines.append(gap._replace(arrows=passing_below(arrows[rows[-1]])))
-        for row in rows if is_shown else ():
-            if row and not ops[row].follows:
+    ops, _, counts, shares, *_ = lens.outline(body)
+    shown = [ops[row] for stretch, is_shown in stretches if is_shown for row in stretch]
+    described = zip(lens.lines(body, shown), arrows_of(shown), strict=True)
+    lines: list[CodeLine] = []
+    for stretch, is_shown in stretches:
+        start, stop = stretch.start, stretch.stop
+        if not is_shown:
+            gap = _gap(counts[stop] - counts[start], round(shares[stop] - shares[start], 6), word)
+            lines.append(gap._replace(arrows=passing_below(lines[-1].arrows if lines else "")))
+        for row, (line, arrows) in zip(stretch if is_shown else (), described, strict=False):
+            if lines and not ops[row].follows:
                 lines.append(CodeLine("⋮ not in the report", is_gap=True))
-            lines.append(next(described)._replace(arrows=arrows[row]))
+            lines.append(line._replace(arrows=arrows))
     return lines
 
 
@@ -155,14 +169,16 @@ def _title(body: HotBody, lens: Lens) -> str:
     return f"{body.owner.name}{side} ({', '.join(filter(None, facts))})"
 
 
-def _gap(lens: Lens, folded: list[Op], word: str | None = None) -> CodeLine | None:
-    ops = [each for op in folded for each in lens.copies(op)]
-    share = heat(ops)
+def _gap(count: int, share: float, word: str | None) -> CodeLine:
     noun = f"{word or ('cold' if share < _COLD else 'more')} instruction"
-    return CodeLine(f"⋮ {counted(len(ops), noun)}", share or None, is_gap=True) if ops else None
+    return CodeLine(f"⋮ {counted(count, noun)}", share or None, is_gap=True)
 
 
-def _unfolded(wanted: list[bool]) -> list[bool]:
-    near = [any(wanted[max(0, index - _CONTEXT) : index + _CONTEXT + 1]) for index in range(len(wanted))]
-    runs = ((is_near, len(list(run))) for is_near, run in groupby(near))
-    return [is_near or length < _SHORTEST_FOLD for is_near, length in runs for _ in range(length)]
+def _stretches(wanted: list[int], rows: range) -> list[tuple[range, bool]]:
+    """All the rows, in stretches that are shown or folded. A wanted row brings its neighbours along."""
+    folds, start = [], rows.start
+    for before, after in [*((row - _CONTEXT, row + _CONTEXT + 1) for row in wanted), (rows.stop, rows.stop)]:
+        folds += [start, before] if before - start >= _SHORTEST_FOLD else []
+        start = after
+    ends = pairwise([rows.start, *folds, rows.stop])
+    return [(range(first, last), place % 2 == 0) for place, (first, last) in enumerate(ends) if first < last]

@@ -52,7 +52,7 @@ def excerpts(comparison: Comparison, options: Options) -> Iterator[Block]:
                 body = body_of(comparison.sides, each)
                 around = body.ops[max(0, op.position - _EXCERPT) : op.position + _EXCERPT + 1]
                 near.setdefault(body.ops[0], (body, set()))[1].update(around)
-        yield from (excerpt(lens, body, ops.__contains__) for body, ops in near.values())
+        yield from (excerpt(lens, body, ops) for body, ops in near.values())
 
 
 def _lenses(comparison: Comparison, options: Options, extent: Extent) -> list[Lens]:

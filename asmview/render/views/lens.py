@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from heapq import nlargest
-from typing import Literal
+from itertools import accumulate
+from typing import Literal, NamedTuple
 
 from asmview.code.body import Op
 from asmview.code.copies import Copies, copies_in
@@ -12,7 +13,7 @@ from asmview.findings.finding import Finding
 from asmview.isa.syntax import SYNTAX_NAMES, spelled
 from asmview.profile.heat import HotBody, heat, slow_before
 from asmview.profile.results import Profile
-from asmview.render.document import CodeLine, Key
+from asmview.render.document import DEEPEST_FRAME, CodeLine, Key
 from asmview.render.views.common import Options
 
 Extent = Literal["short", "sampled", "all"]
@@ -32,6 +33,17 @@ def loop_key(side: str, body: HotBody, header: int) -> Key:
     return ("loop", *op_key(side, body.ops[header]))
 
 
+class Outline(NamedTuple):
+    """A body as rows, without the folded copies. The sums run up to each row, and give what a gap holds."""
+
+    ops: list[Op]
+    rows: dict[Op, int]  # A folded copy has that of the first.
+    counts: list[int]
+    shares: list[float]
+    collector: str
+    loops: dict[int, Key]  # by position
+
+
 class Lens:
     def __init__(
         self,
@@ -43,6 +55,8 @@ class Lens:
     ) -> None:
         self.profile, self.extent, self.side = profile, extent, side
         self._syntax, self._source = options.syntax, options.source_of(side == "b")
+        self._is_page = options.page
+        self._outlines: dict[Op, Outline] = {}
         self.cited: dict[Op, int] = {}  # with the number of the finding, in the order of the findings
         for number, finding in enumerate(findings, 1):
             for each in finding.evidence:
@@ -69,6 +83,19 @@ class Lens:
     def copies(self, op: Op) -> list[Op]:
         return self._copies.get(op, [op])
 
+    def outline(self, body: HotBody) -> Outline:
+        if body.ops[0] not in self._outlines:
+            ops = [op for op in body.ops if op not in self.folded]
+            self._outlines[body.ops[0]] = Outline(
+                ops,
+                {each: row for row, op in enumerate(ops) for each in self.copies(op)},
+                list(accumulate((len(self.copies(op)) for op in ops), initial=0)),
+                list(accumulate((heat(self.copies(op)) for op in ops), initial=0.0)),
+                collector_in(body, self.profile.trial.setup.collector),
+                {at: loop_key(self.side, body, x.header) for x in body.cycles.values() for at in x.own},
+            )
+        return self._outlines[body.ops[0]]
+
     def wants(self, body: HotBody, op: Op, is_shared: bool = False) -> bool:
         """Without the samples of single instructions, none is cold. What both sides share has to be hot."""
         if self.extent == "all" or not body.share or any(each in self.cited for each in self.copies(op)):
@@ -81,10 +108,7 @@ class Lens:
         """Of ops that are shown one below the other. The method and line are named only where they change."""
         span = (body.ops[-1].instruction.address or 0) - (body.ops[0].instruction.address or 0)
         digits, previous = max(_ADDRESS_DIGITS, len(f"{span:x}")), None
-        collector = collector_in(body, self.profile.trial.setup.collector)
-        loops = {
-            at: loop_key(self.side, body, each.header) for each in body.cycles.values() for at in each.own
-        }
+        outline = self.outline(body)
         for op in ops:
             instruction, copies = op.instruction, self.copies(op)
             frame = op.frames[-1] if op.frames else None
@@ -98,7 +122,7 @@ class Lens:
             remarks = [
                 f"↑ skid: {spelled(slow.instruction, self._syntax).mnemonic} above"
                 if slow
-                else label_of(op, collector),
+                else label_of(op, outline.collector),
                 foreign and f"{SYNTAX_NAMES[foreign]} syntax",
             ]
             share, *others_shares = _cells(copies)
@@ -112,15 +136,16 @@ class Lens:
                 remark=", ".join(filter(None, remarks)),
                 copies=len(copies),
                 cited=min((self.cited[each] for each in copies if each in self.cited), default=None),
-                keys=(
-                    *(op_key(self.side, each) for each in copies),
-                    *(("method", name) for name in dict.fromkeys([*op.stack, op.callee]) if name),
-                    *(("frame", self.side, *op.stack[:end]) for end in range(1, len(op.stack) + 1)),
-                    *([("frame", self.side, op.callee)] if op.callee else []),
-                    *filter(None, [place, loops.get(op.position)]),
-                ),
+                keys=tuple(self._keys(op, place, outline)) if self._is_page else (),
                 selects=place,
             )
+
+    def _keys(self, op: Op, place: Key | None, outline: Outline) -> Iterator[Key]:
+        yield from (op_key(self.side, each) for each in self.copies(op))
+        yield from (("method", name) for name in dict.fromkeys([*op.stack, op.callee]) if name)
+        paths = [op.stack[:end] for end in range(1, min(len(op.stack), DEEPEST_FRAME) + 1)]
+        yield from (("frame", self.side, *path) for path in [*paths, *([(op.callee,)] if op.callee else [])])
+        yield from filter(None, [place, outline.loops.get(op.position)])
 
 
 def _cells(copies: list[Op]) -> list[float | None]:

@@ -1,7 +1,6 @@
 """The tables of one profile: routines, loops, regions, and the breakdowns of --by and --routine."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from asmview.code.catalogue import describe
 from asmview.findings.facts import home_text
@@ -9,7 +8,7 @@ from asmview.profile.breakdown import background_shares
 from asmview.profile.hottest import HottestLoop
 from asmview.profile.passes import compiler_name
 from asmview.profile.results import CategoryShare, Loop, Profile, Routine
-from asmview.profile.uses import belongs_to, matching, uses_of
+from asmview.profile.uses import Mentions, matching
 from asmview.render.document import Block, Cell, Column, FlameGraph, Heading, Paragraph, Table
 from asmview.render.views.code import excerpt
 from asmview.render.views.common import Options, bar_cell, cost_cell, error_cell, name_cell, share_cell
@@ -192,6 +191,7 @@ def categories_table(profile: Profile, unit: str) -> Iterator[Block]:
 
 def routine_details(profile: Profile, unit: str, options: Options) -> Iterator[Block]:
     lens = Lens(profile, options, "all" if options.full else "short")
+    mentions = Mentions(profile)
     for routine in matching(profile, options.routine or ""):
         yield Heading(describe(routine.name))
         row = [
@@ -207,7 +207,7 @@ def routine_details(profile: Profile, unit: str, options: Options) -> Iterator[B
                 share_cell(use.share),
                 Cell(f"{use.op.line}{' of the log' if use.op.instruction.source else ''}", "dim"),
             ]
-            for use in uses_of(profile, routine)
+            for use in mentions.uses_of(routine)
         ]
         if uses:
             yield Table(
@@ -215,10 +215,9 @@ def routine_details(profile: Profile, unit: str, options: Options) -> Iterator[B
                 uses,
             )
         yield from sites_table(profile, routine)
-        wanted = partial(belongs_to, routine=routine)
-        bodies = [body for body in profile.bodies if any(map(wanted, body.ops))]
-        yield from (excerpt(lens, body, wanted) for body in bodies)
-        if routine.home and not any(body.owner.name == routine.name for body in bodies):
+        code = mentions.code_of(routine)
+        yield from (excerpt(lens, body, ops) for body, ops in code)
+        if routine.home and not any(body.owner.name == routine.name for body, _ in code):
             home = f"{home_text(routine.home)} (line {routine.home.line})"
             yield Paragraph(f"The report has no listing of its own code, {home}.", tone="dim")
 
