@@ -25,6 +25,7 @@ bench: .venv/compiled
 
 fuzz: .venv/with-fuzz
 	mkdir -p build/corpus
+	printf '\0' > build/corpus/saved-files
 	$(BIN)/python tests/fuzz/fuzz.py build/corpus tests/data -max_total_time=1800 -max_len=6000 -timeout=15 -artifact_prefix=build/
 
 docs: .venv/with-test

@@ -155,6 +155,7 @@ def every_output(analysis, other):
             markdown_text(result),
             html_text(result),
         )
-    yield terminal_text(diff)
-    yield from (terminal_text(analysis, by=by, routine="e") for by in ("method", "line", "category"))
+    yield from (terminal_text(analysis, asm=True, full=True, syntax=syntax) for syntax in ("att", "intel"))
+    for by in ("method", "line", "category"):
+        yield from (terminal_text(result, by=by, routine="e") for result in (analysis, diff))
     yield from (export(analysis) for export in (exports.folded, exports.speedscope, exports.mca))

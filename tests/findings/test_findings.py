@@ -1,5 +1,16 @@
 import pytest
-from support import compared, comparison_of, diff_of, jmh_log, kinds, published, terminal_text, text_of
+from support import (
+    compared,
+    comparison_of,
+    diff_of,
+    jmh_log,
+    kinds,
+    leading,
+    published,
+    terminal_text,
+    text_of,
+    timed,
+)
 
 FAST = "50.000 ±(99.9%) 1.000 ns/op"
 ROOT = "- t.B::run@1 (line 1)"
@@ -223,3 +234,12 @@ def test_an_order_of_magnitude_gains_no_digits():
     rough = jmh_log("90% nop", score="≈ 10⁻⁴ s/op")
 
     assert "≈ 0.0001 s/op" in terminal_text(diff_of(rough, jmh_log("90% nop")))
+
+
+def test_an_exception_counts_with_the_trap_that_throws_it():
+    def slow(symbol):
+        rows = [(2, "libjvm.so", symbol), (80, "libjvm.so", "vframeArray::fill_in")]
+        return comparison_of(timed("90% inc %eax", 10), timed("5% inc %eax", 1000, rows=rows))
+
+    assert leading(slow("java_lang_Throwable::fill_in_stack_trace"))[0] == "exceptions"
+    assert "exceptions" not in kinds(slow("CodeHeap::find_blob"))

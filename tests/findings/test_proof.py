@@ -67,3 +67,18 @@ def test_an_experiment_that_fails_leaves_the_finding_as_it_was():
 
 def test_a_gap_that_is_not_established_gets_no_experiment():
     assert list(proof.experiments_in(api.diff(run(CALLED, 1000, 900), run(INLINED, 900)))) == []
+
+
+def test_there_is_a_reason_when_nothing_can_be_proved():
+    noisy = api.diff(run(CALLED, 1000, 900), run(INLINED, 900))
+
+    assert "no gap" in proof.why_untestable(noisy)
+    assert "no leading finding has a flag" in proof.why_untestable(run(INLINED, 900))
+
+
+def test_a_gain_that_is_too_small_for_the_cost_is_said_to_be():
+    diff = api.diff(run(CALLED, 1000), run(INLINED, 300))
+
+    words = outcome(diff, run(INLINED, 800).measurements[0]).experiment.outcome
+
+    assert words.endswith("A is only 1.25× faster, which is under half of this cost.")

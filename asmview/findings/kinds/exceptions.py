@@ -30,6 +30,8 @@ _CONSTANT = regex(r"'[\w/$]*(?:Exception|Error)'")
 _MADE_BY_THE_JVM = regex(
     r"lang/(?:NullPointer|Arithmetic|ArrayIndexOutOfBounds|ArrayStore|ClassCast)Exception"
 )
+# Compiled code may throw by trapping into the interpreter, which then costs more than the exception itself.
+_TRAPS = regex(r"^(?:Deoptimization|vframeArray\w*|RegisterMap)::|javaSignalHandler")
 _NO_TRACES = Remedy(0, ("-XX:-StackTraceInThrowable",), ("c1", "c2", "jvmci"))
 _REASON = "For each exception the JVM walks the stack, which is far slower than returning a value."
 _ADVICE = (
@@ -96,7 +98,7 @@ class ThrowsOften(Facts):
 def find_alone(profile: Profile) -> Iterator[Seen]:
     for pattern in (BUILDS_EXCEPTION, UNWINDS):
         work = _routine(profile, pattern)
-        if work and sum(x.share for x in profile.parts if _is_in(pattern, x)) >= _NOTABLE:
+        if work and sum(x.share for x in profile.parts if _is_for(pattern, x)) >= _NOTABLE:
             yield Seen(
                 ThrowsOften(0, None, pattern is BUILDS_EXCEPTION, work, site=_site(profile)), _is_consequence
             )
@@ -109,9 +111,8 @@ def find(case: Case) -> Answers:
     for pattern in (BUILDS_EXCEPTION, UNWINDS):
         test = partial(_is_in, pattern)
         side = int(case.excess(1, on_both(test)) > 0)
-        if case.peek(side, test).share >= _NOTABLE and case.amount(side, test) >= _TIMES * case.amount(
-            1 - side, test
-        ):
+        is_notable = case.peek(side, partial(_is_for, pattern)).share >= _NOTABLE
+        if is_notable and case.amount(side, test) >= _TIMES * case.amount(1 - side, test):
             work, other = _routine(case.sides[side], pattern), case.sides[1 - side]
             other_work = _routine(other, BUILDS_EXCEPTION) or _routine(other, UNWINDS)
             java = (each for each in other.routines if each.kind == "java" and each.called_share)
@@ -129,6 +130,10 @@ def find(case: Case) -> Answers:
                 )
                 yield Found(facts, on_both(_is_consequence))
                 return
+
+
+def _is_for(pattern: re.Pattern[str], sample: Sample) -> bool:
+    return _is_in(pattern, sample) or _is_in(_TRAPS, sample)
 
 
 def _is_in(pattern: re.Pattern[str], sample: Sample) -> bool:
