@@ -4,37 +4,61 @@ import doctest
 import json
 import re
 import shlex
+from itertools import dropwhile, takewhile
+from types import SimpleNamespace
 
 import jsonschema
 import pytest
 from click.testing import CliRunner
-from support import ROOT, analysis_of, diff_of, keep_current, published, text_of
+from support import ROOT, SAMPLES, analysis_of, diff_of, keep_current, published, text_of
 
 from asmview.cli import app
+from asmview.cli.recorder import Recorder
 from asmview.findings.counter_causes import COUNTER_KINDS
 from asmview.findings.kinds import KINDS
+from asmview.profile import problems
 from asmview.report.schema import schema
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(
     r"```console\n(?P<line>\$ asmview (?P<args>.*?)"
-    r"(?: \| head -n (?P<lines>\d+)| \| (?P<first>sed -n '/\^1\\\./,/\^\$/p'))?\n)(?s:.*?)```"
+    r"(?: \| head -n (?P<lines>\d+)| \| sed -n '/(?P<first>.+?)/,/(?P<last>.+?)/p')?\n)(?s:.*?)```"
 )
 SOURCE = re.compile(r"(?P<line>```(?:python|text|java) (?P<path>\S+)\n)(?s:.*?)```")
 
 
+@pytest.fixture
+def replay(monkeypatch):
+    """record gets the logs that a real run of the same command stored, in their order."""
+
+    def stored(_jar, _pattern, _jvms, out, _for_jmh):
+        logs = iter(sorted(out.glob("*.txt"), key=lambda log: "experiment" in log.name))
+
+        def record(recorder, run):
+            recorder._runs[str(log := next(logs))] = run, 1
+            return log
+
+        monkeypatch.setattr(Recorder, "record", record)
+        return SimpleNamespace(notes=[], runs=[None])
+
+    monkeypatch.setattr("asmview.record.plan.plan", stored)
+    monkeypatch.setattr("asmview.cli.recorder.narrowed", lambda *_: None)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_output_is_real(page, monkeypatch):
-    monkeypatch.chdir(ROOT)
+def test_output_is_real(page, monkeypatch, replay):
+    monkeypatch.chdir(SAMPLES / "tutorial" if page.name == "tutorial.md" else ROOT)
 
     def run(example):
-        done = CliRunner().invoke(app, shlex.split(example["args"]), env={"COLUMNS": "100"})
+        args = shlex.split(example["args"].partition(" -- ")[0])
+        done = CliRunner().invoke(app, args, env={"COLUMNS": "100"})
         assert done.exit_code == 0, done.exception
-        lines = done.stdout.splitlines(keepends=True)[: example["lines"] and int(example["lines"])]
-        if example["first"]:  # The first finding, down to the blank line after it.
-            lines = lines[next(place for place, line in enumerate(lines) if line.startswith("1.")) :]
-            lines = lines[: lines.index("\n")]
-        return f"```console\n{example['line']}{''.join(lines)}```"
+        lines = done.stdout.splitlines()[: example["lines"] and int(example["lines"])]
+        if example["first"]:
+            lines = list(dropwhile(lambda line: not re.search(example["first"], line), lines))
+            lines = [lines[0], *takewhile(lambda line: not re.search(example["last"], line), lines[1:])]
+        return f"```console\n{example['line']}" + "\n".join(lines).rstrip() + "\n```"
 
     def quote(block):
         return f"{block['line']}{(ROOT / block['path']).read_text(encoding='utf-8')}```"
@@ -45,24 +69,46 @@ def test_output_is_real(page, monkeypatch):
 def test_python_example(monkeypatch):
     monkeypatch.chdir(ROOT)
 
-    assert doctest.testfile(str(ROOT / "docs/commands.md"), module_relative=False, encoding="utf-8") == (0, 3)
+    assert doctest.testfile(str(ROOT / "docs/commands.md"), module_relative=False, encoding="utf-8") == (0, 5)
 
 
 def test_links_lead_somewhere():
+    def exists(page, path, anchor):
+        target = page.parent / path if path else page
+        headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8")) if anchor else []
+        slugs = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+        return anchor in slugs if anchor else target.exists()
+
     links = [
-        page.parent / link
-        for page in PAGES
-        for link in re.findall(r"\]\((?!https:)([\w./-]+)", page.read_text(encoding="utf-8"))
+        (page, *link)
+        for page in [*PAGES, SAMPLES / "README.md"]
+        for link in re.findall(r"\]\((?!https:)([\w./-]*)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8"))
     ]
 
     assert len(links) > 20
-    assert [link for link in links if not link.exists()] == []
+    assert [link for link in links if not exists(*link)] == []
 
 
-def test_every_kind_of_finding_is_documented():
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("README.md", KINDS),
+        ("docs/analysis.md", KINDS),
+        ("docs/counters.md", COUNTER_KINDS),
+        ("docs/profiles.md", problems._RULES),
+    ],
+)
+def test_every_kind_and_problem_is_documented(page, names):
+    text = (ROOT / page).read_text(encoding="utf-8")
+
+    assert [name for name in names if f"`{name}`" not in text] == []
+
+
+def test_every_option_is_documented():
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    options = (each for command in app.commands.values() for each in command.params if each.opts[0][0] == "-")
 
-    assert [kind for kind in (*KINDS, *COUNTER_KINDS) if f"`{kind}`" not in text] == []
+    assert [each.opts for each in options if not re.search(rf"[` ]{each.opts[0]}\b", text)] == []
 
 
 def test_schema_is_current_and_fits_the_output():

@@ -19,12 +19,14 @@ def collector_in(body: Body, chosen: str | None) -> str:
     return chosen or ("G1" if is_g1 else "GC")
 
 
-def label_of(op: Op, collector: str) -> str:
+def label_of(body: Body, op: Op, collector: str) -> str:
     effect = op.effect
     if op.callee:
         return f"→ {op.callee}"
     if effect.kind == "call" and op.scope == op.position and op.tag:
         return f"→ {op.tag}"
+    if effect.kind == "nop" and any(each.effect.kind == "call" for each in body.before(op, 1)):
+        return "the call returns here"
     if op.idiom and op.category != "allocation":
         return f"{op.routine}, inlined"
     match op.category:

@@ -8,8 +8,7 @@ from asmview.render.document import Code, CodeLine, SideBySide
 from asmview.render.names import Names
 from asmview.render.tables import Span
 
-# Below this, two instructions with their heat do not fit side by side.
-SIDE_BY_SIDE_WIDTH = 100
+_NARROWEST_HALF = 45  # With less for an instruction and its remark, the two sides take turns.
 _PLACE_BESIDE = 72  # In a narrower half, the method and line go above their instruction.
 _WIDEST_CODE = 40
 _NARROWEST_PLACE = 10
@@ -41,11 +40,11 @@ def code_lines(code: Code, width: int, names: Names) -> Iterator[list[Span]]:
 def side_by_side_lines(block: SideBySide, width: int, names: Names) -> Iterator[list[Span]]:
     sides = [[row.a for row in block.rows if row.a], [row.b for row in block.rows if row.b]]
     margins = list(map(_Margin, sides))
-    if width < SIDE_BY_SIDE_WIDTH:
-        yield from _unified(block, margins, width, names)
-        return
     half = (width - 3) // 2
     rooms = [half - margin.width for margin in margins]
+    if min(rooms) < _NARROWEST_HALF:
+        yield from _unified(block, margins, width, names)
+        return
     columns = [_code_column(lines, room) for lines, room in zip(sides, rooms, strict=True)]
     yield [(f"{'A':>{_HEAT}}".ljust(half + 3) + f"{'B':>{_HEAT}}", "title")]
     for row in block.rows:

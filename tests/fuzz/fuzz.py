@@ -21,8 +21,8 @@ with atheris.instrument_imports(include=["asmview"]):
         analysis_of(text_of(name))
         for name in ("xctraceasm-decimal-comma-few-samples.txt", "walk.huge-pages.txt")
     ]
-    for each in (*OTHERS, api.load([str(SAVED / "prices.txt")])):
-        list(every_output(each, each))
+    PRICES = api.load([str(SAVED / "prices.txt")])
+    list(every_output(PRICES, PRICES))
 
 FOLDER = tempfile.TemporaryDirectory()
 REPORT = Path(FOLDER.name) / "report.txt"

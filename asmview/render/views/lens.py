@@ -122,7 +122,7 @@ class Lens:
             remarks = [
                 f"↑ skid: {spelled(slow.instruction, self._syntax).mnemonic} above"
                 if slow
-                else label_of(op, outline.collector),
+                else label_of(body, op, outline.collector),
                 foreign and f"{SYNTAX_NAMES[foreign]} syntax",
             ]
             share, *others_shares = _cells(copies)
