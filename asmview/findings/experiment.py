@@ -10,6 +10,7 @@ from asmview.model.log import Score, Trial
 from asmview.profile.measurement import Measurement
 from asmview.startup import regex
 
+_LONGEST_FLAGS = 72  # characters. Longer ones do not fit a line, and are not repeated in prose.
 _JAVA_NAME = r"[^\W0-9][\w$]*+|\$[\w$]*+"
 _QUALIFIED = regex(rf"(?:{_JAVA_NAME})(?:\.(?:{_JAVA_NAME}))*+")
 _METHOD = regex(rf"{_QUALIFIED.pattern}::(?:{_JAVA_NAME}|<init>)")
@@ -31,8 +32,10 @@ class Experiment(NamedTuple):
     @property
     def words(self) -> str:
         rest = " The flag changes all compiled code, not only this." * self.remedy.is_global
+        flags = " ".join(self.flags)
+        flags = "the flags of the command below" if self.command and len(flags) > _LONGEST_FLAGS else flags
         return (
-            f"With {' '.join(self.flags)}, {(self.side or '').upper() or 'it'} should get "
+            f"With {flags}, {(self.side or '').upper() or 'it'} should get "
             f"{'faster' if self.helps else 'slower'}.{rest}"
         )
 
