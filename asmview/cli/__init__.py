@@ -43,6 +43,7 @@ def main() -> None:
     # Nearly all that a command allocates lives to its end, so collecting only costs time, also at exit.
     gc.disable()
     atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Looking for them reads every installed package.
     args = sys.argv[1:]
     if "_ASMVIEW_COMPLETE" in os.environ or (args and args[0] in _COMPLETION_OPTIONS):
         from asmview.cli.completion import completer_of

@@ -27,6 +27,7 @@ Named = Callable[[str | None], bool]  # whether a benchmark is wanted, by its na
 
 _LAST_TABLE = "....[Distribution by"
 _LANDMARK = regex(rf"{re.escape(_LAST_TABLE)}|# |Result|Secondary result|Hottest code|Benchmark")
+_PREAMBLE = 8  # lines above the heading of the hottest code
 _BLANK_CELL = 8
 # JMH's shares have two decimals; those of its stack profiler, and of prose, do not.
 _SHARE = regex(r"[.,][0-9]{2}%")
@@ -142,7 +143,7 @@ class _Outliner:
         self._counters.close()
         if handle:
             handle(number, *line.children)
-        if rule == "hot_heading":
+        if rule in ("assembly_read", "hot_heading"):
             self._skip_if_unwanted(number)
         return True
 
@@ -153,7 +154,10 @@ class _Outliner:
             return
         lines = self._lines
         rest = map(lines.__getitem__, range(number, len(lines)))
-        end = next(compress(count(number), map(_LANDMARK.match, rest)), None)
+        landmarks = compress(count(number), map(_LANDMARK.match, rest))
+        end = next(landmarks, None)
+        if end and end - number < _PREAMBLE and lines[end].startswith("Hottest code"):
+            end = next(landmarks, None)
         if end and lines[end].startswith(_LAST_TABLE):
             deque(islice(self._numbered, end - number), maxlen=0)
 

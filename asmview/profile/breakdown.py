@@ -12,7 +12,7 @@ from asmview.profile.results import CategoryShare, Line, Method, Routine, Sample
 By = Literal["method", "line", "category"]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Node:
     own: float = 0.0
     total: float = 0.0

@@ -17,7 +17,7 @@ from asmview.profile.heat import HotBody
 _LARGEST_METHOD_BYTES = 1 << 15
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Stretch:
     """The part of one listing that has one owner."""
 

@@ -141,7 +141,7 @@ Picture = ScoreChart | Waterfall | FlameGraph | SweepChart  # Only a page can dr
 Block = Table | Paragraph | Command | Heading | Bullets | Claim | Code | SideBySide | Picture
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Section:
     title: str
     verdict: str = ""

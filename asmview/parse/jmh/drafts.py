@@ -16,14 +16,14 @@ class RowDraft(NamedTuple):
     text: str  # parsed only if its benchmark is wanted
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class TableDraft:
     indent: int | None  # of its heading, from which columns are measured
     rows: list[RowDraft] = field(default_factory=list)
     total: str | None = None  # the gutter of its total
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class RegionDraft:
     line: int
     first: int  # the span of its listing, in line numbers
@@ -37,7 +37,7 @@ class RegionDraft:
     margin: str = ""  # Once its code has begun, a line that opens with this blank cell is part of it.
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ReportDraft:
     line: int
     columns: list[Column] = field(default_factory=list)
@@ -50,7 +50,7 @@ class ReportDraft:
     files: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class TrialDraft:
     line: int
     opens_run: bool = False

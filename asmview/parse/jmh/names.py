@@ -1,6 +1,7 @@
 """The names of benchmarks and of their secondary results, in the forms that JMH prints."""
 
 import re
+from functools import lru_cache
 
 from asmview.startup import regex
 
@@ -10,6 +11,7 @@ _SECONDARY = regex(rf":\W*+|:?{_MARK}")
 _LEADING_MARK = regex(r"^(?:Â·|[^A-Za-z0-9_]+)")
 
 
+@lru_cache(maxsize=1 << 10)
 def split_label(name: str) -> tuple[str, str | None]:
     """A benchmark and the label of its secondary result. A label such as cycles:u keeps its colon."""
     benchmark, *label = _SECONDARY.split(name, maxsplit=1) if "::" not in name else [name]

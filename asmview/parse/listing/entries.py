@@ -35,7 +35,7 @@ class Entry:
         )
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Lines:
     """Marks count entries here, and instructions in the model."""
 

@@ -14,6 +14,7 @@ from asmview.parse.numbers import integer
 from asmview.startup import regex
 
 _FRAME_NUMBERS = regex(r"@(-?[0-9]{1,9}) \(line ([0-9]{1,9})\)$")
+_NULL_CHECK = "; implicit exception"  # An address follows, which nothing needs.
 _WITHOUT_OPERANDS = regex(r"(?:ret|nop|leave|hlt|vzeroupper|fprem|c[dlq][qtd][eo]?|pause|[lms]fence)q?")
 
 
@@ -91,7 +92,7 @@ def parse_comment(text: str) -> Remark:
         and text.count("@") == 1
     ):
         return Frame(frame.method, int(numbers[1]), int(numbers[2]))
-    return _parse_comment(text)
+    return _parse_comment(_NULL_CHECK if text.startswith(_NULL_CHECK) else text)
 
 
 @cache

@@ -24,11 +24,9 @@ _INLINE_FENCE = regex(r"^```(?![\w+-]* *$)|(?<=[^`\n])```+ *$", re.MULTILINE)
 # Whatever stands before one of these on its line is a prefix.
 _HEADINGS = (
     r"\[Hottest (?<=\.\[Hottest )",
-    "# JMH ",
-    "# Benchmark: ",
+    "# (?:JMH |Benchmark: )",
     'Secondary result "',
-    "Performance counter stats ",
-    "Perf stats:",
+    "Perf(?:ormance counter stats | stats:)",
     r"Benchmark ++(?:\(\w++\) ++)*+Mode ",
 )
 # A fragment has no heading, so there a prefix is what most of these lines have in common.

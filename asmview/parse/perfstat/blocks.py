@@ -34,7 +34,7 @@ _RATIOS = ("CPI", "IPC")
 _SAME_TOTAL = 0.02  # Intervals are scaled one by one, so their sum is not quite the summary's.
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Draft:
     line: int
     origin: Literal["perf stat", "-prof perf", "time"]

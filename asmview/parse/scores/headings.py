@@ -114,6 +114,7 @@ def _columns(titles: list[tuple[str, int]]) -> list[Column]:
     return columns
 
 
+@lru_cache(maxsize=256)
 def unit_in(text: str) -> str:
     """Such as that of "Before (ns/op)"."""
     return next(filter(is_unit, (x[1] or x[2].strip("()[]:.,") for x in _BRACKETED.finditer(text))), "")

@@ -19,6 +19,7 @@ _RESULT = regex(
     rf"|(?<![^\s|,;\"])(?:thrpt|avgt)\"?(?:[\s|,;\"]++[0-9]|[\s|,;]*+$)"
     rf"|^\W*+[\w$]++\.[\w$.]++(?:[\s|]++\S++){{0,8}}?[\s|]*+(?:±|\+/?-) *+[0-9.,]++[\s|]*+{_UNIT}"
 )
+_CLUE = regex(r"thrpt|avgt|sample|ss[\s|,;\"]|±|\+/?-")  # _RESULT is slow to fail.
 _MAY_BE_HEADING = regex(r"[\s\"*]*+(?:\||\(|mode|bench|test|name|method|case|scenario|operation)", re.I)
 _RULE = regex(r"[\s|:+=_─-]*+")
 _FIGURES = regex(rf"(?:\s\s|\t)[0-9]|[0-9][.,][0-9]++[%x]?(?!\S)|{_UNIT}|±")
@@ -46,7 +47,7 @@ class Tables:
         text = without_marks(line[:_LONGEST_ROW])
         if self.is_open and (_RULE.fullmatch(text) or self._extends_heading(text)):
             return True
-        is_result = _RESULT.search(text)
+        is_result = _CLUE.search(text) and _RESULT.search(text)
         if not is_result and _MAY_BE_HEADING.match(text) and (heading := heading_of(text)):
             if heading.is_sure or not self._lines:
                 above = above if self._lines or self._heading_text is None else self._heading_text

@@ -12,6 +12,7 @@ from asmview.startup import regex
 
 _EMPHASIS = regex(r"(?<![\w*])(\*{1,3}|__|`)(?=[^\s*_`])([^|*`]{1,200}?)(?<=\S)\1(?![\w*])")
 _TAG = regex(r"</?(?:b|i|em|strong|code|tt|sub|sup|br|summary|details|h[1-6]|p) ?/?>|\\(?=_)")
+_MARK = regex(r"[*`<\\]|__")
 _NUMBER = regex(r"(?:\(99[.,]9%\))|([0-9][0-9.,'_eE+-]*+)")
 _SPACED_THOUSANDS = regex(r"(?<![0-9.,])[0-9]{1,3}(?: [0-9]{3})+(?![0-9])")
 _EITHER_MARK = regex(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -71,18 +72,20 @@ def figures_of(text: str) -> list[Figure]:
     return figures
 
 
+@lru_cache(maxsize=1 << 12)
 def figure_in(cell: str) -> Figure | None:
     """The one that a cell opens with. Only within a cell is a space sure to group thousands."""
     figures = figures_of(_SPACED_THOUSANDS.sub(lambda number: number[0].replace(" ", ""), cell))
     return figures[0] if figures and not any(each.is_number for each in figures[1:2]) else None
 
 
+@lru_cache(maxsize=1 << 8)
 def is_unit(text: str) -> bool:
     return [each.word.kind for each in figures_of(text)] == ["UNIT"]
 
 
 def without_marks(text: str) -> str:
-    return _EMPHASIS.sub(r"\2", _TAG.sub("", text))
+    return _EMPHASIS.sub(r"\2", _TAG.sub("", text)) if _MARK.search(text) else text
 
 
 def cells_of(text: str, delimiter: str) -> list[str]:
