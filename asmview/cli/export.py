@@ -4,12 +4,7 @@ from pathlib import Path
 
 import click
 
-from asmview.cli.options import (
-    SOURCE,
-    output_file,
-    request_of,
-    selection,
-)
+from asmview.cli.options import SOURCE, output_file, request_of, selection
 from asmview.cli.output import check_output, progress, write
 
 

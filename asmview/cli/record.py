@@ -6,14 +6,7 @@ from pathlib import Path
 
 import click
 
-from asmview.cli.options import (
-    PATH,
-    Format,
-    format_of,
-    naming,
-    output_in_format,
-    request_of,
-)
+from asmview.cli.options import PATH, Format, format_of, naming, output_in_format, request_of
 from asmview.cli.output import check_output, emit, progress, say
 from asmview.errors import UsageError
 

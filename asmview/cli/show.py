@@ -5,15 +5,7 @@ from typing import Any
 
 import click
 
-from asmview.cli.options import (
-    SOURCE,
-    detail,
-    format_of,
-    options_of,
-    output_in_format,
-    request_of,
-    selection,
-)
+from asmview.cli.options import SOURCE, detail, format_of, options_of, output_in_format, request_of, selection
 from asmview.cli.output import check_output, emit, progress
 
 

@@ -9,14 +9,7 @@ from asmview.code.harness import loads_is_done
 from asmview.compare.places import Match
 from asmview.compare.sides import letter
 from asmview.findings.case import Case, Tests
-from asmview.findings.facts import (
-    CannotTell,
-    Evidence,
-    Site,
-    cite,
-    hottest,
-    site_in,
-)
+from asmview.findings.facts import CannotTell, Evidence, Site, cite, hottest, site_in
 from asmview.profile.heat import heat
 from asmview.profile.places import HOT_PLACE
 from asmview.profile.results import Profile, Sample

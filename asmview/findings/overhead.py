@@ -6,13 +6,7 @@ from typing import NamedTuple
 from asmview.code.body import Category
 from asmview.findings.case import Case, Widened, places_of
 from asmview.findings.excess import Excess, Thing, excesses
-from asmview.findings.facts import (
-    Answers,
-    CannotTell,
-    Facts,
-    Found,
-    Words,
-)
+from asmview.findings.facts import Answers, CannotTell, Facts, Found, Words
 from asmview.profile.heat import heat
 from asmview.profile.results import Sample
 from asmview.startup import frozen

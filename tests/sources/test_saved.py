@@ -145,7 +145,9 @@ def test_samples_that_are_cut_are_a_smaller_sample(folder):
     assert "are estimated from those" in trouble(profile)
 
 
-@pytest.mark.parametrize("content", [b"", b"\x1f\x8b\x08 no gzip", gzip.compress(b"\0\xff<nmethod <task ")])
+@pytest.mark.parametrize(
+    "content", [b"", b"\x1f\x8b\x08 no gzip", gzip.compress(b"\0\xff<nmethod <task ", mtime=0)]
+)
 def test_files_of_rubbish_leave_the_report_as_it_is(folder, content):
     for name in (PERF, LOG):
         (folder / name).write_bytes(content)

@@ -4,9 +4,7 @@ from asmview.code.body import WORK, Op
 from asmview.code.sequences import finds_card, is_tagged_barrier
 from asmview.findings.case import Case
 from asmview.findings.excess import Thing
-from asmview.findings.facts import (
-    Answers,
-)
+from asmview.findings.facts import Answers
 from asmview.findings.overhead import Overhead, find_overhead
 
 

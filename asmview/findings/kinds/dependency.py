@@ -5,15 +5,7 @@ from asmview.code.trips import Chain, Link
 from asmview.compare.places import Match
 from asmview.compare.sides import letter
 from asmview.findings.case import Case, places_of
-from asmview.findings.facts import (
-    Answers,
-    CannotTell,
-    Facts,
-    Found,
-    Words,
-    cite,
-    site_in,
-)
+from asmview.findings.facts import Answers, CannotTell, Facts, Found, Words, cite, site_in
 from asmview.isa.timing import INSTRUCTIONS_PER_CYCLE, latency
 from asmview.startup import frozen
 from asmview.units import counted

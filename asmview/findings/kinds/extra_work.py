@@ -10,16 +10,7 @@ from asmview.code.catalogue import describe
 from asmview.code.names import UNKNOWN, is_benchmark_method, is_harness, is_jdk
 from asmview.compare.sides import letter
 from asmview.findings.case import Case, is_java, on_both
-from asmview.findings.facts import (
-    Answers,
-    CannotTell,
-    Facts,
-    Found,
-    Words,
-    cite,
-    cite_routine,
-    site_of,
-)
+from asmview.findings.facts import Answers, CannotTell, Facts, Found, Words, cite, cite_routine, site_of
 from asmview.profile.costs import MATTERS
 from asmview.profile.results import Profile, Routine, Sample
 from asmview.startup import frozen

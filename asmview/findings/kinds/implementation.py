@@ -7,14 +7,7 @@ from asmview.code.body import Op
 from asmview.code.catalogue import BY_NAME, describe
 from asmview.compare.sides import contrast
 from asmview.findings.case import Case, on_both
-from asmview.findings.facts import (
-    Answers,
-    CannotTell,
-    Facts,
-    Found,
-    Words,
-    cite_home,
-)
+from asmview.findings.facts import Answers, CannotTell, Facts, Found, Words, cite_home
 from asmview.findings.likeness import likeness
 from asmview.profile.problems import TROUBLING
 from asmview.profile.results import Home, Profile, Sample

@@ -9,17 +9,7 @@ from asmview.code.intrinsics import ID_OF, INTRINSICS, Intrinsic
 from asmview.code.names import is_jdk, method_part
 from asmview.compare.sides import contrast
 from asmview.findings.case import Case, either, on_both
-from asmview.findings.facts import (
-    Answers,
-    Facts,
-    Found,
-    Remedy,
-    Words,
-    cite,
-    cite_routine,
-    hottest,
-    site_of,
-)
+from asmview.findings.facts import Answers, Facts, Found, Remedy, Words, cite, cite_routine, hottest, site_of
 from asmview.profile.results import Profile, Routine, Sample
 from asmview.startup import frozen
 

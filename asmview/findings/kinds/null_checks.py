@@ -3,9 +3,7 @@
 from asmview.code.body import WORK
 from asmview.findings.case import Case
 from asmview.findings.excess import Thing
-from asmview.findings.facts import (
-    Answers,
-)
+from asmview.findings.facts import Answers
 from asmview.findings.overhead import Overhead, find_overhead
 
 _NULL_CHECKS = Overhead(

@@ -7,16 +7,7 @@ from asmview.code.body import Op
 from asmview.code.harness import is_plumbing
 from asmview.compare.places import Match
 from asmview.findings.case import Case, either, on_both, places_of
-from asmview.findings.facts import (
-    Answers,
-    Facts,
-    Found,
-    Words,
-    cite,
-    hottest,
-    site_in,
-    site_of,
-)
+from asmview.findings.facts import Answers, Facts, Found, Words, cite, hottest, site_in, site_of
 from asmview.findings.likeness import signature
 from asmview.profile.heat import heat
 from asmview.profile.places import HOT_PLACE, two_way_jumps

@@ -8,17 +8,7 @@ from asmview.code.body import Op
 from asmview.compare.sides import letter
 from asmview.findings.case import Case
 from asmview.findings.excess import Excess, Thing, excesses
-from asmview.findings.facts import (
-    Answers,
-    CannotTell,
-    Facts,
-    Found,
-    Seen,
-    Words,
-    cite,
-    hottest,
-    site_of,
-)
+from asmview.findings.facts import Answers, CannotTell, Facts, Found, Seen, Words, cite, hottest, site_of
 from asmview.isa.timing import slow_name
 from asmview.profile.heat import heat
 from asmview.profile.results import Profile, Sample

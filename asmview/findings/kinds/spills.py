@@ -3,9 +3,7 @@
 from asmview.code.description import FEATURES
 from asmview.findings.case import Case
 from asmview.findings.excess import Thing
-from asmview.findings.facts import (
-    Answers,
-)
+from asmview.findings.facts import Answers
 from asmview.findings.overhead import Overhead, find_overhead
 
 # A call saves a few values whatever the pressure, and one or two more are no sign of any.

@@ -5,15 +5,7 @@ from collections.abc import Iterator
 from asmview.code.names import symbol_of
 from asmview.compare.sides import SIDES, contrast
 from asmview.findings.case import Case, is_java, on_both
-from asmview.findings.facts import (
-    Answers,
-    CannotTell,
-    Evidence,
-    Facts,
-    Found,
-    Seen,
-    Words,
-)
+from asmview.findings.facts import Answers, CannotTell, Evidence, Facts, Found, Seen, Words
 from asmview.model.code import Row
 from asmview.profile.passes import compiler_name
 from asmview.profile.problems import TROUBLING, limiting_flag

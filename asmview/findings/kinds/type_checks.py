@@ -4,9 +4,7 @@ from asmview.code.body import Op
 from asmview.code.sequences import TYPE_TESTS, loads_class
 from asmview.findings.case import Case
 from asmview.findings.excess import Thing
-from asmview.findings.facts import (
-    Answers,
-)
+from asmview.findings.facts import Answers
 from asmview.findings.overhead import Overhead, find_overhead
 
 

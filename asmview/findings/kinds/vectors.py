@@ -9,17 +9,7 @@ from asmview.compare.ledger import Test
 from asmview.compare.places import Match
 from asmview.compare.sides import contrast
 from asmview.findings.case import Case, places_of
-from asmview.findings.facts import (
-    Answers,
-    CannotTell,
-    Facts,
-    Found,
-    Remedy,
-    Words,
-    cite,
-    hottest,
-    site_in,
-)
+from asmview.findings.facts import Answers, CannotTell, Facts, Found, Remedy, Words, cite, hottest, site_in
 from asmview.profile.loops import weight
 from asmview.profile.places import HOT_PLACE
 from asmview.profile.results import Loop, Profile

@@ -7,17 +7,7 @@ from asmview.code.body import WORK, Op
 from asmview.code.harness import is_plumbing, loads_is_done
 from asmview.compare.sides import letter
 from asmview.findings.case import Case, is_java, on_both
-from asmview.findings.facts import (
-    Answers,
-    Facts,
-    Found,
-    Seen,
-    Words,
-    cite,
-    hottest,
-    site_in,
-    site_of,
-)
+from asmview.findings.facts import Answers, Facts, Found, Seen, Words, cite, hottest, site_in, site_of
 from asmview.profile.places import is_printed, outside, runs_once
 from asmview.profile.results import Profile
 from asmview.startup import frozen

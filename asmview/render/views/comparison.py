@@ -21,13 +21,7 @@ from asmview.render.document import (
 from asmview.render.views.breakdowns import breakdown_table
 from asmview.render.views.claims import claims_of
 from asmview.render.views.code_pairs import aligned_code, excerpts
-from asmview.render.views.common import (
-    Options,
-    compiler_of,
-    jvm_of,
-    score_of,
-    time_beside,
-)
+from asmview.render.views.common import Options, compiler_of, jvm_of, score_of, time_beside
 from asmview.render.views.profile import flame_graph, loops_table
 from asmview.render.views.routine_pairs import routines_table
 from asmview.render.views.secondary import secondary_pairs_table

@@ -7,13 +7,7 @@ from asmview.compare.routines import RoutinePair, Standing
 from asmview.compare.sides import SIDES
 from asmview.findings.comparison import Comparison
 from asmview.profile.breakdown import background_shares
-from asmview.render.document import (
-    Block,
-    Cell,
-    Column,
-    Paragraph,
-    Table,
-)
+from asmview.render.document import Block, Cell, Column, Paragraph, Table
 from asmview.render.views.common import (
     NOISE,
     bar_cell,
