@@ -131,7 +131,7 @@ def test_the_cutter_agrees_with_the_rule_for_a_line():
     ]
 
     for line in lines:
-        tokens = {token.type: token for token in GRAMMAR.parser("line")(line).children}
+        tokens = {token.type: token for token in GRAMMAR.parser("line")(line).scan_values(bool)}
         opening = patterns().opening.match(line)
         code = cut_code(line[opening.end() :])
         assert (opening["address"], code.mnemonic, code.comment) == (
