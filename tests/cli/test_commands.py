@@ -87,6 +87,28 @@ def test_routine_shows_its_caller_and_its_source(asmview):
     assert "// if (tint.brightness() % 42 == 0) {" in text
 
 
+def test_source_folders_are_one_for_all_runs_or_one_for_each(asmview):
+    done = asmview("diff", *PAIR, *["--source", "samples/jmh"] * 3)
+
+    assert done.returncode == 2
+    assert "or one for each" in done.stderr
+
+
+def test_the_breakdown_of_a_diff_reaches_the_json(asmview):
+    comparison = result(asmview("diff", *PAIR, "--by", "category", "--format", "json"))["comparisons"][0]
+
+    row = comparison["breakdown"][0]
+    assert (row["name"], row["a"]["share"]) == ("drem", 70.41)
+    assert row["delta"] == pytest.approx(row["b"]["cost"] - row["a"]["cost"])
+
+
+@pytest.mark.parametrize(("typed", "offered"), [("diff --sy", "--syntax"), ("show --format h", "html")])
+def test_an_installed_completion_script_is_answered(asmview, typed, offered):
+    words = {"COMP_WORDS": f"asmview {typed}", "COMP_CWORD": str(len(typed.split()))}
+
+    assert asmview(_ASMVIEW_COMPLETE="complete_bash", **words).stdout.split() == [offered]
+
+
 @pytest.mark.parametrize(
     ("args", "status", "said"),
     [

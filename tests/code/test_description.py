@@ -14,6 +14,7 @@ def description(code):
         ("90% add 0x10(%rbx,%rcx,4),%eax\nadd $0x8,%ecx\ncmp %edx,%ecx\njl @0", 8),
         ("90% add eax,DWORD PTR [rbx+rcx*4+0x10]\ninc ecx\ncmp ecx,edx\njl @0", 1),
         ("90% add eax,dword ptr [rbx+rcx*4+10h]\nadd ecx,0fffffffffffffffch\ncmp ecx,edx\njnle @0", 4),
+        ("90% add 0x10(%rbx,%rcx,4),%eax\nadd $0xfffffffc,%ecx\ncmp %edx,%ecx\njg @0", 4),
         ("90% add x4, x1, w2, sxtw #2\nldr w5, [x4, #16]\nadd w2, w2, #0x4\ncmp w2, w3\nb.lt @0", 4),
         # The counter is copied, spilled, or kept in a field.
         ("90% lea 0x2(%r9),%ecx\nimul %eax,%eax\nmov %ecx,%r9d\ncmp %r9d,%edx\njg @0", 2),
