@@ -72,7 +72,7 @@ def progress(sources: Sequence[str]) -> Iterator[Callable[[str], None]]:
 
 def emit(result: "Analysis | Diff | Series", chosen: Format, output: Path | None, options: "Options") -> None:
     if 1 < len(options.sources) != (runs := len(result.runs)):
-        raise UsageError(f"give one --source for all runs, or one for each. There are {runs}.")
+        raise UsageError(f"give one --source for all runs, or one for each of the {runs}.")
     if chosen is Format.json:
         from asmview.report import json_of
 

@@ -91,7 +91,7 @@ def test_source_folders_are_one_for_all_runs_or_one_for_each(asmview):
     done = asmview("diff", *PAIR, *["--source", "samples/jmh"] * 3)
 
     assert done.returncode == 2
-    assert "or one for each" in done.stderr
+    assert "or one for each of the 2" in done.stderr
 
 
 def test_the_breakdown_of_a_diff_reaches_the_json(asmview):
