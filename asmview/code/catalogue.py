@@ -159,7 +159,10 @@ PRINTING = "printing assembly"
 CONCURRENT_GC = "concurrent GC"
 # A pattern for symbols, and one for sources.
 BACKGROUND = {
-    "G1 refinement": (r"G1ConcurrentRefine|G1RemSet::refine_card|G1UpdateRS|G1DirtyCardQueueSet::refine", ""),
+    "G1 refinement": (
+        r"G1(?:Primary|Secondary)?ConcurrentRefine|G1RemSet::refine_card|G1UpdateRS|G1DirtyCardQueueSet::refine",
+        "",
+    ),
     CONCURRENT_GC: (
         r"G1CM(?:Task|Oop|Bit|Conc|Root)|G1ConcurrentMark|G1Rebuild|SATBMarkQueueSet|Shenandoah(?:Conc|Mark|SATB|Evac)"
         r"|Shenandoah\w*UpdateRefs|Shenandoah(?:Generational)?Heap::\w*evacuate|ShenandoahScanRemembered"

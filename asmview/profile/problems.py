@@ -351,8 +351,10 @@ def notes_of(case: Case) -> list[str]:
     compilers = {sample.owner.compiler for sample in case.samples}
     if case.report.saved.decisions is not None and "jvmci" in compilers:
         notes.append("Graal logs no inlining decisions, so there are no reasons for the calls in its code.")
-    elif case.report.saved.decisions == () and compilers - {None}:
-        notes.append("The saved log has no inlining decisions for the sampled code. They are at its end.")
+    elif case.report.saved.lacks_tasks and compilers - {None}:
+        notes.append(
+            "The saved log has no inlining decisions. The JVM writes them last, so the log may be cut short."
+        )
     reason = why_unpriced(case.trial, case.report)
     if case.samples and case.trial.score and reason:
         notes.append(f"There are shares but no costs, because {reason}.")

@@ -5,7 +5,6 @@ from collections import defaultdict
 from dataclasses import replace
 
 from asmview.model.code import Listing, Row
-from asmview.model.jit import Decision
 from asmview.model.log import Report, Saved
 from asmview.parse.jitlog.index import Code, Log, owners_of
 from asmview.parse.jitlog.listings import listing_of, weighed
@@ -80,10 +79,10 @@ def with_saved(report: Report, samples: Samples | None, log: Log | None) -> Repo
             is_better = whole and _covered([whole]) >= _covered(printed) - _ROUNDING
             best += [whole] if whole and is_better else [_titled(each, row) for each in printed]
         listings = (*best, *listings)
-        saved = Saved((*rows.values(), _nameless(report, samples, owned)), _decisions(log, list(owned)))
+        saved = _saved((*rows.values(), _nameless(report, samples, owned)), log, list(owned))
     elif log:
         listed = {row.compile_id for row in (*report.methods, *report.regions)}
-        saved = Saved(None, _decisions(log, [code for code in log.compilations if code.compile_id in listed]))
+        saved = _saved(None, log, [code for code in log.compilations if code.compile_id in listed])
     return replace(report, listings=listings, saved=saved)
 
 
@@ -143,5 +142,8 @@ def _nameless(report: Report, samples: Samples, owned: dict[Code, list[int]]) ->
     return Row(share if share >= _ROUNDING / 2 else 0, "<unknown>", "", None, line)
 
 
-def _decisions(log: Log, codes: list[Code]) -> tuple[Decision, ...]:
-    return tuple(each for code in codes if code.compile_id for each in decisions_of(log, code))
+def _saved(generated: tuple[Row, ...] | None, log: Log, codes: list[Code]) -> Saved:
+    compiled = [code for code in codes if code.compile_id]
+    decisions = tuple(each for code in compiled for each in decisions_of(log, code))
+    lacks_tasks = bool(compiled) and not any(log.task_of(code.compile_id or 0) for code in compiled)
+    return Saved(generated, decisions, lacks_tasks=lacks_tasks)
