@@ -9,6 +9,7 @@ from asmview.code.flow import routes
 from asmview.code.idioms import BUMP
 from asmview.code.names import method_part
 from asmview.code.trips import Chain, Trips
+from asmview.isa.timing import INSTRUCTIONS_PER_CYCLE
 from asmview.units import counted
 
 FEATURES: dict[str, Callable[[Op], bool]] = {
@@ -33,11 +34,20 @@ class Description(NamedTuple):
     lengths: tuple[int, int] | None = None  # the fewest and the most instructions on one trip
     chain: Chain | None = None
     unit: Literal["element", "counter step"] = "element"  # the latter where the counter indexes no array
+    indirect: tuple[Op, ...] = ()  # loads whose address is itself data
+    reloads: tuple[Op, ...] = ()  # loads from the same address on each trip
 
     @property
     def trip(self) -> str:
         """What one trip handles."""
         return counted(self.elements, self.unit) if self.elements else "one trip"
+
+    @property
+    def pace(self) -> float | None:
+        """The cycles that one trip needs if it never waits for a cache or a mispredicted jump."""
+        if not self.chain or not self.lengths:
+            return None
+        return max(self.chain.cycles, self.lengths[1] / INSTRUCTIONS_PER_CYCLE)
 
     def having(self, feature: str) -> list[Op]:
         return list(filter(FEATURES[feature], self.ops))
@@ -66,6 +76,8 @@ def describe_loop(body: Body, cycle: Cycle, running: frozenset[Op]) -> Descripti
         (len(ways[0]), len(ways[1])),
         chain,
         "element" if not counter or counter.indexes else "counter step",
+        tuple(longest.indirect),
+        tuple(longest.reloads),
     )
 
 

@@ -80,10 +80,15 @@ class Trips:
             self._run(*step)
 
     @cached_property
+    def _last_two(self) -> list[tuple[Op, _Event, _Event]]:
+        """Each op, with what it did on the last two trips."""
+        length = len(self._route)
+        return list(zip(self._route, self._events[-2 * length :], self._events[-length:], strict=False))
+
+    @cached_property
     def counter(self) -> Counter | None:
         """The value that is tested and moves on each trip, unless there is none, or it may count bytes."""
-        steps, counters, length = set(), set(), len(self._route)
-        last = list(zip(self._route, self._events[-2 * length :], self._events[-length:], strict=False))
+        steps, counters, last = set(), set(), self._last_two
         for (op, earlier, later), following in zip(last, [*self._route[1:], self._route[0]], strict=True):
             tests = op.effect.kind == "compare" or op.effect.zero_test
             if tests or (op.effect.step and op.effect.sets_flags and following.effect.kind == "branch"):
@@ -121,6 +126,31 @@ class Trips:
                 links.append((self._route[at % length], events[at].link))
             at = events[at].cause
         return Chain(max(growth.values()) / 2, tuple(reversed(links))) if links else None
+
+    @cached_property
+    def indirect(self) -> list[Op]:
+        """The loads whose address comes from data that is read anew on each trip, as in rows[j][i]."""
+        found = []
+        data: set[str] = set()  # the registers that hold such data
+        for op, earlier, later in self._last_two:
+            effect = op.effect
+            reads_heap = effect.loads and effect.area == "heap"
+            if reads_heap and not data.isdisjoint((effect.base, effect.index_register)):
+                found.append(op)
+            if (reads_heap and earlier.address != later.address) or not data.isdisjoint(effect.reads):
+                data.update(filter(None, (effect.writes, effect.also_writes)))
+            else:
+                data -= {effect.writes, effect.also_writes}
+        return found
+
+    @cached_property
+    def reloads(self) -> list[Op]:
+        """The loads that read the same address on each trip, and so might have been hoisted."""
+        return [
+            op
+            for op, earlier, later in self._last_two
+            if op.effect.loads and op.effect.area == "heap" and earlier.address == later.address
+        ]
 
     def _run(
         self,

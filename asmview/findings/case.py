@@ -13,7 +13,7 @@ from asmview.profile.results import Profile, Sample
 
 Tests = tuple[Test, Test]
 # A cause that holds about a third of a place takes its whole difference, since samples land all over it.
-_HOLDS_PLACE = 0.3
+HOLDS_PLACE = 0.3
 _LEFT = 1 / 3  # of its samples, for a finding to be one of its own
 _NEARLY_ALL = 0.9  # of its Java samples are in listings, for a side to be said to lack something
 # Counts and latencies are rough, so a mechanism is allowed this many times the ratio that it predicts.
@@ -72,6 +72,15 @@ class Case(Ledger):
         least = 1 + _LEAST_EFFECT * (min(ratio, _SATURATION) - 1)
         return not self.gap or least * fast <= slow <= _SLACK * ratio * fast
 
+    def stalls(self, match: Match, side: int, slack: float = _SLACK) -> bool:
+        """Whether a loop is slower on a side by far more than its instructions and its chain allow for."""
+        sides = side, 1 - side
+        own, other = (match.places[each].description.pace for each in sides)
+        if not self.gap or not match.units or not own or not other:
+            return False
+        slow, fast = (self.whole(each, match.places[each].holds) for each in sides)
+        return slow > slack * fast * max(1, match.per_unit(side, own) / match.per_unit(1 - side, other))
+
     def whole(self, side: int, test: Test) -> float:
         """As `amount`, but claimed or not."""
         profile = self.sides[side]
@@ -82,7 +91,7 @@ class Case(Ledger):
         whole = sum(sample.share for sample in self.sides[side].parts if test(sample))
         return self.peek(side, test).share < min(_LEFT * whole, HOT_PLACE)
 
-    def with_consequences(self, match: Match, side: int, own: Tests, holds: float = _HOLDS_PLACE) -> Tests:
+    def with_consequences(self, match: Match, side: int, own: Tests, holds: float = HOLDS_PLACE) -> Tests:
         """A cause's own samples, with its place if it holds enough of that, or both sides wait there."""
         place, whole = match.places[side], places_of(match)
         printed = self.peek(side, lambda x: x.op in place.members).share

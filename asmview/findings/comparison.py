@@ -73,7 +73,8 @@ class Comparison(Pair):
     def explanation(self) -> str | None:
         leading, significant = self.leading, self.score.significant
         profiled = all(side.clearest.parts or side.clearest.bodies for side in self.sides)
-        code = " The code differs all the same:" if self.findings else " The code gives no finding."
+        differs = " The code differs all the same:" if leading else " The code differs only in details."
+        code = differs if self.findings else " The code gives no finding."
         if significant is False:
             return (
                 "The scores do not show that either side is faster; "

@@ -15,6 +15,8 @@ from asmview.profile.places import HOT_PLACE
 from asmview.profile.results import Profile, Sample
 from asmview.units import counted
 
+SAMPLED = 3.0  # the least percent of the samples that is on some instructions or just after them
+
 
 class Thing(NamedTuple):
     is_it: Callable[[Op], bool]
@@ -23,7 +25,7 @@ class Thing(NamedTuple):
     times: float = 1.5  # as many make a difference
     least: int = 1  # instructions
     provable: bool = True  # whether a side can be said to have none at all
-    share: float = 3.0  # the least percent of the samples that is on them or just after them
+    share: float = SAMPLED
 
 
 class Excess(NamedTuple):
@@ -88,6 +90,8 @@ def excesses(case: Case, thing: Thing) -> Iterator[Excess | CannotTell]:
             yield CannotTell(f"{letter(other)} may do the same in a form that is not recognised")
         elif not fewest and any(map(thing.is_it, _around(case, match, other))):
             yield CannotTell(f"{letter(other)}'s loop is split in two, and the outer one has it")
+        elif not fewest and not match.is_loop and any(map(thing.is_it, case.sides[other].warm)):
+            yield CannotTell(f"{letter(other)} has it too, but in a loop")
         elif fewest and not match.units:
             if len(most) == len(fewest) and len({len(x.description.ops) for x in match.places}) == 1:
                 continue  # It is the same code, however often that runs.

@@ -70,8 +70,8 @@ def _priced(case: Case, facts: Pays, category: Category) -> Found:
     ]
     extra = match.per_unit(side, len(own_ops[0])) - match.per_unit(1 - side, len(own_ops[1]))
     held, length = heat(case.sides[side].shadow(own_ops[0], 1)) / place.share, len(own_ops[0]) / len(ops)
-    can_explain = any(op.effect.slow for op in excess.most) or case.within_reach(
-        match, side, max(1, slow / max(fast, 1))
+    can_explain = any(op.effect.slow for op in excess.most) or (
+        case.within_reach(match, side, max(1, slow / max(fast, 1))) and not case.stalls(match, side)
     )
     if can_explain and extra >= _OF_THE_EXTRA * (slow - fast) and max(held, length) >= _OF_THE_PLACE:
         return Found(facts, Widened(*whole))

@@ -30,13 +30,22 @@ def hottest_loop(profile: Profile) -> HottestLoop | None:
     if not profile.places:
         return None
     place = profile.places[0]
-    ops, elements, lengths, chain, unit = description = place.description
+    description = place.description
+    ops, chain = description.ops, description.chain
     slow: dict[str, list[Op]] = defaultdict(list)
     for op in (op for op in ops if op.effect.slow):
         slow[op.effect.op].append(op)
-    shortest, longest = lengths or (None, None)
+    shortest, longest = description.lengths or (None, None)
     return HottestLoop(
-        *(place.method or "", place.line, place.share, elements, unit, shortest, longest),
+        *(
+            place.method or "",
+            place.line,
+            place.share,
+            description.elements,
+            description.unit,
+            shortest,
+            longest,
+        ),
         counts={name: len(description.having(name)) for name in FEATURES},
         chain=len(chain.steps) if chain else None,
         through=sorted({link for _, link in chain.links}) if chain else [],

@@ -102,3 +102,11 @@ def test_jmhs_loop_is_no_place_and_the_work_in_it_is_not_jmhs():
 
     assert profile.places == []
     assert [op.category for op in profile.bodies[0].ops] == ["harness", "floating point", *["harness"] * 3]
+
+
+def test_loads_through_loaded_addresses_and_loads_that_repeat():
+    code = "90% mov 0xc(%rsi),%r8\nmov 0x10(%r8,%rcx,8),%r9\nadd 0x10(%r9,%rdi,4),%eax"
+
+    found = description(code + COUNT)
+
+    assert ([op.position for op in found.reloads], [op.position for op in found.indirect]) == ([0], [2])

@@ -72,6 +72,14 @@ PLANTED = [
         ("vmulsd", "vmulsd"),
     ),
     (
+        "dependency",
+        "grid.byRow",
+        "grid.byColumn",
+        "B reads from addresses that it has to load",
+        "line 31",
+        None,
+    ),
+    (
         "loop-shape",
         "sums.reversed",
         "sums.reversed-rolled",

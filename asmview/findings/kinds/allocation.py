@@ -1,6 +1,5 @@
 """One side allocates more, or more often."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from asmview.code.description import FEATURES
 from asmview.code.flow import on_every_trip
 from asmview.code.idioms import ALLOCATING
 from asmview.compare.sides import SIDES, contrast
-from asmview.findings.case import Case, either, on_both
+from asmview.findings.case import HOLDS_PLACE, Case, either, on_both
 from asmview.findings.excess import Excess, Thing, excesses
 from asmview.findings.facts import (
     Answers,
@@ -37,6 +36,7 @@ _SMALLEST_OBJECT = 16
 _HOT_LOOP = 10.0  # percent of the samples
 _SUBJECT = "With zeroing, barriers and GC, allocation"
 _BOXING = regex(r"java\.lang\.(?:Integer|Long|Double|Float|Short|Character)::valueOf")
+_CLASS = regex(r"(?:'(?P<name>.+)'|\{type array (?P<primitive>\w+)\})(?P<brackets>(?:\[\])*)")
 _ADVICE = (
     "Reuse the object, or keep it within the methods that are inlined here. "
     "The JIT can leave out an object that is never stored or passed on."
@@ -191,7 +191,8 @@ def find(case: Case) -> Answers:
     tests = on_both(lambda sample: _allocates(sample) or sample.owner.kind == "gc" or _is_paging(sample))
     for excess in (each for each in found if each.side == facts.side):
         near = partial(_follows_from, excess.match.places[0]), partial(_follows_from, excess.match.places[1])
-        tests = case.with_consequences(excess.match, facts.side, either(tests, near))
+        holds = 0 if _fills_loop(excess) else HOLDS_PLACE
+        tests = case.with_consequences(excess.match, facts.side, either(tests, near), holds)
     yield Found(
         facts, tests, priced=all(x.parts and all(body.measured for body in x.bodies) for x in case.sides)
     )
@@ -206,15 +207,23 @@ def _is_paging(sample: Sample) -> bool:
 
 
 def _follows_from(place: Place, sample: Sample) -> bool:
+    return sample.op is not None and sample.op in place.members and _serves(sample.op)
+
+
+def _serves(op: Op) -> bool:
     """A new object is filled in, published and stored."""
-    op = sample.op
-    if not op or op not in place.members:
-        return False
     return (
-        sample.category in ("allocation", "GC barriers")
+        op.category in ("allocation", "GC barriers")
         or op.tag in ALLOCATING
+        or (op.tag == "clone" and op.effect.kind != "call")
         or op.stack[-1].endswith("<init>")
     )
+
+
+def _fills_loop(excess: Excess) -> bool:
+    """Its stores wait for memory, and the samples of that wait can land anywhere in the loop."""
+    ops = excess.match.places[excess.side].description.ops
+    return excess.match.is_loop and not excess.fewest and sum(map(_serves, ops)) >= HOLDS_PLACE * len(ops)
 
 
 def _hottest_bump(side: Profile) -> _Bump | None:
@@ -248,5 +257,11 @@ def _on_every_trip(body: HotBody, op: Op) -> bool | None:
 
 def _allocated(body: HotBody, op: Op) -> str:
     classes = (each.instruction.comment.relocation("metadata") for each in body.after(op, 8))
-    name = next((re.search("'(.+)'", found.detail) for found in classes if found), None)
-    return f"an object of {name[1].replace('/', '.')}" if name else "an object"
+    named = next((_CLASS.search(found.detail) for found in classes if found), None)
+    if not named:
+        return "an object"
+    name = (named["name"] or named["primitive"]).replace("/", ".")
+    name = "boolean" if name == "bool" else name
+    if named["primitive"] or named["brackets"]:
+        return f"an array of {name}{named['brackets'][2:] if named['name'] else named['brackets']}"
+    return f"an object of {name}"

@@ -1,18 +1,22 @@
-"""A longer chain of instructions that each trip of a loop hands to the next."""
+"""Instructions that wait for each other: a chain from trip to trip, or a load for another's result."""
 
+from asmview.code.body import Op
 from asmview.code.description import Description
 from asmview.code.trips import Chain, Link
 from asmview.compare.places import Match
 from asmview.compare.sides import letter
 from asmview.findings.case import Case, places_of
-from asmview.findings.facts import Answers, CannotTell, Facts, Found, Words, cite, site_in
+from asmview.findings.facts import Answers, CannotTell, Facts, Found, Words, cite, hottest, site_in
 from asmview.isa.timing import INSTRUCTIONS_PER_CYCLE, latency
+from asmview.profile.heat import heat
 from asmview.startup import frozen
 from asmview.units import counted
 
 _LONGER = 1.5
 # A loop waits for its chain only if that takes longer than issuing all its instructions does.
 _BINDS = 1.5
+_WAITING = 2 / 3  # of a loop's samples are on its indirect loads or just after them, if it waits for those
+_UNEXPLAINED = 1.5  # times what its instructions predict is enough then, since the samples agree
 # The cause, what is said of the instructions that show it, and what it means.
 _CAUSES: dict[Link, tuple[str, str, str]] = {
     "partial": (
@@ -70,6 +74,30 @@ class LongerChain(Facts):
         )
 
 
+@frozen
+class Indirect(Facts):
+    load: Op
+    descriptions: list[Description]
+
+    def words(self) -> Words:
+        own, other = self.descriptions[self.side], self.descriptions[1 - self.side]
+        loads = other.having("load")
+        evidence = [
+            cite(self.side, self.load, f"{counted(len(own.indirect), 'such load')} for {own.trip}"),
+            cite(1 - self.side, hottest(loads or other.ops), f"none among its {counted(len(loads), 'load')}"),
+        ]
+        return Words(
+            f"In a hot loop, {letter(self.side)} reads from addresses that it has to load first, "
+            f"and {letter(1 - self.side)} does not",
+            evidence,
+            "The loop",
+            "The loop is slower than its instructions explain, and its samples lie just after those loads, "
+            "so they most likely miss the cache.",
+            advice="Read the data in the order in which it lies in memory: row by row, "
+            "and from arrays of primitives.",
+        )
+
+
 def find(case: Case) -> Answers:
     yield from case.unmeasured
     for match in (match for match in case.matches if match.is_loop):
@@ -77,6 +105,7 @@ def find(case: Case) -> Answers:
         if len(chains) < 2 or not match.units:
             yield CannotTell("the chain of a loop, or the step of its counter, is not known")
             continue
+        yield from _indirect(case, match)
         cycles = [match.per_unit(side, chain.cycles) for side, chain in enumerate(chains)]
         side = int(cycles[1] > cycles[0])
         issue = [
@@ -97,6 +126,19 @@ def find(case: Case) -> Answers:
                 likely=True,
             )
             yield Found(facts, places_of(match), explains=case.within_reach(match, side, cycles[side] / pace))
+
+
+def _indirect(case: Case, match: Match) -> Answers:
+    side, descriptions = case.slower, [place.description for place in match.places]
+    if side is None or descriptions[1 - side].indirect or not case.stalls(match, side, _UNEXPLAINED):
+        return
+    profile, place = case.sides[side], match.places[side]
+    loads = place.description.indirect
+    if loads and heat(profile.shadow(loads)) >= _WAITING * heat(place.description.ops):
+        load = max(loads, key=lambda op: heat(profile.shadow([op], 1)))
+        yield Found(
+            Indirect(side, None, load, descriptions, site=site_in(place), likely=True), places_of(match)
+        )
 
 
 def _telling_link(match: Match, chains: list[Chain], side: int) -> Link:

@@ -67,7 +67,7 @@ class Longer(Facts):
             headline,
             evidence,
             "It",
-            "Most likely it is called more often there, or has more to do in each call.",
+            "Most likely it is called more often there, has more to do in each call, or waits for memory.",
             advice=_ADVICE,
         )
 

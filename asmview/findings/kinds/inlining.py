@@ -121,9 +121,7 @@ class Called(Facts):
 
     def _advice(self) -> str:
         if self.changes[0].called.kind != "java":
-            return (
-                "No change to the source makes this JVM inline it. Use it less often, or use the other JVM."
-            )
+            return "No change to the source makes this JVM inline it. Use it less often, or try another JVM."
         return _ONE_CLASS if self.dispatch else _advice(self.refusal, self.changes[0].called)
 
     @property
@@ -279,7 +277,7 @@ class ManyReceivers(Facts):
 def _advice(refusal: Decided | None, callee: Routine) -> str:
     if is_jdk(callee.name):
         return (
-            "This method is the JDK's. Where it matters, write the hot loop without it, or use the other JVM."
+            "This method is the JDK's. Where it matters, write the hot loop without it, or try another JVM."
         )
     return _ADVICE.get(refusal.reason.text if refusal else "", _SMALLER)
 

@@ -7,7 +7,7 @@ from typing import Literal
 from asmview.code.body import Op
 from asmview.code.sequences import MONITOR_TAGS, takes_monitor
 from asmview.compare.sides import letter
-from asmview.findings.case import Case, either, on_both
+from asmview.findings.case import HOLDS_PLACE, Case, either, on_both
 from asmview.findings.excess import Excess, Thing, excesses
 from asmview.findings.facts import (
     Answers,
@@ -131,6 +131,12 @@ def _is_locking(near: set[Op], sample: Sample) -> bool:
     return sample.op in near or sample.category == "locks" or sample.owner.name == "monitor"
 
 
+def _sets_pace(excess: Excess) -> bool:
+    """Whether each trip of the loop waits for one of them, wherever the samples of that wait land."""
+    chain = excess.match.places[excess.side].description.chain
+    return not excess.fewest and chain is not None and any(op in excess.most for op, _ in chain.links)
+
+
 def find(case: Case) -> Answers:
     def is_it(op: Op) -> bool:
         """One that runs is so slow that it always has samples just after it."""
@@ -145,7 +151,8 @@ def find(case: Case) -> Answers:
             yield excess
             continue
         sort = _sort_of(case.sides[excess.side], excess.most[0])
-        tests = case.with_consequences(excess.match, excess.side, either(excess.shadows(case), in_jvm))
+        holds = 0 if _sets_pace(excess) else HOLDS_PLACE
+        tests = case.with_consequences(excess.match, excess.side, either(excess.shadows(case), in_jvm), holds)
         yield Found(
             Synchronises(
                 excess.side, None, excess, sort, case.same_benchmark, site=excess.site, absent=excess.absent

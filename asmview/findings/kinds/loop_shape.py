@@ -42,18 +42,26 @@ _LOOK = "See what the extra instructions are for, with diff --asm, and do less o
 @frozen
 class LongerTrip(Facts):
     descriptions: list[Description]
+    is_same_source: bool  # Then it is the compiler that has made more of it.
+
+    @property
+    def is_less_unrolled(self) -> bool:
+        """Whether the tests of the counter are a good part of the extra instructions."""
+        slow, fast = self.descriptions[self.side], self.descriptions[1 - self.side]
+        control = [_LOOP_CONTROL / (each.elements or 1) for each in (slow, fast)]
+        means = [sum(each.lengths or ()) / 2 / (each.elements or 1) for each in (slow, fast)]
+        return control[0] - control[1] >= (means[0] - means[1]) / 4
 
     def words(self) -> Words:
         side, other, unit = self.side, 1 - self.side, self.descriptions[self.side].unit
         elements = [each.elements or 1 for each in self.descriptions]
-        means = [sum(each.lengths or ()) / 2 / n for each, n in zip(self.descriptions, elements, strict=True)]
         spans = [
             " to ".join(dict.fromkeys(f"{round(length / n, 1):g}" for length in each.lengths or ()))
             for each, n in zip(self.descriptions, elements, strict=True)
         ]
         lengths = contrast(0, f"{spans[0]} instruction{'s' * (spans[0] != '1')}", spans[1])
         headline, reasons = f"For each {unit} the loop runs {lengths}", []
-        if _LOOP_CONTROL * (1 / elements[side] - 1 / elements[other]) >= (means[side] - means[other]) / 4:
+        if self.is_less_unrolled:
             trips = contrast(0, self.descriptions[0].trip, str(elements[1]))
             reasons.append(f"One trip handles {trips}, so {letter(side)} tests its counter more often.")
         counts = {x: [len(self.descriptions[at].having(x)) / elements[at] for at in (0, 1)] for x in _DETAILS}
@@ -61,17 +69,22 @@ class LongerTrip(Facts):
             has = listed([counted(counts[x][side], x) for x in more])
             against = listed([f"{counts[x][other]:.3g}" for x in more])
             reasons.append(f"For each {unit}, {letter(side)} has {has}, where {letter(other)} has {against}.")
+        reloads = [len(each.reloads) / n for each, n in zip(self.descriptions, elements, strict=True)]
+        is_less_hoisted = 2 * (reloads[side] - reloads[other]) >= max(
+            1, counts["load"][side] - counts["load"][other]
+        )
         return Words(
             headline,
             list(map(_cite_trip, (0, 1), self.descriptions)),
             "The loop",
             " ".join(reasons),
-            advice=_SIMPLER,
+            advice=_SIMPLER if self.is_same_source or self.is_less_unrolled or is_less_hoisted else _LOOK,
         )
 
     def remedies(self) -> Iterator[Remedy]:
         slow, fast = (self.descriptions[at].elements or 1 for at in (self.side, 1 - self.side))
-        yield from [Remedy(1 - self.side, ("-XX:LoopUnrollLimit=0",))] if slow == 1 < fast else []
+        if slow == 1 < fast and (self.is_same_source or self.is_less_unrolled):
+            yield Remedy(1 - self.side, ("-XX:LoopUnrollLimit=0",))
 
 
 @frozen
@@ -154,8 +167,9 @@ def _loop(case: Case, match: Match) -> Answers:
     # Which paths are taken how often is not known, so they have to differ throughout, or through unrolling.
     throughout = slow[0] >= _MORE_IN_LOOP * fast[0] and slow[1] >= _MORE_IN_LOOP * fast[1]
     if throughout or (match.units[1 - side] > match.units[side] and ratio >= _MORE_IN_LOOP):
-        facts = LongerTrip(side, None, descriptions, site=site_in(match.places[side]))
-        yield Found(facts, places_of(match), explains=case.within_reach(match, side, ratio))
+        facts = LongerTrip(side, None, descriptions, case.same_benchmark, site=site_in(match.places[side]))
+        explains = case.within_reach(match, side, ratio) and not case.stalls(match, side)
+        yield Found(facts, places_of(match), explains=explains)
 
 
 def _outside(case: Case, match: Match, side: int) -> Answers:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from asmview.code.body import Op
+from asmview.code.flow import on_every_trip
 from asmview.compare.sides import letter
-from asmview.findings.case import Case
-from asmview.findings.excess import Excess, Thing, excesses
+from asmview.findings.case import HOLDS_PLACE, Case
+from asmview.findings.excess import SAMPLED, Excess, Thing, excesses
 from asmview.findings.facts import Answers, CannotTell, Facts, Found, Seen, Words, cite, hottest, site_of
-from asmview.isa.timing import slow_name
+from asmview.isa.timing import latency, slow_name
 from asmview.profile.heat import heat
 from asmview.profile.results import Profile, Sample
 from asmview.startup import frozen
@@ -20,6 +21,7 @@ _INSTEAD = (
     ("masks bits instead", r"v?p?and\w?"),
     ("shifts instead", r"s[ah]rx?|[al]sr|vpsr\w+"),
 )
+_GUARD = 2  # instructions from the jump over a division to the division
 _REASON = "That one instruction takes as long as dozens of simple ones."
 _ADVICE = {
     "integer division": (
@@ -81,13 +83,32 @@ def find(case: Case) -> Answers:
     for name in sorted(
         {name for side in case.sides for op in side.warm if (name := slow_name(op.effect.op))}
     ):
-        for excess in excesses(case, Thing(partial(_is_named, name), lambda _: False)):
+        for excess in excesses(case, Thing(partial(_is_named, name), lambda _: False, share=0)):
             if isinstance(excess, CannotTell):
                 yield excess
                 continue
+            near, sets_pace = heat(case.sides[excess.side].shadow(excess.most)), _sets_pace(case, excess)
+            if near < SAMPLED and not sets_pace:
+                continue
             instead = None if excess.fewest else _instead(case, excess, name)
-            facts = Slow(excess.side, None, excess, name, instead, site=excess.site, absent=excess.absent)
-            yield Found(facts, case.with_consequences(excess.match, excess.side, excess.shadows(case)))
+            side, site, likely = excess.side, excess.site, near < SAMPLED
+            facts = Slow(side, None, excess, name, instead, site=site, absent=excess.absent, likely=likely)
+            holds = 0 if sets_pace else HOLDS_PLACE
+            yield Found(facts, case.with_consequences(excess.match, side, excess.shadows(case), holds))
+
+
+def _sets_pace(case: Case, excess: Excess) -> bool:
+    """Whether it outweighs the rest of each trip. Some CPUs put its samples many instructions later."""
+    match, side = excess.match, excess.side
+    if excess.fewest or not (pace := match.places[side].description.pace):
+        return False
+    body = case.sides[side].body_of[excess.most[0]]
+    cycle = next(each for each in body.cycles.values() if excess.most[0].position in each.own)
+    # Java's division skips the instruction only for the one quotient that overflows.
+    guards = (x for op in excess.most for x in body.before(op, _GUARD) if x.leads_to == op.position + 1)
+    return sum(latency(op.effect) for op in excess.most) >= pace and on_every_trip(
+        body, cycle, {*excess.most, *guards}
+    )
 
 
 def _is_named(name: str, op: Op) -> bool:
