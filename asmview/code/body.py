@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Self
 
+from msgspec import Struct, structs
+
 from asmview.code.names import Symbol
 from asmview.isa.effect import ENDS, Effect
 from asmview.model.code import Bytecode, Frame, Instruction
@@ -16,7 +18,7 @@ Category = Literal[
 WORK: tuple[Category, ...] = ("integer", "floating point", "vector", "memory")
 
 
-class Op(NamedTuple):
+class Op(Struct, frozen=True, order=True):
     """One instruction. It refers to others by their positions in its body."""
 
     position: int
@@ -39,14 +41,8 @@ class Op(NamedTuple):
     def __hash__(self) -> int:
         return self.position + self.instruction.line
 
-    # Every op passes through these two, and _replace takes twice as long.
-    def within(
-        self, scope: int | None, bytecode: Bytecode | None, frames: tuple[Frame, ...], stack: tuple[str, ...]
-    ) -> "Op":
-        return tuple.__new__(Op, (*self[:_SCOPE], scope, bytecode, frames, stack, *self[_SCOPE + 4 :]))
-
     def sorted_as(self, category: Category, guard: int | None = None) -> "Op":
-        return tuple.__new__(Op, (*self[:-2], category, guard))
+        return structs.replace(self, category=category, guard=guard)
 
     @property
     def line(self) -> int:
@@ -65,9 +61,6 @@ class Op(NamedTuple):
         args = self.instruction.args
         leaves = self.effect.jumps or self.effect.kind == "call"
         return args[-1].value % (1 << 64) if leaves and args and args[-1].kind == "immediate" else None
-
-
-_SCOPE = Op._fields.index("scope")
 
 
 class Cycle(NamedTuple):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec import structs
+
 from asmview.code.body import Body, Op
 from asmview.code.catalogue import BY_NAME, RUNTIME
 from asmview.code.names import native_symbol
@@ -22,7 +24,7 @@ def with_callees(bodies: Sequence[Body]) -> Iterator[list[Op]]:
         ops = list(body.ops)
         for op, callee in named.items():
             if not is_java_call(op):
-                ops[op.position] = op._replace(callee=callee or entries.get(address_called(body, op)))
+                ops[op.position] = structs.replace(op, callee=callee or entries.get(address_called(body, op)))
         yield ops
 
 

@@ -4,6 +4,8 @@ from collections import defaultdict
 from itertools import pairwise, takewhile
 from typing import Any
 
+from msgspec import structs
+
 from asmview.code.body import Body, Cycle, Op
 from asmview.code.catalogue import NEVER_RETURNS
 from asmview.code.sequences import is_poll
@@ -26,7 +28,7 @@ def linked(ops: list[Op]) -> tuple[Op, ...]:
             changes[op.position]["switches"] = True
     ops = list(ops)
     for position, fields in changes.items():
-        ops[position] = ops[position]._replace(**fields)
+        ops[position] = structs.replace(ops[position], **fields)
     return tuple(ops)
 
 

@@ -1,7 +1,9 @@
 """One name for one routine, whichever JVM, profiler or JMH version printed it."""
 
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from asmview.code.catalogue import GC, GC_PAUSES, background_kind, runtime_routine
 from asmview.model.code import Row
@@ -27,7 +29,7 @@ _HARNESS = regex(r"_jmhTest::|_jmhStub$|^org\.openjdk\.jmh\.infra\.")
 _MANGLED_PART = regex(r"[0-9]{1,3}")
 
 
-class Symbol(NamedTuple):
+class Symbol(Struct, frozen=True):
     name: str
     kind: Kind
     compiler: str | None = None

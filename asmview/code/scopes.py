@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from msgspec import structs
+
 from asmview.code.body import Body, Op
 from asmview.code.names import NAMELESS_JAVA, is_jmh_stub, java_name
 from asmview.model.code import Frame
@@ -42,9 +44,7 @@ def frames_of(body: Body, printed: tuple[Frame, ...], may_be_cut: bool) -> tuple
 
 @lru_cache(maxsize=1 << 12)
 def _canonical(printed: tuple[Frame, ...]) -> tuple[Frame, ...]:
-    return tuple(
-        Frame(java_name(method), bci, line) for method, bci, line in reversed(printed) if bci != INTRINSIC
-    )
+    return tuple(Frame(java_name(x.method), x.bci, x.line) for x in reversed(printed) if x.bci != INTRINSIC)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -52,10 +52,10 @@ def _methods(frames: tuple[Frame, ...]) -> tuple[str, ...]:
     return tuple(frame.method for frame in frames)
 
 
-def _within(body: Body, ops: list[Op], frames: tuple[Frame, ...], scope: Op | None = None) -> Iterator[Op]:
+def _within(body: Body, ops: list[Op], frames: tuple[Frame, ...], scope: Op | None = None) -> list[Op]:
     stack = _methods(frames) or (body.owner.name,)
     position, bytecode = (scope.position, scope.instruction.comment.bytecode) if scope else (None, None)
-    return (op.within(position, bytecode, frames, stack) for op in ops)
+    return [structs.replace(op, scope=position, bytecode=bytecode, frames=frames, stack=stack) for op in ops]
 
 
 def _through_last_skip(ops: list[Op]) -> int:

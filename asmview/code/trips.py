@@ -4,6 +4,8 @@ from collections.abc import Hashable, Sequence
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+
 from asmview.code.body import Op
 from asmview.isa.effect import Effect
 from asmview.isa.timing import FORWARDING_CYCLES, LOAD_CYCLES, latency
@@ -40,7 +42,7 @@ _Cell = tuple[
 ]  # what a register or an address holds, when, and the event that made it
 
 
-class _Event(NamedTuple):
+class _Event(Struct, frozen=True):
     done: int
     cause: int | None
     link: Link

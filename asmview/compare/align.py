@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from msgspec import structs
+
 from asmview.code.body import Op
 from asmview.code.names import is_harness
 from asmview.model.code import Operand
@@ -222,7 +224,7 @@ def _operands(op: Op) -> list[Operand]:
         moves = (
             op.effect.area == "constants" if arg.kind == "memory" else is_pointer or _is_address(arg.value)
         )
-        plain.append(arg._replace(value=0 if moves else arg.value % _POINTER, bits=0, segment=""))
+        plain.append(structs.replace(arg, value=0 if moves else arg.value % _POINTER, bits=0, segment=""))
     return plain
 
 
@@ -236,4 +238,4 @@ def _without_registers(operand: Operand) -> Operand:
         return operand
     on_stack = operand.kind == "memory" and operand.name in ("rsp", "sp")
     bank = operand.name[:3] if operand.name[1:3] == "mm" else operand.name.partition(".")[2]
-    return operand._replace(name=bank, index_register="", value=0 if on_stack else operand.value)
+    return structs.replace(operand, name=bank, index_register="", value=0 if on_stack else operand.value)

@@ -77,7 +77,7 @@ def is_small(side: Profile, routine: Routine) -> bool:
 def refusal_of(side: Profile, routine: Routine, site: Frame | None = None) -> Decided | None:
     """One callee can be refused at two sites for two reasons. Then only the site that is meant counts."""
     own = [each.decided for each in side.refusals if is_target(routine, each.decided)]
-    own = [x for x in own if site and (x.caller, x.decision.path[-1][1]) == site[:2]] or own
+    own = [x for x in own if site and (x.caller, x.decision.path[-1][1]) == (site.method, site.bci)] or own
     return own[0] if len({each.reason.text for each in own}) == 1 else None
 
 

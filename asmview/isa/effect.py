@@ -1,7 +1,9 @@
 """What an instruction does, in terms that hold on every architecture."""
 
 from collections.abc import Hashable
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, Protocol
+
+from msgspec import Struct
 
 from asmview.model.code import Operand
 
@@ -14,7 +16,7 @@ Area = Literal["stack", "thread", "heap", "constants"]
 Condition = Literal["equal", "unsigned", "other"]
 
 
-class Effect(NamedTuple):
+class Effect(Struct, frozen=True):
     op: str  # the mnemonic, spelled alike in every syntax
     kind: Kind
     writes: str = ""  # registers go by family: eax is rax

@@ -2,7 +2,9 @@
 
 import re
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from asmview.isa.effect import Area, Condition, Effect, Kind
 from asmview.model.code import Operand
@@ -105,7 +107,7 @@ _FOR_LLVM = (
 )
 
 
-class _Operation(NamedTuple):
+class _Operation(Struct, frozen=True):
     """What the mnemonic alone tells."""
 
     op: str

@@ -1,11 +1,13 @@
 """Instructions, and what the VM says about them."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from asmview.startup import frozen
 
 
-class Operand(NamedTuple):
+class Operand(Struct, frozen=True):
     kind: Literal["register", "immediate", "memory", "shift", "symbol", "unreadable"]
     name: str = ""  # a register, the base of an address, a kind of shift, or a symbol
     value: int = 0  # a constant or a displacement
@@ -16,23 +18,23 @@ class Operand(NamedTuple):
     masks: tuple[str, ...] = ()  # of AVX-512, such as k1, z or 1to8
 
 
-class Frame(NamedTuple):
+class Frame(Struct, frozen=True):
     method: str
     bci: int
     line: int | None
 
 
-class Bytecode(NamedTuple):
+class Bytecode(Struct, frozen=True):
     opcode: str
     detail: str  # the field or method that it names
 
 
-class Relocation(NamedTuple):
+class Relocation(Struct, frozen=True):
     kind: str
     detail: str
 
 
-class Comment(NamedTuple):
+class Comment(Struct, frozen=True):
     """Everything that the VM printed after one instruction."""
 
     bytecode: Bytecode | None = None
@@ -52,7 +54,7 @@ class Comment(NamedTuple):
 NO_COMMENT = Comment()
 
 
-class Instruction(NamedTuple):
+class Instruction(Struct, frozen=True):
     address: int | None
     mnemonic: str
     operands: str
@@ -69,7 +71,7 @@ class Instruction(NamedTuple):
         return f"{self.mnemonic} {self.operands}".rstrip()
 
 
-class Mark(NamedTuple):
+class Mark(Struct, frozen=True):
     """A line between two instructions that tells where code starts, or that some is missing."""
 
     kind: Literal["stub", "method", "blob", "section", "elision", "gap"]
@@ -79,12 +81,12 @@ class Mark(NamedTuple):
     end: int | None = None  # where a stub ends
 
 
-class Tier(NamedTuple):
+class Tier(Struct, frozen=True):
     compiler: str
     level: int | None
 
 
-class Row(NamedTuple):
+class Row(Struct, frozen=True):
     """A row of a table, or the title of a region with its total."""
 
     share: float | None

@@ -82,7 +82,7 @@ def _compile_id(body: HotBody) -> int | None:
 
 
 def _path(frames: tuple[Frame, ...]) -> _Path:
-    return tuple(frame[:2] for frame in frames)
+    return tuple((frame.method, frame.bci) for frame in frames)
 
 
 def _canonical(decision: Decision) -> _Path:

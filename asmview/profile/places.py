@@ -69,14 +69,13 @@ def is_printed(profile: Profile, part: float = _PRINTED) -> bool:
 def recursive_calls(profile: Profile) -> dict[str, tuple[int, Op]]:
     """For each method, its hot call to itself that is deepest in its own frames."""
     calls = sorted(
-        (recursion_depth(profile.body_of[op], op), op.line, op)
-        for op in profile.warm
-        if op.effect.kind == "call"
+        ((recursion_depth(profile.body_of[op], op), op) for op in profile.warm if op.effect.kind == "call"),
+        key=lambda call: (call[0], call[1].line),
     )
     names = Counter(body.owner.name for body in profile.bodies)
     # A call that names no class may as well go to an overload, where one is printed.
     return {
-        op.stack[0]: (depth, op) for depth, _, op in calls if depth > 1 or (depth and names[op.stack[0]] == 1)
+        op.stack[0]: (depth, op) for depth, op in calls if depth > 1 or (depth and names[op.stack[0]] == 1)
     }
 
 

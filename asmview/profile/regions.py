@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from msgspec import structs
+
 from asmview.code.body import Op
 from asmview.code.flow import linked
 from asmview.code.names import NAMELESS_JAVA, UNKNOWN, Symbol, java_name, native_symbol, symbol_of
@@ -133,7 +135,7 @@ def _body(group: list[_Stretch]) -> HotBody:
                 ops.append(Op(len(ops), instruction, effect, place not in stretch.gaps))
             # The margin can end in the middle of a comment, so the later copy is the whole one.
             elif len(instruction.comment.frames) > len(ops[known].instruction.comment.frames):
-                ops[known] = ops[known]._replace(instruction=instruction)
+                ops[known] = structs.replace(ops[known], instruction=instruction)
     header = next((each.header for each in group if each.header and each.header.kind == "stub"), None)
     listing, line = main.listing, (header or main.listing).line
     lead = listing.lead.frames if ops[0].instruction is listing.instructions[0] else ()

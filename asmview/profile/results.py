@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+
 from asmview.code.body import Category, Cycle, Op
 from asmview.code.description import Description
 from asmview.code.names import Kind, Symbol
@@ -42,7 +44,7 @@ class Proof(NamedTuple):
         return callers[-1] if callers else None
 
 
-class Sample(NamedTuple):
+class Sample(Struct, frozen=True):
     """A share that cannot be divided further: one instruction, or what a row has beyond its listing."""
 
     stack: tuple[str, ...]

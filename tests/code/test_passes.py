@@ -1,4 +1,5 @@
 import pytest
+from msgspec import structs
 from support import report_of, text_of
 
 from asmview.code.passes import described
@@ -9,7 +10,8 @@ NAMES = ["hotspot.txt", "graal.txt", "streams.hotspot17.txt", "shapes.graal17.tx
 
 def without_samples(body):
     return body.with_ops(
-        op._replace(instruction=op.instruction._replace(share=None, cells=())) for op in body.ops
+        structs.replace(op, instruction=structs.replace(op.instruction, share=None, cells=()))
+        for op in body.ops
     )
 
 

@@ -1,4 +1,5 @@
 import pytest
+from msgspec import structs
 
 from asmview.isa import aarch64, x86
 from asmview.isa.decode import architecture_of_bytes, decode
@@ -22,7 +23,7 @@ def effect(isa, text):
     ],
 )
 def test_syntax_does_not_change_what_an_instruction_does(att, intel):
-    first, second = (effect(x86, text)._replace(memory=None, bits=0) for text in (att, intel))
+    first, second = (structs.replace(effect(x86, text), memory=None, bits=0) for text in (att, intel))
 
     assert first == second
 

@@ -4,6 +4,7 @@ import subprocess
 from functools import cache
 
 import pytest
+from msgspec import structs
 from support import CAUSES, DATA, SAMPLES, analysis_of
 
 from asmview.isa import x86
@@ -69,8 +70,8 @@ def test_aarch64_has_one_syntax(text):
 def test_there_and_back_keeps_the_meaning(syntax):
     def meaning(each):
         effect = x86.effect(each.mnemonic, each.args)
-        operands = [arg._replace(bits=0) for arg in each.args]
-        return effect._replace(memory=None), operands
+        operands = [structs.replace(arg, bits=0) for arg in each.args]
+        return structs.replace(effect, memory=None), operands
 
     assert len(recorded(syntax)) > 300
     for each in recorded(syntax):

@@ -1,7 +1,8 @@
 import pytest
+from msgspec import structs
 from support import RULE, log_of, report_of, text_of
 
-from asmview.model.code import Frame, Operand
+from asmview.model.code import Bytecode, Frame, Operand, Relocation
 from asmview.parse.listing.lines import GRAMMAR, cut_code, parse_vm_line, patterns
 from asmview.parse.listing.operands import parse_operand
 
@@ -23,7 +24,7 @@ def instructions(text):
 def test_every_x86_syntax_gives_the_same_operands(code):
     register, memory = instructions(f"  1.00%  0x7f00: {code}")[0].args
 
-    assert (register, memory._replace(bits=0)) == (
+    assert (register, structs.replace(memory, bits=0)) == (
         Operand("register", "ebx"),
         Operand("memory", "r8", 16, "rax", 4),
     )
@@ -57,8 +58,8 @@ def test_comments_go_with_the_instruction_above_them():
 
     assert (call.line, call.comment.bytecode, call.comment.relocations) == (
         127,
-        ("invokeinterface", "area"),
-        (("virtual_call", ""),),
+        Bytecode("invokeinterface", "area"),
+        (Relocation("virtual_call", ""),),
     )
     assert call.comment.frames[0] == Frame("demo.Shapes::totalArea", 28, 34)
 

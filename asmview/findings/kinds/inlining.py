@@ -298,7 +298,8 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
         # Where the receivers do much work, neither the lookup nor the call matters.
         lookup, receivers = dispatch.stub.called_share if dispatch.stub else 0, dispatch.receivers
         if lookup >= _NOTABLE or (len(receivers) > 2 and all(is_small(profile, x) for x in receivers)):
-            name, site = receivers[0].name if receivers else None, dispatch.call and site_of(dispatch.call)
+            name = receivers[0].name if receivers else None
+            site = site_of(dispatch.call) if dispatch.call else None
             refusal = refusal_of(profile, receivers[0]) if receivers else None
             yield Seen(
                 ManyReceivers(0, name, dispatch, site=site, refusal=refusal),

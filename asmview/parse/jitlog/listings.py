@@ -4,6 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 
+from msgspec import structs
+
 from asmview.model.code import Listing, Row
 from asmview.parse.jitlog.index import Code, Log
 from asmview.parse.jitlog.samples import Samples
@@ -44,7 +46,7 @@ def listing_of(log: Log, code: Code, title: Row, sampled: list[int], samples: Sa
 def weighed(listing: Listing, samples: Samples) -> Listing:
     """One of the report's own hex dumps, whose shares JMH has lost."""
     instructions = (
-        each._replace(cells=(cells := samples.cells(each.address)), share=cells[0] if cells else None)
+        structs.replace(each, cells=(cells := samples.cells(each.address)), share=cells[0] if cells else None)
         for each in listing.instructions
     )
     return replace(listing, instructions=tuple(instructions), measured=True)

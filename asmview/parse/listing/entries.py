@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lark import Tree
+from msgspec import structs
 
 from asmview.model.code import NO_COMMENT, Bytecode, Comment, Frame, Instruction, Mark, Operand, Relocation
 from asmview.parse.listing.cells import Cells
@@ -53,7 +54,7 @@ class Lines:
 
     def instructions(self) -> tuple[list[Entry], list[Mark]]:
         kept = [index for index, entry in enumerate(self.entries) if entry.code.mnemonic]
-        marks = [mark._replace(before=bisect_left(kept, mark.before)) for mark in self.marks]
+        marks = [structs.replace(mark, before=bisect_left(kept, mark.before)) for mark in self.marks]
         return [self.entries[index] for index in kept], marks
 
 

@@ -3,6 +3,8 @@
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
+from msgspec import structs
+
 from asmview.isa.decode import Decoded, architecture_of_bytes, decode
 from asmview.model.code import Mark, Relocation
 from asmview.parse.listing.entries import Entry, Lines
@@ -24,7 +26,7 @@ def decoded(found: Lines) -> tuple[list[Entry], list[Mark]]:
     end = 0
     for (start, piece), (address, code) in zip(pieces, dumps, strict=True):
         above = marks_at.get(start, [])
-        marks += [mark._replace(before=len(entries)) for mark in above]
+        marks += [structs.replace(mark, before=len(entries)) for mark in above]
         instructions = decode(
             architecture, address, code, any(mark.kind in ("stub", "section") for mark in above)
         )

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from lark import Transformer, Tree, v_args
+from msgspec import Struct
 
 from asmview.model.code import Bytecode, Frame, Operand, Relocation
 from asmview.parse.grammar import Grammar
@@ -33,7 +34,7 @@ class Patterns(NamedTuple):
     cell: re.Pattern[str]
 
 
-class Code(NamedTuple):
+class Code(Struct, frozen=True):
     """What a line holds after its gutter and address."""
 
     dump: str
