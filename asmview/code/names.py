@@ -29,7 +29,7 @@ _HARNESS = regex(r"_jmhTest::|_jmhStub$|^org\.openjdk\.jmh\.infra\.")
 _MANGLED_PART = regex(r"[0-9]{1,3}")
 
 
-class Symbol(Struct, frozen=True):
+class Symbol(Struct, frozen=True, cache_hash=True):
     name: str
     kind: Kind
     compiler: str | None = None

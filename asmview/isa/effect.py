@@ -16,7 +16,7 @@ Area = Literal["stack", "thread", "heap", "constants"]
 Condition = Literal["equal", "unsigned", "other"]
 
 
-class Effect(Struct, frozen=True):
+class Effect(Struct, frozen=True, cache_hash=True):
     op: str  # the mnemonic, spelled alike in every syntax
     kind: Kind
     writes: str = ""  # registers go by family: eax is rax

@@ -7,7 +7,7 @@ from msgspec import Struct
 from asmview.startup import frozen
 
 
-class Operand(Struct, frozen=True):
+class Operand(Struct, frozen=True, cache_hash=True):
     kind: Literal["register", "immediate", "memory", "shift", "symbol", "unreadable"]
     name: str = ""  # a register, the base of an address, a kind of shift, or a symbol
     value: int = 0  # a constant or a displacement
@@ -18,7 +18,7 @@ class Operand(Struct, frozen=True):
     masks: tuple[str, ...] = ()  # of AVX-512, such as k1, z or 1to8
 
 
-class Frame(Struct, frozen=True):
+class Frame(Struct, frozen=True, cache_hash=True):
     method: str
     bci: int
     line: int | None

@@ -118,7 +118,9 @@ def patterns() -> Patterns:
     instruction = rf"(?P<opcodes>{opcodes})?\s*+(?P<mnemonic>{mnemonic})\s*+(?P<operands>{operands})?"
     return Patterns(
         opening=re.compile(
-            rf"(?P<gutter>{gutter}?)(?:(?P<address>{address}):\s*+|(?=(?P<comment>;))|{label})?"
+            # Most gutters are blank, and a run of one character matches far faster than a class.
+            rf"(?P<gutter> *+│*+ *+(?:(?!0x|;){gutter}|))"
+            rf"(?:(?P<address>{address}):\s*+|(?=(?P<comment>;))|{label}|)"
         ),
         code=re.compile(rf"(?:(?P<dump>{dump})|{instruction})?\s*+(?P<note>{note})?(?P<comment>{comment})?"),
         operand=re.compile(rf"\s*+({operand})"),
