@@ -1,3 +1,3 @@
-from asmview.cli import main
+from asmview.cli import run
 
-main()
+run()

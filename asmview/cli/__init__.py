@@ -1,9 +1,9 @@
 """The command line. A command imports the rest of asmview only when it runs, so that start-up stays short."""
 
-import atexit
 import gc
 import os
 import sys
+from contextlib import suppress
 
 import click
 
@@ -39,10 +39,21 @@ def app() -> None:
     """
 
 
+def run() -> None:
+    """The whole process. Python would spend a tenth of a short run on freeing objects one by one."""
+    try:
+        main()
+    except SystemExit as end:
+        if not isinstance(end.code, int):
+            raise
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with suppress(OSError):  # A failure to write has been reported.
+                stream.flush()
+        os._exit(end.code)
+
+
 def main() -> None:
-    # Nearly all that a command allocates lives to its end, so collecting only costs time, also at exit.
-    gc.disable()
-    atexit.register(gc.freeze)
+    gc.disable()  # Nearly all that a command allocates lives to its end.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Looking for them reads every installed package.
     args = sys.argv[1:]
     if "_ASMVIEW_COMPLETE" in os.environ or (args and args[0] in _COMPLETION_OPTIONS):
