@@ -96,8 +96,10 @@ class Body:
     def before(self, op: Op, most: int) -> list[Op]:
         """The ops that fall through into `op`, nearest first."""
         found: list[Op] = []
-        while len(found) < most and op.follows and self.ops[op.position - 1].effect.kind not in ENDS:
-            found.append(op := self.ops[op.position - 1])
+        for earlier in reversed(self.ops[max(0, op.position - most) : op.position]):
+            if not op.follows or earlier.effect.kind in ENDS:
+                break
+            found.append(op := earlier)
         return found
 
     def following(self, op: Op) -> Op | None:

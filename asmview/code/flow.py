@@ -60,16 +60,14 @@ def _cases(body: Body) -> list[Op]:
 def blocks_of(body: Body) -> list[list[Op]]:
     """The stretches that run from start to end, or not at all."""
     starts = [
-        at for at, op in enumerate(body.ops) if op.reached_from is not None or not _only_follows(body, op)
+        op.position
+        for last, op in pairwise(body.ops)
+        if op.reached_from is not None
+        or not op.follows
+        or last.effect.kind in _LEAVING
+        or (last.callee and NEVER_RETURNS.search(last.callee))
     ]
-    return [list(body.ops[start:end]) for start, end in pairwise([*starts, len(body.ops)])]
-
-
-def _only_follows(body: Body, op: Op) -> bool:
-    """Whether the op before it can go nowhere else."""
-    last = body.ops[op.position - 1]
-    ends = last.effect.kind in _LEAVING or (last.callee and NEVER_RETURNS.search(last.callee))
-    return op.follows and op.position > 0 and not ends
+    return [list(body.ops[start:end]) for start, end in pairwise([0, *starts, len(body.ops)])]
 
 
 def routes(body: Body, cycle: Cycle, allowed: set[Op]) -> tuple[list[Op], list[Op]] | None:

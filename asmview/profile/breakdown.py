@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct, field
 
 from asmview.code.body import WORK, Category
 from asmview.profile.costs import cost_of
@@ -12,8 +13,7 @@ from asmview.profile.results import CategoryShare, Line, Method, Routine, Sample
 By = Literal["method", "line", "category"]
 
 
-@dataclass(eq=False, repr=False)
-class _Node:
+class _Node(Struct, eq=False):
     own: float = 0.0
     total: float = 0.0
     children: dict[str, "_Node"] = field(default_factory=dict)

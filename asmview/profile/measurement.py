@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from msgspec import structs
+
 from asmview.model.log import Trial
 from asmview.profile.costs import sampling_error, time_of
 from asmview.profile.passes import profiles_of
@@ -81,7 +83,7 @@ class Measurement:
         share, cost = average(each.share for each in versions), average(each.cost for each in versions)
         state = versions[0].state if len({each.state for each in versions}) == 1 else "both"
         error = None if share is None else sampling_error(share, self.samples)
-        return versions[0]._replace(state=state, share=share, cost=cost, error=error)
+        return structs.replace(versions[0], state=state, share=share, cost=cost, error=error)
 
 
 def measure(logs: Iterable[list[Trial]], progress: Callable[[str], None]) -> Iterator[Measurement]:

@@ -20,7 +20,7 @@ from asmview.startup import frozen
 State = Literal["inlined", "called", "both", "unseen"]
 
 
-class Home(NamedTuple):
+class Home(Struct, frozen=True):
     """A routine's own code: its row in a table, or the header of its listing."""
 
     line: int
@@ -29,7 +29,7 @@ class Home(NamedTuple):
     op: Op | None = None
 
 
-class Proof(NamedTuple):
+class Proof(Struct, frozen=True):
     """The instruction that calls a routine, or shows it inlined."""
 
     line: int
@@ -60,7 +60,7 @@ class Problem(NamedTuple):
     message: str
 
 
-class Routine(NamedTuple):
+class Routine(Struct, frozen=True):
     name: str
     state: State
     share: float | None
@@ -93,14 +93,14 @@ class Refusal(NamedTuple):
     cost: float | None
 
 
-class Line(NamedTuple):
+class Line(Struct, frozen=True):
     method: str
     line: int | None
     share: float
     cost: float | None
 
 
-class Method(NamedTuple):
+class Method(Struct, frozen=True):
     name: str
     depth: int
     own: float

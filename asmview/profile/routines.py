@@ -1,7 +1,8 @@
 """The state of each routine, and the lines that prove it."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from asmview.code.body import Op
 from asmview.code.calls import bytecode_of
@@ -19,8 +20,7 @@ from asmview.profile.results import Home, Proof, Routine, Sample, State
 _LEFTOVER = 0.5
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class _Presence:
+class _Presence(Struct, eq=False):
     kind: Kind
     background: str | None = None
     own: float = 0.0
@@ -140,9 +140,8 @@ class _Survey:
         owner.background = sample.owner.background
         if sample.owner.compiler:
             owner.compilers[sample.owner.compiler] += sample.share
-        self._get(
-            sample.stack[-1], "runtime" if sample.op and sample.op.routine else "java"
-        ).own += sample.share
+        kind: Kind = "runtime" if sample.op and sample.op.routine else "java"
+        self._get(sample.stack[-1], kind).own += sample.share
 
     def _note_rows(
         self, report: Report, rows: list[Row], bodies: list[HotBody], served: dict[Symbol, Symbol]

@@ -1,30 +1,43 @@
 """The objects behind `show --format json`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field, GetPydanticSchema, PlainSerializer
 from pydantic_core import to_json
+from typing_extensions import TypedDict
 
 from asmview.code.body import Category
 from asmview.code.names import Kind
 from asmview.code.trips import Link
 from asmview.findings import analysis
+from asmview.model import code
 from asmview.model.log import Mode
 from asmview.profile.results import State
 from asmview.report.common import Address, Answer, Finding, Model, Problem, Reason, Score
 
 
-@dataclass(frozen=True, slots=True)
-class Instruction:
+class Instruction(TypedDict):
     """One line of code. A long log holds a million, so this is lighter than a model."""
 
-    address: Address | None
+    address: str | None
     mnemonic: str
     operands: str
     share: float | None
     line: int
+
+
+def _printed(instructions: tuple[code.Instruction, ...]) -> list[Instruction]:
+    return [
+        {
+            "address": None if each.address is None else hex(each.address),
+            "mnemonic": each.mnemonic,
+            "operands": each.operands,
+            "share": each.share,
+            "line": each.line,
+        }
+        for each in instructions
+    ]
 
 
 class Tier(Model):
@@ -51,10 +64,9 @@ class Listing(Model):
     line: int
     decoded: bool
     instructions: Annotated[
-        tuple[Instruction, ...],
-        BeforeValidator(
-            lambda ops: [Instruction(x.address, x.mnemonic, x.operands, x.share, x.line) for x in ops]
-        ),
+        tuple[code.Instruction, ...],
+        GetPydanticSchema(lambda _, schema_of: schema_of(Any)),
+        PlainSerializer(_printed),
     ]
 
 

@@ -142,13 +142,20 @@ class Called(Facts):
             yield cite(side, first.call.op)._replace(words=f"→ {target}")
         yield from cite_routine(side, self.stub) if self.stub else ()
         yield from [cite_decision(side, self.refusal.decision)] if self.refusal else ()
-        for called, _, (line, op, frames, depth, logged) in self.changes[:_MOST_PROOFS]:
+        for called, _, proof in self.changes[:_MOST_PROOFS]:
             if called.home and (called.kind == "java" or not called.call):
                 yield cite_home(
                     side, called.name, called.home, f"{called.called_share:.1f}% in its own code: "
                 )
-            text = f"scope frame {called.name}@{frames[depth].bci}" if depth else op.idiom or ""
-            yield cite_decision(1 - side, logged) if logged else Evidence(SIDES[1 - side], line, text, op)
+            if proof.logged:
+                yield cite_decision(1 - side, proof.logged)
+            else:
+                text = (
+                    f"scope frame {called.name}@{proof.frames[proof.depth].bci}"
+                    if proof.depth
+                    else proof.op.idiom
+                )
+                yield Evidence(SIDES[1 - side], proof.line, text or "", proof.op)
 
 
 @frozen

@@ -1,7 +1,9 @@
 """The outline of a log: what is known of it before any listing is read."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from asmview.model.counters import CounterBlock
 from asmview.model.jit import Decision
@@ -10,7 +12,7 @@ from asmview.model.log import Column, Message, Mode, Score, Setup
 TableKind = Literal["REGIONS", "METHODS", "SOURCES"]
 
 
-class RowDraft(NamedTuple):
+class RowDraft(Struct, frozen=True):
     line: int
     gutter: str
     text: str  # parsed only if its benchmark is wanted

@@ -36,12 +36,12 @@ class _Builder:
     def rows(self, table: TableDraft) -> tuple[Row, ...]:
         layout = self._layout([row.gutter for row in table.rows], table.total, table.indent)
         rows = []
-        for line, gutter, text in table.rows:
-            owner = parse_row(text) if text else Owner()
+        for row in table.rows:
+            owner = parse_row(row.text) if row.text else Owner()
             if isinstance(owner, Owner):
-                rows.append(_row(owner, line, layout.shares(gutter)))
+                rows.append(_row(owner, row.line, layout.shares(row.gutter)))
             else:
-                self.unread.append(line)
+                self.unread.append(row.line)
         return tuple(rows)
 
     def listing(self, region: RegionDraft) -> Listing:
@@ -57,7 +57,9 @@ class _Builder:
             line=region.line,
             decoded=is_dump,
             measured=not is_dump,
-            instructions=tuple(entry.instruction(layout.shares(entry.gutter), is_dump) for entry in entries),
+            instructions=tuple(
+                [entry.instruction(layout.shares(entry.gutter), is_dump) for entry in entries]
+            ),
             number=region.number,
             marks=tuple(marks),
             lead=comment_of(found.lead),
@@ -73,8 +75,8 @@ class _Builder:
 
 
 def _row(owner: Owner, line: int, cells: Cells) -> Row:
-    symbol, source, tier, compile_id = owner
-    return Row(cells[0] if cells else None, symbol, source, tier, line, cells, compile_id)
+    share = cells[0] if cells else None
+    return Row(share, owner.symbol, owner.source, owner.tier, line, cells, owner.compile_id)
 
 
 def instructions_in(found: Lines) -> tuple[list[Entry], list[Mark]]:

@@ -1,9 +1,11 @@
 """The title of a region or a row of a table, through symbols.lark."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from lark import Token, Transformer, v_args
+from msgspec import Struct, structs
 
 from asmview.model.code import Tier
 from asmview.parse.grammar import Grammar
@@ -15,7 +17,7 @@ _VERSION = regex(r", version (?:[0-9]++, compile id )?([0-9]{1,9})$")
 _ZING_TIERS = {"[Falcon]": "falcon", "[C1]": "c1", "[C2]": "c2"}
 
 
-class Owner(NamedTuple):
+class Owner(Struct, frozen=True):
     symbol: str = ""
     source: str = ""
     tier: Tier | None = None
@@ -44,8 +46,8 @@ class _Owners(Transformer[Any, Any]):
 
     def owned(self, source: Owner | str | None, symbol: Owner) -> Owner:
         if isinstance(source, Owner):
-            return source._replace(symbol=symbol.symbol, compile_id=symbol.compile_id)
-        return symbol._replace(source=str(source or symbol.source))
+            return structs.replace(source, symbol=symbol.symbol, compile_id=symbol.compile_id)
+        return structs.replace(symbol, source=str(source or symbol.source))
 
     def unowned(self, symbol: Owner) -> Owner:
         return symbol
@@ -72,6 +74,7 @@ def parse_title(text: str) -> Owner | None:
     return _by_shape(_title, text)
 
 
+@lru_cache(maxsize=1 << 12)
 def parse_row(text: str) -> Owner | Total | None:
     return (
         _row(_COUNT.sub("0", text)) if text.startswith(("<total ", "<...other ")) else _by_shape(_row, text)

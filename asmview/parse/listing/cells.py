@@ -87,6 +87,8 @@ class Layout:
         return placed
 
     def shares(self, gutter: str) -> Cells:
+        if not gutter.strip(" │"):
+            return ()
         if (known := _percentages(gutter[:_CELLS_END])) is not None and (
             not known or len(known) >= len(self._ends)
         ):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lark import Tree
-from msgspec import structs
+from msgspec import Struct, structs
 
 from asmview.model.code import NO_COMMENT, Bytecode, Comment, Frame, Instruction, Mark, Operand, Relocation
 from asmview.parse.listing.cells import Cells
@@ -13,8 +13,7 @@ from asmview.parse.listing.lines import Code, Resolved, cut_code, parse_comment,
 from asmview.parse.numbers import integer
 
 
-@dataclass(slots=True)
-class Entry:
+class Entry(Struct):
     """A line with an instruction, bytes or an address, and the comments that go with it."""
 
     line: int
