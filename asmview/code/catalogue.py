@@ -187,13 +187,9 @@ SYSTEM_CALLS = regex(r"syscall|__psynch_cvwait")
 PAGE_FAULTS = regex(r"fault|clear_page|clear_huge|alloc_hook|alloc_pages|get_page_from|mem_cgroup|_pte|folio")
 
 
-_ANY_RUNTIME = regex("|".join(f"(?P<_{place}>{routine.symbols})" for place, routine in enumerate(RUNTIME)))
-
-
 @lru_cache(maxsize=4096)
 def runtime_routine(symbol: str) -> Runtime | None:
-    found = _ANY_RUNTIME.fullmatch(symbol)
-    return RUNTIME[int(str(found.lastgroup)[1:])] if found else None
+    return next((routine for routine in RUNTIME if re.fullmatch(routine.symbols, symbol)), None)
 
 
 @lru_cache(maxsize=4096)

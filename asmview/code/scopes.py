@@ -1,6 +1,5 @@
 """Gives every instruction of a Java method its inline stack."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec import structs
@@ -13,13 +12,14 @@ from asmview.model.code import Frame
 INTRINSIC = -3
 
 
-def with_scopes(body: Body) -> Iterator[Op]:
+def with_scopes(body: Body) -> list[Op]:
     """A scope comment covers its instruction and the untagged ones before it."""
+    scoped: list[Op] = []
     waiting: list[Op] = []
     previous = frames_of(body, body.lead, True)
     for op in body.ops:
         if not op.follows and op.position:
-            yield from _within(body, waiting, ())
+            scoped += _within(body, waiting, ())
             waiting, previous = [], ()
         waiting.append(op)
         comment = op.instruction.comment
@@ -27,10 +27,10 @@ def with_scopes(body: Body) -> Iterator[Op]:
             ends_listing = (not body.following(op) and op.effect.falls_through) or op is body.ops[-1]
             frames, skipping = frames_of(body, comment.frames, ends_listing), _through_last_skip(waiting)
             if skipping:
-                yield from _within(body, waiting[:skipping], _shared(previous, frames))
-            yield from _within(body, waiting[skipping:], frames, op)
+                scoped += _within(body, waiting[:skipping], _shared(previous, frames))
+            scoped += _within(body, waiting[skipping:], frames, op)
             waiting, previous = [], frames
-    yield from _within(body, waiting, ())
+    return scoped + _within(body, waiting, ())
 
 
 def frames_of(body: Body, printed: tuple[Frame, ...], may_be_cut: bool) -> tuple[Frame, ...]:

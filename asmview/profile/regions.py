@@ -130,9 +130,9 @@ def _body(group: list[_Stretch]) -> HotBody:
         earlier = len(ops)
         for place, instruction in enumerate(stretch.instructions):
             if (known := at.get(instruction.address, earlier)) >= earlier:
-                at[instruction.address] = len(ops)
+                at[instruction.address] = position = len(ops)
                 effect = effect_of(architecture, instruction.mnemonic, instruction.args)
-                ops.append(Op(len(ops), instruction, effect, place not in stretch.gaps))
+                ops.append(Op(position, instruction, effect, place not in stretch.gaps))
             # The margin can end in the middle of a comment, so the later copy is the whole one.
             elif len(instruction.comment.frames) > len(ops[known].instruction.comment.frames):
                 ops[known] = structs.replace(ops[known], instruction=instruction)

@@ -233,6 +233,8 @@ def publish(result: analysis.Analysis) -> Analysis:
 
 def json_of(result: analysis.Analysis) -> Iterator[bytes]:
     """One profile at a time, since all their models together take more memory than the analysis."""
+    for model in (Listing, Profile):  # Built from the inside out, each is built only once.
+        model.model_rebuild()
     start, bracket, end = to_json(_with(result, [])).partition(b"[")
     yield start + bracket
     for place, profile in enumerate(_profiles(result)):

@@ -44,10 +44,13 @@ def _cells_of(gutter: str) -> tuple[Cell, ...]:
 @lru_cache(maxsize=1 << 13)
 def _percentages(gutter: str) -> Cells | None:
     """None where a cell is a count."""
-    if len(text := gutter.strip(" │")) < _LONGEST_CELL and _ONE_SHARE.fullmatch(text):  # the usual case
-        return (float(text[:-1]),)
-    cells = _cells_of(gutter) if text else ()
+    cells = _cells_of(gutter)
     return tuple(cell.value for cell in cells) if all(cell.percent for cell in cells) else None
+
+
+@lru_cache(maxsize=1 << 12)
+def _one_share(text: str) -> Cells:
+    return (float(text[:-1]),) if len(text) < _LONGEST_CELL and _ONE_SHARE.fullmatch(text) else ()
 
 
 def first_cell(gutter: str) -> float:
@@ -87,8 +90,10 @@ class Layout:
         return placed
 
     def shares(self, gutter: str) -> Cells:
-        if not gutter.strip(" │"):
+        if not (text := gutter.strip(" │")):
             return ()
+        if len(self._ends) < 2 and (share := _one_share(text)):  # the usual case
+            return share
         if (known := _percentages(gutter[:_CELLS_END])) is not None and (
             not known or len(known) >= len(self._ends)
         ):

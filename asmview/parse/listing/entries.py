@@ -67,7 +67,8 @@ def read_lines(lines: list[str], first: int, found: Lines | None = None) -> Line
     for number, line in enumerate(lines, first):
         opening = cut(line)
         assert opening  # Every part of the pattern is optional.
-        (gutter, address, is_comment), rest = opening.groups(), line[opening.end() :].rstrip()
+        gutter, address, is_comment = opening.groups()
+        rest = line[opening.end() :].rstrip()
         if is_comment:
             remarks.append((number, remark := parse_comment(rest)))
             if remark is None and rest.startswith("; - "):  # a clipped frame

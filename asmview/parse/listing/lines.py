@@ -15,6 +15,8 @@ from asmview.parse.numbers import integer
 from asmview.startup import regex
 
 _FRAME_NUMBERS = regex(r"@(-?[0-9]{1,9}) \(line ([0-9]{1,9})\)$")
+# This matches twice as fast as the grammar's GUTTER, which takes whatever is left.
+_USUAL_GUTTER = r" *+(?:[0-9]++\.[0-9]++% ++|)│*+ *+"
 _NULL_CHECK = "; implicit exception"  # An address follows, which nothing needs.
 _WITHOUT_OPERANDS = regex(r"(?:ret|nop|leave|hlt|vzeroupper|fprem|c[dlq][qtd][eo]?|pause|[lms]fence)q?")
 
@@ -118,8 +120,7 @@ def patterns() -> Patterns:
     instruction = rf"(?P<opcodes>{opcodes})?\s*+(?P<mnemonic>{mnemonic})\s*+(?P<operands>{operands})?"
     return Patterns(
         opening=re.compile(
-            # Most gutters are blank, and a run of one character matches far faster than a class.
-            rf"(?P<gutter> *+│*+ *+(?:(?!0x|;){gutter}|))"
+            rf"(?P<gutter>{_USUAL_GUTTER}(?:(?=0x|;)|{gutter}|))"
             rf"(?:(?P<address>{address}):\s*+|(?=(?P<comment>;))|{label}|)"
         ),
         code=re.compile(rf"(?:(?P<dump>{dump})|{instruction})?\s*+(?P<note>{note})?(?P<comment>{comment})?"),
