@@ -1,9 +1,11 @@
 """The only code that chains sources, parsing, analysis and comparison."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from asmview.errors import InputError, UsageError
 from asmview.findings.analysis import Analysis, examine, joined
@@ -14,7 +16,6 @@ from asmview.profile.results import Profile
 from asmview.profile.uses import matching
 from asmview.sources.java import SourceTree
 from asmview.sources.reader import Progress, Reader
-from asmview.startup import frozen
 from asmview.units import counted, listed, titled
 
 if TYPE_CHECKING:
@@ -25,8 +26,7 @@ if TYPE_CHECKING:
     from asmview.record.jvm import Jvm
 
 
-@frozen
-class Request:
+class Request(Struct, frozen=True):
     """Which benchmarks are wanted, and where to say what is being done."""
 
     benchmark: str | None = None  # part of the name; a final $ ties it to the end

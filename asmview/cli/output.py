@@ -78,7 +78,7 @@ def emit(result: "Analysis | Diff | Series", chosen: Format, output: Path | None
 
         write(json_of(result, options.by), output)
         return
-    from dataclasses import replace
+    from msgspec.structs import replace
 
     from asmview.render.views import document_of
 

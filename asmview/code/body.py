@@ -1,10 +1,10 @@
 """The printed code of one method or stub: each address once, with what is known of it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Self
 
-from msgspec import Struct, structs
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from asmview.code.names import Symbol
 from asmview.isa.effect import ENDS, Effect
@@ -42,7 +42,7 @@ class Op(Struct, frozen=True, order=True):
         return self.position + self.instruction.line
 
     def sorted_as(self, category: Category, guard: int | None = None) -> "Op":
-        return structs.replace(self, category=category, guard=guard)
+        return replace(self, category=category, guard=guard)
 
     @property
     def line(self) -> int:
@@ -71,8 +71,7 @@ class Cycle(NamedTuple):
     children: tuple[int, ...]
 
 
-@dataclass(frozen=True, repr=False)
-class Body:
+class Body(Struct, frozen=True):
     owner: Symbol
     architecture: str
     ops: tuple[Op, ...]

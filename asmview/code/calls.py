@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from asmview.code.body import Body, Op
 from asmview.code.catalogue import BY_NAME, RUNTIME
@@ -24,7 +24,7 @@ def with_callees(bodies: Sequence[Body]) -> Iterator[list[Op]]:
         ops = list(body.ops)
         for op, callee in named.items():
             if not is_java_call(op):
-                ops[op.position] = structs.replace(op, callee=callee or entries.get(address_called(body, op)))
+                ops[op.position] = replace(op, callee=callee or entries.get(address_called(body, op)))
         yield ops
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import pairwise, takewhile
 from typing import Any
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from asmview.code.body import Body, Cycle, Op
 from asmview.code.catalogue import NEVER_RETURNS
@@ -28,7 +28,7 @@ def linked(ops: list[Op]) -> tuple[Op, ...]:
             changes[op.position]["switches"] = True
     ops = list(ops)
     for position, fields in changes.items():
-        ops[position] = structs.replace(ops[position], **fields)
+        ops[position] = replace(ops[position], **fields)
     return tuple(ops)
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from asmview.code.body import Body, Op
 from asmview.code.catalogue import RUNTIME, Idiom, Runtime
@@ -33,9 +33,9 @@ def with_idioms(body: Body) -> list[Op]:
         for op in (ops[each.position] for each in [*members, proof]):
             if not op.routine:
                 frames, stack = (frames_from or op).frames, (*(frames_from or op).stack, routine)
-                ops[op.position] = structs.replace(op, routine=routine, frames=frames, stack=stack)
+                ops[op.position] = replace(op, routine=routine, frames=frames, stack=stack)
         if ops[proof.position].routine == routine:
-            ops[proof.position] = structs.replace(ops[proof.position], idiom=idiom)
+            ops[proof.position] = replace(ops[proof.position], idiom=idiom)
     return ops
 
 

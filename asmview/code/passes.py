@@ -1,7 +1,8 @@
 """Describes the instructions of a body. Each pass returns new ops, and changes none."""
 
-from dataclasses import replace
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from asmview.code.body import Body
 from asmview.code.categories import categorised

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from asmview.code.body import Body, Op
 from asmview.code.names import NAMELESS_JAVA, is_jmh_stub, java_name
@@ -55,7 +55,7 @@ def _methods(frames: tuple[Frame, ...]) -> tuple[str, ...]:
 def _within(body: Body, ops: list[Op], frames: tuple[Frame, ...], scope: Op | None = None) -> list[Op]:
     stack = _methods(frames) or (body.owner.name,)
     position, bytecode = (scope.position, scope.instruction.comment.bytecode) if scope else (None, None)
-    return [structs.replace(op, scope=position, bytecode=bytecode, frames=frames, stack=stack) for op in ops]
+    return [replace(op, scope=position, bytecode=bytecode, frames=frames, stack=stack) for op in ops]
 
 
 def _through_last_skip(ops: list[Op]) -> int:

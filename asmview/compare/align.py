@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from asmview.code.body import Op
 from asmview.code.names import is_harness
@@ -224,7 +224,7 @@ def _operands(op: Op) -> list[Operand]:
         moves = (
             op.effect.area == "constants" if arg.kind == "memory" else is_pointer or _is_address(arg.value)
         )
-        plain.append(structs.replace(arg, value=0 if moves else arg.value % _POINTER, bits=0, segment=""))
+        plain.append(replace(arg, value=0 if moves else arg.value % _POINTER, bits=0, segment=""))
     return plain
 
 
@@ -238,4 +238,4 @@ def _without_registers(operand: Operand) -> Operand:
         return operand
     on_stack = operand.kind == "memory" and operand.name in ("rsp", "sp")
     bank = operand.name[:3] if operand.name[1:3] == "mm" else operand.name.partition(".")[2]
-    return structs.replace(operand, name=bank, index_register="", value=0 if on_stack else operand.value)
+    return replace(operand, name=bank, index_register="", value=0 if on_stack else operand.value)

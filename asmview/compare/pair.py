@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+from msgspec import Struct
+
 from asmview.compare.location import locate
 from asmview.compare.routines import RoutinePair, rest_of, routine_pairs, undivided_side
 from asmview.compare.scores import (
@@ -14,12 +16,10 @@ from asmview.compare.scores import (
 )
 from asmview.compare.sides import Both, letter
 from asmview.profile.measurement import Measurement
-from asmview.startup import frozen
 from asmview.units import time_unit
 
 
-@frozen
-class Pair:
+class Pair(Struct, frozen=True, dict=True):
     sides: Both[Measurement]
     mismatch: str | None  # how the two differ in what they ran, other than on purpose
     row: int | None  # the place of A among the measurements of its run

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from asmview.model.log import UNNAMED, Mode
 from asmview.parse.jmh.names import method_of, same_benchmark

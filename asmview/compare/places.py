@@ -1,8 +1,9 @@
 """Sets the places of two profiles against each other. Loops pair by method and source line, not by heat."""
 
-from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from asmview.code.body import Op
 from asmview.code.names import is_benchmark_method, is_harness

@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from asmview.counters.account import ASSUMED_NOISE, Account, Cause, Delta
 from asmview.counters.forks import per_operation
 from asmview.counters.metrics import Counted
 from asmview.counters.tally import Tally
 from asmview.model.counters import Count
-from asmview.startup import frozen
 from asmview.units import duration, figure, percent, quantity
 
 EXPLAINS = 20.0  # percent of the change
@@ -34,8 +35,7 @@ class Term(NamedTuple):
     part: float | None  # percent of the change, unless either is inside the noise
 
 
-@frozen
-class Change:
+class Change(Struct, frozen=True):
     sides: tuple[Counted, Counted]
     verdict: str
     speedup: float | None

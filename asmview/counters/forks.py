@@ -2,8 +2,9 @@
 
 import math
 from collections import ChainMap
-from dataclasses import replace
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from asmview.counters.metrics import Counted, counted_in
 from asmview.counters.tally import Tally

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from asmview.counters.tally import Tally
 from asmview.model.counters import CounterBlock
 from asmview.model.events import SOFTWARE, event_of
 from asmview.model.log import Trial
-from asmview.startup import frozen
 from asmview.units import counted, listed, percent, quantity
 
 _RATES = (
@@ -34,8 +35,7 @@ class Metric(NamedTuple):
     unit: str
 
 
-@frozen
-class Counted:
+class Counted(Struct, frozen=True):
     trial: Trial
     block: CounterBlock
     metrics: list[Metric]

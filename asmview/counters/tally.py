@@ -3,7 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Set
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from asmview.model.counters import Count, CounterBlock
 from asmview.model.events import FIRST_LEVELS, FLOPS, LEVEL_NAMES, SOFTWARE, Event, event_of

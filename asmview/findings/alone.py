@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from asmview.findings.experiment import Experiment, experiment_of
 from asmview.findings.finding import RunFinding

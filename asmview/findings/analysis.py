@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from asmview.counters.metrics import Counted, counted_in
 from asmview.findings.alone import findings_in
@@ -14,16 +16,13 @@ from asmview.profile.hottest import HottestLoop, hottest_loop
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import Profile
 from asmview.profile.sweeps import Sweep, sweeps_of
-from asmview.startup import frozen
 
 
-@frozen
-class Counters(Counted):
+class Counters(Counted, frozen=True):
     findings: list[Finding]
 
 
-@dataclass(frozen=True, repr=False)
-class Examined(Measurement):
+class Examined(Measurement, frozen=True, dict=True):
     counters: list[Counters]
     tried: tuple[Experiment, ...] = ()
 
@@ -37,8 +36,7 @@ class Examined(Measurement):
         return findings_in(self, self.tried)
 
 
-@frozen
-class Analysis:
+class Analysis(Struct, frozen=True):
     measurements: list[Examined]
 
     @property
@@ -84,6 +82,6 @@ def examine(measurements: Iterable[Measurement]) -> Analysis:
     examined = []
     for each in measurements:
         blocks = (counted_in(each.trial, block) for block in each.trial.counters)
-        counters = [Counters(**vars(x), findings=list(signs_in(x.block, x.trial.source))) for x in blocks]
+        counters = [Counters(**asdict(x), findings=list(signs_in(x.block, x.trial.source))) for x in blocks]
         examined.append(Examined(each.trial, each.forks, counters))
     return Analysis(examined)

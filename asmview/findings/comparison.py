@@ -10,7 +10,6 @@ from asmview.compare.sides import Both, letter
 from asmview.counters.change import Change
 from asmview.findings.finding import Finding, PricedFinding
 from asmview.profile.places import is_printed
-from asmview.startup import frozen
 from asmview.units import listed
 
 _EXPLAINED = 50.0  # percent of the gap
@@ -18,13 +17,11 @@ _ROUTINES = 10
 _WORTH_A_ROW = 1.0  # percent of the samples
 
 
-@frozen
-class CounterComparison(Change):
+class CounterComparison(Change, frozen=True):
     findings: list[Finding]
 
 
-@frozen
-class Comparison(Pair):
+class Comparison(Pair, frozen=True, dict=True):
     findings: list[PricedFinding]
     unknown: dict[str, str]  # the kinds that cannot be told, and why
     counters: list[CounterComparison]

@@ -9,7 +9,6 @@ from asmview.findings.counter_signs import cite_counts
 from asmview.findings.facts import Facts, Words
 from asmview.findings.finding import Finding
 from asmview.model.counters import CounterBlock
-from asmview.startup import frozen
 from asmview.units import listed
 
 
@@ -78,8 +77,7 @@ COUNTER_KINDS = tuple(_ADVICE)
 _MOST = 50.0  # percent of the change
 
 
-@frozen
-class Blamed(Facts):
+class Blamed(Facts, frozen=True):
     term: Term
     leads: bool
     rivals: list[Term]

@@ -7,7 +7,6 @@ from asmview.counters.tally import BRANCH_MISS_CYCLES, LEVEL_KINDS, Tally, deepe
 from asmview.findings.facts import Evidence, Facts, Words
 from asmview.findings.finding import Finding
 from asmview.model.counters import CounterBlock
-from asmview.startup import frozen
 from asmview.units import figure, quantity
 
 _NOTABLE_WAIT = 0.2  # of the elapsed time
@@ -57,8 +56,7 @@ _LEVEL_WORDS = {
 }
 
 
-@frozen
-class Sign(Facts):
+class Sign(Facts, frozen=True):
     kind: str
     block: CounterBlock
     fraction: float  # of the time or of the cycles

@@ -4,6 +4,9 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
+from msgspec import Struct
+from msgspec.structs import asdict
+
 from asmview.compare.labels import Run
 from asmview.compare.pair import Pair
 from asmview.compare.pairing import Match
@@ -16,11 +19,9 @@ from asmview.findings.counter_causes import causes_of
 from asmview.findings.ranking import findings_of
 from asmview.model.log import Trial
 from asmview.profile.measurement import Measurement
-from asmview.startup import frozen
 
 
-@frozen
-class Diff:
+class Diff(Struct, frozen=True):
     comparisons: list[Comparison]
     counters_alone: list[CounterComparison]
     unpaired: list[tuple[Side, Measurement]]
@@ -75,4 +76,4 @@ def _counters(a: Trial, b: Trial) -> Iterator[CounterComparison]:
     )
     for in_a, in_b in origins:
         change = compare_counters(first[in_a], second[in_b], compare_scores(a, b).significant)
-        yield CounterComparison(**vars(change), findings=list(causes_of(change)))
+        yield CounterComparison(**asdict(change), findings=list(causes_of(change)))

@@ -1,9 +1,10 @@
 """What a rule answers. A rule that yields nothing says that its cause is not there."""
 
-from abc import ABC, abstractmethod
+from abc import ABCMeta, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import KW_ONLY
 from typing import NamedTuple
+
+from msgspec import Struct, StructMeta
 
 from asmview.code.body import Op
 from asmview.code.names import is_harness, is_jdk, method_part
@@ -14,7 +15,6 @@ from asmview.model.code import Instruction
 from asmview.model.jit import Decision
 from asmview.profile.heat import share_of
 from asmview.profile.results import Decided, Home, Place, Routine
-from asmview.startup import frozen
 
 
 class Evidence(NamedTuple):
@@ -52,15 +52,22 @@ class Site(NamedTuple):
         return f"{self.method}, line {self.line}" if self.line else self.method
 
 
-@frozen
-class Facts(ABC):
-    side: int  # the one that the cause makes slower
-    routine: str | None
-    _: KW_ONLY
+class _AbstractStruct(StructMeta, ABCMeta):
+    """Lets a struct have abstract methods."""
+
+
+class _Details(Struct, frozen=True, kw_only=True, metaclass=_AbstractStruct):
+    """These are given by name, so that each rule can add fields that are given by position."""
+
     site: Site | None = None
     likely: bool = False  # The cause is inferred, and not seen in both listings.
     absent: int | None = None  # the side that is proved to lack the thing altogether
     refusal: Decided | None = None  # why the JIT did not inline
+
+
+class Facts(_Details, frozen=True):
+    side: int  # the one that the cause makes slower
+    routine: str | None
 
     @abstractmethod
     def words(self) -> Words: ...

@@ -1,15 +1,15 @@
 """A finding: a rule's facts with their price. Its words are made last, and nothing reads them back."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
+
+from msgspec import Struct
 
 from asmview.code.reasons import Reason
 from asmview.compare.ledger import Charge
 from asmview.compare.sides import SIDES, Side
 from asmview.findings.experiment import Experiment
 from asmview.findings.facts import Evidence, Facts, Words
-from asmview.startup import frozen
 from asmview.units import NANOSECONDS, duration, figure, listed, percent
 
 Certainty = Literal["seen", "likely", "proved", "refuted"]
@@ -22,8 +22,7 @@ _NEGLIGIBLE = 1e-4
 _NOTABLE_TURN = 10  # points of a share
 
 
-@frozen
-class Finding:
+class Finding(Struct, frozen=True, dict=True):
     kind: str
     facts: Facts
     sources: tuple[str, ...]
@@ -98,8 +97,7 @@ class Finding:
         ]
 
 
-@dataclass(frozen=True, kw_only=True)
-class RunFinding(Finding):
+class RunFinding(Finding, frozen=True, kw_only=True):
     """One of a run alone."""
 
     time: float | None  # that of its share
@@ -114,8 +112,7 @@ class RunFinding(Finding):
         return " ".join(filter(None, [self.words.reason, price, forks, site]))
 
 
-@dataclass(frozen=True, kw_only=True)
-class PricedFinding(Finding):
+class PricedFinding(Finding, frozen=True, kw_only=True):
     charges: tuple[Charge, Charge]
     unpriced: Unpriced | None  # why it has no cost, if the scores are not the reason
     widened: bool  # to the code around the cause

@@ -9,7 +9,6 @@ from asmview.findings.excess import Excess, Thing, excesses
 from asmview.findings.facts import Answers, CannotTell, Facts, Found, Words
 from asmview.profile.heat import heat
 from asmview.profile.results import Sample
-from asmview.startup import frozen
 
 # To take a place's whole difference, they are this much of its extra instructions, and of itself.
 _OF_THE_EXTRA, _OF_THE_PLACE = 0.4, 0.2
@@ -28,8 +27,7 @@ class Overhead(NamedTuple):
     in_loops_only: bool = False
 
 
-@frozen
-class Pays(Facts):
+class Pays(Facts, frozen=True):
     excess: Excess
     phrases: tuple[str, str, str, str, str]
 

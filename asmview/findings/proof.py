@@ -1,7 +1,8 @@
 """Judges an experiment, by the same rules that made its finding."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from asmview.compare.pair import Pair
 from asmview.compare.scores import change_words

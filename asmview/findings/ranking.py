@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from dataclasses import replace
 from itertools import product
+
+from msgspec.structs import replace
 
 from asmview.compare.ledger import Charge
 from asmview.compare.pair import Pair

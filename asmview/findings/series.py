@@ -5,13 +5,14 @@ from functools import cached_property
 from math import exp, log
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from asmview.compare.labels import Run
 from asmview.compare.routines import Standing
 from asmview.findings.comparison import Comparison
 from asmview.findings.diff import Diff
 from asmview.findings.finding import PricedFinding
 from asmview.profile.measurement import Measurement
-from asmview.startup import frozen
 from asmview.units import mean
 
 _ROUTINES = 8
@@ -49,8 +50,7 @@ class Row(NamedTuple):
         return {name: table[name] for at, name in enumerate(hot) if at < _ROUTINES or name in named}
 
 
-@frozen
-class Series:
+class Series(Struct, frozen=True, dict=True):
     runs: list[Run]
     baseline: list[Measurement]
     diffs: list[Diff]

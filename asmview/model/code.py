@@ -4,8 +4,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from asmview.startup import frozen
-
 
 class Operand(Struct, frozen=True, cache_hash=True):
     kind: Literal["register", "immediate", "memory", "shift", "symbol", "unreadable"]
@@ -98,8 +96,7 @@ class Row(Struct, frozen=True):
     compile_id: int | None = None
 
 
-@frozen
-class Listing:
+class Listing(Struct, frozen=True):
     """A hot region as printed, a run of pasted instruction lines, or sampled code from a saved log."""
 
     title: Row | None

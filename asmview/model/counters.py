@@ -1,13 +1,11 @@
 """Counters as perf stat, time or JMH printed them."""
 
-from dataclasses import field
 from typing import Literal
 
-from asmview.startup import frozen
+from msgspec import Struct, field
 
 
-@frozen
-class Count:
+class Count(Struct, frozen=True):
     value: float | None
     line: int
     unit: str | None = None
@@ -17,8 +15,7 @@ class Count:
     approximate: bool = False  # printed as ≈ 10⁻⁶: only its order is known
 
 
-@frozen
-class CounterBlock:
+class CounterBlock(Struct, frozen=True):
     origin: Literal["perf stat", "-prof perf", "perfnorm", "time"]
     label: str | None
     line: int

@@ -1,13 +1,13 @@
 """A JMH log: benchmarks with their scores and perfasm reports."""
 
 import re
-from dataclasses import field
 from typing import Literal, NamedTuple
+
+from msgspec import Struct, field
 
 from asmview.model.code import Listing, Row
 from asmview.model.counters import CounterBlock
 from asmview.model.jit import Decision
-from asmview.startup import frozen
 
 Mode = Literal["thrpt", "avgt", "sample", "ss"]
 Message = Literal["no-hsdis", "asm-skipped", "no-hot-region", "few-samples", "no-perf-data"]
@@ -22,8 +22,7 @@ class Unread(NamedTuple):
     why: str
 
 
-@frozen
-class Score:
+class Score(Struct, frozen=True):
     value: float
     error: float | None
     unit: str
@@ -79,8 +78,7 @@ class Saved(NamedTuple):
     lacks_tasks: bool = False  # The log ends before its records of those compilations.
 
 
-@frozen
-class Report:
+class Report(Struct, frozen=True):
     """What perfasm printed for one fork."""
 
     line: int = 0
@@ -105,8 +103,7 @@ class Report:
         return self.columns[0].samples if self.columns else None
 
 
-@frozen
-class Trial:
+class Trial(Struct, frozen=True):
     """One benchmark in one mode with one set of parameters, a pasted fragment, or a block of counters."""
 
     source: str

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec import Struct
+
 from asmview.model.counters import CounterBlock
 from asmview.model.log import Trial, Unread
 from asmview.parse.jmh.drafts import TrialDraft
@@ -12,14 +14,12 @@ from asmview.parse.jmh.report import build_report
 from asmview.parse.outline import Named, outline
 from asmview.parse.paste.clean import clean
 from asmview.parse.perfstat.blocks import perfnorm_block
-from asmview.startup import frozen
 
 RESULT_FILE = '"primaryMetric"'  # what gives JMH's -rf json away
 Selector = Callable[[str | None, dict[str, str]], bool]
 
 
-@frozen
-class Document:
+class Document(Struct, frozen=True):
     """A text that is outlined, and whose listings are still unread."""
 
     source: str

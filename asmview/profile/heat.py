@@ -1,7 +1,6 @@
 """The samples of single instructions, and how far they can be trusted."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from math import fsum
 from pathlib import PurePath
@@ -18,8 +17,7 @@ _SKID = 3
 _PLAIN_SKID = 5.0  # percent of all samples
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class HotBody(Body):
+class HotBody(Body, frozen=True, kw_only=True, dict=True):
     """A body as a report has it, from all the regions that hold some of it."""
 
     title: Symbol  # whom JMH's tables credit with its samples

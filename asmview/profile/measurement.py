@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 
-from msgspec import structs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.model.log import Trial
 from asmview.profile.costs import sampling_error, time_of
@@ -14,8 +14,7 @@ from asmview.profile.results import Problem, Profile, Routine
 from asmview.units import mean, titled
 
 
-@dataclass(frozen=True, repr=False)
-class Measurement:
+class Measurement(Struct, frozen=True, dict=True):
     trial: Trial  # the score, secondary results, VM options and counters
     forks: tuple[Profile, ...]  # none where there are only counters
 
@@ -83,7 +82,7 @@ class Measurement:
         share, cost = average(each.share for each in versions), average(each.cost for each in versions)
         state = versions[0].state if len({each.state for each in versions}) == 1 else "both"
         error = None if share is None else sampling_error(share, self.samples)
-        return structs.replace(versions[0], state=state, share=share, cost=cost, error=error)
+        return replace(versions[0], state=state, share=share, cost=cost, error=error)
 
 
 def measure(logs: Iterable[list[Trial]], progress: Callable[[str], None]) -> Iterator[Measurement]:

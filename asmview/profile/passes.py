@@ -1,7 +1,8 @@
 """Runs the passes of the analysis over each report of a trial."""
 
 from collections import defaultdict
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from asmview.code.calls import with_callees
 from asmview.code.passes import described

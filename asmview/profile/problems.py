@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 
+from msgspec import Struct
+
 from asmview.code.catalogue import PAGE_FAULTS, PRINTING
 from asmview.code.names import plain_name, symbol_of
 from asmview.model.events import event_of
 from asmview.model.log import Report, Trial
 from asmview.profile.costs import NOTABLE_BACKGROUND, background_share, why_unpriced
 from asmview.profile.results import Problem, Sample
-from asmview.startup import frozen
 from asmview.units import counted, listed, percent
 
 TROUBLING = 10.0  # percent of the samples
@@ -21,8 +22,7 @@ _PROFILERS = {"XCTrace": "xctraceasm", "DTrace": "dtraceasm", "WinPerf": "xperfa
 _EVENT_PROFILERS = {"sampled_pc": "dtraceasm", "SampledProfile": "xperfasm"}
 
 
-@frozen
-class Case:
+class Case(Struct, frozen=True):
     trial: Trial
     report: Report
     samples: list[Sample]

@@ -3,10 +3,10 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from msgspec import structs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.code.body import Op
 from asmview.code.flow import linked
@@ -19,8 +19,7 @@ from asmview.profile.heat import HotBody
 _LARGEST_METHOD_BYTES = 1 << 15
 
 
-@dataclass(eq=False, repr=False)
-class _Stretch:
+class _Stretch(Struct, eq=False):
     """The part of one listing that has one owner."""
 
     listing: Listing
@@ -135,7 +134,7 @@ def _body(group: list[_Stretch]) -> HotBody:
                 ops.append(Op(position, instruction, effect, place not in stretch.gaps))
             # The margin can end in the middle of a comment, so the later copy is the whole one.
             elif len(instruction.comment.frames) > len(ops[known].instruction.comment.frames):
-                ops[known] = structs.replace(ops[known], instruction=instruction)
+                ops[known] = replace(ops[known], instruction=instruction)
     header = next((each.header for each in group if each.header and each.header.kind == "stub"), None)
     listing, line = main.listing, (header or main.listing).line
     lead = listing.lead.frames if ops[0].instruction is listing.instructions[0] else ()

@@ -1,7 +1,6 @@
 """What is found in one fork's report. Costs are nanoseconds per operation, and shares are percentages."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -15,7 +14,6 @@ from asmview.model.code import Frame
 from asmview.model.jit import Decision
 from asmview.model.log import Report, Trial
 from asmview.profile.heat import HotBody, skid_note
-from asmview.startup import frozen
 
 State = Literal["inlined", "called", "both", "unseen"]
 
@@ -115,8 +113,7 @@ class CategoryShare(NamedTuple):
     cost: float | None
 
 
-@frozen
-class Loop:
+class Loop(Struct, frozen=True):
     share: float | None
     length: int
     vector_bits: int | None
@@ -134,8 +131,7 @@ class Loop:
     holders: tuple[str, ...]  # `method` and those that it is inlined into
 
 
-@dataclass(frozen=True, repr=False)
-class Place:
+class Place(Struct, frozen=True):
     """One loop of the source with all its compiled copies, or else the Java code outside such loops."""
 
     root: str | None  # the compiled method that holds it; None outside loops
@@ -152,8 +148,7 @@ class Place:
         return sample.op in self.members if sample.op else not self.method and sample.owner.kind == "java"
 
 
-@dataclass(frozen=True, repr=False)
-class Profile:
+class Profile(Struct, frozen=True, dict=True):
     trial: Trial
     fork: int | None  # None for a score without a report
     report: Report

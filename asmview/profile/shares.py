@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from asmview.code.catalogue import PAGE_FAULTS, PRINTING, SYSTEM_CALLS, background_kind
 from asmview.code.names import UNKNOWN, Symbol, is_kernel, symbol_of
@@ -77,7 +77,7 @@ def _unlisted(report: Report, rows: list[Row]) -> list[Row]:
         rest = (row.share or 0) - listed[row.source.lower()]
         is_low_tier = row.source == "interpreter" or (row.tier is not None and row.tier.compiler == "c1")
         if rest >= _NOTABLE and (is_low_tier or is_kernel(row.source) or background_kind("", row.source)):
-            found.append(structs.replace(row, symbol=f"other code of {row.source}", share=rest))
+            found.append(replace(row, symbol=f"other code of {row.source}", share=rest))
     return found
 
 
@@ -108,7 +108,7 @@ def _with_kernel_background(samples: list[Sample], rows: list[Row]) -> list[Samp
     if system > _KERNEL_PER_PRINTING * printing:
         return samples
     return [
-        structs.replace(sample, owner=structs.replace(sample.owner, background=PRINTING))
+        replace(sample, owner=replace(sample.owner, background=PRINTING))
         if not sample.op and is_system(sample.owner)
         else sample
         for sample in samples

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from asmview.code.body import Body
 from asmview.code.catalogue import (
@@ -35,9 +35,9 @@ def stand_ins(rows: list[Row], bodies: Sequence[Body]) -> dict[Symbol, Symbol]:
             GC_HELPERS.search(symbol.name) or (spins and shares[GC] + shares[CONCURRENT_GC])
         ):
             concurrent = shares[CONCURRENT_GC] > shares[GC]
-            served[symbol] = structs.replace(symbol, background=CONCURRENT_GC) if concurrent else GC_PAUSE
+            served[symbol] = replace(symbol, background=CONCURRENT_GC) if concurrent else GC_PAUSE
         elif FORMATS_TEXT.search(symbol.name) and shares[_THROWING] > shares[PRINTING]:
-            served[symbol] = structs.replace(symbol, background=None)
+            served[symbol] = replace(symbol, background=None)
     return served
 
 

@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from asmview.code.calls import address_called
 from asmview.code.catalogue import BY_NAME, COLD_CALLS

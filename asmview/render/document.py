@@ -1,8 +1,9 @@
 """What a view says, in blocks that the terminal, Markdown and HTML each draw in their own way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+from msgspec import Struct, field
 
 from asmview.findings.finding import Finding
 from asmview.profile.results import Method
@@ -141,8 +142,7 @@ Picture = ScoreChart | Waterfall | FlameGraph | SweepChart  # Only a page can dr
 Block = Table | Paragraph | Command | Heading | Bullets | Claim | Code | SideBySide | Picture
 
 
-@dataclass(eq=False, repr=False)
-class Section:
+class Section(Struct, eq=False):
     title: str
     verdict: str = ""
     tone: Tone = ""

@@ -36,8 +36,7 @@ class Model(BaseModel):
 
 @cache
 def _offered(model: type[Model], result: Hashable) -> list[str]:
-    attributes = {*dir(result), *getattr(result, "__dataclass_fields__", ())}
-    return [name for name in model.model_fields if name in attributes]
+    return [name for name in model.model_fields if hasattr(result, name)]
 
 
 class Answer(Model):

@@ -4,6 +4,7 @@ import base64
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import httpx
 from pydantic import TypeAdapter, ValidationError
@@ -12,7 +13,7 @@ from asmview.errors import FetchError, InputError
 from asmview.sources.links import Gist, files_named
 from asmview.sources.text import Text, check_size, decode
 from asmview.sources.web import check_status, fetch_text, get, reset_time
-from asmview.startup import frozen, regex
+from asmview.startup import regex
 from asmview.text import printable
 from asmview.units import listed
 
@@ -25,7 +26,7 @@ _SOURCE_CODE = regex(
 )
 
 
-@frozen
+@dataclass(frozen=True)
 class _File:
     size: int = 0
     raw_url: str | None = None
@@ -34,7 +35,7 @@ class _File:
     content: str | None = None
 
 
-@frozen
+@dataclass(frozen=True)
 class _Reply:
     files: dict[str, _File | None]
     truncated: bool = False

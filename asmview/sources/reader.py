@@ -5,10 +5,11 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from asmview.errors import InputError, UsageError
 from asmview.parse.document import Document, open_document

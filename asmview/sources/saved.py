@@ -4,8 +4,9 @@ import gzip
 import re
 import zlib
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from asmview.model.log import Report, Trial
 from asmview.parse.jitlog.index import Log

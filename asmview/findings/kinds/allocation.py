@@ -29,7 +29,7 @@ from asmview.model.log import ALLOCATED, Score
 from asmview.profile.costs import MATTERS
 from asmview.profile.heat import HotBody, heat
 from asmview.profile.results import Place, Profile, Routine, Sample
-from asmview.startup import frozen, regex
+from asmview.startup import regex
 from asmview.units import figure
 
 _SMALLEST_OBJECT = 16
@@ -55,8 +55,7 @@ class _Bump(NamedTuple):
     allocated: str
 
 
-@frozen
-class MoreBytes(Facts):
+class MoreBytes(Facts, frozen=True):
     volumes: list[Score]
 
     def words(self) -> Words:
@@ -68,8 +67,7 @@ class MoreBytes(Facts):
         return Words(f"Each operation allocates {sizes}", evidence, _SUBJECT, advice=_ADVICE)
 
 
-@frozen
-class EveryTrip(Facts):
+class EveryTrip(Facts, frozen=True):
     bumps: list[_Bump]
     rarely: bool  # on the other side
 
@@ -86,8 +84,7 @@ class EveryTrip(Facts):
         )
 
 
-@frozen
-class MoreBumps(Facts):
+class MoreBumps(Facts, frozen=True):
     excess: Excess
     allocated: str
     is_same_source: bool  # Then it is the other side's compiler that has done away with some.
@@ -107,8 +104,7 @@ class MoreBumps(Facts):
         yield from [Remedy(1 - self.side, ("-XX:-DoEscapeAnalysis",))] if self.is_same_source else []
 
 
-@frozen
-class Allocates(Facts):
+class Allocates(Facts, frozen=True):
     bump: _Bump | None
     routine_of_jvm: Routine | None
     volume: Score | None

@@ -22,7 +22,6 @@ from asmview.findings.facts import (
 from asmview.profile.heat import heat
 from asmview.profile.places import two_way_jumps
 from asmview.profile.results import Profile
-from asmview.startup import frozen
 from asmview.units import counted, percent
 
 # In a longer loop, a conditional move and a jump stand for the same choice only if they share a source line.
@@ -36,8 +35,7 @@ _PREDICTABLE = "If one outcome is rare, move its work into a method of its own, 
 _COMMONEST = "Test for the commonest case before the switch, or look the result up in an array."
 
 
-@frozen
-class MoveOrJump(Facts):
+class MoveOrJump(Facts, frozen=True):
     jumping: int
     move: Op
     jump: Op
@@ -62,8 +60,7 @@ class MoveOrJump(Facts):
         yield Remedy(1 - self.jumping, ("-XX:ConditionalMoveLimit=0",))
 
 
-@frozen
-class TableOrCompares(Facts):
+class TableOrCompares(Facts, frozen=True):
     tabled: int
     jump: Op
     compares: list[Op]
@@ -81,8 +78,7 @@ class TableOrCompares(Facts):
         yield Remedy(self.tabled, ("-XX:-UseJumpTables",))
 
 
-@frozen
-class BothWays(Facts):
+class BothWays(Facts, frozen=True):
     jump: Op
     arms: tuple[float, float]
     steady: Op  # the other side's jump for the same line

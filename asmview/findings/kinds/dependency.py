@@ -9,7 +9,6 @@ from asmview.findings.case import Case, places_of
 from asmview.findings.facts import Answers, CannotTell, Facts, Found, Words, cite, hottest, site_in
 from asmview.isa.timing import INSTRUCTIONS_PER_CYCLE, latency
 from asmview.profile.heat import heat
-from asmview.startup import frozen
 from asmview.units import counted
 
 _LONGER = 1.5
@@ -49,8 +48,7 @@ _ADVICE: dict[Link, str] = {
 }
 
 
-@frozen
-class LongerChain(Facts):
+class LongerChain(Facts, frozen=True):
     chains: list[Chain]
     descriptions: list[Description]
     link: Link
@@ -74,8 +72,7 @@ class LongerChain(Facts):
         )
 
 
-@frozen
-class Indirect(Facts):
+class Indirect(Facts, frozen=True):
     load: Op
     descriptions: list[Description]
 

@@ -21,7 +21,7 @@ from asmview.findings.facts import (
     cite_routine,
 )
 from asmview.profile.results import Profile, Routine, Sample
-from asmview.startup import frozen, regex
+from asmview.startup import regex
 
 _NOTABLE = 3.0  # percent of the samples
 _TIMES = 3  # the other side's cost
@@ -40,8 +40,7 @@ _ADVICE = (
 )
 
 
-@frozen
-class Throws(Facts):
+class Throws(Facts, frozen=True):
     builds: bool  # and so does not only unwind
     work: Routine
     other_work: Routine | None
@@ -80,8 +79,7 @@ class Throws(Facts):
         yield from [_NO_TRACES._replace(side=self.side)] if self.builds else []
 
 
-@frozen
-class ThrowsOften(Facts):
+class ThrowsOften(Facts, frozen=True):
     builds: bool
     work: Routine
 

@@ -13,7 +13,6 @@ from asmview.findings.case import Case, is_java, on_both
 from asmview.findings.facts import Answers, CannotTell, Facts, Found, Words, cite, cite_routine, site_of
 from asmview.profile.costs import MATTERS
 from asmview.profile.results import Profile, Routine, Sample
-from asmview.startup import frozen
 from asmview.units import listed, percent
 
 _TIMES = 3
@@ -35,8 +34,7 @@ class _Group(NamedTuple):
     op: Op | None  # its hottest, if it is inlined
 
 
-@frozen
-class Unshown(Facts):
+class Unshown(Facts, frozen=True):
     groups: list[_Group]
     other: Routine
 
@@ -53,8 +51,7 @@ class Unshown(Facts):
         return Words(headline, evidence, "Code that only one side shows", advice=_ADVICE)
 
 
-@frozen
-class Longer(Facts):
+class Longer(Facts, frozen=True):
     routine: str
     both: list[Routine]
     times: float

@@ -11,7 +11,6 @@ from asmview.findings.facts import Answers, CannotTell, Facts, Found, Words, cit
 from asmview.findings.likeness import likeness
 from asmview.profile.problems import TROUBLING
 from asmview.profile.results import Home, Profile, Sample
-from asmview.startup import frozen
 
 _SAME_INSTRUCTIONS = 0.9
 
@@ -23,8 +22,7 @@ class Maker(Enum):
     GRAAL = "Graal's own stub"
 
 
-@frozen
-class OtherCode(Facts):
+class OtherCode(Facts, frozen=True):
     routine: str
     homes: list[Home]
     makers: list[Maker]

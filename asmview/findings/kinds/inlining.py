@@ -48,7 +48,6 @@ from asmview.model.jit import VIRTUAL
 from asmview.profile.costs import MATTERS
 from asmview.profile.places import recursive_calls
 from asmview.profile.results import Decided, Profile, Proof, Routine, Sample
-from asmview.startup import frozen
 from asmview.units import counted, listed
 
 _MOST_PROOFS = 4
@@ -76,8 +75,7 @@ _ADVICE = {
 }
 
 
-@frozen
-class Called(Facts):
+class Called(Facts, frozen=True):
     changes: list[Change]
     dispatch: Dispatch | None
     with_caller: bool
@@ -158,8 +156,7 @@ class Called(Facts):
                 yield Evidence(SIDES[1 - side], proof.line, text or "", proof.op)
 
 
-@frozen
-class Megamorphic(Facts):
+class Megamorphic(Facts, frozen=True):
     dispatch: Dispatch
     other: Op
 
@@ -178,8 +175,7 @@ class Megamorphic(Facts):
         )
 
 
-@frozen
-class OnlyCall(Facts):
+class OnlyCall(Facts, frozen=True):
     callee: Routine
     call: Op
     other: Op
@@ -205,8 +201,7 @@ class OnlyCall(Facts):
         return _forcing(self.side, [self.callee.name], self.refusal, self.callee)
 
 
-@frozen
-class Shallower(Facts):
+class Shallower(Facts, frozen=True):
     calls: list[tuple[int, Op]]  # on each side, the depth at its recursive call
 
     def words(self) -> Words:
@@ -225,8 +220,7 @@ class Shallower(Facts):
         yield Remedy(self.side, (f"-XX:MaxRecursiveInlineLevel={self.calls[1 - self.side][0] - 1}",))
 
 
-@frozen
-class NotInlined(Facts):
+class NotInlined(Facts, frozen=True):
     callee: Routine
     call: Op
     by_graal: bool
@@ -258,8 +252,7 @@ class NotInlined(Facts):
         return _forcing(0, [self.callee.name], self.refusal, self.callee)
 
 
-@frozen
-class ManyReceivers(Facts):
+class ManyReceivers(Facts, frozen=True):
     dispatch: Dispatch
 
     def words(self) -> Words:

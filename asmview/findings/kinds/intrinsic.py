@@ -11,14 +11,12 @@ from asmview.compare.sides import contrast
 from asmview.findings.case import Case, either, on_both
 from asmview.findings.facts import Answers, Facts, Found, Remedy, Words, cite, cite_routine, hottest, site_of
 from asmview.profile.results import Profile, Routine, Sample
-from asmview.startup import frozen
 
 _NOTABLE = 5.0  # percent of the samples
 _TAGGED = 0.15  # of a loop's samples. C2 tags only some of the instructions of an inlined method.
 
 
-@frozen
-class JavaBody(Facts):
+class JavaBody(Facts, frozen=True):
     routine: str
     body: Op | Routine
     replacement: Op | Routine

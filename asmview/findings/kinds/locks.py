@@ -24,7 +24,6 @@ from asmview.findings.facts import (
 from asmview.profile.heat import heat
 from asmview.profile.results import Profile, Routine, Sample
 from asmview.profile.warmth import WARM
-from asmview.startup import frozen
 
 Sort = Literal["monitor", "atomic", "fence"]
 _CONTENDED = 10.0  # percent of the samples
@@ -59,8 +58,7 @@ _CONTENDING = "Threads are most likely contending for a synchronized block."
 _LESS_SHARING = "Hold the lock for a shorter time, or give each thread data of its own."
 
 
-@frozen
-class Synchronises(Facts):
+class Synchronises(Facts, frozen=True):
     excess: Excess
     sort: Sort
     is_same_source: bool  # Then it is the other side's compiler that has done away with some.
@@ -83,8 +81,7 @@ class Synchronises(Facts):
         )
 
 
-@frozen
-class SynchronisesAlone(Facts):
+class SynchronisesAlone(Facts, frozen=True):
     sort: Sort
     proof: Op | Routine  # the latter where threads wait in the JVM
 
@@ -101,8 +98,7 @@ class SynchronisesAlone(Facts):
         return Words(f"The hot code {has}", [cite(0, proof)], "That", reason, advice=_ADVICE[self.sort])
 
 
-@frozen
-class Contends(Facts):
+class Contends(Facts, frozen=True):
     monitor: Routine
     other: Routine
 

@@ -22,7 +22,6 @@ from asmview.findings.facts import (
 )
 from asmview.profile.heat import heat
 from asmview.profile.places import runs_once
-from asmview.startup import frozen
 from asmview.units import counted, listed, percent
 
 # Ratios of instructions. Which arms have samples varies a little between two runs of the same code.
@@ -39,8 +38,7 @@ _SIMPLER = (
 _LOOK = "See what the extra instructions are for, with diff --asm, and do less of that for each operation."
 
 
-@frozen
-class LongerTrip(Facts):
+class LongerTrip(Facts, frozen=True):
     descriptions: list[Description]
     is_same_source: bool  # Then it is the compiler that has made more of it.
 
@@ -87,8 +85,7 @@ class LongerTrip(Facts):
             yield Remedy(1 - self.side, ("-XX:LoopUnrollLimit=0",))
 
 
-@frozen
-class LongerPath(Facts):
+class LongerPath(Facts, frozen=True):
     ops: list[list[Op]]
 
     def words(self) -> Words:
@@ -99,8 +96,7 @@ class LongerPath(Facts):
         return Words(f"Outside loops, the hot paths have {lengths}", evidence, "That code", advice=_LOOK)
 
 
-@frozen
-class OnlyLoop(Facts):
+class OnlyLoop(Facts, frozen=True):
     description: Description
     others: tuple[Op, ...]
 
@@ -115,8 +111,7 @@ class OnlyLoop(Facts):
         )
 
 
-@frozen
-class InnerLoop(Facts):
+class InnerLoop(Facts, frozen=True):
     inner: Op
     share: float
     straight: Description

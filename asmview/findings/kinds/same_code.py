@@ -12,7 +12,6 @@ from asmview.findings.likeness import signature
 from asmview.profile.heat import heat
 from asmview.profile.places import HOT_PLACE, two_way_jumps
 from asmview.profile.results import Place, Profile
-from asmview.startup import frozen
 from asmview.units import counted, listed
 
 _COVERS = 0.7  # of the gap
@@ -35,8 +34,7 @@ _HINTS: dict[Hint, str] = {
 }
 
 
-@frozen
-class SameCode(Facts):
+class SameCode(Facts, frozen=True):
     places: tuple[Place, Place]
     hints: list[Hint]
     params: list[str]  # that differ

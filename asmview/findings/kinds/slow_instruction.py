@@ -13,7 +13,6 @@ from asmview.findings.facts import Answers, CannotTell, Facts, Found, Seen, Word
 from asmview.isa.timing import latency, slow_name
 from asmview.profile.heat import heat
 from asmview.profile.results import Profile, Sample
-from asmview.startup import frozen
 
 # What a compiler does in place of a division by a constant, in the order in which they tell.
 _INSTEAD = (
@@ -34,8 +33,7 @@ _ADVICE = {
 }
 
 
-@frozen
-class Slow(Facts):
+class Slow(Facts, frozen=True):
     excess: Excess
     name: str
     instead: tuple[str, Op] | None
@@ -51,8 +49,7 @@ class Slow(Facts):
         return Words(headline, evidence, "That", _REASON, advice=_advice(self.name))
 
 
-@frozen
-class SlowAlone(Facts):
+class SlowAlone(Facts, frozen=True):
     op: Op
     name: str
 

@@ -11,7 +11,6 @@ from asmview.profile.passes import compiler_name
 from asmview.profile.problems import TROUBLING, limiting_flag
 from asmview.profile.results import Profile, Sample
 from asmview.profile.shares import rows_of
-from asmview.startup import frozen
 
 _MOST = 2 / 3
 _ADVICE = (
@@ -20,8 +19,7 @@ _ADVICE = (
 )
 
 
-@frozen
-class LowTier(Facts):
+class LowTier(Facts, frozen=True):
     slow: Row
     fast: Row
     nearly_all: bool
@@ -35,8 +33,7 @@ class LowTier(Facts):
         return Words(f"{what} is {contrast(self.side, below, above)}", evidence, subject, advice=_ADVICE)
 
 
-@frozen
-class NotOptimised(Facts):
+class NotOptimised(Facts, frozen=True):
     row: Row
     flag: str | None  # that holds the compiler back
 

@@ -13,14 +13,12 @@ from asmview.findings.facts import Answers, CannotTell, Facts, Found, Remedy, Wo
 from asmview.profile.loops import weight
 from asmview.profile.places import HOT_PLACE
 from asmview.profile.results import Loop, Profile
-from asmview.startup import frozen
 
 _ARITHMETIC = ("vector", "float", "integer")
 _NARROWEST_LANE = 8  # bits
 
 
-@frozen
-class Narrower(Facts):
+class Narrower(Facts, frozen=True):
     widths: list[int]
     proofs: list[tuple[Op, Loop | None]]
     subject: str

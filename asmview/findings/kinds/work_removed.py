@@ -10,7 +10,6 @@ from asmview.findings.case import Case, is_java, on_both
 from asmview.findings.facts import Answers, Facts, Found, Seen, Words, cite, hottest, site_in, site_of
 from asmview.profile.places import is_printed, outside, runs_once
 from asmview.profile.results import Profile
-from asmview.startup import frozen
 from asmview.units import counted
 
 _DOMINANT = 50.0  # percent of the samples
@@ -26,8 +25,7 @@ _ADVICE = (
 )
 
 
-@frozen
-class Removed(Facts):
+class Removed(Facts, frozen=True):
     work: Op
     length: int
     is_loop: bool
@@ -65,8 +63,7 @@ class Removed(Facts):
         )
 
 
-@frozen
-class MeasuresNothing(Facts):
+class MeasuresNothing(Facts, frozen=True):
     done: Op
     length: int
 

@@ -2,9 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import replace
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from asmview.model.code import Listing, Row
 from asmview.parse.jitlog.index import Code, Log
@@ -46,7 +45,7 @@ def listing_of(log: Log, code: Code, title: Row, sampled: list[int], samples: Sa
 def weighed(listing: Listing, samples: Samples) -> Listing:
     """One of the report's own hex dumps, whose shares JMH has lost."""
     instructions = (
-        structs.replace(each, cells=(cells := samples.cells(each.address)), share=cells[0] if cells else None)
+        replace(each, cells=(cells := samples.cells(each.address)), share=cells[0] if cells else None)
         for each in listing.instructions
     )
     return replace(listing, instructions=tuple(instructions), measured=True)

@@ -3,17 +3,18 @@
 import re
 from collections import Counter
 
+from msgspec import Struct
+
 from asmview.model.log import Report
 from asmview.parse.listing.cells import Cells
-from asmview.startup import frozen, regex
+from asmview.startup import regex
 
 #  2343.351069: cpu-clock:      7f8d28ef8718 [unknown] (/tmp/perf-4967.map)
 _SAMPLE = regex(rb"^ *+([0-9]{1,12}[.,][0-9]++): ++(\S+): ++([0-9a-f]{1,16}) [^\n]*\(([^()\n]*+)\)\r?$", re.M)
 _GENERATED = regex(r"perf-([0-9]++)\.map|anon|\[unknown\]|\[JIT\].*")
 
 
-@frozen
-class Samples:
+class Samples(Struct, frozen=True):
     counts: list[Counter[int]]  # for each event, by address
     totals: list[int]
     latest: dict[int, float]  # for each address in generated code, its last sample's seconds after the start

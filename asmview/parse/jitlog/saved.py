@@ -2,9 +2,8 @@
 
 import math
 from collections import defaultdict
-from dataclasses import replace
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from asmview.model.code import Listing, Row
 from asmview.model.log import Report, Saved
@@ -103,7 +102,7 @@ def _covered(listings: list[Listing]) -> float:
 
 
 def _titled(listing: Listing, row: Row) -> Listing:
-    return replace(listing, title=structs.replace(row, share=listing.share, line=listing.line))
+    return replace(listing, title=replace(row, share=listing.share, line=listing.line))
 
 
 def _is_of(listing: Listing, code: Code) -> bool:

@@ -1,9 +1,8 @@
 """The outline of a log: what is known of it before any listing is read."""
 
-from dataclasses import dataclass, field
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from asmview.model.counters import CounterBlock
 from asmview.model.jit import Decision
@@ -18,15 +17,13 @@ class RowDraft(Struct, frozen=True):
     text: str  # parsed only if its benchmark is wanted
 
 
-@dataclass(eq=False, repr=False)
-class TableDraft:
+class TableDraft(Struct, eq=False):
     indent: int | None  # of its heading, from which columns are measured
     rows: list[RowDraft] = field(default_factory=list)
     total: str | None = None  # the gutter of its total
 
 
-@dataclass(eq=False, repr=False)
-class RegionDraft:
+class RegionDraft(Struct, eq=False):
     line: int
     first: int  # the span of its listing, in line numbers
     last: int
@@ -39,8 +36,7 @@ class RegionDraft:
     margin: str = ""  # Once its code has begun, a line that opens with this blank cell is part of it.
 
 
-@dataclass(eq=False, repr=False)
-class ReportDraft:
+class ReportDraft(Struct, eq=False):
     line: int
     columns: list[Column] = field(default_factory=list)
     counts: str = ""  # what the cells count, where the report says so
@@ -52,8 +48,7 @@ class ReportDraft:
     files: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass(eq=False, repr=False)
-class TrialDraft:
+class TrialDraft(Struct, eq=False):
     line: int
     opens_run: bool = False
     run: int = 0

@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from lark import Token, Transformer, v_args
-from msgspec import Struct, structs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.model.code import Tier
 from asmview.parse.grammar import Grammar
@@ -46,8 +47,8 @@ class _Owners(Transformer[Any, Any]):
 
     def owned(self, source: Owner | str | None, symbol: Owner) -> Owner:
         if isinstance(source, Owner):
-            return structs.replace(source, symbol=symbol.symbol, compile_id=symbol.compile_id)
-        return structs.replace(symbol, source=str(source or symbol.source))
+            return replace(source, symbol=symbol.symbol, compile_id=symbol.compile_id)
+        return replace(symbol, source=str(source or symbol.source))
 
     def unowned(self, symbol: Owner) -> Owner:
         return symbol

@@ -1,11 +1,11 @@
 """The second pass: the lines of one listing to instructions, comments and marks."""
 
 from bisect import bisect_left
-from dataclasses import dataclass, field
 from typing import Any
 
 from lark import Tree
-from msgspec import Struct, structs
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from asmview.model.code import NO_COMMENT, Bytecode, Comment, Frame, Instruction, Mark, Operand, Relocation
 from asmview.parse.listing.cells import Cells
@@ -35,8 +35,7 @@ class Entry(Struct):
         )
 
 
-@dataclass(eq=False, repr=False)
-class Lines:
+class Lines(Struct, eq=False):
     """Marks count entries here, and instructions in the model."""
 
     entries: list[Entry] = field(default_factory=list)
@@ -53,7 +52,7 @@ class Lines:
 
     def instructions(self) -> tuple[list[Entry], list[Mark]]:
         kept = [index for index, entry in enumerate(self.entries) if entry.code.mnemonic]
-        marks = [structs.replace(mark, before=bisect_left(kept, mark.before)) for mark in self.marks]
+        marks = [replace(mark, before=bisect_left(kept, mark.before)) for mark in self.marks]
         return [self.entries[index] for index in kept], marks
 
 

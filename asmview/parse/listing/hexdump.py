@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from asmview.isa.decode import Decoded, architecture_of_bytes, decode
 from asmview.model.code import Mark, Relocation
@@ -26,7 +26,7 @@ def decoded(found: Lines) -> tuple[list[Entry], list[Mark]]:
     end = 0
     for (start, piece), (address, code) in zip(pieces, dumps, strict=True):
         above = marks_at.get(start, [])
-        marks += [structs.replace(mark, before=len(entries)) for mark in above]
+        marks += [replace(mark, before=len(entries)) for mark in above]
         instructions = decode(
             architecture, address, code, any(mark.kind in ("stub", "section") for mark in above)
         )

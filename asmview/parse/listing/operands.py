@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from lark import Transformer, v_args
-from msgspec import structs
+from msgspec.structs import replace
 
 from asmview.model.code import Operand
 from asmview.parse.grammar import Grammar
@@ -36,7 +36,7 @@ class _Operands(Transformer[Any, Operand]):
     SEGMENT = ATT_SEGMENT
 
     def masked(self, operand: Operand, *masks: str) -> Operand:
-        return structs.replace(operand, masks=tuple(mask.strip("{%}") for mask in masks))
+        return replace(operand, masks=tuple(mask.strip("{%}") for mask in masks))
 
     def att_absolute(self, segment: str, address: int) -> Operand:
         return Operand("memory", value=address, segment=segment)
@@ -104,5 +104,5 @@ def parse_operand(text: str) -> Operand:
     """Most operands differ only in one hex number, so the grammar reads each shape once."""
     before, *numbers = _HEX.split(text)
     if len(numbers) == 2 and (shape := _parse(f"{before}0x1{numbers[1]}")) and abs(shape.value) == 1:
-        return structs.replace(shape, value=_signed(shape.value * int(numbers[0], 16)))
+        return replace(shape, value=_signed(shape.value * int(numbers[0], 16)))
     return _parse(text) or Operand("unreadable", text)

@@ -2,10 +2,11 @@
 
 import math
 import re
-from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from lark import Tree
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from asmview.model.counters import Count, CounterBlock
 from asmview.model.events import event_of
@@ -34,8 +35,7 @@ _RATIOS = ("CPI", "IPC")
 _SAME_TOTAL = 0.02  # Intervals are scaled one by one, so their sum is not quite the summary's.
 
 
-@dataclass(eq=False, repr=False)
-class _Draft:
+class _Draft(Struct, eq=False):
     line: int
     origin: Literal["perf stat", "-prof perf", "time"]
     label: str | None

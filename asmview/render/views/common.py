@@ -1,7 +1,9 @@
 """Words and blocks that several views share."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.isa.syntax import Syntax, syntax_among
 from asmview.model.log import Trial
@@ -11,15 +13,13 @@ from asmview.profile.measurement import Measurement
 from asmview.profile.passes import compiler_name
 from asmview.profile.results import Profile
 from asmview.render.document import Cell, Paragraph
-from asmview.startup import frozen
 from asmview.units import NANOSECONDS, commonest, counted, duration, figure, percent, time_unit
 
 NOISE = "A difference in parentheses is inside the sampling error."
 SourceLine = Callable[[str, int | None], str | None]
 
 
-@frozen
-class Options:
+class Options(Struct, frozen=True):
     by: By | None = None
     routine: str | None = None
     asm: bool = False

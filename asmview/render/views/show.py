@@ -1,7 +1,8 @@
 """The document of `show`: a summary, the hottest routines, the regions, then the problems."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from asmview.findings.analysis import Analysis, Examined
 from asmview.findings.finding import Finding
