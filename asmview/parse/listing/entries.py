@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from asmview.model.code import NO_COMMENT, Bytecode, Comment, Frame, Instruction, Mark, Operand, Relocation
 from asmview.parse.listing.cells import Cells
-from asmview.parse.listing.lines import Code, Resolved, cut_code, parse_comment, parse_vm_line, patterns
+from asmview.parse.listing.lines import Code, Remark, Resolved, cut_code, parse_comment, parse_vm_line, patterns
 from asmview.parse.numbers import integer
 
 
@@ -63,14 +63,20 @@ def read_lines(lines: list[str], first: int, found: Lines | None = None) -> Line
     if found.entries:
         found.marks.append(Mark("gap", len(found.entries), first))
     cut = patterns().opening.match
+    known: dict[str, Remark] = {}  # Half of the lines are comments, and most of those repeat.
     for number, line in enumerate(lines, first):
+        if line in known:
+            remarks.append((number, known[line]))
+            continue
         opening = cut(line)
         assert opening  # Every part of the pattern is optional.
         gutter, address, is_comment = opening.groups()
         rest = line[opening.end() :].rstrip()
         if is_comment:
             remarks.append((number, remark := parse_comment(rest)))
-            if remark is None and rest.startswith("; - "):  # a clipped frame
+            if remark is not None:
+                known[line] = remark
+            elif rest.startswith("; - "):  # a clipped frame
                 found.unread.append(number)
         elif address:
             code = cut_code(rest)

@@ -18,6 +18,7 @@ _LOOKALIKES = {
     "\ufeff": "",
     "…": "...",
 }
+_ASCII = b"\t\n" + bytes(range(ord(" "), ord("~") + 1))
 # A chat lets a fence share its line with the text.
 _INLINE_FENCE = regex(r"^```(?![\w+-]* *$)|(?<=[^`\n])```+ *$", re.MULTILINE)
 
@@ -55,9 +56,11 @@ def plain(text: str) -> str:
     if "\x1b" in text or "␛" in text or ("^" in text and "^[" in text):
         text = _COLOUR.sub("", text)
     text = _ENTITY.sub(lambda entity: _character(entity["name"]), text)
+    # These are a small part of a log, so they are far quicker to search than all of it.
+    unusual = text.encode(errors="surrogatepass").translate(None, _ASCII).decode(errors="surrogatepass")
     for lookalike, meant in _LOOKALIKES.items():
-        text = text.replace(lookalike, meant)
-    return without_controls(text)
+        text = text.replace(lookalike, meant) if lookalike in unusual else text
+    return text if without_controls(unusual) == unusual else without_controls(text)
 
 
 @lru_cache(maxsize=256)
