@@ -9,7 +9,15 @@ from msgspec.structs import replace
 
 from asmview.model.code import NO_COMMENT, Bytecode, Comment, Frame, Instruction, Mark, Operand, Relocation
 from asmview.parse.listing.cells import Cells
-from asmview.parse.listing.lines import Code, Remark, Resolved, cut_code, parse_comment, parse_vm_line, patterns
+from asmview.parse.listing.lines import (
+    Code,
+    Remark,
+    Resolved,
+    cut_code,
+    parse_comment,
+    parse_vm_line,
+    patterns,
+)
 from asmview.parse.numbers import integer
 
 
