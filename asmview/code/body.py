@@ -1,7 +1,7 @@
 """The printed code of one method or stub: each address once, with what is known of it."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple, Self
+from typing import Literal, Self
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -63,7 +63,7 @@ class Op(Struct, frozen=True, order=True):
         return args[-1].value % (1 << 64) if leaves and args and args[-1].kind == "immediate" else None
 
 
-class Cycle(NamedTuple):
+class Cycle(Struct, frozen=True):
     """A loop of the control flow graph. Its header is the position of an op that each trip passes."""
 
     header: int

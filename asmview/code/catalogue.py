@@ -2,12 +2,14 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.startup import regex
 
 
-class Idiom(NamedTuple):
+class Idiom(Struct, frozen=True):
     """Instructions that prove a routine inlined, where they stand in Java code."""
 
     ops: str
@@ -16,7 +18,7 @@ class Idiom(NamedTuple):
     needs_tag: bool = False
 
 
-class Runtime(NamedTuple):
+class Runtime(Struct, frozen=True):
     name: str
     meaning: str
     symbols: str  # a pattern for its rows and call targets, less StubRoutines:: and the like
@@ -42,7 +44,7 @@ RUNTIME = (
         "% on floats",
         r"SharedRuntime::frem|(?:ieee754_)?fmodf(?:_finite)?",
         ("frem",),
-        (_FPREM._replace(needs_tag=True), _TRUNCATED_DIVISION),
+        (replace(_FPREM, needs_tag=True), _TRUNCATED_DIVISION),
         served_by="drem",
     ),
     Runtime(

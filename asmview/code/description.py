@@ -1,7 +1,9 @@
 """What a loop or a stretch of code does, in terms that can be counted and compared."""
 
 from collections.abc import Callable, Iterable
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from asmview.code.body import Body, Cycle, Op
 from asmview.code.calls import bytecode_of, is_java_call
@@ -28,7 +30,7 @@ FEATURES: dict[str, Callable[[Op], bool]] = {
 }
 
 
-class Description(NamedTuple):
+class Description(Struct, frozen=True):
     ops: tuple[Op, ...]  # those that run, on any path, without padding
     elements: int | None = None  # the step of a loop's counter; None is unknown
     lengths: tuple[int, int] | None = None  # the fewest and the most instructions on one trip

@@ -1,9 +1,9 @@
 """Methods of the JDK that a JIT compiler can replace with a special instruction or a stub."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 
-class Intrinsic(NamedTuple):
+class Intrinsic(Struct, frozen=True):
     methods: str  # a pattern for the Java methods, less their package
     ops: str = ""  # a pattern for the instructions that replace them
     routine: str = ""  # the stub that replaces them

@@ -1,14 +1,15 @@
 """The JIT's reasons for not inlining a call: the limit behind each, and what it means."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.model.jit import VIRTUAL, Decision
 from asmview.model.log import Setup
 from asmview.units import listed
 
 
-class _Limit(NamedTuple):
+class _Limit(Struct, frozen=True):
     flag: str
     defaults: dict[int, int]  # on x86-64, from each release on
     words: str
@@ -32,7 +33,7 @@ _C2_LIMITS = {
 }
 
 
-class Reason(NamedTuple):
+class Reason(Struct, frozen=True):
     text: str  # the JIT's own
     bytes: int | None = None
     limit: int | None = None

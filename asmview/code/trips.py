@@ -17,7 +17,7 @@ _TRIPS = 4
 _FLAGS = "flags"
 
 
-class Chain(NamedTuple):
+class Chain(Struct, frozen=True):
     """The longest run of instructions that each wait for the one before, from one trip into the next."""
 
     cycles: float  # for one trip, by rough latencies
@@ -29,7 +29,7 @@ class Chain(NamedTuple):
         return [op for op, link in self.links if latency(op.effect) or link in ("memory", "address")]
 
 
-class Counter(NamedTuple):
+class Counter(Struct, frozen=True):
     step: int
     indexes: bool  # an array
 

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from asmview.code.body import Op
@@ -22,13 +23,13 @@ _WINDOW = 2000
 _POINTER = 1 << 32
 
 
-class Aligned(NamedTuple):
+class Aligned(Struct, frozen=True):
     ops: Row
     change: Change
     registers_only: bool
 
 
-class Passage(NamedTuple):
+class Passage(Struct, frozen=True):
     """Code of both sides that is shown together."""
 
     part: Literal["all", "loop", "before", "after"]  # of the bodies

@@ -4,7 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from itertools import dropwhile
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.code.names import is_harness
 from asmview.compare.routines import counterparts
@@ -17,12 +18,12 @@ from asmview.profile.results import Sample
 Path = tuple[Hashable, ...]
 
 
-class Amount(NamedTuple):
+class Amount(Struct, frozen=True):
     share: float | None
     cost: float | None
 
 
-class Part(NamedTuple):
+class Part(Struct, frozen=True):
     name: str
     line: int | None
     depth: int  # A method includes those below it, which are inlined into it.

@@ -1,7 +1,8 @@
 """The samples of one fork on each side. Each is claimed once at most, so parts of the gap can be added."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.profile.costs import cost_of
 from asmview.profile.results import Profile, Sample
@@ -9,7 +10,7 @@ from asmview.profile.results import Profile, Sample
 Test = Callable[[Sample], bool]
 
 
-class Charge(NamedTuple):
+class Charge(Struct, frozen=True):
     """What one side spends on something."""
 
     share: float

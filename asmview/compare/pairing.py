@@ -4,6 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from asmview.model.log import UNNAMED, Mode
@@ -19,14 +20,14 @@ class Match(NamedTuple):
     row: int | None = None  # the place of `a` among the measurements of its side
 
 
-class Varied(NamedTuple):
+class Varied(Struct, frozen=True):
     """What differs on purpose between two parts of one log."""
 
     benchmark: bool = False
     params: frozenset[str] = frozenset()
 
 
-class _Identity(NamedTuple):
+class _Identity(Struct, frozen=True):
     benchmark: str
     params: dict[str, str]
     mode: Mode | None
@@ -64,7 +65,7 @@ def _with_threads(own: Measurement, other: Measurement) -> Measurement:
     threads = other.trial.setup.threads
     if own.trial.setup.threads or threads in (None, 1):
         return own
-    trial = replace(own.trial, setup=own.trial.setup._replace(threads=threads))
+    trial = replace(own.trial, setup=replace(own.trial.setup, threads=threads))
     return Measurement(trial, tuple(profiles_of(trial)))
 
 
@@ -108,7 +109,7 @@ def _pair(
         return [(a[0], b[0])]
     one_name_each = all(len({each.trial.benchmark for each in side}) == 1 for side in (a, b))
     ids_a, ids_b = (
-        [_identity(x, varied._replace(benchmark=varied.benchmark and one_name_each)) for x in side]
+        [_identity(x, replace(varied, benchmark=varied.benchmark and one_name_each)) for x in side]
         for side in (a, b)
     )
     has_classes = not varied.benchmark and all(

@@ -1,8 +1,8 @@
 """Sets the places of two profiles against each other. Loops pair by method and source line, not by heat."""
 
 from itertools import product
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from asmview.code.body import Op
@@ -15,7 +15,7 @@ _MOST = 0.5
 _DOMINANT = 40.0  # percent of the samples
 
 
-class Match(NamedTuple):
+class Match(Struct, frozen=True):
     places: tuple[Place, Place]
     # What a count on each side is divided by to compare: elements in a loop, and 1 outside. None if unknown.
     units: tuple[int, int] | None

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Collection
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.code.names import is_benchmark_method, is_jmh_stub
 from asmview.model.log import Trial
@@ -13,7 +14,7 @@ from asmview.profile.results import State
 _UNEVEN = 15.0  # percent of the samples
 
 
-class Standing(NamedTuple):
+class Standing(Struct, frozen=True):
     state: State = "unseen"
     share: float | None = None
     cost: float | None = None
@@ -21,7 +22,7 @@ class Standing(NamedTuple):
     forks_differ: bool = False
 
 
-class RoutinePair(NamedTuple):
+class RoutinePair(Struct, frozen=True):
     name: str
     a: Standing
     b: Standing

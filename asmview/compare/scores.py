@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.compare.sides import Both
 from asmview.model.events import event_of
@@ -48,7 +49,7 @@ _SETTINGS: dict[str, tuple[Callable[[Measurement], object], str]] = {
 }
 
 
-class Scores(NamedTuple):
+class Scores(Struct, frozen=True):
     a: Score | None
     b: Score | None
     speedup: float | None

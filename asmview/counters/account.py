@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.counters import tally as costs
 from asmview.counters.tally import Tally
@@ -17,7 +18,7 @@ _SAME_WORK = 0.01
 _MOSTLY = 0.75
 
 
-class Delta(NamedTuple):
+class Delta(Struct, frozen=True):
     a: float
     b: float
     noise: float | None  # None for single runs
@@ -39,7 +40,7 @@ class Delta(NamedTuple):
         return not self.is_noise if self.noise is not None else abs(self.change) > ASSUMED_NOISE * self.mean
 
 
-class Cause(NamedTuple):
+class Cause(Struct, frozen=True):
     kind: str
     name: str
     events: tuple[str, ...]

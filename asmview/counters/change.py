@@ -18,7 +18,7 @@ _OTHER_CLOCK = 0.05
 _CHECK_CLOCK = "Check the power source and the governor."
 
 
-class Basis(NamedTuple):
+class Basis(Struct, frozen=True):
     """What is accounted for."""
 
     delta: Delta

@@ -1,7 +1,6 @@
 """What one block of counters allows: metrics, and notes on how far to trust them."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -29,7 +28,7 @@ _TOO_FEW_TO_MATTER = 20
 _BUSY = 0.9  # CPUs
 
 
-class Metric(NamedTuple):
+class Metric(Struct, frozen=True):
     name: str
     value: float
     unit: str

@@ -172,7 +172,7 @@ def _in_one_mode(events: list[tuple[Event, Count]]) -> list[tuple[Event, Count]]
                 if name == "task-clock"
                 else replace(user, value=(user.value or 0) + (kernel.value or 0), rate=None)
             )
-            each[""] = event._replace(mode=""), total
+            each[""] = replace(event, mode=""), total
     common = max(
         ("", "user", "kernel"),
         key=lambda mode: sum(mode in each for name, each in modes.items() if name not in SOFTWARE),

@@ -1,7 +1,8 @@
 """The likely causes of a change in counters, with what to run next."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.compare.sides import SIDES
 from asmview.counters.change import EXPLAINS, Change, Term
@@ -12,7 +13,7 @@ from asmview.model.counters import CounterBlock
 from asmview.units import listed
 
 
-class _Advice(NamedTuple):
+class _Advice(Struct, frozen=True):
     cause: str
     next_step: str
     commands: tuple[str, ...] = ()

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.code.body import Op
 from asmview.code.harness import loads_is_done
@@ -18,7 +19,7 @@ from asmview.units import counted
 SAMPLED = 3.0  # the least percent of the samples that is on some instructions or just after them
 
 
-class Thing(NamedTuple):
+class Thing(Struct, frozen=True):
     is_it: Callable[[Op], bool]
     clue: Callable[[Op], bool]  # what may be the same thing in a form that is not recognised
     routines: tuple[str, ...] = ()  # those whose rows are clues too
@@ -28,7 +29,7 @@ class Thing(NamedTuple):
     share: float = SAMPLED
 
 
-class Excess(NamedTuple):
+class Excess(Struct, frozen=True):
     match: Match
     side: int
     most: list[Op]  # the one with the most samples near it first

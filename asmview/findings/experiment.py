@@ -2,7 +2,9 @@
 
 import shlex
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from asmview.compare.sides import SIDES, Side
 from asmview.findings.facts import Facts, Remedy
@@ -16,7 +18,7 @@ _QUALIFIED = regex(rf"(?:{_JAVA_NAME})(?:\.(?:{_JAVA_NAME}))*+")
 _METHOD = regex(rf"{_QUALIFIED.pattern}::(?:{_JAVA_NAME}|<init>)")
 
 
-class Experiment(NamedTuple):
+class Experiment(Struct, frozen=True):
     remedy: Remedy
     side: Side | None  # None for one run
     helps: bool  # whether the flags should make that side faster, or else slower

@@ -17,7 +17,7 @@ from asmview.profile.heat import share_of
 from asmview.profile.results import Decided, Home, Place, Routine
 
 
-class Evidence(NamedTuple):
+class Evidence(Struct, frozen=True):
     side: Side | None
     line: int
     words: str
@@ -35,7 +35,7 @@ class Evidence(NamedTuple):
         return f"{code} {self.words}".strip()
 
 
-class Words(NamedTuple):
+class Words(Struct, frozen=True):
     headline: str
     evidence: Sequence[Evidence]
     subject: str = "It"  # of the sentence about the cost
@@ -44,7 +44,7 @@ class Words(NamedTuple):
     advice: str = ""  # what to change in the source
 
 
-class Site(NamedTuple):
+class Site(Struct, frozen=True):
     method: str
     line: int | None
 
@@ -81,7 +81,7 @@ class Facts(_Details, frozen=True):
         return iter(())
 
 
-class Remedy(NamedTuple):
+class Remedy(Struct, frozen=True):
     side: int  # On the slower side it takes the cause away, and on the other it brings it about.
     flags: tuple[str, ...]
     compilers: tuple[str, ...] = ("c2",)  # those that obey them
@@ -95,7 +95,7 @@ class Seen(NamedTuple):
     samples: Test
 
 
-class Found(NamedTuple):
+class Found(Struct, frozen=True):
     facts: Facts
     samples: tuple[Test, Test]  # those that it explains, in A and in B
     priced: bool = True  # Not so where a side has no samples for single instructions.
@@ -103,7 +103,7 @@ class Found(NamedTuple):
     ends_search: bool = False
 
 
-class CannotTell(NamedTuple):
+class CannotTell(Struct, frozen=True):
     why: str
 
 

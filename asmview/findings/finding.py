@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.code.reasons import Reason
 from asmview.compare.ledger import Charge
@@ -89,7 +90,8 @@ class Finding(Struct, frozen=True, dict=True):
     def evidence(self) -> list[Evidence]:
         ordered = sorted(self.words.evidence, key=lambda each: each.side or "")
         return [
-            x._replace(
+            replace(
+                x,
                 side=x.side if len(self.sources) > 1 else None,
                 source=x.source or (x.op and x.op.instruction.source) or self.sources[x.side == "b"],
             )

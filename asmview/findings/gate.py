@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.compare.scores import change_words
 from asmview.compare.sides import SIDES
@@ -16,7 +18,7 @@ from asmview.findings.series import Series, diffs_of
 from asmview.units import counted, titled
 
 
-class Gate(NamedTuple):
+class Gate(Struct, frozen=True):
     kind: str
     percent: float = 0.0
 
@@ -24,7 +26,7 @@ class Gate(NamedTuple):
         return f"{self.kind}:{self.percent:g}" if self.percent else self.kind
 
 
-class Ruling(NamedTuple):
+class Ruling(Struct, frozen=True):
     tripped: bool
     message: str
     unjudged: bool = False  # A condition could not be checked. Errors that overlap are a judgement.
@@ -55,16 +57,16 @@ def rulings(result: Diff | Series, gates: list[Gate]) -> list[Ruling]:
 
     def of_all(judge: Callable[[Diff], Iterator[Ruling]]) -> list[Ruling]:
         named = ((f"with {diff.runs.b.label} as B: " * (len(diffs) > 1), diff) for diff in diffs)
-        return [x._replace(message=name + x.message) for name, diff in named for x in judge(diff)]
+        return [replace(x, message=name + x.message) for name, diff in named for x in judge(diff)]
 
     found = []
     for gate in (gate for gate in gates if gate != UNJUDGED):
         own = of_all(partial(_slower if gate.kind == "slower" else _finding, gate=gate))
         if not any(ruling.tripped for ruling in own):
             own.append(Ruling(False, "not tripped"))
-        found += [ruling._replace(message=f"--fail-on {gate}: {ruling.message}") for ruling in own]
+        found += [replace(ruling, message=f"--fail-on {gate}: {ruling.message}") for ruling in own]
     unchecked = of_all(partial(_unchecked, is_series=len(diffs) > 1))
-    found += [each._replace(message=f"--fail-on: not checked: {each.message}") for each in unchecked]
+    found += [replace(each, message=f"--fail-on: not checked: {each.message}") for each in unchecked]
     if UNJUDGED in gates:
         count = sum(ruling.unjudged for ruling in found)
         verdict = f"FAILED: {counted(count, 'check')} above could not be made" if count else "not tripped"

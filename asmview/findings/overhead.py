@@ -1,7 +1,8 @@
 """Cheap instructions that the JVM adds to the program's own. Several kinds are this rule."""
 
 from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.code.body import Category
 from asmview.findings.case import Case, Widened, places_of
@@ -16,7 +17,7 @@ _OF_THE_EXTRA, _OF_THE_PLACE = 0.4, 0.2
 _WAITING = 3
 
 
-class Overhead(NamedTuple):
+class Overhead(Struct, frozen=True):
     category: Category
     thing: Thing
     has: str

@@ -79,32 +79,33 @@ def judged(finding: Finding, before: Measurement, after: Measurement | str) -> E
     experiment = finding.experiment
     assert experiment  # Only such findings are tested.
     if isinstance(after, str):
-        return experiment._replace(outcome=f"Not tested: {after}.")
+        return replace(experiment, outcome=f"Not tested: {after}.")
     pair, experiment = (
         Pair(Both(before, after), None, None),
-        experiment._replace(score=after.trial.score),
+        replace(experiment, score=after.trial.score),
     )
     flags, subject = " ".join(experiment.flags), (experiment.side or "").upper() or "it"
     first, second = time_of(before.trial), time_of(after.trial)
     if not first or not second:
-        return experiment._replace(outcome=f"Not tested: with {flags} there is no score.")
+        return replace(experiment, outcome=f"Not tested: with {flags} there is no score.")
     # The run with the cause has to be told from the other by the very rule that found it.
     with_cause = int(not experiment.helps)
     if not any(
         x.kind == finding.kind and x.facts.side == with_cause and _is_about(x, finding)
         for x in findings_of(pair)[0]
     ):
-        return experiment._replace(outcome=f"Not proved: {flags} did not change the code as predicted.")
+        return replace(experiment, outcome=f"Not proved: {flags} did not change the code as predicted.")
     slow, fast = (first, second) if experiment.helps else (second, first)
     needed = _OF_THE_COST * abs(finding.cost) if finding.cost else _WORTHWHILE_GAIN * first.value
     change = change_words(first.value / second.value)
     if pair.score.significant and slow.value - fast.value >= (needed if finding.cost else 0):
-        return experiment._replace(verdict="proved", outcome=f"Proved: with {flags} {subject} is {change}.")
+        return replace(experiment, verdict="proved", outcome=f"Proved: with {flags} {subject} is {change}.")
     if slow.high is not None and fast.low is not None and slow.high - fast.low < needed:
         effect = f"is {change}" if pair.score.significant else "takes about as long"
         if pair.score.significant and slow.value > fast.value:
             effect = f"is only {change}, which is under half of this cost"
-        return experiment._replace(
+        return replace(
+            experiment,
             verdict="refuted",
             outcome=f"Refuted: {flags} changed the code as predicted, but {subject} {effect}.",
         )
@@ -114,8 +115,9 @@ def judged(finding: Finding, before: Measurement, after: Measurement | str) -> E
         if faults
         else "Use more iterations (-i)."
     )
-    return experiment._replace(
-        outcome=f"Not proved: {flags} changed the code as predicted, but the scores are too noisy. {remedy}"
+    return replace(
+        experiment,
+        outcome=f"Not proved: {flags} changed the code as predicted, but the scores are too noisy. {remedy}",
     )
 
 

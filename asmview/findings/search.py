@@ -1,7 +1,8 @@
 """Asks every rule about one fork on each side, and holds each answer to the rules of truth."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.compare.ledger import Charge
 from asmview.findings.case import Case, Widened, either, is_java, on_both
@@ -14,7 +15,7 @@ from asmview.profile.places import HOT_PLACE
 LEAST_PART, MOST_PART = 0.2, 1.5
 
 
-class Hit(NamedTuple):
+class Hit(Struct, frozen=True):
     facts: Facts
     charges: tuple[Charge, Charge]
     unpriced: Unpriced | None

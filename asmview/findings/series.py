@@ -3,7 +3,6 @@
 from collections import defaultdict
 from functools import cached_property
 from math import exp, log
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -19,7 +18,7 @@ _ROUTINES = 8
 _IMPORTANT = 3.0  # percent of the samples, in any run
 
 
-class Row(NamedTuple):
+class Row(Struct, frozen=True):
     """One benchmark, by the position of each run that has it."""
 
     measurements: dict[int, Measurement]

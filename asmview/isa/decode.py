@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 import capstone
+from msgspec import Struct
 
 from asmview.isa import aarch64, x86
 from asmview.isa.effect import Architecture
@@ -14,7 +14,7 @@ _VALID_WORDS = 0.9
 _CHUNK = 256
 
 
-class Decoded(NamedTuple):
+class Decoded(Struct, frozen=True):
     address: int
     size: int
     mnemonic: str

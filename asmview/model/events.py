@@ -1,7 +1,8 @@
 """The one table of counter events and their aliases."""
 
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.startup import regex
 
@@ -78,7 +79,7 @@ _CANONICAL = {alias.lower(): name for name, aliases in ALIASES.items() for alias
 _SPELLING = regex(r"(?:(?P<pmu>\w+)/)?(?P<name>.*?)(?P<modifiers>(?::[ukhpPGHIDSWe]+)?(?:/[\w:]*)?)")
 
 
-class Event(NamedTuple):
+class Event(Struct, frozen=True):
     name: str  # canonical where it is known, and without modifiers
     pmu: str
     mode: str  # "user" or "kernel" where only that is counted

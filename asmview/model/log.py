@@ -36,7 +36,7 @@ class Score(Struct, frozen=True):
         return self.value < 0.01 and self.value == round(self.value, 3)
 
 
-class Setup(NamedTuple):
+class Setup(Struct, frozen=True):
     """The header of a benchmark. None is what the text does not say."""
 
     jvm: str | None = None
@@ -62,12 +62,12 @@ class Setup(NamedTuple):
         return {"Z": "ZGC", "ConcMarkSweep": "CMS"}.get(chosen[-1], chosen[-1]) if chosen else None
 
 
-class Column(NamedTuple):
+class Column(Struct, frozen=True):
     event: str
     samples: int
 
 
-class Saved(NamedTuple):
+class Saved(Struct, frozen=True):
     """What JMH's saved files add to a report."""
 
     # All generated code but the interpreter, in place of the rows of the tables. Those have line 0 that

@@ -1,7 +1,8 @@
 """The description of a profile's hottest loop, with the samples on its slow instructions."""
 
 from collections import defaultdict
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.code.body import Op
 from asmview.code.description import FEATURES
@@ -11,7 +12,7 @@ from asmview.profile.heat import heat
 from asmview.profile.results import Profile
 
 
-class HottestLoop(NamedTuple):
+class HottestLoop(Struct, frozen=True):
     method: str
     source_line: int | None
     share: float

@@ -73,7 +73,7 @@ class Routine(Struct, frozen=True):
     inline: Proof | None
 
 
-class Decided(NamedTuple):
+class Decided(Struct, frozen=True):
     """A decision of the JIT, with its figures."""
 
     decision: Decision
@@ -85,7 +85,7 @@ class Decided(NamedTuple):
     call: Op | None = None  # if that is hot
 
 
-class Refusal(NamedTuple):
+class Refusal(Struct, frozen=True):
     decided: Decided
     share: float | None  # of what is called, from any site
     cost: float | None
@@ -106,7 +106,7 @@ class Method(Struct, frozen=True):
     cost: float | None
 
 
-class CategoryShare(NamedTuple):
+class CategoryShare(Struct, frozen=True):
     name: Category
     overhead: bool
     share: float

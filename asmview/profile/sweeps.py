@@ -3,7 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.model.log import Mode
 from asmview.profile.measurement import Measurement
@@ -12,7 +13,7 @@ _ROUTINES = 3
 _NOTABLE_SHARE = 5.0
 
 
-class Step(NamedTuple):
+class Step(Struct, frozen=True):
     params: dict[str, str]
     time: float | None
     growth: float | None
@@ -20,7 +21,7 @@ class Step(NamedTuple):
     costs: dict[str, float | None]
 
 
-class Sweep(NamedTuple):
+class Sweep(Struct, frozen=True):
     benchmark: str
     mode: Mode | None
     steps: list[Step]

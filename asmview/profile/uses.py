@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from asmview.code.body import Op
 from asmview.code.calls import bytecode_of
@@ -12,7 +14,7 @@ from asmview.profile.heat import HotBody, heat, is_hot
 from asmview.profile.results import Decided, Profile, Routine
 
 
-class Use(NamedTuple):
+class Use(Struct, frozen=True):
     how: Literal["inlined into", "called by"]
     method: str
     source_line: int | None

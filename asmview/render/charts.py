@@ -2,7 +2,8 @@
 
 import math
 from itertools import accumulate
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.render.document import DEEPEST_FRAME, FlameGraph, ScoreChart, SweepChart, Waterfall
 from asmview.render.names import cut_apart
@@ -15,7 +16,7 @@ _MOST_LABELS = 8
 _LABEL_CHARACTERS = 58  # across a plot
 
 
-class Bar(NamedTuple):
+class Bar(Struct, frozen=True):
     label: str
     text: str
     start: float
@@ -24,7 +25,7 @@ class Bar(NamedTuple):
     whisker: tuple[float, float] | None = None
 
 
-class Flame(NamedTuple):
+class Flame(Struct, frozen=True):
     path: tuple[str, ...]  # the methods from the root to it
     own: str
     total: str
@@ -33,13 +34,13 @@ class Flame(NamedTuple):
     width: float
 
 
-class Point(NamedTuple):
+class Point(Struct, frozen=True):
     x: float
     y: float
     text: str
 
 
-class Plot(NamedTuple):
+class Plot(Struct, frozen=True):
     series: dict[str, list[Point]]
     columns: list[tuple[float, list[str]]]
     levels: list[tuple[float, str]]

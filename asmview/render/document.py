@@ -15,7 +15,7 @@ Key = tuple[object, ...]
 DEEPEST_FRAME = 60  # of a flame graph
 
 
-class Cell(NamedTuple):
+class Cell(Struct, frozen=True):
     text: str
     tone: Tone = ""
     value: float | None = None  # what it sorts by, or the length of its bar in percent
@@ -24,7 +24,7 @@ class Cell(NamedTuple):
     indent: int = 0
 
 
-class Column(NamedTuple):
+class Column(Struct, frozen=True):
     title: str = ""
     # A name may be shortened to fit, and prose and code go on in the next line.
     kind: Literal["text", "name", "number", "bar", "prose", "code"] = "text"
@@ -33,7 +33,7 @@ class Column(NamedTuple):
     meaning: str = ""
 
 
-class Table(NamedTuple):
+class Table(Struct, frozen=True):
     columns: list[Column]
     rows: list[list[Cell]]
     sortable: bool = False
@@ -42,29 +42,29 @@ class Table(NamedTuple):
     caption: str = ""  # for a page, which has more tables than a terminal
 
 
-class Paragraph(NamedTuple):
+class Paragraph(Struct, frozen=True):
     text: str
     label: str = ""
     tone: Tone = ""
 
 
-class Command(NamedTuple):
+class Command(Struct, frozen=True):
     """A line that is never wrapped, so that it can be copied."""
 
     label: str
     text: str
 
 
-class Heading(NamedTuple):
+class Heading(Struct, frozen=True):
     text: str
 
 
-class Bullets(NamedTuple):
+class Bullets(Struct, frozen=True):
     title: str
     items: list[str]
 
 
-class Proof(NamedTuple):
+class Proof(Struct, frozen=True):
     side: str | None
     text: str
     source: str
@@ -72,7 +72,7 @@ class Proof(NamedTuple):
     keys: list[Key]  # of the lines that it points at
 
 
-class Claim(NamedTuple):
+class Claim(Struct, frozen=True):
     """A numbered finding."""
 
     number: int
@@ -81,7 +81,7 @@ class Claim(NamedTuple):
     anchor: str | None = None  # the section that has those lines, if that is another
 
 
-class CodeLine(NamedTuple):
+class CodeLine(Struct, frozen=True):
     text: str
     share: float | None = None
     others: tuple[float | None, ...] = ()  # the shares of further events
@@ -97,7 +97,7 @@ class CodeLine(NamedTuple):
     is_gap: bool = False  # It stands for lines that are not shown.
 
 
-class Code(NamedTuple):
+class Code(Struct, frozen=True):
     title: str
     lines: list[CodeLine]
     is_open: bool = True  # on a page
@@ -109,30 +109,30 @@ class CodePair(NamedTuple):
     mark: Literal[" ", "~", "|", "<", ">"]  # same, other registers, changed, only in A, only in B
 
 
-class SideBySide(NamedTuple):
+class SideBySide(Struct, frozen=True):
     title: str
     rows: list[CodePair]
 
 
-class ScoreChart(NamedTuple):
+class ScoreChart(Struct, frozen=True):
     bars: list[tuple[str, float, float | None, float | None]]  # label, time, and the ends of its interval
     title: str = ""
 
 
-class Waterfall(NamedTuple):
+class Waterfall(Struct, frozen=True):
     start: float
     steps: list[tuple[str, float]]
     end: float
 
 
-class FlameGraph(NamedTuple):
+class FlameGraph(Struct, frozen=True):
     title: str
     methods: list[Method]
     price: float | None
     side: str = ""
 
 
-class SweepChart(NamedTuple):
+class SweepChart(Struct, frozen=True):
     title: str
     labels: list[str]
     series: dict[str, list[float | None]]
@@ -150,7 +150,7 @@ class Section(Struct, eq=False):
     blocks: list[Block] = field(default_factory=list)
 
 
-class Document(NamedTuple):
+class Document(Struct, frozen=True):
     title: str
     sections: list[Section]
     names: set[str]  # of every routine and benchmark in it, so that no two are shortened alike

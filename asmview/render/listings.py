@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
 from rich.cells import cell_len, set_cell_size
 
 from asmview.render.document import Code, CodeLine, SideBySide
@@ -53,7 +54,7 @@ def side_by_side_lines(block: SideBySide, width: int, names: Names) -> Iterator[
         for line, margin, room, column in zip(row[:2], margins, rooms, columns, strict=False):
             is_above = line and (line.source or (line.place and half < _PLACE_BESIDE))
             above.append([(" " * margin.width, ""), *_above(line, room, names)] if line and is_above else [])
-            own = line and (line._replace(place="") if is_above else line)
+            own = line and (replace(line, place="") if is_above else line)
             halves.append([*margin(own), *_annotated(own, column, room, names, tone)] if own else [])
         if any(above):
             yield [*_padded(above[0], half + 3), *above[1]]
@@ -90,7 +91,7 @@ def _unified(block: SideBySide, margins: list[_Margin], width: int, names: Names
         entries = [(row.a, None, "-", "removed"), (None, row.b, "+", "added")]
         if row.a and row.b and row.a.is_gap:
             text = f"{row.a.text} in A, and {row.b.text.split()[1]} in B"
-            entries = [(row.a._replace(text=text), row.b, " ", "")]
+            entries = [(replace(row.a, text=text), row.b, " ", "")]
         elif row.mark in " ~" and (not row.a or not row.b or row.a.remark == row.b.remark):
             entries = [(row.a, row.b, row.mark, _ROW_TONES[row.mark])]
         sources = {line.source: line for line in row[:2] if line and line.source}

@@ -3,7 +3,8 @@
 import html
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.render.document import (
     Block,
@@ -35,7 +36,7 @@ _UNSAFE_WORD = regex(
 _BLOCK_START = regex(r"^(?=[-+=] |[-=]+$)|(?<=^[0-9])(?=[.)] )")
 
 
-class _Part(NamedTuple):
+class _Part(Struct, frozen=True):
     text: str
     section: int
     is_code: bool = False

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator
 from itertools import compress, zip_longest
 
+from msgspec.structs import replace
 from rich.cells import cell_len
 
 from asmview.render.document import Cell, Column, Table, Tone
@@ -68,7 +69,7 @@ def _fitted(table: Table, width: int, names: Names) -> Iterator[list[list[Span]]
     """The lines of the heading, if there is one, and of each row."""
     kept = used_columns(table)
     columns = [
-        table.columns[index]._replace(title=cut_middle(names.bare(table.columns[index].title), width // 5))
+        replace(table.columns[index], title=cut_middle(names.bare(table.columns[index].title), width // 5))
         for index in kept
     ]
     cells = [[row[index] for row in table.rows] for index in kept]

@@ -1,8 +1,9 @@
 """What a link points at, and the links in a message."""
 
 import re
-from typing import NamedTuple
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from asmview.startup import regex
 
@@ -22,13 +23,13 @@ _BLOB = regex(
 _GITHUB_TEXT = regex(r"https?://(?:gist|raw)\.githubusercontent\.com/", re.I)
 
 
-class Gist(NamedTuple):
+class Gist(Struct, frozen=True):
     id: str
     revision: str | None = None
     file: str | None = None  # the one that is wanted: its name, or #file- and its slug
 
 
-class Link(NamedTuple):
+class Link(Struct, frozen=True):
     target: Gist | str  # a gist, or the URL of a text
     written: str
 

@@ -46,7 +46,7 @@ def with_saved_files(trial: Trial, folders: Sequence[Path]) -> Trial:
         )
     if troubles:
         at = -1 if owner is None else owner
-        reports[at] = replace(reports[at], saved=reports[at].saved._replace(troubles=tuple(troubles)))
+        reports[at] = replace(reports[at], saved=replace(reports[at].saved, troubles=tuple(troubles)))
     return replace(trial, reports=tuple(reports))
 
 

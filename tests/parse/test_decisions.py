@@ -64,7 +64,9 @@ def test_an_address_belongs_to_the_compilation_that_had_it_then():
     ],
 )
 def test_a_limit_is_given_only_where_it_is_known(text, size, setup, figures):
-    assert reason_of(Decision((), "t.A::get", False, text, size, "c2", 1), setup)[1:4] == figures
+    reason = reason_of(Decision((), "t.A::get", False, text, size, "c2", 1), setup)
+
+    assert (reason.bytes, reason.limit, reason.flag) == figures
 
 
 @pytest.mark.parametrize("prefix", ["", "failed to inline: "])

@@ -27,7 +27,7 @@ def test_header_score_and_report_of_a_real_log():
     )
     assert (trial.score.value, trial.score.error, trial.score.unit) == (1216155.716, 141315.232, "ns/op")
     (report,) = trial.reports
-    assert report.columns == (("cpu-clock", 8058),)
+    assert [(column.event, column.samples) for column in report.columns] == [("cpu-clock", 8058)]
     assert [len(listing.instructions) for listing in report.listings] == [0, 101]
     assert (len(report.regions), len(report.methods), len(report.sources), report.unread) == (20, 20, 10, ())
 

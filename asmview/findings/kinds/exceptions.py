@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from msgspec.structs import replace
+
 from asmview.code.body import Op
 from asmview.code.catalogue import BUILDS_EXCEPTION, UNWINDS
 from asmview.compare.sides import letter
@@ -76,7 +78,7 @@ class Throws(Facts, frozen=True):
             str(self.preallocated.instruction.comment.relocations)
         ):
             yield Remedy(1 - self.side, ("-XX:-OmitStackTraceInFastThrow",))
-        yield from [_NO_TRACES._replace(side=self.side)] if self.builds else []
+        yield from [replace(_NO_TRACES, side=self.side)] if self.builds else []
 
 
 class ThrowsOften(Facts, frozen=True):

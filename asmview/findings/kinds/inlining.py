@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
+from msgspec.structs import replace
+
 from asmview.code.body import Op
 from asmview.code.catalogue import describe
 from asmview.code.names import UNKNOWN, is_jdk, method_part
@@ -137,7 +139,7 @@ class Called(Facts, frozen=True):
         side, first = self.side, self.changes[0].called
         if first.call:
             target = home_text(first.home) if first.home and first.kind != "java" else method_part(first.name)
-            yield cite(side, first.call.op)._replace(words=f"→ {target}")
+            yield replace(cite(side, first.call.op), words=f"→ {target}")
         yield from cite_routine(side, self.stub) if self.stub else ()
         yield from [cite_decision(side, self.refusal.decision)] if self.refusal else ()
         for called, _, proof in self.changes[:_MOST_PROOFS]:

@@ -5,7 +5,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from asmview.model.code import Tier
 from asmview.parse.listing.lines import parse_vm_line
@@ -27,7 +28,7 @@ _LONGEST_HEADER = 400
 _STEP = 1 << 20  # bytes between two counts of lines
 
 
-class Code(NamedTuple):
+class Code(Struct, frozen=True):
     """A compilation or a stub."""
 
     name: str

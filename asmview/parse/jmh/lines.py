@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from lark import Transformer, Tree, v_args
+from msgspec import Struct
 
 from asmview.parse.grammar import Grammar
 from asmview.parse.numbers import decimal
@@ -13,7 +14,7 @@ from asmview.parse.numbers import decimal
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 
 
-class Value(NamedTuple):
+class Value(Struct, frozen=True):
     number: float | None
     approximate: bool = False
 

@@ -3,6 +3,8 @@
 import math
 from collections import defaultdict
 
+from msgspec.structs import replace
+
 from asmview.model.log import Score
 from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.names import method_of, same_benchmark
@@ -116,7 +118,7 @@ def _fill(trial: TrialDraft, results: list[Result]) -> None:
         trial.mode or first.score.mode,
         True,
     )
-    trial.setup = trial.setup._replace(threads=trial.setup.threads or first.threads)
+    trial.setup = replace(trial.setup, threads=trial.setup.threads or first.threads)
     for result in results:
         if result.secondary is not None:
             trial.secondary.setdefault(result.secondary, result.score)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from lark import Token, Transformer, v_args
 from msgspec import Struct
@@ -25,7 +25,7 @@ class Owner(Struct, frozen=True):
     compile_id: int | None = None
 
 
-class Total(NamedTuple):
+class Total(Struct, frozen=True):
     kind: str  # REGION_TOTAL, TABLE_TOTAL or OTHERS
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from asmview.model.log import Mode, Score, Setup, Unread
 from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.lines import Value
@@ -128,17 +130,17 @@ def _names(trial: TrialDraft, name: str) -> bool:
 def _with_setting(setup: Setup, name: str, text: str) -> Setup:
     match name:
         case "VM version":
-            return setup._replace(jvm=text)
+            return replace(setup, jvm=text)
         case "VM invoker":
-            return setup._replace(invoker=text)
+            return replace(setup, invoker=text)
         case "VM options":
-            return setup._replace(options=text)
+            return replace(setup, options=text)
         case "Blackhole mode":
-            return setup._replace(blackhole=re.split("[(;]", text)[0].strip())
+            return replace(setup, blackhole=re.split("[(;]", text)[0].strip())
         case "Preparing profilers":
-            return setup._replace(profilers=text)
+            return replace(setup, profilers=text)
         case "Threads" if threads := re.match("[1-9][0-9]{0,5}", text):
-            return setup._replace(threads=int(threads[0]), grouped=" in each group" in text)
+            return replace(setup, threads=int(threads[0]), grouped=" in each group" in text)
         case "Measurement" if (plan := _ITERATIONS.match(text)) and plan[3] in NANOSECONDS:
-            return setup._replace(seconds=int(plan[1]) * int(plan[2]) * NANOSECONDS[plan[3]] / 1e9)
+            return replace(setup, seconds=int(plan[1]) * int(plan[2]) * NANOSECONDS[plan[3]] / 1e9)
     return setup

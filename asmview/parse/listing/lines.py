@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from lark import Transformer, Tree, v_args
 from msgspec import Struct
@@ -21,7 +21,7 @@ _NULL_CHECK = "; implicit exception"  # An address follows, which nothing needs.
 _WITHOUT_OPERANDS = regex(r"(?:ret|nop|leave|hlt|vzeroupper|fprem|c[dlq][qtd][eo]?|pause|[lms]fence)q?")
 
 
-class Resolved(NamedTuple):
+class Resolved(Struct, frozen=True):
     address: int
     name: str | None
 
@@ -29,7 +29,7 @@ class Resolved(NamedTuple):
 Remark = Bytecode | Frame | Relocation | Resolved | Tree[Any] | None
 
 
-class Patterns(NamedTuple):
+class Patterns(Struct, frozen=True):
     opening: re.Pattern[str]  # the gutter, and an address or the start of a comment
     code: re.Pattern[str]  # what follows the address
     operand: re.Pattern[str]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from lark import Transformer, Tree, v_args
+from msgspec import Struct
 
 from asmview.model.events import LEVEL_NAMES, level_of
 from asmview.parse.grammar import Grammar
@@ -27,7 +28,7 @@ class Heading(NamedTuple):
     repeats: int | None
 
 
-class Remark(NamedTuple):
+class Remark(Struct, frozen=True):
     """What follows a count on its line, or stands alone on a later one."""
 
     noise: float | None = None
@@ -36,7 +37,7 @@ class Remark(NamedTuple):
     level: tuple[str, float] | None = None
 
 
-class Reading(NamedTuple):
+class Reading(Struct, frozen=True):
     event: str
     value: float | None
     unit: str | None
@@ -46,23 +47,23 @@ class Reading(NamedTuple):
     cgroup: str | None
 
 
-class Group(NamedTuple):
+class Group(Struct, frozen=True):
     """The first of some metrics that belong to no count."""
 
     core: str
     remark: Remark
 
 
-class LevelTitles(NamedTuple):
+class LevelTitles(Struct, frozen=True):
     names: list[str]
 
 
-class LevelRow(NamedTuple):
+class LevelRow(Struct, frozen=True):
     values: list[float]
     time: float | None
 
 
-class Clocks(NamedTuple):
+class Clocks(Struct, frozen=True):
     seconds: dict[str, float]
     noise: float | None = None
     from_shell: bool = False

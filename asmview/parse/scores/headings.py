@@ -2,7 +2,9 @@
 
 import re
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from asmview.parse.scores.words import cells_of, figures_of, is_unit
 from asmview.startup import regex
@@ -38,14 +40,14 @@ _PIECE = regex(r"\S++(?: \S++)*+")
 _WORD = regex(r"(?:(?:Score|Mean) error|Score Error \(99.9%\)|\S++)")
 
 
-class Column(NamedTuple):
+class Column(Struct, frozen=True):
     role: Role
     title: str = ""  # a parameter's name, or the label of a score's run
     unit: str = ""
     end: int = 0  # where its title ends on the line
 
 
-class Heading(NamedTuple):
+class Heading(Struct, frozen=True):
     columns: tuple[Column, ...]
     delimiter: str | None = None  # None where spaces part the columns
     # Any Markdown table has a heading. Only under one that speaks of benchmarks is each row a result.

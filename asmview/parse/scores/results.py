@@ -4,7 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
-from typing import NamedTuple, cast, get_args
+from typing import cast, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.model.log import Mode, Score, Unread
 from asmview.parse.jmh.lines import Value, tiny_value
@@ -16,7 +19,7 @@ from asmview.parse.scores.rows import AMBIGUOUS, NO_UNIT, Row, Unreadable
 from asmview.parse.scores.words import Figure, decimal_mark, digits_of, figure_in, is_unit, value_of
 
 
-class Result(NamedTuple):
+class Result(Struct, frozen=True):
     benchmark: str
     secondary: str | None  # its label, if it is not the primary result
     params: dict[str, str]
@@ -28,7 +31,7 @@ class Result(NamedTuple):
         return self.benchmark, self.score.mode, *self.params.items()
 
 
-class Run(NamedTuple):
+class Run(Struct, frozen=True):
     label: str | None
     results: list[Result]
 
@@ -39,7 +42,7 @@ def runs_of(rows: dict[int, Row], above: str, unread: list[Unread]) -> list[Run]
     for row in rows.values():
         shapes[row.columns].append(row)
     resolved = {columns: _resolved(columns, alike) for columns, alike in shapes.items()}
-    rows = {line: row._replace(columns=resolved[row.columns]) for line, row in rows.items()}
+    rows = {line: replace(row, columns=resolved[row.columns]) for line, row in rows.items()}
     numbers = [number for row in rows.values() for number in _numbers(row)]
     mark = decimal_mark(numbers) or ("." if any("." in number for number in numbers) else None)
     sides: dict[int, list[tuple[Result, str]]] = defaultdict(list)
@@ -94,10 +97,10 @@ def _resolved(columns: tuple[Column, ...], rows: Sequence[Row]) -> tuple[Column,
         if 2 * len(numbers[at]) <= len(cells[at]) or is_complete or (is_early and is_whole):
             roles[at] = "param" if is_early else "other"
         elif is_early and sure:
-            return tuple(column._replace(role="other") for column in columns)
+            return tuple(replace(column, role="other") for column in columns)
         else:
             roles[at] = "score"
-    return tuple(column._replace(role=role) for column, role in zip(columns, roles, strict=True))
+    return tuple(replace(column, role=role) for column, role in zip(columns, roles, strict=True))
 
 
 def _numbers(row: Row) -> Iterator[str]:

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
-from typing import NamedTuple, get_args
+from typing import get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.model.log import UNNAMED, Mode
 from asmview.parse.jmh.names import split_label
@@ -27,7 +30,7 @@ class Unreadable(Exception):
     """Its text is the reason."""
 
 
-class Row(NamedTuple):
+class Row(Struct, frozen=True):
     columns: tuple[Column, ...]
     cells: tuple[str, ...]
     tag: str = ""  # its prefix or its remark, which may tell its run
@@ -123,7 +126,7 @@ def _under(heading: Heading, text: str, figures: list[Figure], mode: int | None)
 
 def _params(columns: Sequence[Column], text: str, shift: int) -> tuple[list[Column], list[str]]:
     """An empty value leaves a gap. Then the others are known by their ends, since JMH aligns them right."""
-    params = [column._replace(role="param") for column in columns]
+    params = [replace(column, role="param") for column in columns]
     pieces = {piece.end() + shift: piece[0] for piece in _PIECE.finditer(text)}
     if pieces.keys() <= {column.end for column in columns}:
         return params, [pieces.get(column.end, "") for column in columns]
@@ -151,7 +154,7 @@ def _fits(columns: Sequence[Column], figures: list[Figure], done: Fit) -> Iterat
         return
     role, last = columns[len(done)].role, done[-1] if done else None
     if role == "unit" and (has_unit := next((x for x in done[:-3:-1] if x), None)) and has_unit.unit:
-        yield from _fits(columns, figures, (*done, Figure(has_unit.word._replace(text=has_unit.unit))))
+        yield from _fits(columns, figures, (*done, Figure(replace(has_unit.word, text=has_unit.unit))))
         return
     takes = bool(figures) and _takes(role, figures[0], last)
     if takes:

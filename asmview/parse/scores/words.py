@@ -4,7 +4,9 @@ import csv
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.parse.grammar import Grammar
 from asmview.parse.numbers import decimal
@@ -18,14 +20,14 @@ _SPACED_THOUSANDS = regex(r"(?<![0-9.,])[0-9]{1,3}(?: [0-9]{3})+(?![0-9])")
 _EITHER_MARK = regex(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
-class Word(NamedTuple):
+class Word(Struct, frozen=True):
     kind: str  # a terminal of the grammar
     text: str
     start: int
     end: int
 
 
-class Figure(NamedTuple):
+class Figure(Struct, frozen=True):
     """A word, with the error and the unit that follow it if it is a number."""
 
     word: Word
@@ -64,9 +66,9 @@ def figures_of(text: str) -> list[Figure]:
     for word in _words(text.strip()):
         last = figures[-1] if figures and figures[-1].is_number and not figures[-1].unit else None
         if last and word.kind == "ERROR" and not last.error:
-            figures[-1] = last._replace(error=word.text)
+            figures[-1] = replace(last, error=word.text)
         elif last and word.kind == "UNIT":
-            figures[-1] = last._replace(unit=word.text)
+            figures[-1] = replace(last, unit=word.text)
         else:
             figures.append(Figure(word))
     return figures

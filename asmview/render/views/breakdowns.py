@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from asmview.compare.breakdown import Part, breakdown, remainder
 from asmview.compare.pair import Pair
 from asmview.compare.sides import SIDES, letter
@@ -37,7 +39,7 @@ def breakdown_table(pair: Pair, by: By, options: Options) -> Iterator[Block]:
     rest = remainder(pair.sides, shown)
     if rest.delta is not None:
         rows.append(
-            [Cell(rest.name, "dim"), *(x._replace(tone="dim") for x in _amounts(rest, unit)), Cell("")]
+            [Cell(rest.name, "dim"), *(replace(x, tone="dim") for x in _amounts(rest, unit)), Cell("")]
         )
     columns = [Column(by.capitalize(), "name")]
     for side in SIDES:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from asmview.code.body import Op
 from asmview.code.loops import holders_of
 from asmview.compare.align import Aligned, Passage
@@ -121,11 +123,11 @@ def _lines(
         start, stop = stretch.start, stretch.stop
         if not is_shown:
             gap = _gap(counts[stop] - counts[start], round(shares[stop] - shares[start], 6), word)
-            lines.append(gap._replace(arrows=passing_below(lines[-1].arrows if lines else "")))
+            lines.append(replace(gap, arrows=passing_below(lines[-1].arrows if lines else "")))
         for row, (line, arrows) in zip(stretch if is_shown else (), described, strict=False):
             if lines and not ops[row].follows:
                 lines.append(CodeLine("⋮ not in the report", is_gap=True))
-            lines.append(line._replace(arrows=arrows))
+            lines.append(replace(line, arrows=arrows))
     return lines
 
 

@@ -133,8 +133,8 @@ def delta_cell(delta: float | None, within_noise: bool, unit: str) -> Cell:
     if not delta:
         return cell
     if within_noise:
-        return cell._replace(text=f"({cell.text})", tone="dim")
-    return cell._replace(tone="good" if delta < 0 else "bad")
+        return replace(cell, text=f"({cell.text})", tone="dim")
+    return replace(cell, tone="good" if delta < 0 else "bad")
 
 
 def name_cell(name: str, indent: int = 0) -> Cell:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from asmview.code.names import is_jmh_stub, method_part
 from asmview.compare.routines import RoutinePair, Standing
 from asmview.compare.sides import SIDES
@@ -70,7 +72,7 @@ def _name(routine: RoutinePair) -> Cell:
         name += (
             f" vs {method_part(other) if name.rpartition('::')[0] == other.rpartition('::')[0] else other}"
         )
-    return name_cell(routine.name)._replace(text=name)
+    return replace(name_cell(routine.name), text=name)
 
 
 def _standing(standing: Standing, unit: str, word: str = "") -> list[Cell]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from asmview.compare.labels import Run
 from asmview.compare.routines import Standing
 from asmview.compare.scores import FACTOR_FROM
@@ -242,7 +244,7 @@ def _findings(series: Series, row: Row, options: Options, terse: bool = False) -
             )
         comparison = row.comparisons[first]
         (claim,) = claims_of([group[first]], comparison.sides, options.syntax, number)
-        yield claim._replace(anchor=_anchor(first, comparison))
+        yield replace(claim, anchor=_anchor(first, comparison))
         if others:
             parts = [f"{x.part:.0f}% of the gap for {labels[at]}" for at in others if (x := group[at]).part]
             more = f" It is {listed(parts, 8)}." if parts else ""
