@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -24,10 +25,11 @@ _THROWING = "throwing"
 
 def stand_ins(rows: list[Row], bodies: Sequence[Body]) -> dict[Symbol, Symbol]:
     shares: dict[str, float] = defaultdict(float)
-    for row in rows:
-        shares[_work(symbol_of(row))] += row.share or 0
+    symbols = list(map(symbol_of, rows))
+    for row, symbol in zip(rows, symbols, strict=True):
+        shares[_work(symbol)] += row.share or 0
     served = _remainders(rows, bodies)
-    for symbol in (symbol for symbol in map(symbol_of, rows) if symbol.kind == "native"):
+    for symbol in (symbol for symbol in symbols if symbol.kind == "native"):
         spins = SPINNING.fullmatch(symbol.name)
         if spins and shares["monitor"] > shares[GC] + shares[CONCURRENT_GC]:
             served[symbol] = Symbol("monitor", "runtime")
@@ -41,6 +43,7 @@ def stand_ins(rows: list[Row], bodies: Sequence[Body]) -> dict[Symbol, Symbol]:
     return served
 
 
+@lru_cache(maxsize=1 << 12)
 def _work(symbol: Symbol) -> str:
     if BUILDS_EXCEPTION.search(symbol.name):
         return _THROWING
