@@ -45,7 +45,7 @@ class Grammar:
         @lru_cache(maxsize=_REMEMBERED)
         def parse(text: str) -> Any:
             try:
-                return self._lark.parse(text, start)
+                return self._lark.parse((text,), start)  # For a bare string, Lark sets up a line counter.
             except (UnexpectedInput, ValueError, RecursionError):  # such as a number of 5,000 digits
                 return None
 

@@ -26,7 +26,7 @@ class LineLexer(Lexer):
         self._choices: dict[int, _Choices] = {}  # by the state of the parser
 
     def lex(self, lexer_state: Any, parser_state: Any) -> Iterator[Token]:
-        text, start = getattr(lexer_state.text, "text", lexer_state.text), 0
+        (text,), start = lexer_state.text, 0
         states, choices = parser_state.state_stack, self._choices
         while start < len(text):
             for pattern, name, keywords in choices.get(states[-1]) or self._enter(parser_state):
