@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from asmview.code.body import Body, Category, Op
 from asmview.code.harness import is_plumbing, loop_control
 from asmview.code.names import is_harness, is_jmh_stub
@@ -20,7 +22,7 @@ _GUARDED = ("bounds checks", "null checks")
 
 
 def categorised(body: Body) -> list[Op]:
-    ops = [op.sorted_as(category_alone(body, op)) for op in body.ops]
+    ops = [replace(op, category=category_alone(body, op)) for op in body.ops]
     whole: dict[Category, Iterable[Op]] = {
         "harness": loop_control(body),
         "GC barriers": scattered_card_marks(body),

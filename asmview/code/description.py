@@ -62,8 +62,8 @@ def describe_stretch(ops: Iterable[Op]) -> Description:
 def describe_loop(body: Body, cycle: Cycle, running: frozenset[Op]) -> Description:
     """`running` are the ops that are taken to run. A loop around a running one has no steady trip."""
     inside = [op for op in body.inside(cycle) if op in running]
-    stretch, own = describe_stretch(inside), set(cycle.own)
-    ways = routes(body, cycle, set(inside)) if all(op.position in own for op in inside) else None
+    stretch, positions = describe_stretch(inside), {op.position for op in inside}
+    ways = routes(body, cycle, positions) if positions.issubset(cycle.own) else None
     if not ways or not ways[0]:
         return stretch
     longest = Trips(ways[1])

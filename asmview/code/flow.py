@@ -70,56 +70,55 @@ def blocks_of(body: Body) -> list[list[Op]]:
     return [list(body.ops[start:end]) for start, end in pairwise([0, *starts, len(body.ops)])]
 
 
-def routes(body: Body, cycle: Cycle, allowed: set[Op]) -> tuple[list[Op], list[Op]] | None:
+def routes(body: Body, cycle: Cycle, allowed: set[int]) -> tuple[list[Op], list[Op]] | None:
     """The shortest and the longest way once round a loop through `allowed`, with no inner loop repeated."""
-    header = body.ops[cycle.header]
+    ops, header = body.ops, cycle.header
     # For each op: the least and the most ops from it to the end of a trip, each with the op that comes next.
-    ways: dict[Op, list[tuple[int, Op]]] = {}
-    waiting = [(header, False)]
+    least: dict[int, tuple[int, int]] = {}
+    most: dict[int, tuple[int, int]] = {}
+    onward: dict[int, list[int]] = {}
+    waiting = [header]
     while waiting:
-        op, is_done = waiting.pop()
-        following = [each for each in successors(body, op) if each in allowed]
-        if is_done:
-            ends = [
-                [(0, header)] * 2 if each is header else [(n, each) for n, _ in ways[each]]
-                for each in following
-            ]
-            if ends := list(filter(None, ends)):
-                least, most = min(each[0] for each in ends), max(each[1] for each in ends)
-                ways[op] = [(length + (op.effect.kind != "nop"), then) for length, then in (least, most)]
-        elif op not in ways:
-            ways[op] = []
-            waiting += [(op, True), *((each, False) for each in following)]
+        if (at := waiting.pop()) < 0:  # All that follows ~at has been seen.
+            at = ~at
+            length = ops[at].effect.kind != "nop"
+            for then in [each for each in onward[at] if each == header or each in least]:
+                short = length + (0 if then == header else least[then][0]), then
+                long = length + (0 if then == header else most[then][0]), then
+                least[at], most[at] = min(least.get(at, short), short), max(most.get(at, long), long)
+        elif at not in onward:
+            onward[at] = [each.position for each in successors(body, ops[at]) if each.position in allowed]
+            waiting += ~at, *onward[at]
 
-    def walk(choice: int) -> list[Op]:
+    def walk(ways: dict[int, tuple[int, int]]) -> list[Op]:
         route = [header]
-        while (op := ways[route[-1]][choice][1]) is not header:
-            route.append(op)
-        return [op for op in route if op.effect.kind != "nop"]
+        while (at := ways[route[-1]][1]) != header:
+            route.append(at)
+        return [ops[at] for at in route if ops[at].effect.kind != "nop"]
 
-    return (walk(0), walk(1)) if ways[header] else None
+    return (walk(least), walk(most)) if header in least else None
 
 
 def find_cycles(body: Body) -> dict[int, Cycle]:
     """The loop nesting forest, by Tarjan's method: nearly linear, however many branches there are."""
     if not any(op.switches or (op.leads_to is not None and op.leads_to <= op.position) for op in body.ops):
         return {}
-    edges = [[at + 1] for at in range(len(body.ops))]
-    for block in blocks_of(body):
-        edges[block[-1].position] = [each.position for each in successors(body, block[-1])]
+    blocks = blocks_of(body)
+    numbers = {block[0].position: number for number, block in enumerate(blocks)}
+    edges = [[numbers[each.position] for each in successors(body, block[-1])] for block in blocks]
     sources: list[list[int]] = [[] for _ in edges]
     for source, targets in enumerate(edges):
         for target in targets:
             sources[target].append(source)
     # Where a loop is entered decides its header. Padding before it is no way in.
-    entries = [op.position for op in body.ops if not sources[op.position] and op.effect.kind != "nop"]
+    entries = [at for at, block in enumerate(blocks) if not sources[at] and block[0].effect.kind != "nop"]
     strips = [
-        op.leads_to
-        for op in body.ops
+        numbers[op.leads_to]
+        for *_, op in blocks
         if op.leads_to is not None and op.leads_to < op.position and _starts_next_strip(body, op)
     ]
     first, last = _depth_first(edges, [*entries, *strips, *range(len(edges))])
-    leader = list(range(len(edges)))  # the header of the outermost loop found so far around each op
+    leader = list(range(len(edges)))  # the header of the outermost loop found so far around each block
 
     def find(node: int) -> int:
         while leader[node] != node:
@@ -131,26 +130,27 @@ def find_cycles(body: Body) -> dict[int, Cycle]:
     outermost: dict[int, int] = {}  # for each header, the name of the largest loop that has it
     latched = {to for at, targets in enumerate(edges) for to in targets if first[to] <= first[at]}
     for header in sorted(latched, key=first.__getitem__, reverse=True):
-        below = range(first[header], last[header] + 1)
+        below, start = range(first[header], last[header] + 1), blocks[header][0].position
         latches = [source for source in sources[header] if first[source] in below]
-        outer = [latch for latch in latches if _starts_next_strip(body, body.ops[latch])]
+        outer = [latch for latch in latches if _starts_next_strip(body, blocks[latch][-1])]
         inner = [latch for latch in latches if latch not in outer]
         for waiting in filter(None, (inner, outer)):
             is_around = header in outermost
-            name = waiting[0] if is_around else header
-            own, children = ([], [header]) if is_around else ([header], list[int]())
+            name = blocks[waiting[0]][-1].position if is_around else start
+            members, children = ([], [start]) if is_around else ([header], list[int]())
             while waiting:
                 member = find(waiting.pop())
                 if member != header and first[member] in below:
                     leader[member] = header
                     waiting += sources[member]
-                    (children if member in outermost else own).append(outermost.get(member, member))
+                    (children if member in outermost else members).append(outermost.get(member, member))
+            own = [op.position for member in sorted(members) for op in blocks[member]]
             if name in own:
-                cycles[name], outermost[header] = Cycle(name, tuple(sorted(own)), tuple(children)), name
+                cycles[name], outermost[header] = Cycle(name, tuple(own), tuple(children)), name
             else:  # That jump was part of the inner loop all the same.
-                known = cycles[header]
-                cycles[header] = Cycle(
-                    header, tuple(sorted([*known.own, *own])), (*known.children, *children[1:])
+                known = cycles[start]
+                cycles[start] = Cycle(
+                    start, tuple(sorted([*known.own, *own])), (*known.children, *children[1:])
                 )
     return cycles
 

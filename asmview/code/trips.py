@@ -54,32 +54,35 @@ class _Step(NamedTuple):
     """What is the same on every trip."""
 
     effect: Effect
-    inputs: list[str]
+    reads: list[str]
     waits: list[tuple[str, int, Link]]
+    writes: list[str]
     offset: int
     scale: int
     cycles: int
 
 
+class _Unknowns(dict[Hashable, _Value]):
+    """The same operation on the same values gives the same unknown."""
+
+    def __missing__(self, key: Hashable) -> _Value:
+        self[key] = value = len(self), 0
+        return value
+
+
 class _Cells(dict[Hashable, _Cell]):
-    def __init__(self) -> None:
-        self._roots: dict[Hashable, int] = {}
+    def __init__(self, unknown: _Unknowns) -> None:
+        self._unknown = unknown
 
     def __missing__(self, key: Hashable) -> _Cell:
-        self[key] = cell = self.unknown(key), 0, None
+        self[key] = cell = self._unknown[key], 0, None
         return cell
-
-    def unknown(self, key: Hashable) -> _Value:
-        return self._roots.setdefault(key, len(self._roots)), 0
 
 
 class Trips:
     def __init__(self, route: Sequence[Op]) -> None:
         self._route = route
-        self._cells = _Cells()
-        self._events: list[_Event] = []
-        for step in [_step(op.effect, op.instruction.args) for op in route] * _TRIPS:
-            self._run(*step)
+        self._events = _run([_step(op.effect, op.instruction.args) for op in route] * _TRIPS)
 
     @cached_property
     def _last_two(self) -> list[tuple[Op, _Event, _Event]]:
@@ -154,19 +157,14 @@ class Trips:
             if op.effect.loads and op.effect.area == "heap" and earlier.address == later.address
         ]
 
-    def _run(
-        self,
-        effect: Effect,
-        names: list[str],
-        waits: list[tuple[str, int, Link]],
-        offset: int,
-        scale: int,
-        cycles: int,
-    ) -> None:
-        cells = self._cells
-        inputs = [cells[name][0] for name in names]
+
+def _run(steps: list[_Step]) -> list[_Event]:
+    unknown = _Unknowns()
+    cells, events = _Cells(unknown), []
+    for now, (effect, reads, waits, writes, offset, scale, cycles) in enumerate(steps):
+        inputs = [cells[name][0] for name in reads] if reads else []
         base, index = cells[effect.base][0], cells[effect.index_register][0]
-        root = cells.unknown((base[0], index[0], scale))[0] if effect.index_register else base[0]
+        root = unknown[base[0], index[0], scale][0] if effect.index_register else base[0]
         address = root, base[1] + scale * index[1] + offset
         start, cause = -1, None
         link: Link = "register"
@@ -178,19 +176,21 @@ class Trips:
             inputs.append(cells[address][0])
         if effect.step is not None and len(inputs) == 1:
             value = inputs[0][0], inputs[0][1] + effect.step
-        elif (effect.base or effect.index_register) and not effect.memory:
+        elif not effect.memory and (effect.base or effect.index_register):
             value = address
         elif len(inputs) == 1 and (effect.op == "sxtw" or (effect.kind == "move" and effect.op != "movk")):
             value = inputs[0]
         else:
-            value = cells.unknown((effect.op, effect.constant, *inputs))
-        done, maker = max(start, 0) + cycles, len(self._events)
-        for key in (effect.writes, effect.stores and address, effect.sets_flags and _FLAGS):
-            if key:
-                cells[key] = value, done, maker
+            value = unknown[effect.op, effect.constant, *inputs]
+        done = cycles + start if start > 0 else cycles
+        for name in writes:
+            cells[name] = value, done, now
+        if effect.stores:
+            cells[address] = value, done, now
         if effect.also_writes:
-            cells[effect.also_writes] = cells.unknown((value,)), done, maker
-        self._events.append(_Event(done, cause, link, inputs, ((base, 1), (index, scale))))
+            cells[effect.also_writes] = unknown[(value,)], done, now
+        events.append(_Event(done, cause, link, inputs, ((base, 1), (index, scale))))
+    return events
 
 
 @lru_cache(maxsize=1 << 12)
@@ -206,4 +206,5 @@ def _step(effect: Effect, args: tuple[Operand, ...]) -> _Step:
     place = next((arg for arg in args if arg.kind == "memory"), None)
     shift = next((arg.value for arg in args if arg.kind == "shift"), 0)
     offset, scale = (place.value, place.scale) if place else (0, 1 << shift % 8)
-    return _Step(effect, names, waits, offset, scale, latency(effect))
+    writes = [name for name in (effect.writes, _FLAGS * effect.sets_flags) if name]
+    return _Step(effect, names, waits, writes, offset, scale, latency(effect))

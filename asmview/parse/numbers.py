@@ -33,7 +33,7 @@ def seconds(text: str) -> float:
 
 def integer(text: str) -> int:
     """An address or a constant: 0x10, 10h, -16, or ...9c as people shorten it."""
-    if text[1:2] == "x" and text.isalnum() and text[2:4] != "0x":  # Nearly all are this plain.
+    if text.rfind("0x") == 0 and text.isalnum():  # Nearly all are this plain.
         return int(text, 16)
     digits = text.lower().lstrip("- ")
     if digits.startswith(("0x", ".")) or digits.endswith("h"):

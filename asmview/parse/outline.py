@@ -72,6 +72,8 @@ class _Outliner:
     def read(self) -> Outline:
         sections, cut, has_cell = self._sections, patterns().opening.match, patterns().cell.search
         for number, line in self._numbered:
+            if not line:
+                continue
             # Listings and tables under their headings are nearly all of a log, and wait for the second pass.
             region = sections.region
             if region and region.margin and line.startswith(region.margin) and "....." not in line:

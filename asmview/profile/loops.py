@@ -58,7 +58,7 @@ def _describe(body: HotBody, cycle: Cycle, ops: list[Op]) -> Loop:
     overhead: dict[Category, float] = defaultdict(float)
     for op in ops:
         category = (slow_before(body, op) or op).category
-        if category not in (*WORK, "other"):
+        if category not in WORK and category != "other":
             overhead[category] += share_of(op)
     holders = holders_of(ops)
     return Loop(
@@ -82,7 +82,8 @@ def _describe(body: HotBody, cycle: Cycle, ops: list[Op]) -> Loop:
 
 def hottest_line(ops: list[Op], holders: tuple[str, ...]) -> int | None:
     lines: dict[int | None, float] = defaultdict(float)
-    for op in ops:
-        if holders and len(op.frames) >= len(holders) and op.frames[len(holders) - 1].method == holders[-1]:
-            lines[op.frames[len(holders) - 1].line] += share_of(op) + 1e-6
+    depth = len(holders)
+    for op in ops if holders else ():
+        if len(op.frames) >= depth and (frame := op.frames[depth - 1]).method == holders[-1]:
+            lines[frame.line] += share_of(op) + 1e-6
     return max(lines, key=lines.__getitem__, default=None)

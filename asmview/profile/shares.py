@@ -96,6 +96,9 @@ def _misplaced(bodies: list[HotBody], left: dict[Symbol, float]) -> list[Sample]
 
 def _with_kernel_background(samples: list[Sample], rows: list[Row]) -> list[Sample]:
     """Kernel rows are background only beside rows that print assembly, and in proportion to them."""
+    printing = sum(sample.share for sample in samples if sample.owner.background == PRINTING)
+    if not printing:
+        return samples
     in_kernel = {symbol_of(row) for row in rows if is_kernel(row.source)}
 
     def is_system(symbol: Symbol) -> bool:
@@ -103,7 +106,6 @@ def _with_kernel_background(samples: list[Sample], rows: list[Row]) -> list[Samp
             symbol.name
         )
 
-    printing = sum(sample.share for sample in samples if sample.owner.background == PRINTING)
     system = sum(sample.share for sample in samples if not sample.op and is_system(sample.owner))
     if system > _KERNEL_PER_PRINTING * printing:
         return samples

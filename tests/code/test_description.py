@@ -3,6 +3,8 @@
 import pytest
 from support import jmh_log, profile_of, text_of
 
+from asmview.code.flow import routes
+
 
 def description(code):
     return profile_of(jmh_log(code)).places[0].description
@@ -86,6 +88,14 @@ def test_a_loop_through_a_jump_table_is_found():
     code += "15% inc %ebx\njmp @0\n15% dec %ebx\njmp @0"
 
     assert description(code).lengths == (6, 6)
+
+
+def test_a_jump_to_itself_is_no_way_round_the_loop_that_holds_it():
+    body = profile_of(jmh_log("50% inc %ecx\njne @1\n40% cmp %edx,%ecx\njl @0")).bodies[0]
+
+    shortest, longest = routes(body, body.cycles[0], {0, 1, 2, 3})
+
+    assert shortest == longest == list(body.ops[:4])
 
 
 def test_the_loop_that_polls_between_strips_is_not_part_of_the_inner_one():

@@ -120,7 +120,7 @@ def patterns() -> Patterns:
     instruction = rf"(?P<opcodes>{opcodes})?\s*+(?P<mnemonic>{mnemonic})\s*+(?P<operands>{operands})?"
     return Patterns(
         opening=re.compile(
-            rf"(?P<gutter>{_USUAL_GUTTER}(?:(?=0x|;)|{gutter}|))"
+            rf"(?P<gutter>{_USUAL_GUTTER}(?:(?=0x|[;A-Za-z])|{gutter}|))"
             rf"(?:(?P<address>{address}):\s*+|(?=(?P<comment>;))|{label}|)"
         ),
         code=re.compile(rf"(?:(?P<dump>{dump})|{instruction})?\s*+(?P<note>{note})?(?P<comment>{comment})?"),
