@@ -17,6 +17,7 @@ from asmview.parse.jmh.sections import Sections
 from asmview.parse.jmh.summary import Summary
 from asmview.parse.jmh.symbols import Total, parse_bare_row, parse_row, parse_title
 from asmview.parse.jmh.trials import Trials
+from asmview.parse.listing.cells import cells_of
 from asmview.parse.listing.lines import cut_code, parse_comment, parse_vm_line, patterns
 from asmview.parse.paste.labels import is_title, label_of
 from asmview.parse.perfstat.blocks import CounterReader
@@ -52,7 +53,12 @@ def handlers(trials: Trials, sections: Sections) -> dict[str, Callable[..., None
         *(sections.hot_heading, sections.count_kind, sections.region_heading, sections.table_heading),
         *(sections.rule, sections.warning, sections.saved, sections.fence),
     )
-    return dict.fromkeys(("crash", "crash_end", "statistics")) | {each.__name__: each for each in methods}
+    unused = dict.fromkeys(("crash", "crash_end", "statistics", "notice"))
+    return unused | {each.__name__: each for each in methods}
+
+
+def _has_cell(gutter: str) -> bool:
+    return "%" in gutter or bool(cells_of(gutter))
 
 
 class _Outliner:
@@ -70,7 +76,7 @@ class _Outliner:
         self._plain_code: int | None = None
 
     def read(self) -> Outline:
-        sections, cut, has_cell = self._sections, patterns().opening.match, patterns().cell.search
+        sections, cut = self._sections, patterns().opening.match
         for number, line in self._numbered:
             if not line:
                 continue
@@ -86,8 +92,12 @@ class _Outliner:
                 region.margin = " " * ((region.indent or 0) + _BLANK_CELL)
             elif not (text := line.strip()):
                 continue
-            elif sections.expects_row and opening.lastgroup == "gutter" and has_cell(opening["gutter"]):
-                self._read_row(number, opening["gutter"], line[opening.end() :].rstrip())
+            elif (
+                sections.expects_row
+                and opening.lastgroup == "gutter"
+                and _has_cell(gutter := opening["gutter"])
+            ):
+                self._read_row(number, gutter, line[opening.end() :].rstrip())
             else:
                 self._read(number, text, opening)
         self._tables.close()

@@ -189,3 +189,14 @@ def test_every_kind_of_line_has_a_handler():
     trials = Trials()
 
     assert kinds == set(handlers(trials, Sections(trials, [])))
+
+
+def test_a_notice_of_jmh_is_not_the_label_of_what_follows():
+    table = "Benchmark  Mode  Cnt  Score  Error  Units\nA.b  avgt  5  1.000 ± 0.100  ns/op\n"
+
+    labels = [
+        open_document("paste", f"# {title}: perfasm\n{table}").trials[0].label
+        for title in ("Processing profiler results", "Before")
+    ]
+
+    assert labels == [None, "Before: perfasm"]

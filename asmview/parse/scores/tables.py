@@ -72,8 +72,9 @@ class Tables:
         self._take(runs, lines[0][0], is_headed)
 
     def close(self) -> None:
-        self.pause()
-        self._heading = None
+        if self._lines or self._heading:
+            self.pause()
+            self._heading = None
 
     def _extends_heading(self, text: str) -> bool:
         """A wrapped heading goes on between two words or inside one."""
