@@ -160,12 +160,15 @@ class Trips:
 
 def _run(steps: list[_Step]) -> list[_Event]:
     unknown = _Unknowns()
-    cells, events = _Cells(unknown), []
+    cells, events, (nothing, _) = _Cells(unknown), [], unknown[""]
     for now, (effect, reads, waits, writes, offset, scale, cycles) in enumerate(steps):
         inputs = [cells[name][0] for name in reads] if reads else []
-        base, index = cells[effect.base][0], cells[effect.index_register][0]
-        root = unknown[base[0], index[0], scale][0] if effect.index_register else base[0]
-        address = root, base[1] + scale * index[1] + offset
+        address = nothing, offset
+        parts: tuple[tuple[_Value, int], ...] = ()
+        if effect.base or effect.index_register:
+            base, index = cells[effect.base][0], cells[effect.index_register][0]
+            root = unknown[base[0], index[0], scale][0] if effect.index_register else base[0]
+            address, parts = (root, base[1] + scale * index[1] + offset), ((base, 1), (index, scale))
         start, cause = -1, None
         link: Link = "register"
         for name, delay, how in waits:
@@ -176,7 +179,7 @@ def _run(steps: list[_Step]) -> list[_Event]:
             inputs.append(cells[address][0])
         if effect.step is not None and len(inputs) == 1:
             value = inputs[0][0], inputs[0][1] + effect.step
-        elif not effect.memory and (effect.base or effect.index_register):
+        elif parts and not effect.memory:
             value = address
         elif len(inputs) == 1 and (effect.op == "sxtw" or (effect.kind == "move" and effect.op != "movk")):
             value = inputs[0]
@@ -189,7 +192,7 @@ def _run(steps: list[_Step]) -> list[_Event]:
             cells[address] = value, done, now
         if effect.also_writes:
             cells[effect.also_writes] = unknown[(value,)], done, now
-        events.append(_Event(done, cause, link, inputs, ((base, 1), (index, scale))))
+        events.append(_Event(done, cause, link, inputs, parts))
     return events
 
 

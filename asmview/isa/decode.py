@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
+from math import ceil
 
 import capstone
 from msgspec import Struct
@@ -31,8 +33,9 @@ def architecture_of_bytes(dumps: list[tuple[int, bytes]]) -> Architecture:
         for address, code in dumps
         for at in range(-address % 4, min(len(code), 2048) - 3, 4)
     ]
-    valid = sum(any(_disassembler(aarch64).disasm_lite(word, 0)) for word in words)
-    return aarch64 if words and valid >= _VALID_WORDS * len(words) else x86
+    invalid = (word for word in words if not any(_disassembler(aarch64).disasm_lite(word, 0)))
+    allowed = len(words) - ceil(_VALID_WORDS * len(words))
+    return x86 if not words or next(islice(invalid, allowed, None), None) else aarch64
 
 
 def decode(architecture: Architecture, address: int, code: bytes, in_step: bool) -> list[Decoded]:

@@ -40,10 +40,9 @@ def method_tree(samples: list[Sample], price: float | None) -> list[Method]:
         name, depth, node = waiting.pop()
         if node is not top:
             methods.append(Method(name, depth, node.own, node.total, cost_of(node.total, price)))
-        waiting += [
-            (name, depth + 1, child)
-            for name, child in sorted(node.children.items(), key=lambda item: item[1].total)
-        ]
+        if node.children:
+            coolest = sorted(node.children.items(), key=lambda item: item[1].total)
+            waiting += [(name, depth + 1, child) for name, child in coolest]
     return methods
 
 

@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cached_property
 
 from msgspec import Struct
 
 from asmview.code.catalogue import PAGE_FAULTS, PRINTING
-from asmview.code.names import plain_name, symbol_of
+from asmview.code.names import Symbol, plain_name, symbol_of
 from asmview.model.events import event_of
 from asmview.model.log import Report, Trial
 from asmview.profile.costs import NOTABLE_BACKGROUND, background_share, why_unpriced
@@ -22,7 +23,7 @@ _PROFILERS = {"XCTrace": "xctraceasm", "DTrace": "dtraceasm", "WinPerf": "xperfa
 _EVENT_PROFILERS = {"sampled_pc": "dtraceasm", "SampledProfile": "xperfasm"}
 
 
-class Case(Struct, frozen=True):
+class Case(Struct, frozen=True, dict=True):
     trial: Trial
     report: Report
     samples: list[Sample]
@@ -37,12 +38,19 @@ class Case(Struct, frozen=True):
         either = self.profiler == "dtraceasm" and not self.trial.setup.profilers
         return f"-prof {self.profiler}:{text}" + (" (or xctraceasm)" if either else "")
 
-    def shares(self, key: Callable[[Sample], str | None]) -> dict[str, float]:
-        """Shares by `key`, largest first."""
-        shares: dict[str, float] = defaultdict(float)
+    @cached_property
+    def _owners(self) -> dict[Symbol, float]:
+        shares: dict[Symbol, float] = defaultdict(float)
         for sample in self.samples:
-            if name := key(sample):
-                shares[name] += sample.share
+            shares[sample.owner] += sample.share
+        return shares
+
+    def shares(self, key: Callable[[Symbol], str | None]) -> dict[str, float]:
+        """Shares by the `key` of their owners, largest first."""
+        shares: dict[str, float] = defaultdict(float)
+        for owner, share in self._owners.items():
+            if name := key(owner):
+                shares[name] += share
         return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
 
@@ -150,7 +158,7 @@ def _truncated(case: Case) -> str | None:
 
 
 def _unresolved_symbols(case: Case) -> str | None:
-    shares = case.shares(lambda sample: sample.owner.name if sample.owner.kind == "unresolved" else None)
+    shares = case.shares(lambda owner: owner.name if owner.kind == "unresolved" else None)
     if sum(shares.values()) < TROUBLING:
         return None
     places = [
@@ -186,9 +194,7 @@ def _naming_advice(case: Case, name: str) -> str:
 
 def _not_top_tier(case: Case) -> str | None:
     shares = case.shares(
-        lambda sample: (
-            ("C1 code" if sample.owner.compiler else "the interpreter") if sample.owner.is_low_tier else None
-        )
+        lambda owner: ("C1 code" if owner.compiler else "the interpreter") if owner.is_low_tier else None
     )
     if sum(shares.values()) < TROUBLING:
         return None
@@ -224,7 +230,7 @@ def _page_faults(case: Case) -> str | None:
 
 
 def _background_work(case: Case) -> str | None:
-    shares = case.shares(lambda sample: sample.owner.background)
+    shares = case.shares(lambda owner: owner.background)
     if sum(shares.values()) < TROUBLING:
         return None
     kinds = listed(

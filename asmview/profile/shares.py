@@ -101,17 +101,15 @@ def _with_kernel_background(samples: list[Sample], rows: list[Row]) -> list[Samp
         return samples
     in_kernel = {symbol_of(row) for row in rows if is_kernel(row.source)}
 
-    def is_system(symbol: Symbol) -> bool:
-        return (symbol in in_kernel or bool(SYSTEM_CALLS.fullmatch(symbol.name))) and not PAGE_FAULTS.search(
-            symbol.name
-        )
-
-    system = sum(sample.share for sample in samples if not sample.op and is_system(sample.owner))
-    if system > _KERNEL_PER_PRINTING * printing:
+    owners = {sample.owner for sample in samples if not sample.op}
+    system = {
+        x
+        for x in owners
+        if (x in in_kernel or SYSTEM_CALLS.fullmatch(x.name)) and not PAGE_FAULTS.search(x.name)
+    }
+    if sum(x.share for x in samples if not x.op and x.owner in system) > _KERNEL_PER_PRINTING * printing:
         return samples
     return [
-        replace(sample, owner=replace(sample.owner, background=PRINTING))
-        if not sample.op and is_system(sample.owner)
-        else sample
-        for sample in samples
+        replace(x, owner=replace(x.owner, background=PRINTING)) if not x.op and x.owner in system else x
+        for x in samples
     ]

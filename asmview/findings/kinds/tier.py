@@ -50,7 +50,7 @@ class NotOptimised(Facts, frozen=True):
 
 
 def find_alone(profile: Profile) -> Iterator[Seen]:
-    has_any = any(map(_is_low, profile.parts))
+    has_any = any(owner.is_low_tier for owner in {sample.owner for sample in profile.parts})
     if has_any and (rows := [row for row in rows_of(profile.report) if symbol_of(row).is_low_tier]):
         row = max(rows, key=lambda row: (bool(row.line), row.share or 0))
         yield Seen(NotOptimised(0, None, row, limiting_flag(profile.trial)), _is_low)
