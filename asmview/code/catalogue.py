@@ -1,4 +1,4 @@
-"""The one table of runtime routines and background work: their names, and how to see them inlined."""
+"""The one table of runtime routines: their names, and how to see them inlined."""
 
 import re
 from functools import lru_cache
@@ -142,64 +142,10 @@ UNWINDS = regex(
     r"|Runtime::throw_|handler_for_exception"
 )
 
-# These run in pauses, which are inside the score.
-GC = "gc"
-GC_PAUSES = regex(
-    r"G1(?:ParScanThreadState|Scan(?:RS|HR|Card|Evac|Root)|ParCopy|ParEvacuate|Evacuat|MergeHeapRoots|Full|Young)"
-    r"|G1(?:P\w+EvacuateColl|PLABAllocator|RootProcessor|AdjustClosure|MarkAndPush)"
-    r"|PS(?:PromotionManager|Scavenge|CardTable|ParallelCompact|PushContents|Adjust)|ParCompactionManager"
-    r"|PC(?:MarkAndPush|AdjustPointer|IterateMark)|ParMarkBitMap|MoveAndUpdateClosure|ParNewGeneration"
-    r"|DefNewGeneration::(?:copy|collect)|SerialFullGC|SerialHeap::scan|MarkSweep::|TenuredGeneration::(?:allocate_for_)?promot"
-    r"|(?:OldGenScan|YoungGenScan|DefNewScan|FastScan|AdjustPointer|MarkAndPush)Closure|SerialBlockOffsetTable"
-    r"|Shenandoah(?:FullGC|STWMark|DegenGC)"
-)
-# Pauses and concurrent threads share these. Spinning is shared with monitors too.
-GC_HELPERS = regex(r"OopOopIterate|TaskQueue|TaskTerminator|^steal_work|oop_iterate_range")
-SPINNING = regex(r"SpinPause|SafeFetch\w*")
-
-PRINTING = "printing assembly"
-CONCURRENT_GC = "concurrent GC"
-# A pattern for symbols, and one for sources.
-BACKGROUND = {
-    "G1 refinement": (
-        r"G1(?:Primary|Secondary)?ConcurrentRefine|G1RemSet::refine_card|G1UpdateRS|G1DirtyCardQueueSet::refine",
-        "",
-    ),
-    CONCURRENT_GC: (
-        r"G1CM(?:Task|Oop|Bit|Conc|Root)|G1ConcurrentMark|G1Rebuild|SATBMarkQueueSet|Shenandoah(?:Conc|Mark|SATB|Evac)"
-        r"|Shenandoah\w*UpdateRefs|Shenandoah(?:Generational)?Heap::\w*evacuate|ShenandoahScanRemembered"
-        r"|(?<!\w)[ZX](?:Mark|Relocat|Remember|Forwarding|LiveMap|Generation|Barrier::(?:mark_|relocate_or_remap))",
-        "",
-    ),
-    "JIT compilation": (
-        r"^(?:Phase[A-Z]\w*|LinearScan\w*|ci[A-Z]\w*|Compile|Matcher|IndexSet\w*|LIR_\w+|GraphBuilder)::",
-        r"(?:lib)?jvmcicompiler",
-    ),
-    PRINTING: (
-        r"^(?:decode_env|xml(?:Text)?Stream|(?:file|output|default)Stream|RelocIterator|ElfSymbolTable|ElfFile)::"
-        r"|^(?:_IO_\w+|_*vfprintf\w*|__GI___libc_write|jio_print|print_insn\w*)$",
-        r"hsdis|libhsdis|libopcodes|libfcml",
-    ),
-}
-# The JVM formats text with these when it prints assembly, but also when it logs an exception.
-FORMATS_TEXT = regex(r"_IO_|vfprintf|outputStream")
-# The JVM writes the assembly through these, but so does a benchmark that does I/O.
-SYSTEM_CALLS = regex(r"syscall|__psynch_cvwait")
-# Kernel work that the benchmark causes, even while assembly is being printed.
-PAGE_FAULTS = regex(r"fault|clear_page|clear_huge|alloc_hook|alloc_pages|get_page_from|mem_cgroup|_pte|folio")
-
 
 @lru_cache(maxsize=4096)
 def runtime_routine(symbol: str) -> Runtime | None:
     return next((routine for routine in RUNTIME if re.fullmatch(routine.symbols, symbol)), None)
-
-
-@lru_cache(maxsize=4096)
-def background_kind(symbol: str, source: str) -> str | None:
-    for kind, (symbols, sources) in BACKGROUND.items():
-        if re.search(symbols, symbol) or (sources and re.match(sources, source)):
-            return kind
-    return None
 
 
 def describe(name: str) -> str:

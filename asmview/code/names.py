@@ -5,7 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from asmview.code.catalogue import GC, GC_PAUSES, background_kind, runtime_routine
+from asmview.code.catalogue import runtime_routine
+from asmview.code.threads import GC, GC_PAUSES, background_kind
 from asmview.model.code import Row
 from asmview.startup import regex
 

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from asmview.code.catalogue import PAGE_FAULTS, PRINTING
 from asmview.code.names import Symbol, plain_name, symbol_of
+from asmview.code.threads import PAGE_FAULTS, PRINTING
 from asmview.model.events import event_of
 from asmview.model.log import Report, Trial
 from asmview.profile.costs import NOTABLE_BACKGROUND, background_share, why_unpriced

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 
 from msgspec.structs import replace
 
-from asmview.code.catalogue import PAGE_FAULTS, PRINTING, SYSTEM_CALLS, background_kind
 from asmview.code.names import UNKNOWN, Symbol, is_kernel, symbol_of
+from asmview.code.threads import PAGE_FAULTS, PRINTING, SYSTEM_CALLS, background_kind
 from asmview.model.code import Row
 from asmview.model.log import Report
 from asmview.profile.heat import HotBody, is_doubtful, share_of, slow_before

@@ -7,17 +7,9 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from asmview.code.body import Body
-from asmview.code.catalogue import (
-    BUILDS_EXCEPTION,
-    CONCURRENT_GC,
-    FORMATS_TEXT,
-    GC,
-    GC_HELPERS,
-    PRINTING,
-    RUNTIME,
-    SPINNING,
-)
+from asmview.code.catalogue import BUILDS_EXCEPTION, RUNTIME
 from asmview.code.names import GC_PAUSE, Symbol, symbol_of
+from asmview.code.threads import CONCURRENT_GC, FORMATS_TEXT, GC, GC_HELPERS, PRINTING, SPINNING
 from asmview.model.code import Row
 
 _THROWING = "throwing"

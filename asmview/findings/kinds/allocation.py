@@ -5,10 +5,10 @@ from functools import partial
 from typing import NamedTuple
 
 from asmview.code.body import WORK, Op
-from asmview.code.catalogue import GC, PAGE_FAULTS
 from asmview.code.description import FEATURES
 from asmview.code.flow import on_every_trip
 from asmview.code.idioms import ALLOCATING
+from asmview.code.threads import GC, PAGE_FAULTS
 from asmview.compare.sides import SIDES, contrast
 from asmview.findings.case import HOLDS_PLACE, Case, either, on_both
 from asmview.findings.excess import Excess, Thing, excesses
