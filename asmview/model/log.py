@@ -47,6 +47,7 @@ class Setup(Struct, frozen=True):
     seconds: float | None = None  # measured in one fork
     profilers: str = ""
     invoker: str | None = None
+    batch: int | None = None  # the calls that make one measured operation
 
     @property
     def release(self) -> int | None:

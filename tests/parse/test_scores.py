@@ -162,9 +162,30 @@ def test_a_fork_that_is_killed_during_an_iteration():
     assert trial.failure == "forked VM failed with exit code 137"
 
 
-def result_file(*names):
+@pytest.mark.parametrize(
+    ("header", "batch"),
+    [
+        ("# Measurement: 5 iterations, 300 ms each, 100 calls per op", 100),
+        ("# Measurement: 5 iterations, single-shot each, 5000 calls per op", 5000),
+        ("# Warmup: 5 iterations, 1 s each, 7 calls per op\n# Measurement: 5 iterations, 1 s each", 1),
+        ("", None),
+    ],
+)
+def test_the_batch_size_of_a_header(header, batch):
+    (trial,), _ = read(f'{header}\n# Benchmark: A.b\nResult "A.b":\n  9.000 ns/op')
+
+    assert trial.setup.batch == batch
+
+
+def result_file(*names, **fields):
     metric = {"score": 1, "scoreUnit": "ns/op"}
-    return json.dumps([{"benchmark": name, "mode": "avgt", "primaryMetric": metric} for name in names])
+    return json.dumps([{"benchmark": x, "mode": "avgt", "primaryMetric": metric, **fields} for x in names])
+
+
+def test_the_batch_size_of_a_result_file():
+    trials, _ = read(result_file("a", measurementBatchSize=100) + result_file("b", warmupBatchSize=7))
+
+    assert [x.setup.batch for x in trials] == [100, 1]
 
 
 def test_several_arrays_and_one_that_is_cut():

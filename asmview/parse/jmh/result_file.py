@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
+from msgspec.structs import replace
 from pydantic import Field, TypeAdapter
 
 from asmview.errors import InputError
@@ -39,6 +40,7 @@ class _Result:
     benchmark: str
     mode: Mode
     threads: Annotated[int, Field(ge=1, le=1 << 20)] | None = None
+    measurementBatchSize: Annotated[int, Field(ge=1, le=1 << 31)] = 1
     jdkVersion: str | None = None
     vmName: str | None = None
     vmVersion: str | None = None
@@ -97,7 +99,12 @@ def _trial(result: _Result, line: int) -> TrialDraft:
     jvm = printable(", ".join(filter(None, version))) or None
     trial = TrialDraft(line, benchmark=printable(result.benchmark), mode=result.mode)
     trial.params = {printable(name): printable(value) for name, value in result.params.items()}
-    trial.setup = Setup(jvm=jvm, options=printable(" ".join(result.jvmArgs)), threads=result.threads)
+    trial.setup = Setup(
+        jvm=jvm,
+        options=printable(" ".join(result.jvmArgs)),
+        threads=result.threads,
+        batch=result.measurementBatchSize,
+    )
     trial.score = _score(result.primaryMetric, result.mode, line)
     trial.iterations = [x for fork in result.primaryMetric.rawData for x in fork if not isinstance(x, str)]
     if result.mode == "sample" and trial.score:

@@ -14,7 +14,10 @@ from asmview.units import NANOSECONDS
 
 _MODES: dict[str, Mode] = {"Throughput": "thrpt", "Average": "avgt", "Sampling": "sample", "Single": "ss"}
 _LONGEST_FAILURE = 300
-_ITERATIONS = regex(r"([0-9]{1,9}) iterations?, ([0-9]{1,9}) (\w+) each")
+_PLAN = regex(
+    r"(?P<count>[0-9]{1,9}) iterations?, +(?:(?P<time>[0-9]{1,9}) (?P<unit>\w+)|single-shot) each"
+    r"(?:, +(?P<batch>[1-9][0-9]{0,9}) calls per op)?"
+)
 _MEASURED = regex(r"Iteration +[0-9]+: +([0-9]{1,20}[.,][0-9]{1,9}) ")
 
 
@@ -141,6 +144,8 @@ def _with_setting(setup: Setup, name: str, text: str) -> Setup:
             return replace(setup, profilers=text)
         case "Threads" if threads := re.match("[1-9][0-9]{0,5}", text):
             return replace(setup, threads=int(threads[0]), grouped=" in each group" in text)
-        case "Measurement" if (plan := _ITERATIONS.match(text)) and plan[3] in NANOSECONDS:
-            return replace(setup, seconds=int(plan[1]) * int(plan[2]) * NANOSECONDS[plan[3]] / 1e9)
+        case "Measurement" if plan := _PLAN.match(text):
+            unit = NANOSECONDS.get(plan["unit"])
+            seconds = int(plan["count"]) * int(plan["time"]) * unit / 1e9 if unit else None
+            return replace(setup, seconds=seconds, batch=int(plan["batch"] or 1))
     return setup
