@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from asmview.code.body import Body, Op
 from asmview.code.catalogue import BY_NAME, RUNTIME
-from asmview.code.names import native_symbol
+from asmview.code.names import is_stub_group, native_symbol
 from asmview.model.code import Bytecode
 
 _JAVA_CALLS = ("static_call", "virtual_call", "optimized virtual_call")
@@ -58,8 +58,7 @@ def _named_target(body: Body, call: Op) -> str | None:
         return native_symbol(args[0].name).name
     for op in filter(None, (call, _loader(body, call))):
         relocation = op.instruction.comment.relocation("runtime_call")
-        # "StubRoutines (final stubs)" names a group, not a routine.
-        if relocation and relocation.detail and not relocation.detail.startswith("StubRoutines ("):
+        if relocation and relocation.detail and not is_stub_group(relocation.detail):
             return native_symbol(relocation.detail).name
     return None
 

@@ -70,7 +70,7 @@ RUNTIME = (
     Runtime(
         "allocation",
         "new objects and arrays",
-        r"(?:(?:Opto|JVMCI)Runtime::|Runtime1::|C[12] Runtime |dolphin_|fast_)?"
+        r"(?:(?:Opto|JVMCI)Runtime::|Runtime1::|dolphin_|fast_)?"
         r"(?:new_(?:instance|array|type_array|object_array|multi_array|stub)|multianewarray)\w*.*"
         r"|(?:Mem|Obj|ObjArray)Allocator::.*|\w*Klass::(?:(?:multi_)?allocate\w*|check_array_allocation_length)"
         r"|\w+Heap::(?:mem_allocate|allocate_new_tlab|attempt_allocation\w*)|ThreadLocalAllocBuffer::\w+",
@@ -79,7 +79,7 @@ RUNTIME = (
     Runtime(
         "monitor",
         "synchronized",
-        r"c2_(?:un)?lock|(?:SharedRuntime::|C2 Runtime )?complete_monitor_(?:un)?locking\w*"
+        r"c2_(?:un)?lock|(?:SharedRuntime::)?complete_monitor_(?:un)?locking\w*"
         r"|(?:\w+::)?monitor(?:enter|exit)\w*"
         r"|ObjectMonitor::(?:\w*(?:[eE]nter|[eE]xit)\w*|TrySpin\w*|TryLock|try_(?:lock|spin)\w*|[uU]nlink_?[aA]fter\w+)"
         r"|(?:Object|Lightweight)Synchronizer::(?:\w*enter\w*|\w*exit(?:_legacy)?|inflate\w*|get_\w*monitor\w*)",
@@ -128,9 +128,9 @@ RUNTIME = (
 BY_NAME = {routine.name: routine for routine in RUNTIME}
 
 # Calls that leave the compiled code for good, or that only a trap or a safepoint takes.
-NEVER_RETURNS = regex(r"UncommonTrap|uncommon_trap|[dD]eoptimiz|rethrow|_exception|ExceptionHandler")
+NEVER_RETURNS = regex(r"UncommonTrap|uncommon_trap|[dD]eoptimiz|^deopt$|rethrow|_exception|ExceptionHandler")
 COLD_CALLS = regex(
-    rf"{NEVER_RETURNS.pattern}|[sS]afepoint|entry_barrier|ic_miss|resolve_|_fixup|javaTimeNanos"
+    rf"{NEVER_RETURNS.pattern}|[sS]afepoint|polling_page|entry_barrier|ic_miss|resolve_|_fixup|javaTimeNanos"
 )
 
 # Building an exception, and finding its handler.
@@ -139,7 +139,7 @@ BUILDS_EXCEPTION = regex(
 )
 UNWINDS = regex(
     r"handle_exception|exception_handler_for|compute_compiled_exc_handler|rethrow|^Exceptions::|ExceptionBlob"
-    r"|Runtime::throw_|handler_for_exception"
+    r"|Runtime::throw_|handler_for_exception|^exception$"
 )
 
 

@@ -25,6 +25,12 @@ _DECORATION = regex(
     r"^(?:<stub: |StubRoutines::|Stub::|Stub<|RuntimeStub - )+|"
     r"(?:@@?(?:GLIBC\w*[\d.]*|plt)|\+0x[0-9a-f]+| 0x[0-9a-f]+)+$"
 )
+# From JDK 25 a stub's name tells who made it: before the name up to JDK 26, and after it from then on.
+_STUB_MAKER = regex(
+    r"(?:Stub Generator|(?:Shared|C[12]) Runtime) (\w+?)(?:_stub|_blob|_entry)?"
+    r"|(\w+?)(?:_stub|_blob|_entry)? \((?:stub gen|(?:shared|C[12]) runtime)\)"
+)
+_STUB_GROUP = regex(r"StubRoutines \(.*|Stub Generator \w+_blob|\w+_blob \(stub gen\)")
 _KERNEL = regex(r"kernel|\[kernel\.kallsyms\]|ntoskrnl\.exe|\[\w+\](?<!\[vdso\])(?<!\[unknown\])")
 _HARNESS = regex(r"_jmhTest::|_jmhStub$|^org\.openjdk\.jmh\.infra\.")
 _MANGLED_PART = regex(r"[0-9]{1,3}")
@@ -61,7 +67,8 @@ def _symbol(printed: str, source: str, compiler: str | None) -> Symbol:
         return Symbol(java_name(printed), "java", compiler)
     if _NAMELESS.fullmatch(printed):
         place = "JIT code" if source.endswith(".map") else "kernel" if is_kernel(source) else source
-        name = f"[unknown] in {place}" if place not in ("", "[unknown]") else UNKNOWN.name
+        # dtraceasm gives the address of generated code as its library.
+        name = UNKNOWN.name if _NAMELESS.fullmatch(place) else f"[unknown] in {place}"
         return Symbol(name, "unresolved", background=background_kind("", source))
     return native_symbol(printed, source)
 
@@ -88,6 +95,8 @@ def java_name(printed: str) -> str:
 def plain_name(printed: str) -> str:
     """A native name without its mangling, return type, template arguments, signature or version."""
     name = _DECORATION.sub("", printed)
+    if stub := _STUB_MAKER.fullmatch(name):
+        return stub[1] or stub[2]
     if name.startswith(("_Z", "__Z")):
         return _demangled(name)
     if "(" not in name and "<" not in name:
@@ -100,6 +109,11 @@ def plain_name(printed: str) -> str:
         kept.append("" if depth else char)
         depth -= char == ">" and depth > 0
     return "".join(kept).strip(" >").rpartition(" ")[2] or name
+
+
+def is_stub_group(printed: str) -> bool:
+    """Whether it names a blob of many stubs, such as "StubRoutines (final stubs)", and so no routine."""
+    return _STUB_GROUP.fullmatch(printed) is not None
 
 
 @lru_cache(maxsize=1 << 8)

@@ -167,17 +167,23 @@ def _card_mark(body: Body, op: Op) -> list[Op]:
     if not finds_card(op):
         return []
     after = body.after(op, 5)
-    card = next((place for place, each in enumerate(after) if each.effect.memory), None)
+    # From JDK 26, G1 reads the base of its card table from the thread.
+    card = next((at for at, x in enumerate(after) if x.effect.memory and x.effect.area != "thread"), None)
     if card is None or after[card].effect.bits != 8:
         return []
-    if after[card].effect.constant is None and not after[card].effect.stores and op.tag not in _STORES:
+    has_table = any(each.effect.area == "thread" for each in after[:card])
+    is_sure = has_table or after[card].effect.constant is not None or after[card].effect.stores
+    if not is_sure and op.tag not in _STORES:
         return []
+    test = _branch_after(body, after[card])
+    marks = (x for branch in test for x in body.after(branch, 1) if x.effect.stores)
+    mark = [each for each in marks if each.effect.memory == after[card].effect.memory]
     # G1 first tests whether the reference is null or stays in its region.
     filters = list(
         takewhile(lambda each: not each.effect.memory and each.effect.kind != "call", body.before(op, 9))
     )
     stored = any(each.effect.stores for each in body.before(op, 10)[len(filters) :][:1])
-    return [*(filters if stored else []), op, *after[: card + 1], *_branch_after(body, after[card])]
+    return [*(filters if stored else []), op, *after[: card + 1], *test, *mark]
 
 
 def loads_class(op: Op) -> bool:

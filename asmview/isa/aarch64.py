@@ -11,6 +11,7 @@ TRIPLE = "aarch64"
 CAPSTONE = ("CS_ARCH_ARM64", "CS_MODE_ARM")
 ALIGNMENT = 4
 LONGEST = 4
+JUMP_ORIGINS: tuple[int, ...] = (0,)
 
 _REGISTER = regex(
     r"(?P<bank>[xwbhsdqvz])(?P<number>\d+|zr)(?:\.(?P<lanes>\d*)(?P<lane>[bhsdq]))?(?P<one>\[\d+\])?"

@@ -64,6 +64,7 @@ class Architecture(Hashable, Protocol):
     CAPSTONE: tuple[str, str]  # the names of its architecture and mode constants
     ALIGNMENT: int  # instructions start at multiples of this
     LONGEST: int  # bytes in an instruction
+    JUMP_ORIGINS: tuple[int, ...]  # A jump's distance counts from one of these many bytes after its start.
 
     def owns(self, mnemonic: str, args: tuple[Operand, ...]) -> bool:
         """Whether the instruction can only be of this architecture."""

@@ -15,6 +15,7 @@ TRIPLE = "x86_64"
 CAPSTONE = ("CS_ARCH_X86", "CS_MODE_64")
 ALIGNMENT = 1
 LONGEST = 15
+JUMP_ORIGINS: tuple[int, ...] = (2, 5, 6)  # its end
 
 
 def _registers() -> dict[str, tuple[str, int]]:

@@ -50,6 +50,7 @@ class Comment(Struct, frozen=True):
 
 
 NO_COMMENT = Comment()
+MISSING = "(missing)"  # the mnemonic of a line that has a share and a comment, but no instruction
 
 
 class Instruction(Struct, frozen=True):

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from asmview.code.body import WORK, Category, Cycle, Op
 from asmview.code.loops import holders_of, packed_ops, unroll_of
-from asmview.model.code import Listing
+from asmview.model.code import MISSING, Listing
 from asmview.profile.heat import HotBody, heat, share_of, sliver, slow_before
 from asmview.profile.results import Loop
 
@@ -43,7 +43,8 @@ def vector_width(bodies: list[HotBody], loops: list[Loop], listings: tuple[Listi
         is_sure = hottest.share is not None or agree or (weight(hottest) and hottest.vector_bits)
         return hottest.vector_bits if is_sure else None
     ops = [op for body in java for op in body.ops if share_of(op) or not body.measured]
-    return 0 if ops and all(op.effect.vector_bits == 0 for op in ops) else None
+    is_scalar = all(op.effect.vector_bits == 0 and op.instruction.mnemonic != MISSING for op in ops)
+    return 0 if ops and is_scalar else None
 
 
 def _describe(body: HotBody, cycle: Cycle, ops: list[Op]) -> Loop:

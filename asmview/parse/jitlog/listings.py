@@ -10,6 +10,7 @@ from asmview.parse.jitlog.index import Code, Log
 from asmview.parse.jitlog.samples import Samples
 from asmview.parse.jmh.report import instructions_in
 from asmview.parse.listing.entries import Lines, comment_of, read_lines
+from asmview.parse.listing.jumps import with_targets
 from asmview.parse.paste.clean import plain
 
 # In bytes of code. A dump is decoded safely only some way after its start.
@@ -34,7 +35,9 @@ def listing_of(log: Log, code: Code, title: Row, sampled: list[int], samples: Sa
         share=title.share,
         line=log.line_at(span.start),
         decoded=found.is_dump,
-        instructions=tuple(x.instruction(samples.cells(x.address), source=log.source) for x in entries),
+        instructions=with_targets(
+            [x.instruction(samples.cells(x.address), source=log.source) for x in entries]
+        ),
         measured=True,
         marks=tuple(marks),
         lead=comment_of(found.lead),

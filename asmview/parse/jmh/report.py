@@ -6,6 +6,7 @@ from asmview.parse.jmh.drafts import RegionDraft, ReportDraft, TableDraft
 from asmview.parse.jmh.symbols import Owner, parse_row, parse_title
 from asmview.parse.listing.cells import Cells, Layout, cells_of
 from asmview.parse.listing.entries import Entry, Lines, comment_of, read_lines
+from asmview.parse.listing.jumps import with_targets
 
 
 def build_report(draft: ReportDraft, lines: list[str]) -> Report:
@@ -57,7 +58,7 @@ class _Builder:
             line=region.line,
             decoded=is_dump,
             measured=not is_dump,
-            instructions=tuple(
+            instructions=with_targets(
                 [entry.instruction(layout.shares(entry.gutter), is_dump) for entry in entries]
             ),
             number=region.number,

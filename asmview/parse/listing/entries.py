@@ -7,7 +7,17 @@ from lark import Tree
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from asmview.model.code import NO_COMMENT, Bytecode, Comment, Frame, Instruction, Mark, Operand, Relocation
+from asmview.model.code import (
+    MISSING,
+    NO_COMMENT,
+    Bytecode,
+    Comment,
+    Frame,
+    Instruction,
+    Mark,
+    Operand,
+    Relocation,
+)
 from asmview.parse.listing.cells import Cells
 from asmview.parse.listing.lines import (
     Code,
@@ -39,7 +49,15 @@ class Entry(Struct):
             )
         share = cells[0] if cells and not is_sliver else None
         return Instruction(
-            self.address, code.mnemonic, code.operands, share, self.line, args, comment, cells, source
+            self.address,
+            code.mnemonic or MISSING,
+            code.operands,
+            share,
+            self.line,
+            args,
+            comment,
+            cells,
+            source,
         )
 
 
@@ -59,7 +77,12 @@ class Lines(Struct, eq=False):
         return dumps > 0 and 2 * dumps > len([x for x in self.entries if x.code.mnemonic])
 
     def instructions(self) -> tuple[list[Entry], list[Mark]]:
-        kept = [index for index, entry in enumerate(self.entries) if entry.code.mnemonic]
+        printed = {entry.address for entry in self.entries if entry.code.mnemonic} - {None}
+        kept = [
+            index
+            for index, entry in enumerate(self.entries)
+            if entry.code.mnemonic or ("%" in entry.gutter and entry.address not in printed)
+        ]
         marks = [replace(mark, before=bisect_left(kept, mark.before)) for mark in self.marks]
         return [self.entries[index] for index in kept], marks
 
@@ -80,7 +103,10 @@ def read_lines(lines: list[str], first: int, found: Lines | None = None) -> Line
         assert opening  # Every part of the pattern is optional.
         gutter, address, is_comment = opening.groups()
         rest = line[opening.end() :].rstrip()
-        if is_comment:
+        if is_comment and "%" in gutter and isinstance(parse_comment(rest), Bytecode | Frame):
+            remarks = [(number, parse_comment(rest))]
+            found.entries.append(Entry(number, gutter, None, cut_code(rest), remarks))
+        elif is_comment:
             remarks.append((number, remark := parse_comment(rest)))
             if remark is not None:
                 known[line] = remark
