@@ -3,12 +3,15 @@
 from typing import cast
 
 from lark import Token
+from msgspec.structs import replace
 
 from asmview.model.log import Column, Message
 from asmview.parse.jmh.drafts import RegionDraft, ReportDraft, RowDraft, TableDraft, TableKind
+from asmview.parse.jmh.excerpts import SAME_CODE_BYTES, Excerpt, Excerpts
 from asmview.parse.jmh.symbols import Total
 from asmview.parse.jmh.trials import Trials
 from asmview.parse.listing.cells import first_cell
+from asmview.parse.listing.lines import patterns
 from asmview.parse.numbers import integer
 
 _MESSAGES: dict[str, Message] = {
@@ -18,8 +21,6 @@ _MESSAGES: dict[str, Message] = {
     "FEW_SAMPLES": "few-samples",
     "NO_PERF_DATA": "no-perf-data",
 }
-# Pasted lines further apart than this are from different runs, each with its own address space.
-_SAME_CODE_BYTES = 1 << 16
 
 
 class Sections:
@@ -32,6 +33,7 @@ class Sections:
         self.label: str | None = None  # for a fragment that starts next
         self._awaiting_total: RegionDraft | None = None
         self._strays: list[int] = []
+        self._excerpts = Excerpts()
 
     def assembly_read(self, line: int, *_count: str) -> None:
         self._begin(line, fork=True)
@@ -112,7 +114,11 @@ class Sections:
                 report = self._begin(line)
             region = RegionDraft(first or line, first or line, line)
             self._open(report, region)
+        elif self.label and region.address and region.number is None:
+            self._excerpts.add(Excerpt(region, line, self.label, above=region.last))
         region.last, region.address = line, address or region.address
+        if region.number is None and (opening := patterns().opening.match(self._lines[line - 1])):
+            self._part_runs(self._excerpts.line(line, opening["gutter"], address))
 
     def row(self, line: int, gutter: str, text: str) -> None:
         table = self.table
@@ -126,6 +132,7 @@ class Sections:
         if total.kind == "REGION_TOTAL":
             if region := self.region or self._awaiting_total:
                 region.total, region.closed = gutter, True
+                self._part_runs(self._excerpts.total(gutter))
             self.close()
         elif self.table:
             self._count_strays()
@@ -141,6 +148,27 @@ class Sections:
     @property
     def expects_row(self) -> bool:
         return self.table is not None and self.table.indent is not None and len(self._strays) < 2
+
+    def _part_runs(self, start: Excerpt | None) -> None:
+        """Move all from this excerpt on into a run of its own."""
+        if not start or not (report := self._report()):
+            return
+        moved, is_open = self._excerpts.since(start), self.region is not None
+        if (above := start.above) is not None:
+            upper = start.region
+            lower = replace(upper, line=start.line, first=start.line, title=None)
+            upper.last, upper.total = above, None
+            report.regions.insert(report.regions.index(upper) + 1, lower)
+            for excerpt in (each for each in moved if each.region is upper):
+                excerpt.region = lower
+            start.above = None
+        place = report.regions.index(start.region)
+        report.regions, regions = report.regions[:place], report.regions[place:]
+        self.label = start.label
+        self._begin(start.line).regions = regions
+        self.region = regions[-1] if is_open else None
+        for excerpt in moved:
+            self._excerpts.add(excerpt)
 
     def _count_strays(self) -> None:
         if self._strays and (report := self._report()):
@@ -161,13 +189,14 @@ class Sections:
         if not trial or (trial.reports and not (fork and trial.forks_follow)):
             trial = self._trials.begin(line, opens_run=True)
             trial.label = self.label
-        trial.started = True
+        trial.started, self._excerpts = True, Excerpts()
         trial.reports.append(ReportDraft(line))
         return trial.reports[-1]
 
     def _open(self, report: ReportDraft, region: RegionDraft) -> None:
         self.close()
         report.regions.append(region)
+        self._excerpts.add(Excerpt(region, region.line, self.label))
         self.region = region
 
     def _open_table(self, line: int, kind: TableKind, indent: int | None) -> TableDraft:
@@ -191,4 +220,4 @@ def _continues(region: RegionDraft, address: str | None) -> bool:
 def _resumes(region: RegionDraft, address: str | None) -> bool:
     if not address or not region.address:
         return False
-    return 0 <= integer(address) - integer(region.address) < _SAME_CODE_BYTES
+    return 0 <= integer(address) - integer(region.address) < SAME_CODE_BYTES
