@@ -137,3 +137,39 @@ def test_a_routine_s_call_site_has_its_receivers():
     text = " ".join(terminal_text(analysis("dispatch"), 200, routine="Up::apply").split())
 
     assert "causes.Calls::dispatch:55 refused it is a virtual call, which goes to Calls$" in text
+
+
+@pytest.mark.parametrize(
+    ("printed", "callee", "inlined", "text"),
+    [
+        ("many throws", "t.A::get", True, "many throws"),
+        (
+            "force (incremental) inline by ciReplay",
+            "t.A::get",
+            True,
+            "force (incremental) inline by ciReplay",
+        ),
+        ("intrinsic", "t.A::get", True, "intrinsic"),
+        ("(intrinsic, virtual)", "t.A::get", True, "intrinsic"),
+        ("(intrinsic)   late inline succeeded", "t.A::get", True, "intrinsic"),
+        ("inline (hot)   late inline succeeded", "t.A::get", True, "inline (hot)"),
+        ("late inline succeeded", "t.A::get", True, "late inline succeeded"),
+        ("intrinsic method inlining disabled", "t.A::get", False, "intrinsic method inlining disabled"),
+        ("inlining prohibited by policy", "t.A::get", False, "inlining prohibited by policy"),
+        ("failed to inline (intrinsic)   inline (hot)", "t.A::get", True, "inline (hot)"),
+        (
+            "failed to inline: virtual call   callee changed to  t.B::get (9 bytes)   "
+            "failed to inline: late call devirtualization   late inline succeeded",
+            *("t.B::get", False, "late call devirtualization"),
+        ),
+        (
+            "failed to inline: receiver not constant   callee changed to  t.B::get (9 bytes)   "
+            "inline (hot)   late inline succeeded (method handle)",
+            *("t.B::get", True, "inline (hot)"),
+        ),
+    ],
+)
+def test_the_last_verdict_of_a_line_stands(printed, callee, inlined, text):
+    (decision,) = analysis_of(f"   @ 9   t.A::get (40 bytes)   {printed}\n").profiles[0].decisions
+
+    assert (decision.callee, decision.inlined, decision.reason.text) == (callee, inlined, text)

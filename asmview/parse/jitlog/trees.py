@@ -14,7 +14,11 @@ UNKNOWN_CALLER = "<unknown caller>"
 _parse: Callable[[str], Tree[Any] | None] = Grammar("inlining", ["line"]).parser("line")
 _REFUSED = "failed to inline: "
 # Before JDK 22 only the words tell a success from a refusal. C1 once gave none for a success.
-_SUCCESS = regex(r"inline\b|accessor|force inline|\(?intrinsic|late inline succeeded|$")
+_SUCCESS = regex(r"inline\b|accessor|force (?:\(incremental\) )?inline|many throws|\(intrinsic|intrinsic$|$")
+# C2 can come back to a call, and adds to its line. This says only that it did, whatever came of it.
+_REVISITED = regex(r"[;\s]*late inline succeeded(?: \([\w ]++\))?")
+_NEW_CALLEE = regex(r".*callee changed to ++(\S++) ++(\([0-9]{1,9} bytes\))?")
+_BETWEEN_VERDICTS = regex(r"\s{2,}+|\s(?=failed to inline)")
 _DEEPEST = 100
 
 
@@ -50,7 +54,10 @@ class Trees:
     def _call(self, number: int, column: int, bci: int, callee: str, size: list[str], text: str) -> None:
         self._above = [each for each in self._above if each[0] < column][:_DEEPEST]
         outer = self._above[-1][1] if self._above else None
-        inlined = _SUCCESS.match(text) is not None or "late inline succeeded" in text
+        if changed := _NEW_CALLEE.match(text):
+            callee, size, text = changed[1], [changed[2]] if changed[2] else [], text[changed.end() :]
+        text = _BETWEEN_VERDICTS.split(_REVISITED.sub("", text).strip())[-1] or text.strip()
+        inlined = _SUCCESS.match(text) is not None or _REVISITED.fullmatch(text) is not None
         decision = Decision(
             (*outer.path, (outer.callee, bci)) if outer else ((self._root, bci),),
             callee,
