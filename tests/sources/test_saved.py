@@ -131,7 +131,7 @@ def test_a_log_that_is_cut_before_its_tasks_keeps_its_listings(folder):
     profile = profile_in(folder)
 
     assert gains(profile) == (True, False)
-    assert "no inlining decisions" in " ".join(profile.notes)
+    assert "is cut short: it lacks the inlining decisions of" in trouble(profile)
 
 
 def test_samples_that_are_cut_are_a_smaller_sample(folder):
@@ -159,3 +159,59 @@ def test_a_stub_is_named_even_where_another_thread_printed_into_its_listing():
     routines = load(SAVED / "dispatch.txt").profiles[0].routines
 
     assert (routines[0].name, round(routines[0].share)) == ("itable", 54)
+
+
+def total(profile):
+    return sum(routine.share or 0 for routine in profile.routines)
+
+
+@pytest.mark.parametrize("name", ["prices", "dispatch", "prices-graal"])
+@pytest.mark.parametrize("kind", ["log", "perf"])
+def test_wherever_a_file_is_cut_no_sample_counts_twice_and_the_loss_is_named(tmp_path, name, kind):
+    shutil.copytree(SAVED / f"{name}.saved", tmp_path, dirs_exist_ok=True)
+    shutil.copy(SAVED / f"{name}.txt", tmp_path)
+    whole, path = profile_in(tmp_path), next(tmp_path.glob(f"*.{kind}.gz"))
+    data = gzip.decompress(path.read_bytes())
+
+    for part in (0, 0.001, 0.05, 0.2, 0.4, 0.6, 0.8, 0.9):
+        path.write_bytes(gzip.compress(data[: int(part * len(data))], 1))
+        profile = profile_in(tmp_path)
+
+        assert total(profile) == pytest.approx(total(whole), abs=1)
+        assert path.name in trouble(profile) or profile.decisions == whole.decisions
+
+
+def test_code_that_a_cut_log_lacks_keeps_the_name_and_share_of_the_report(folder):
+    rewrite(folder / LOG, lambda data: data[: data.index(b"<nmethod compile_id='670'")])
+
+    profile = profile_in(folder)
+
+    assert round(sum(each.share for each in profile.routines if each.name.startswith("advice."))) == 94
+    assert total(profile) < 100
+    assert "the code of Prices_total_jmhTest::total_avgt_jmhStub (47.7%" in trouble(profile)
+
+
+def test_an_earlier_compilation_at_the_same_address_does_not_take_the_samples(folder):
+    def cut(data):
+        start = data.index(b"<nmethod compile_id='670'")
+        header = data[start : data.index(b"\n", start) + 1]
+        return data[:start] + header.replace(b"'670'", b"'600'").replace(b"total_avgt_jmhStub", b"flushed")
+
+    rewrite(folder / LOG, cut)
+
+    assert not any("flushed" in name for name in profile_in(folder).by_name)
+
+
+@pytest.mark.parametrize("name", [PERF, LOG])
+def test_a_file_that_is_missing_beside_the_other_is_named(folder, name):
+    (folder / name).unlink()
+
+    assert f"{name.removesuffix('.gz')} is not with the other saved file" in trouble(profile_in(folder))
+
+
+def test_a_path_may_hold_parentheses(folder):
+    rewrite(folder / PERF, lambda data: data.replace(b"libjvm.so)", b"jdk (1)/x(2)/libjvm.so)"))
+
+    profile = profile_in(folder)
+
+    assert (gains(profile), trouble(profile)) == ((True, True), "")

@@ -49,6 +49,10 @@ class Log:
         found = _PROCESS.search(self.data, 0, _STEP)
         return int(found[1]) if found else None
 
+    @property
+    def is_cut(self) -> bool:
+        return b"</hotspot_log>" not in self.data[-_STEP:]
+
     @cached_property
     def compilations(self) -> list[Code]:
         return list(filter(None, map(_compilation, _NMETHOD.finditer(self.data))))
@@ -65,11 +69,22 @@ class Log:
         if start is None:
             return range(0)
         end = _END_OF_CODE.search(self.data, self.data.find(b"\n", start))
-        stop = end.start() if end else len(self.data)
+        # A cut may have fallen within the last instruction or its comment.
+        stop = end.start() if end else max(self.addresses_in(range(start, len(self.data)))[1], default=start)
         if not code.tier:  # Before JDK 13 nothing closes the listing of a stub.
             following = bisect_right(self.stubs, code.offset, key=lambda stub: stub.offset)
             stop = min([stop, *(stub.offset for stub in self.stubs[following : following + 1])])
         return range(start, stop)
+
+    def has_listing(self, code: Code) -> bool:
+        """False where the log ends before the listing does. Something always follows a whole one."""
+        start = self.listing_of(code).start or code.offset
+        return self._last_header > start or _END_OF_CODE.search(self.data, start) is not None
+
+    def has_task(self, code: Code) -> bool:
+        """Whether the whole record of its compilation is there."""
+        span = self.task_of(code.compile_id or 0)
+        return self.data.find(b"</task>", span.start, span.stop) >= 0
 
     def task_of(self, compile_id: int) -> range:
         start = self._tasks.get(compile_id)
@@ -93,6 +108,10 @@ class Log:
     def _listings(self) -> dict[tuple[int, int | None], int]:
         headers = _LISTING.finditer(self.data)
         return {(int(x[2], 16), int(number[:9])): x.start() for x in headers for number in x[1].split()}
+
+    @cached_property
+    def _last_header(self) -> int:
+        return max(self.data.rfind(b"<nmethod "), self.data.rfind(b"<task "))
 
     @cached_property
     def _tasks(self) -> dict[int, int]:

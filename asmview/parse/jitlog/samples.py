@@ -10,13 +10,17 @@ from asmview.parse.listing.cells import Cells
 from asmview.startup import regex
 
 #  2343.351069: cpu-clock:      7f8d28ef8718 [unknown] (/tmp/perf-4967.map)
-_SAMPLE = regex(rb"^ *+([0-9]{1,12}[.,][0-9]++): ++(\S+): ++([0-9a-f]{1,16}) [^\n]*\(([^()\n]*+)\)\r?$", re.M)
+# Symbols and paths can both hold parentheses. Like JMH, this takes the library from the last " (".
+_SAMPLE = regex(
+    rb"^ *+([0-9]{1,12}[.,][0-9]++): ++(\S+): ++([0-9a-f]{1,16})(?= )(?>[^\n]* \()([^\n]*)\)\r?$", re.M
+)
 _GENERATED = regex(r"perf-([0-9]++)\.map|anon|\[unknown\]|\[JIT\].*")
 
 
 class Samples(Struct, frozen=True):
     counts: list[Counter[int]]  # for each event, by address
-    totals: list[int]
+    totals: list[float]  # for each event, the count that stands for 100%
+    taken: int  # of the first event
     latest: dict[int, float]  # for each address in generated code, its last sample's seconds after the start
     modules: Counter[str]  # of the first event
     process: int | None
@@ -27,6 +31,9 @@ class Samples(Struct, frozen=True):
         return tuple(
             100 * x[address] / total or None for x, total in zip(self.counts, self.totals, strict=True)
         )
+
+    def is_cut(self, report: Report) -> bool:
+        return self.taken < (report.samples or 0) - 1
 
     def share(self, count: float) -> float:
         return 100 * count / self.totals[0]
@@ -51,7 +58,7 @@ def samples_of(data: bytes, report: Report) -> Samples | None:
         if (place := places[event]) is None or taken[place] >= report.columns[place].samples:
             continue
         if path not in names:
-            module = path.decode(errors="replace").rpartition("/")[2]
+            module = path.decode(errors="replace").rpartition("/")[2].replace("(", "").replace(")", "")
             names[path] = module, _GENERATED.fullmatch(module)
         (module, is_generated), address = names[path], int(printed, 16)
         taken[place] += 1
@@ -60,5 +67,7 @@ def samples_of(data: bytes, report: Report) -> Samples | None:
             counts[place][address] += 1
             latest[address] = seconds - start
     processes = (int(found[1][:9]) for _, found in names.values() if found and found[1])
-    totals = [max(count, 1) for count in taken]
-    return Samples(counts, totals, latest, modules, next(processes, None)) if any(taken[:1]) else None
+    totals = [float(max(count, 1)) for count in taken]
+    if not any(taken[:1]):
+        return None
+    return Samples(counts, totals, taken[0], latest, modules, next(processes, None))

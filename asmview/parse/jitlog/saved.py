@@ -9,30 +9,35 @@ from asmview.model.code import Listing, Row
 from asmview.model.log import Report, Saved
 from asmview.parse.jitlog.index import Code, Log, owners_of
 from asmview.parse.jitlog.listings import listing_of, weighed
+from asmview.parse.jitlog.losses import is_outlived, trouble_with, unlogged_rows, within
 from asmview.parse.jitlog.samples import Samples
 from asmview.parse.jitlog.tasks import decisions_of
+from asmview.startup import regex
 
 _ROUNDING = 0.1  # points. JMH also drops a sample or two at the edges of its regions.
 _FEWEST_SAMPLES = 100  # of a file that is cut
 _STUBS_AFTER = 64  # bytes
 _OF_A_LIBRARY = 0.5  # points. JMH's rows have been seen to miss up to a quarter of one.
+_GENERATED = regex(r"|interpreter|runtime stub|Unknown|\[unknown\]|.*\.map")  # sources beside the compilers
 
 
 def are_its_samples(samples: Samples, report: Report, log: Log | None) -> bool:
     """Counted as JMH counts them, they give the report's regions, compilations and libraries their shares."""
-    count, whole = samples.totals[0], report.samples or 0
+    count, whole = samples.taken, report.samples or 0
 
     def falls_short(found: float, share: float | None, slack: float = _ROUNDING) -> bool:
         """A file that is cut is a smaller sample of the same run."""
         share = min(share or 0, 100)
-        error = 3 * math.sqrt(max(share * (100 - share), 1) / count) + 2 if count < whole - 1 else 0
+        error = 3 * math.sqrt(max(share * (100 - share), 1) / count) + 2 if samples.is_cut(report) else 0
         return samples.share(found + 2) < share - slack - error
 
-    def within(span: range) -> int:
+    def count_in(span: range) -> int:
         return sum(number for address, number in samples.counts[0].items() if address in span)
 
     printed = [
-        falls_short(within(span), x.share) for x in report.listings if (span := _span(x)) and not x.cut_short
+        falls_short(count_in(span), x.share)
+        for x in report.listings
+        if (span := _span(x)) and not x.cut_short
     ]
     modules = [row for row in report.sources if ".so" in row.source or row.source.endswith(".map")]
     libraries = [falls_short(samples.modules[row.source], row.share, _OF_A_LIBRARY) for row in modules]
@@ -41,7 +46,7 @@ def are_its_samples(samples: Samples, report: Report, log: Log | None) -> bool:
         codes = {code.compile_id: code for code in log.compilations}
         # JMH credits a method with the stubs that follow it.
         compiled = [
-            falls_short(within(range(span.start, span.stop + _STUBS_AFTER)), row.share)
+            falls_short(count_in(range(span.start, span.stop + _STUBS_AFTER)), row.share)
             for row in report.methods
             if row.compile_id in codes and (span := codes[row.compile_id].addresses)
         ]
@@ -58,6 +63,7 @@ def is_its_log(log: Log, report: Report, samples: Samples | None) -> bool:
         (x.title.compile_id, span)
         for x in report.listings
         if x.title and x.title.compile_id and (span := _span(x))
+        if x.title.compile_id in codes or not log.is_cut
     ]
     return bool(printed) and all(
         number in codes and span[len(span) // 2] in codes[number].addresses for number, span in printed
@@ -65,25 +71,35 @@ def is_its_log(log: Log, report: Report, samples: Samples | None) -> bool:
 
 
 def with_saved(report: Report, samples: Samples | None, log: Log | None) -> Report:
-    listings, saved = report.listings, Saved()
+    listings, samples = report.listings, samples and _fitted(samples, report)
     if samples:
         listings = tuple(weighed(each, samples) if each.decoded else each for each in listings)
-    if log and samples:
+    if not log:
+        return replace(report, listings=listings)
+    unlogged, generated = unlogged_rows(report, log), None
+    if samples:
         owned = _sampled_code(log, samples)
         rows = {code: _row(code, addresses, samples, report) for code, addresses in owned.items()}
+        if log.is_cut and unlogged:
+            outlived = {row.compile_id for row in rows.values() if is_outlived(row, report)}
+            rows = {code: row for code, row in rows.items() if row.compile_id not in outlived}
+            unlogged += [row for row in report.methods if row.compile_id in outlived]
         best: list[Listing] = []
         for code, row in rows.items():
-            printed = [each for each in listings if _is_of(each, code)]
+            printed = [each for each in listings if _is_of(each, code, unlogged)]
             listings = tuple(each for each in listings if not any(each is own for own in printed))
             whole = listing_of(log, code, row, owned[code], samples)
             # Two threads may print at once, or the log is cut. Then the report's own listing may hold more.
             is_better = whole and _covered([whole]) >= _covered(printed) - _ROUNDING
             best += [whole] if whole and is_better else [_titled(each, row) for each in printed]
         listings = (*best, *listings)
-        saved = _saved((*rows.values(), _nameless(report, samples, owned)), log, list(owned))
-    elif log:
-        listed = {row.compile_id for row in (*report.methods, *report.regions)}
-        saved = _saved(None, log, [code for code in log.compilations if code.compile_id in listed])
+        generated = _generated(report, samples, list(rows.values()), unlogged)
+    else:
+        listed = {row.compile_id: row for row in (*report.regions, *report.methods)}
+        rows = {code: listed[code.compile_id] for code in log.compilations if code.compile_id in listed}
+    decisions = tuple(each for code in rows if code.compile_id for each in decisions_of(log, code))
+    trouble = trouble_with(log, rows, unlogged)
+    saved = Saved(generated, decisions, (trouble,) if trouble else ())
     return replace(report, listings=listings, saved=saved)
 
 
@@ -105,9 +121,11 @@ def _titled(listing: Listing, row: Row) -> Listing:
     return replace(listing, title=replace(row, share=listing.share, line=listing.line))
 
 
-def _is_of(listing: Listing, code: Code) -> bool:
-    if listing.title and listing.title.compile_id and listing.title.compile_id == code.compile_id:
+def _is_of(listing: Listing, code: Code, unlogged: list[Row]) -> bool:
+    if (title := listing.title) and title.compile_id and title.compile_id == code.compile_id:
         return True
+    if title and any((row.symbol, row.compile_id) == (title.symbol, title.compile_id) for row in unlogged):
+        return False
     return any(
         any(x.cells) and x.address is not None and x.address in code.addresses for x in listing.instructions
     )
@@ -135,16 +153,21 @@ def _row(code: Code, addresses: list[int], samples: Samples, report: Report) -> 
     return Row(share, code.name, source, tier, next(own, 0), (share,), code.compile_id)
 
 
-def _nameless(report: Report, samples: Samples, owned: dict[Code, list[int]]) -> Row:
-    named = sum(samples.counts[0][address] for addresses in owned.values() for address in addresses)
+def _fitted(samples: Samples, report: Report) -> Samples:
+    """A cut file divides the generated code's share among its parts. The share itself is the report's."""
+    sources = (row for row in report.sources if row.tier or _GENERATED.fullmatch(row.source or row.symbol))
+    generated = sum(row.share or 0 for row in sources)
+    count = samples.counts[0].total()
+    if not samples.is_cut(report) or not generated or not count:
+        return samples
+    return replace(samples, totals=[100 * count / generated, *samples.totals[1:]])
+
+
+def _generated(report: Report, samples: Samples, logged: list[Row], unlogged: list[Row]) -> tuple[Row, ...]:
+    """What the log does not name keeps the report's name, and the rest has none."""
     interpreted = sum(row.share or 0 for row in report.sources if row.source == "interpreter")
-    share = samples.share(samples.counts[0].total() - named) - interpreted
+    left = samples.share(samples.counts[0].total()) - interpreted - sum(row.share or 0 for row in logged)
+    kept = within(unlogged, left)
+    left -= sum(row.share or 0 for row in kept)
     line = next((row.line for row in report.methods if row.symbol == "<unknown>"), 0)
-    return Row(share if share >= _ROUNDING / 2 else 0, "<unknown>", "", None, line)
-
-
-def _saved(generated: tuple[Row, ...] | None, log: Log, codes: list[Code]) -> Saved:
-    compiled = [code for code in codes if code.compile_id]
-    decisions = tuple(each for code in compiled for each in decisions_of(log, code))
-    lacks_tasks = bool(compiled) and not any(log.task_of(code.compile_id or 0) for code in compiled)
-    return Saved(generated, decisions, lacks_tasks=lacks_tasks)
+    return (*logged, *kept, Row(left if left >= _ROUNDING / 2 else 0, "<unknown>", "", None, line))
