@@ -76,7 +76,6 @@ class Saved(Struct, frozen=True):
     generated: tuple[Row, ...] | None = None
     decisions: tuple[Decision, ...] | None = None  # of the sampled compilations; None without a log
     troubles: tuple[str, ...] = ()  # why a file is not used, or only in part
-    lacks_tasks: bool = False  # The log ends before its records of those compilations.
 
 
 class Report(Struct, frozen=True):

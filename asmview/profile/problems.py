@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from asmview.code.names import Symbol, plain_name, symbol_of
 from asmview.code.threads import PAGE_FAULTS, PRINTING
+from asmview.model.code import MISSING
 from asmview.model.events import event_of
 from asmview.model.log import Report, Trial
 from asmview.profile.costs import NOTABLE_BACKGROUND, background_share, why_unpriced
@@ -274,6 +275,7 @@ def _fragment(case: Case) -> str | None:
         "the event and sample count": report.columns or report.messages,
         "the method's name": all(listing.title for listing in report.listings),
         "the tables": report.regions or report.methods or case.report.samples == 0,
+        "the instructions": all(x.mnemonic != MISSING for each in report.listings for x in each.instructions),
         "the listings": report.listings or report.messages,
     }
     missing = [name for name, present in parts.items() if not present]
@@ -357,10 +359,6 @@ def notes_of(case: Case) -> list[str]:
     compilers = {sample.owner.compiler for sample in case.samples}
     if case.report.saved.decisions is not None and "jvmci" in compilers:
         notes.append("Graal logs no inlining decisions, so there are no reasons for the calls in its code.")
-    elif case.report.saved.lacks_tasks and compilers - {None}:
-        notes.append(
-            "The saved log has no inlining decisions. The JVM writes them last, so the log may be cut short."
-        )
     reason = why_unpriced(case.trial, case.report)
     if case.samples and case.trial.score and reason:
         notes.append(f"There are shares but no costs, because {reason}.")
