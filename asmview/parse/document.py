@@ -14,6 +14,7 @@ from asmview.parse.jmh.report import build_report
 from asmview.parse.outline import Named, outline
 from asmview.parse.paste.clean import clean
 from asmview.parse.perfstat.blocks import perfnorm_block
+from asmview.parse.scores.nameless import nameless_scores
 
 RESULT_FILE = '"primaryMetric"'  # what gives JMH's -rf json away
 Selector = Callable[[str | None, dict[str, str]], bool]
@@ -78,12 +79,12 @@ class Document(Struct, frozen=True):
 
 def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Document:
     """The reports of benchmarks that are not `wanted` may be left incomplete."""
-    lines = clean(text)
     if RESULT_FILE in text:
         from asmview.parse.jmh.result_file import with_result_files  # pydantic is slow to import.
 
-        trials, counters, unread = with_result_files(source, lines, lambda rest: outline(rest, wanted))
+        lines, (trials, counters, unread) = with_result_files(source, text, lambda x: outline(x, wanted))
     else:
+        lines = clean(text)
         trials, counters, unread = outline(lines, wanted)
     for trial in trials:
         trial.reports = [
@@ -91,7 +92,14 @@ def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Doc
             for report in trial.reports
             if report.columns or report.regions or report.tables or report.messages
         ]
+    unread += [
+        Unread(trial.line, "its benchmark has iterations, but the log lacks its score")
+        for trial in trials
+        if trial.iterations and not _has_content(trial)
+    ]
     trials = [trial for trial in trials if _has_content(trial)]
+    if not trials and not counters:
+        trials, counters, unread = nameless_scores(lines, unread)
     _number_runs(trials)
     return Document(source, lines, trials, counters, sorted(set(unread)))
 

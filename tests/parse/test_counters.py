@@ -81,6 +81,33 @@ def test_prof_perf_belongs_to_its_benchmark():
     assert (log.counters, log.trials[0].counters[0].events["task-clock"].value) == ([], 5633.97)
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        "3785.2, msec ,task-clock, 3785234309 ,49.50,0.970,CPUs utilized",
+        "3785.2,msec,task-clock,3.785E+09,49.5,0.97,CPUs utilized,,",
+        '"3,785.20",msec,task-clock,"3,785,234,309",49.5,0.97,CPUs utilized',
+        "3.785,2;msec;task-clock;3,79E+09;49,5;0,97;CPUs utilized",
+        "3.7852E+03\tmsec\ttask-clock\t3785234309.0\t4.95E+01\t0.97\tCPUs utilized",
+        "1.5,CPU0,3785.2,msec,task-clock,3785234309,49.5,0.97,CPUs utilized",
+    ],
+)
+def test_a_row_as_a_spreadsheet_saves_it(row):
+    (block,) = log_of(row).counters
+    count = block.events["task-clock"]
+
+    assert (count.value, count.running, block.unread) == (3785.2, 49.5, ())
+    assert count.rate == 0.97
+
+
+def test_a_row_that_is_read_in_part_or_not_at_all_is_reported():
+    (block,) = log_of(
+        "1.5;MSEC.;task-clock;9;100\n12;;cycles;9;#REF!\n7;?;branches;9;100\n5;;faults"
+    ).counters
+
+    assert (values(block), block.unread) == ({"cycles": 12, "faults": 5}, (1, 2, 3))
+
+
 def test_prose_is_no_count():
     assert log_of("3 times\n12 monkeys\n").counters == []
 

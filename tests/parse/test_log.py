@@ -153,7 +153,7 @@ def test_result_file_gives_scores():
 
 
 def test_result_file_that_breaks_off_is_named():
-    with pytest.raises(AsmviewError, match="-rf json file, but it breaks off at line"):
+    with pytest.raises(AsmviewError, match=r"-rf json file, but the result at line 4 .* cut short"):
         log_of(text_of("shapes.json-run.json")[:-200])
 
 

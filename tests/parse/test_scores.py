@@ -47,6 +47,14 @@ def scores(text):
         "Benchmark\tMode\tCnt\tScore\tError\tUnits\nA.b\tavgt\t5\t12.5\t0.25\tns/op",
         SHEET.replace("99.9", "99,9") + '"A.b","avgt",1,5,"12,500000","0,250000","ns/op"',
         '"A.b";"avgt";1;5;12,5;0,25;"ns/op"',
+        "," + SHEET.replace('"', "") + "0,A.b,avgt,1,5,12.5,0.25,ns/op\n,,,,,,,",
+        ",Unnamed: 0," + SHEET + "0,0,A.b,avgt,1.0,5.0,1.25E+01,2.5e-01,ns/op",
+        "\t" + SHEET.replace(",", "\t") + "0\tA.b\tavgt\t1\t5\t12,5\t0,25\tns/op",
+        "Unit;Score Error (99,9%);Score;Mode;Benchmark\nns/op;0,25;12,5;avgt;A.b",
+        '"","Benchmark","Mode","Score","Score.Error..99.9..","Unit"\n"1","A.b","avgt",12.5,0.25,"ns/op"',
+        SHEET.replace("\n", ",JDK\n") + "A.b,avgt,1,5,12.5,0.25,ns/op,17",
+        "|    | Benchmark | Score | Error | Units |\n|-|-|-|-|-|\n| 0 | A.b | 12.5 | 0.25 | ns/op |",
+        HEADING + "A.b  avgt  5  12.500 ±   \n   0.250  ns/op",
     ],
 )
 def test_one_result_in_many_forms(text):
@@ -87,6 +95,10 @@ def test_two_runs_with_their_labels(text):
         SHEET + '"A.b","avgt",1,5,123',
         SHEET + '"A.b","avgt",1,5,12,5,0,25,"ns/op"',
         'Result "A.b":\n  12.5',
+        "| Benchmark | Score (ops/s) |\n| A.b | 1.2 million |",
+        "| Mode | Score | Units |\n| avgt | 1.2 | ns/op |",
+        "demo.A.b  64\n12.5 ± 0.2 ns/op",
+        "12,500 ± 1,250 ns/op",
     ],
 )
 def test_what_would_take_a_guess_is_reported(text):
@@ -97,6 +109,78 @@ def test_talk_and_other_tables_are_no_results():
     text = "Benchmark results before the change:\nIt took 41.2 ns/op.\n| CPU | cores |\n|-|-|\n| M1 | 8 |\n"
 
     assert read(text) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| Benchmark | Score | Error | Units |\n| A.b | 77.57K | ± 1.5k | ops/s |",
+        "| Benchmark | Score (ops/s) |\n| A.b | 77.57 K ± 1,500 |",
+        HEADING + "A.b  thrpt  5  0.07757M ± 1.5K  ops/s",
+        "A.b  77.57K ± 1.5K ops/s",
+    ],
+)
+def test_thousands_and_millions_as_letters(text):
+    assert scores(text) == [(None, 77570, 1500)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "old:\n63,410 ± 0,872 ops/ms\n\nnew:\n21,905 ± 0,310 ops/ms",
+        "I measured this.\nold: 63.41 +/- 0.872 ops/ms\nnew: **21.905** +/- 0.31 ops/ms",
+        "old\n```\nthrpt 5 63.410 ± 0.872 ops/ms\n```\nnew\n```\nthrpt 5 21.905 ± 0.310 ops/ms\n```",
+        "old\n63.410 ±(99.9%) 0.872 ops/ms [Average]\nnew\n21.905 ±(99.9%) 0.310 ops/ms [Average]",
+    ],
+)
+def test_scores_without_names_are_runs_of_one_benchmark(text):
+    assert scores(text) == [("old", 63.41, 0.872), ("new", 21.905, 0.31)]
+    assert [(x.benchmark, x.run) for x in read(text)[0]] == [(None, 1), (None, 2)]
+
+
+def test_a_score_without_a_name_is_reported_where_it_could_be_anyones():
+    assert read("1,5 ± 0,1 ns/op\n2,5 ± 0,1 ns/op") == ([], [1, 2])
+    assert read("A.b avgt 5 1,500 ± 0,100 ns/op\nand then:\n2,5 ± 0,1 ns/op")[1] == [3]
+
+
+def test_a_column_that_was_added_to_a_sheet_tells_the_runs():
+    rows = [("old", "A.a", 1), ("new", "A.a", 2), ("new", "A.b", 3), ("old", "A.b", 4)]
+    text = f"build,{SHEET}" + "".join(f"{tag},{name},avgt,1,5,{x}.0,NaN,ns/op\n" for tag, name, x in rows)
+
+    behind = SHEET[:-1] + ",build\n"
+    behind += "".join(f"{name},avgt,1,5,{x}.0,NaN,ns/op,{tag}\n" for tag, name, x in rows)
+
+    assert [x[:2] for x in scores(text)] == [("old", 1), ("old", 4), ("new", 2), ("new", 3)]
+    assert scores(behind) == scores(text)
+
+
+def test_a_column_that_was_added_to_a_sheet_may_hold_a_second_run():
+    text = "Benchmark,size,Mode,Unit,Score,Patched\nA.b,64,avgt,ns/op,10.5,8.5"
+
+    assert scores(text) == [(None, 10.5, None), ("Patched", 8.5, None)]
+    assert read(text)[0][0].params == {"size": "64"}
+
+
+def test_a_score_with_nine_decimals_is_no_timestamp():
+    text = SHEET + "A.b, avgt, 1, 5, 1.123456789, 0.5, ns/op\nA.b, avgt, 2, 5, 2.123456789, 0.5, ns/op"
+
+    assert [x[1] for x in scores(text)] == [1.123456789, 2.123456789]
+
+
+def test_a_row_never_takes_the_name_of_another_benchmark():
+    heading = "| # | Benchmark | n | Mode | Score | Units |\n| 1 | A.a | 1 | avgt | 1.5 | ns/op |\n"
+    remark, _ = read(heading + "| 2 | A.b | 1 | avgt | 2.5 | ns/op | slow |")
+    lost, unread = read(heading + "| 2 | A.b | 1 | avgt | 2.5\n| 3 | | 2 | avgt | 3.5 | ns/op |")
+
+    assert [(x.benchmark, x.params) for x in remark] == [("A.a", {"n": "1"}), ("A.b", {"n": "1"})]
+    assert ([x.benchmark for x in lost], unread) == (["A.a"], [3, 4])
+
+
+@pytest.mark.parametrize("name", ["A.b", "b"])
+def test_the_end_of_one_wrapped_row_does_not_start_the_next(name):
+    trials, _ = read(f"{HEADING}0.076  ns/op\n{name}  avgt  5  12.500 ±\n0.250  ns/op")
+
+    assert [x.benchmark for x in trials] == [name]
 
 
 def test_thousands_in_a_hand_made_table():
@@ -137,6 +221,26 @@ def test_the_closing_table_corrects_a_log_that_is_cut():
     trials, _ = read(text_of("cut-in-the-middle.b.txt"))
 
     assert {x.params["size"]: (x.score.value, x.run) for x in trials} == {"64": (20, 1), "4096": (3000, 1)}
+
+
+SINGLE_SHOT = """# Measurement: 2 iterations, single-shot each
+# Benchmark mode: Single shot invocation time
+# Benchmark: p.S.a
+# Fork: 1 of 1
+Iteration   1: 2.081 ms/op
+Iteration   2: 2.075 ms/op
+"""
+
+
+@pytest.mark.parametrize("count", ["2", " "])
+def test_a_short_single_shot_run_takes_its_score_from_the_closing_table(count):
+    (trial,), unread = read(f"{SINGLE_SHOT}# Run complete.\n{HEADING}S.a    ss    {count}  2.078      ms/op")
+
+    assert (trial.benchmark, trial.score.value, trial.failure, unread) == ("p.S.a", 2.078, None, [])
+
+
+def test_a_benchmark_whose_score_is_cut_off_is_reported():
+    assert read(SINGLE_SHOT) == ([], [1])
 
 
 def test_a_table_below_a_log_with_other_scores_is_another_run():
@@ -192,6 +296,60 @@ def test_several_arrays_and_one_that_is_cut():
     trials, unread = read(f"{result_file('a')}\n{result_file('b')}\n{result_file('c')[:-20]}")
 
     assert ([(x.benchmark, x.run) for x in trials], unread) == ([("a", 1), ("b", 1)], [3])
+
+
+def test_json_is_never_cleaned():
+    metric = {"score": 2.123456789, "scoreUnit": "ns/op", "rawData": [[1.123456789, 3.123456789]]}
+    metric["scorePercentiles"] = {f"{x}.0": 1.123456789 for x in range(9)}
+    params = {"text": "&lt;a\xa0b… # Benchmark: x"}
+    text = json.dumps(
+        json.loads(result_file("a", primaryMetric=metric, params=params)), indent=1, ensure_ascii=False
+    )
+
+    for whole in (text, text + text, f"Here it is:\n```json\n{text}\n```", text.replace("\n", "\r\n")):
+        trials, unread = read(whole)
+        assert (trials[-1].score.value, trials[-1].params, unread) == (2.123456789, params, [])
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda result: json.dumps([{"commit": {"id": "abc"}, **result}]),
+        lambda result: json.dumps([dict(reversed(result.items()))], indent=2),
+        lambda result: json.dumps({"date": "today", "results": [result]}, indent=2),
+        lambda result: json.dumps([result | {"params": {"n": 64}}]),
+        lambda result: json.dumps([result]).replace('"score"', '"scoreError": NaN, "score"'),
+        lambda result: json.dumps([result]).replace('"score"', '"scoreError": null, "score"'),
+        lambda result: textwrap.indent(json.dumps([result], indent=2), "> "),
+    ],
+)
+def test_json_as_other_tools_save_it(save):
+    (trial,), unread = read(save(json.loads(result_file("a", params={"n": "64"}))[0]))
+
+    assert (trial.benchmark, trial.params, trial.label, unread) == ("a", {"n": "64"}, None, [])
+    assert (trial.score.value, trial.score.error) == (1, None)
+
+
+def test_json_in_sample_mode():
+    metric = {"score": 2, "scoreUnit": "us/op", "scorePercentiles": {"99.0": 5}}
+    metric["rawDataHistogram"] = [[[[1, 3], [5, 1]], [[3, 2]]]]
+    (trial,), _ = read(result_file("a", mode="sample", primaryMetric=metric))
+
+    assert (trial.secondary["p0.99"].value, trial.iterations) == (5, (2, 3))
+
+
+@pytest.mark.parametrize(
+    ("fields", "why"),
+    [
+        ({"mode": "fast"}, "its mode is not as JMH writes it"),
+        ({"primaryMetric": {"score": 1}}, "it lacks primaryMetric.scoreUnit"),
+        ({"primaryMetric": {"score": "NaN", "scoreUnit": "ns/op"}}, "its score is no number"),
+    ],
+)
+def test_a_result_that_cannot_be_read_names_the_cause(fields, why):
+    assert open_document("test", f"{result_file('a')}\n{result_file('b', **fields)}").unread == [(2, why)]
+    with pytest.raises(AsmviewError, match=why):
+        read(result_file("b", **fields))
 
 
 def test_minified_json_may_pass_the_line_limit():
@@ -260,5 +418,8 @@ def test_in_a_damaged_table_each_result_is_read_with_its_value_or_reported(value
 
     found = {trial.benchmark: trial.score.value for trial in trials}
     assert found.items() <= wanted.items()
+    assert len(found) == len(trials)
+    assert all(list(trial.params.values()) == ["64"] for trial in trials)
+    assert all(trial.score.error == pytest.approx(trial.score.value / 50, abs=0.001) for trial in trials)
     starts = {name: number for number, line in enumerate(lines, 1) for name in wanted if name in line}
     assert [name for name in wanted if name not in found and starts[name] not in unread] == []

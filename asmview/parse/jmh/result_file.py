@@ -1,12 +1,13 @@
 """JMH's -rf json file, which holds scores and no assembly."""
 
 import json
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 from msgspec.structs import replace
-from pydantic import Field, TypeAdapter
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, with_config
 
 from asmview.errors import InputError
 from asmview.model.log import Mode, Score, Setup, Unread
@@ -16,25 +17,32 @@ from asmview.parse.jmh.names import method_of, split_label
 from asmview.parse.jmh.summary import agree
 from asmview.parse.jmh.trials import score_of
 from asmview.parse.outline import Outline
+from asmview.parse.paste.clean import clean, plain, with_line_feeds
 from asmview.parse.paste.labels import label_of
 from asmview.startup import regex
 from asmview.text import LONGEST_LINE, printable
 
-_OBJECT = regex(r'\{(?=\s*+"(?:jmhVersion|benchmark|mode|forks|params|primaryMetric)")')
+_OBJECT = regex(r'\{(?=\s*+")')
 _PERCENTILES = {"50.0": "p0.50", "90.0": "p0.90", "99.0": "p0.99", "99.9": "p0.999", "100.0": "p1.00"}
-_MOST_FAILURES = 100  # Each costs a pass over the text.
-_Number = Annotated[float, Field(ge=-1e30, le=1e30)] | Literal["NaN", "+INF", "-INF"]
+_MOST_PASSES = 100  # over the text. Each object that is broken costs one.
+# As JMH spells them, and as the tools do that load and save its file.
+_NO_NUMBERS = ("NaN", "+INF", "-INF", "Infinity", "-Infinity")
+_Finite = Annotated[float, Field(ge=-1e30, le=1e30)]
+_Number = Annotated[_Finite | None, BeforeValidator(lambda value: None if value in _NO_NUMBERS else value)]
+_Histogram = list[tuple[_Finite, Annotated[int, Field(ge=1, le=1 << 63)]]]  # times, and how many had each
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Metric:
     score: _Number
-    scoreError: _Number = "NaN"
+    scoreError: _Number = None
     scoreUnit: str
     scorePercentiles: dict[str, _Number] = field(default_factory=dict)
     rawData: list[list[_Number]] = field(default_factory=list)
+    rawDataHistogram: list[list[_Histogram]] = field(default_factory=list)  # in sample mode
 
 
+@with_config(ConfigDict(coerce_numbers_to_str=True))
 @dataclass(frozen=True, kw_only=True)
 class _Result:
     benchmark: str
@@ -44,8 +52,8 @@ class _Result:
     jdkVersion: str | None = None
     vmName: str | None = None
     vmVersion: str | None = None
-    jvmArgs: list[str] = field(default_factory=list)
-    params: dict[str, str] = field(default_factory=dict)
+    jvmArgs: list[str] | None = None
+    params: dict[str, str] | None = None
     primaryMetric: _Metric
     secondaryMetrics: dict[str, _Metric] = field(default_factory=dict)
 
@@ -53,74 +61,121 @@ class _Result:
 _RESULT = TypeAdapter(_Result)
 
 
-def with_result_files(source: str, lines: list[str], outline: Callable[[list[str]], Outline]) -> Outline:
-    """Each result is read by itself, so a file may hold several arrays, be cut, or have text around it."""
-    text, results, rest = "\n".join(lines), [], []
-    position, line, failures, broken = 0, 1, 0, "lacks fields"
-    for start in _OBJECT.finditer(text):
-        if start.start() < position or failures > _MOST_FAILURES:
-            continue
-        try:
-            value, end = json.JSONDecoder().raw_decode(text, start.start())
-            result = _RESULT.validate_python(value)
-        except (ValueError, RecursionError) as error:
-            failures += 1
-            broken = (
-                f"breaks off at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else broken
-            )
-            continue
-        before, breaks = text[position : start.start()], text.count("\n", start.start(), end)
-        line += before.count("\n")
-        results.append(_trial(result, line))
-        results[-1].label = label_of(before.rstrip("[ \n\t").rpartition("\n")[2]) if "[" in before else None
-        rest += [before, "\n" * breaks]
-        position, line = end, line + breaks
-    others = ("".join(rest) + text[position:]).split("\n")
-    trials, counters, unread = outline([each if len(each) <= LONGEST_LINE else "" for each in others])
-    if not results and not trials:
+def with_result_files(
+    source: str, text: str, outline: Callable[[list[str]], Outline]
+) -> tuple[list[str], Outline]:
+    """The lines around the results, and the outline of both.
+
+    Each result is read by itself, so a file may hold several arrays, be cut, or have text around it.
+    """
+    results: list[TrialDraft] = []
+    unread: list[Unread] = []
+    # Cleaning could only harm what is JSON already. It may repair the rest, such as a quoted file.
+    rest = _without_results(with_line_feeds(text), results, unread)
+    rest = _without_results("\n".join(clean(rest)), results, unread)
+    lines = rest.split("\n")
+    unread += [Unread(number, "it is cut short, or is not valid JSON") for number in _remains(lines)]
+    trials, counters, others = outline([each if len(each) <= LONGEST_LINE else "" for each in lines])
+    if unread and not results and not trials:
+        line, why = min(unread)
         raise InputError(
-            f"{source}: this looks like JMH's -rf json file, but it {broken}. Pass the whole file."
+            f"{source}: this looks like JMH's -rf json file, but the result at line {line} "
+            f"cannot be read: {why}. Pass the whole file, as JMH wrote it."
         )
-    unread += [
-        Unread(at, "this result is cut short or lacks fields")
-        for at, x in enumerate(others, 1)
-        if '"benchmark"' in x
-    ]
     # The file may follow the log of the same run.
     logged = {(x.benchmark, x.mode, *sorted(x.params.items())): x.score for x in trials}
     for each in results:
         score = logged.get((each.benchmark, each.mode, *sorted(each.params.items())))
         trials += [] if score and each.score and agree(score, each.score) else [each]
-    return Outline(sorted(trials, key=lambda trial: trial.line), counters, unread)
+    return lines, Outline(sorted(trials, key=lambda trial: trial.line), counters, others + unread)
+
+
+def _without_results(text: str, results: list[TrialDraft], unread: list[Unread]) -> str:
+    """The text with blank lines in their place. Each is added to `results` or to `unread`."""
+    rest, position, line = [], 0, 1
+    for start, end, fields in _objects(text):
+        before, breaks = text[position:start], text.count("\n", start, end)
+        line += before.count("\n")
+        try:
+            trial = _trial(_RESULT.validate_python(fields), line)
+        except ValidationError as error:
+            unread.append(Unread(line, _fault(error)))
+        else:
+            trial.label = _label(before)
+            if trial.score:
+                results.append(trial)
+            else:
+                unread.append(Unread(line, "its score is no number"))
+        rest += [before, "\n" * breaks]
+        position, line = end, line + breaks
+    return "".join(rest) + text[position:]
+
+
+def _objects(text: str) -> Iterator[tuple[int, int, dict[str, Any]]]:
+    """The start, end and fields of each whole result, however deep in other JSON it lies."""
+    decoder, position, budget = json.JSONDecoder(parse_constant=str), 0, _MOST_PASSES * len(text)
+    while budget > 0 and (found := _OBJECT.search(text, position)):
+        start, position = found.span()
+        try:
+            fields, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            budget -= len(text)
+            continue
+        budget -= end - start
+        if "primaryMetric" in fields:
+            yield start, end, fields
+            position = end
+
+
+def _remains(lines: list[str]) -> list[int]:
+    """A line of each result that is not whole, by the first of these keys that any has left."""
+    for key in ("benchmark", "primaryMetric", "jmhVersion"):
+        if numbers := [number for number, line in enumerate(lines, 1) if f'"{key}"' in line]:
+            return numbers
+    return []
+
+
+def _fault(error: ValidationError) -> str:
+    first = error.errors()[0]
+    name = printable(".".join(map(str, first["loc"])))
+    return f"it lacks {name}" if first["type"] == "missing" else f"its {name} is not as JMH writes it"
+
+
+def _label(before: str) -> str | None:
+    """From the line above an array, unless that is a fence or more JSON."""
+    above = re.sub(r"```\w*+$", "", before.rstrip("[ \n\t")).rstrip().rpartition("\n")[2]
+    return label_of(plain(above)) if "[" in before and '"' not in above else None
 
 
 def _trial(result: _Result, line: int) -> TrialDraft:
     version = [result.jdkVersion and f"JDK {result.jdkVersion}", result.vmName, result.vmVersion]
-    jvm = printable(", ".join(filter(None, version))) or None
     trial = TrialDraft(line, benchmark=printable(result.benchmark), mode=result.mode)
-    trial.params = {printable(name): printable(value) for name, value in result.params.items()}
+    trial.params = {printable(name): printable(value) for name, value in (result.params or {}).items()}
     trial.setup = Setup(
-        jvm=jvm,
-        options=printable(" ".join(result.jvmArgs)),
+        jvm=printable(", ".join(filter(None, version))) or None,
+        options=printable(" ".join(result.jvmArgs or [])),
         threads=result.threads,
         batch=result.measurementBatchSize,
     )
     trial.score = _score(result.primaryMetric, result.mode, line)
-    trial.iterations = [x for fork in result.primaryMetric.rawData for x in fork if not isinstance(x, str)]
+    trial.iterations = _iterations(result.primaryMetric)
     if result.mode == "sample" and trial.score:
         for percent, value in result.primaryMetric.scorePercentiles.items():
-            if percent in _PERCENTILES and not isinstance(value, str):
+            if percent in _PERCENTILES and value is not None:
                 trial.secondary[_PERCENTILES[percent]] = replace(trial.score, value=value, error=None)
     for label, metric in result.secondaryMetrics.items():
         if score := _score(metric, result.mode, line):
-            trial.secondary[printable(split_label(f"{method_of(result.benchmark)}:{label}")[1] or label)] = (
-                score
-            )
+            name = split_label(f"{method_of(result.benchmark)}:{label}")[1] or label
+            trial.secondary[printable(name)] = score
     return trial
 
 
+def _iterations(metric: _Metric) -> list[float]:
+    """The score of each. That of a histogram is its mean, as in the log."""
+    histograms = [each for fork in metric.rawDataHistogram for each in fork if each]
+    means = [sum(time * n for time, n in each) / sum(n for _, n in each) for each in histograms]
+    return means or [each for fork in metric.rawData for each in fork if each is not None]
+
+
 def _score(metric: _Metric, mode: Mode, line: int) -> Score | None:
-    value, error = (
-        None if isinstance(number, str) else number for number in (metric.score, metric.scoreError)
-    )
-    return score_of(line, Value(value), error, printable(metric.scoreUnit), mode)
+    return score_of(line, Value(metric.score), metric.scoreError, printable(metric.scoreUnit), mode)

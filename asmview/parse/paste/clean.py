@@ -29,6 +29,7 @@ _HEADINGS = (
     'Secondary result "',
     "Perf(?:ormance counter stats | stats:)",
     r"Benchmark ++(?:\(\w++\) ++)*+Mode ",
+    r'"primaryMetric" *+: *+\{ *+\n',
 )
 # A fragment has no heading, so there a prefix is what most of these lines have in common.
 _FRAGMENT_LINE = regex(
@@ -37,6 +38,8 @@ _FRAGMENT_LINE = regex(
     r"|(?:CPU|[SN])[0-9][0-9A-Z-]*+ ++[0-9<]|[0-9][0-9.,]*+(?: [0-9]{3}[0-9.,]*+){0,6}+"
     r" ++(?:msec|seconds|cycles|instructions|branch|page-|context-)|[0-9.]++,\w*+,[a-z])"
 )
+# A score or a parameter can look like the start of such a line, but what stands before it is no prefix.
+_SCORE_ROW = regex(r"[\s|,;\"](?:thrpt|avgt|sample|ss)[\s|,;\"]")
 _NEXT_LINE = regex(r"\n\s*+(.{1,300})")
 _MOST_PREFIXES = 8
 _LONGEST_PREFIX = 200
@@ -51,8 +54,7 @@ def clean(text: str) -> list[str]:
 
 def plain(text: str) -> str:
     """With one kind of line end, and without colours, entities or control characters."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = with_line_feeds(text)
     if "\x1b" in text or "␛" in text or ("^" in text and "^[" in text):
         text = _COLOUR.sub("", text)
     text = _ENTITY.sub(lambda entity: _character(entity["name"]), text)
@@ -61,6 +63,10 @@ def plain(text: str) -> str:
     for lookalike, meant in _LOOKALIKES.items():
         text = text.replace(lookalike, meant) if lookalike in unusual else text
     return text if without_controls(unusual) == unusual else without_controls(text)
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 @lru_cache(maxsize=256)
@@ -87,7 +93,9 @@ def _without_prefixes(text: str) -> str:
             end = first + len(prefix)
     text = "".join(pieces) + text[end:]
     if not headings:
-        starts = filter(None, map(_FRAGMENT_LINE.search, text.split("\n")))
+        starts = (
+            x for x in map(_FRAGMENT_LINE.search, text.split("\n")) if x and not _SCORE_ROW.search(x.string)
+        )
         shapes = Counter(_shape(x.string[: x.start()][: _LONGEST_PREFIX + 1].rstrip(".")) for x in starts)
         shapes = Counter({x: count for x, count in shapes.items() if count > max(1, shapes.total() / 2)})
     prefixes = sorted((x for x, _ in shapes.most_common(_MOST_PREFIXES) if x), key=len, reverse=True)

@@ -29,6 +29,7 @@ _MAY_COUNT = regex("[0-9]|<not |stats|counts|retiring", re.I)
 # The VM prints these around its listings. The grammar is slow to load, and need not see them.
 _ASIDE = regex(r"# (?:parm[0-9]|this:|\{method\}| *+\[sp\+)|<(?!not )|\[|.*[ \[]0x[0-9a-f]{8}")
 _LIKE_A_COUNT = regex(r"[0-9][0-9.,]{3}|<not |.*\s\s[0-9][0-9.,]{3,}+\s\s")
+_LIKE_A_ROW = regex(r'"?[0-9<][^,;|\t]*+[,;|\t](?:[^,;|\t]*+[,;|\t]){3,}')
 _TITLED_TIME = regex(r"([^:]{1,40}): ++([0-9].*user.*)")
 _CPU = regex(r"CPU[0-9SN]|[SN][0-9]++(?:-[A-Z]++[0-9]++)*+[ \t,;|]")
 _RATIOS = ("CPI", "IPC")
@@ -56,6 +57,7 @@ class CounterReader:
         self.blocks: list[CounterBlock] = []
         self._draft: _Draft | None = None
         self._intervals: list[CounterBlock] = []  # the last blocks, if they are sums of intervals
+        self._missed: list[int] = []  # rows of -x that fit no rule, while no block is open
 
     def read(self, number: int, text: str, label: str | None, trial: TrialDraft | None) -> bool:
         """Whether the line was one of counters. `label` is the text above it."""
@@ -101,13 +103,18 @@ class CounterReader:
             case Tree(data="started"):
                 self.close()
             case None | LevelRow():
-                if draft and (line or _LIKE_A_COUNT.match(text)):
+                is_row = _LIKE_A_ROW.match(text)
+                if draft and (line or is_row or _LIKE_A_COUNT.match(text)):
                     draft.unread.append(number)
+                if is_row and not draft:
+                    self._missed.append(number)
+                else:
+                    self._missed = []
                 return False
         return True
 
     def close(self) -> None:
-        draft, self._draft = self._draft, None
+        draft, self._draft, self._missed = self._draft, None, []
         if not draft or not (draft.counts or draft.levels or len(draft.clocks) > 1):
             return
         if draft.time:
@@ -129,6 +136,7 @@ class CounterReader:
         kept += blocks
 
     def _open(self, draft: _Draft) -> _Draft:
+        draft.unread = self._missed
         self.close()
         self._draft = draft
         return draft
@@ -157,6 +165,8 @@ class CounterReader:
             filter(None, [earlier, count]), key=lambda x: (x.value is not None, x.running or 100)
         )
         draft.last, draft.time = reading, reading.time
+        if not reading.is_whole:
+            draft.unread.append(number)
         return self._remark(number, Remark(level=remark.level), draft)
 
     def _remark(self, number: int, remark: Remark, draft: _Draft | None) -> bool:

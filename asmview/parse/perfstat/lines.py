@@ -11,6 +11,7 @@ from msgspec import Struct
 from asmview.model.events import LEVEL_NAMES, level_of
 from asmview.parse.grammar import Grammar
 from asmview.parse.numbers import amount, decimal, seconds
+from asmview.parse.perfstat.sheets import as_printed
 from asmview.startup import regex
 from asmview.text import printable
 
@@ -45,6 +46,7 @@ class Reading(Struct, frozen=True):
     time: float | None  # the end of its interval
     part: str | None  # the CPU or thread that it was counted on
     cgroup: str | None
+    is_whole: bool = True  # False if what follows its event could not be read
 
 
 class Group(Struct, frozen=True):
@@ -109,13 +111,16 @@ class _Readings(Transformer[Any, Any]):
     def csv_count(
         self, time: str | None, part: str | None, value: str, unit: str | None, event: str, tail: str | None
     ) -> Reading:
-        cgroup, remark = _parse_csv_tail(str(tail or "")) or (None, Remark())
-        return Reading(*_counted(event, value, decimal, unit), remark, _time(time), part, cgroup)
+        tail = (tail or "").rstrip('",;| \t')
+        rest = _parse_csv_tail(tail) if tail else (None, Remark())
+        cgroup, remark = rest or (None, Remark())
+        return Reading(*_counted(event, value, decimal, unit), remark, _time(time), part, cgroup, bool(rest))
 
     def csv_tail(
-        self, cgroup: str | None, noise: str | None, running: str, metric: str | None
+        self, cgroup: str | None, noise: str | None, running: str | None, metric: str | None
     ) -> tuple[str | None, Remark]:
-        return cgroup and str(cgroup), _remark(metric, decimal(noise) if noise else None, decimal(running))
+        percents = (decimal(each) if each else None for each in (noise, running))
+        return cgroup and str(cgroup), _remark(metric, *percents)
 
     def csv_metric(self, _time: str | None, metric: str) -> Remark:
         return _remark(metric, None, None)
@@ -186,4 +191,8 @@ def _counted(
 Line = Heading | Reading | Remark | Group | LevelTitles | LevelRow | Clocks | Tree[Any]
 _GRAMMAR = Grammar("counters", ["line", "csv_tail"], _Readings())
 _parse_csv_tail: Callable[[str], tuple[str | None, Remark] | None] = _GRAMMAR.parser("csv_tail")
-parse_counter_line: Callable[[str], Line | None] = _GRAMMAR.parser("line")
+_parse_line: Callable[[str], Line | None] = _GRAMMAR.parser("line")
+
+
+def parse_counter_line(text: str) -> Line | None:
+    return _parse_line(as_printed(text))

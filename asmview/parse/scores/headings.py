@@ -10,7 +10,8 @@ from asmview.parse.scores.words import cells_of, figures_of, is_unit
 from asmview.startup import regex
 
 # An open column has a title of the author's own, so its cells have to tell what it is.
-Role = Literal["name", "param", "mode", "count", "threads", "score", "error", "unit", "other", "open"]
+# A tag is a column that someone added, and which may tell the runs apart.
+Role = Literal["name", "param", "mode", "count", "threads", "score", "error", "unit", "other", "open", "tag"]
 
 _NAME = regex(r"(?:bench(?:mark)?|test|name|method|case|scenario|operation)s?\b", re.I)
 _RUN = (
@@ -23,7 +24,7 @@ _CHANGE = (
 )
 # The first that fits decides.
 _TITLES: dict[str, Role] = {
-    r"\([\w$]+\)|param: .*": "param",
+    r"\([\w$]+\)|param(?:: |\.\.).*": "param",
     "mode": "mode",
     "cnt|samples|iterations": "count",
     "thr|threads": "threads",
@@ -36,6 +37,9 @@ _TITLES: dict[str, Role] = {
 }
 _NOT_A_LABEL = regex(r"(?:±|\+/-) ?err\w*|\b(?:score|mean|time|throughput)\b", re.I)
 _BRACKETED = regex(r"[(\[,] ?([^\s()\[\],]++)[)\]]?|(\S+/\S+)")
+# Beside "Score", this heads numbers of versions, and not the scores of another run.
+_VERSION = regex(r"(?:(?:open)?jdk|java)(?:[ _.]?version)?", re.I)
+_INDEX = regex(r"|index|Unnamed: .*|X|#", re.I)  # the numbers of the rows, as pandas and R title them
 _PIECE = regex(r"\S++(?: \S++)*+")
 _WORD = regex(r"(?:(?:Score|Mean) error|Score Error \(99.9%\)|\S++)")
 
@@ -53,12 +57,18 @@ class Heading(Struct, frozen=True):
     # Any Markdown table has a heading. Only under one that speaks of benchmarks is each row a result.
     is_sure: bool = True
 
+    @property
+    def name_at(self) -> int:
+        return next(at for at, column in enumerate(self.columns) if column.role == "name")
+
     def has(self, role: Role) -> bool:
         return any(column.role == role for column in self.columns)
 
 
 @lru_cache(maxsize=256)
 def heading_of(text: str) -> Heading | None:
+    if sheet := _sheet(text):
+        return sheet
     named = _NAME.match(text.lstrip(' \t|"'))
     delimiter = next((each for each in "|;,\t" if len(cells_of(text, each)) > 1 and named), None)
     if text.lstrip().startswith("|"):
@@ -73,8 +83,8 @@ def heading_of(text: str) -> Heading | None:
         return None
     first = next((at for at, (title, _) in enumerate(titles[:2]) if _NAME.match(title)), 0)
     name = Column("name", unit=unit_in(titles[first][0]))
-    columns = (*[Column("other")] * first, name, *_columns(titles[first + 1 :]))
-    known = [column.role for column in columns[1:] if column.role not in ("open", "other")]
+    columns = (*[Column("tag")] * first, name, *_columns(titles[first + 1 :]))
+    known = [column.role for column in columns[1:] if column.role not in ("open", "other", "name")]
     if delimiter == "|":
         is_sure = {"mode", "error", "unit"}.intersection(known) or titles[first][0].lower().startswith(
             "bench"
@@ -85,6 +95,27 @@ def heading_of(text: str) -> Heading | None:
     is_all_known = len(columns) > 2 and all(column.role != "open" for column in columns) and known
     fits = is_spaced or len(known) > 2 or is_all_known or (delimiter == "\t" and len(columns) > 2)
     return Heading(columns, delimiter) if fits and not text.rstrip().endswith((":", ".")) else None
+
+
+def _sheet(text: str) -> Heading | None:
+    """One with JMH's own titles, whose columns a tool may have reordered or added to."""
+    for delimiter in "|;,\t":
+        titles = cells_of(text, delimiter)
+        names = [title.lower() for title in titles]
+        if {"benchmark", "score"} <= set(names) and (delimiter != "\t" or "  " not in text):
+            name_at = names.index("benchmark")
+            columns = [_sheet_column(title, at < name_at) for at, title in enumerate(titles)]
+            columns[name_at] = Column("name")
+            return Heading(tuple(columns), delimiter)
+    return None
+
+
+def _sheet_column(title: str, is_before_name: bool) -> Column:
+    (column,) = _columns([(title, 0)])
+    if is_before_name and _INDEX.fullmatch(title):
+        return Column("other")
+    is_added = column.role in ("open", "score") and "score" not in title.lower()
+    return Column("tag") if is_added and (is_before_name or _VERSION.fullmatch(title)) else column
 
 
 def _titles(text: str) -> list[tuple[str, int]]:
@@ -107,7 +138,7 @@ def _columns(titles: list[tuple[str, int]]) -> list[Column]:
     for title, end in titles:
         role, unit = _role(title), unit_in(title)
         if role == "param":
-            title, unit = title.rpartition(": ")[2].strip("()"), ""
+            title, unit = re.split(r": |\.\.", title)[-1].strip("()"), ""
         elif role == "score" or unit:
             title = _NOT_A_LABEL.sub("", title.replace(unit, "") if unit else title)
             title = re.sub(r"[(\[] *[)\]]", "", title).strip(" ,:-_")

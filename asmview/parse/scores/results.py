@@ -17,6 +17,9 @@ from asmview.parse.paste.labels import label_of, short_label_of
 from asmview.parse.scores.headings import Column, unit_in
 from asmview.parse.scores.rows import AMBIGUOUS, NO_UNIT, Row, Unreadable
 from asmview.parse.scores.words import Figure, decimal_mark, digits_of, figure_in, is_unit, value_of
+from asmview.startup import regex
+
+_WORD_AFTER = regex(r"[0-9][0-9.,]*+ ++[A-Za-z]")  # It may change the number, as in "1.2 million".
 
 
 class Result(Struct, frozen=True):
@@ -47,15 +50,17 @@ def runs_of(rows: dict[int, Row], above: str, unread: list[Unread]) -> list[Run]
     mark = decimal_mark(numbers) or ("." if any("." in number for number in numbers) else None)
     sides: dict[int, list[tuple[Result, str]]] = defaultdict(list)
     titles: dict[int, str] = {}
-    name = ""
+    name, previous, lost = "", 0, {each.line for each in unread}
     for line, row in rows.items():
-        name = row.cell("name") or name
+        # A blank name repeats the one above, which is unknown if that row could not be read.
+        name = row.cell("name") or (name if lost.isdisjoint(range(previous or line, line)) else "")
+        previous = line
         places = [at for at, column in enumerate(row.columns) if column.role == "score"]
         unread += [] if places else [Unread(line, AMBIGUOUS)]
         for side, at in enumerate(places):
             try:
                 if result := _result(name, row, at, line, mark, unit_in(above)):
-                    sides[side].append((result, row.tag))
+                    sides[side].append((result, row.tag or row.cell("tag")))
                     titles[side] = row.columns[at].title
             except Unreadable as reason:
                 unread.append(Unread(line, str(reason)))
@@ -95,7 +100,7 @@ def _resolved(columns: tuple[Column, ...], rows: Sequence[Row]) -> tuple[Column,
     for at in (at for at, role in enumerate(roles) if role == "open"):
         is_early, is_whole = "score" not in roles[:at], not any(x.decimals for x in numbers[at])
         if 2 * len(numbers[at]) <= len(cells[at]) or is_complete or (is_early and is_whole):
-            roles[at] = "param" if is_early else "other"
+            roles[at] = "param" if is_early else "tag" if is_whole else "other"
         elif is_early and sure:
             return tuple(replace(column, role="other") for column in columns)
         else:
@@ -112,53 +117,63 @@ def _numbers(row: Row) -> Iterator[str]:
 def _result(name: str, row: Row, at: int, line: int, mark: str | None, unit_above: str) -> Result | None:
     (benchmark, secondary), figure = split_label(name), figure_in(row.cells[at])
     is_blank = not row.cells[at] or (figure and figure.word.kind == "NO_VALUE")
-    if is_blank and (secondary or sum(column.role == "score" for column in row.columns) > 1):
+    is_alone = sum(column.role == "score" for column in row.columns) == 1
+    if is_blank and (secondary or not is_alone):
         return None
     if not figure or not figure.is_number:
         raise Unreadable("its score is no number")
-    if not benchmark:
+    if not secondary and _WORD_AFTER.match(row.cells[at]) and figure.is_bare:
+        raise Unreadable("the word after its score is no unit of JMH's")
+    if not benchmark or benchmark in get_args(Mode):
         raise Unreadable("it names no benchmark")
     after = list(zip((column.role for column in row.columns), row.cells, strict=True))[at + 1 :]
-    own = takewhile(lambda each: each[0] != "score", after)
+    own = [*takewhile(lambda each: each[0] != "score", after)]
+    if is_alone:
+        own.append(("error", row.cell("error")))
     beside = next((figure_in(cell) for role, cell in own if role == "error"), None)
     error = figure.error or (beside.word.text if beside and beside.word.kind != "WORD" else "")
     units = [cell for role, cell in after if role == "unit"]
     unit = (
         figure.unit or (beside and beside.unit) or row.columns[at].unit or next(iter(units), row.cell("unit"))
     )
-    unit = unit if secondary else _primary_unit(unit or row.columns[0].unit or unit_above)
+    unit = (
+        unit
+        if secondary
+        else primary_unit(unit or next(x.unit for x in row.columns if x.role == "name") or unit_above)
+    )
     mode = row.cell("mode").lower()
     if mode and mode not in get_args(Mode):
         raise Unreadable("its mode is none of JMH's")
     # JMH itself never groups thousands.
     mark = decimal_mark(_numbers(row)) or mark or ("," if mode else None)
-    value, margin = _values(figure, error, mark)
+    value, margin = values_of(figure, error, mark)
     params = {x.title: cell for x, cell in zip(row.columns, row.cells, strict=True) if x.role == "param"}
-    score, threads = score_of(line, value, margin, unit, cast(Mode, mode) or None), row.cell("threads")
+    score = score_of(line, value, margin, unit, cast(Mode, mode) or None)
+    threads = re.fullmatch("([1-9][0-9]{0,5})(?:[.,]0++)?", row.cell("threads"))
     assert score  # Its value is a number.
     return Result(
         benchmark,
         secondary,
         {name: value for name, value in params.items() if value not in ("N/A", "")},
         score,
-        int(threads) if re.fullmatch("[1-9][0-9]{0,5}", threads) else None,
+        int(threads[1]) if threads else None,
     )
 
 
-def _values(figure: Figure, error: str, mark: str | None) -> tuple[Value, float | None]:
+def values_of(figure: Figure, error: str, mark: str | None) -> tuple[Value, float | None]:
     if figure.word.kind == "TINY":
         return tiny_value(figure.word.text), None
     if not mark and "," in figure.word.text + error:
         raise Unreadable("its comma may be a decimal mark or may group thousands")
     try:
         value = value_of(figure.word.text, mark or ".")
-        margin = value_of(digits, mark or ".") if (digits := digits_of(error)) else None
+        margin = value_of(error, mark or ".") if digits_of(error) else None
     except ValueError:
         raise Unreadable("its score is no number") from None
     return Value(value), margin * value / 100 if margin and error.rstrip(")").endswith("%") else margin
 
 
-def _primary_unit(unit: str) -> str:
+def primary_unit(unit: str) -> str:
     """In JMH's spelling. A bare time is one for each operation."""
     if not is_unit(unit):
         raise Unreadable(NO_UNIT)

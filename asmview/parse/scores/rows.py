@@ -89,13 +89,16 @@ def _unnamed(count: int) -> list[Column]:
 
 
 def _name_in(label: str) -> re.Match[str]:
-    if not (name := _NAME.search(label)):
+    if not (name := _NAME.search(label)) or ("/" in name[0] and is_unit(name[0])):
         raise Unreadable("it names no benchmark")
     return name
 
 
 def _under(heading: Heading, text: str, figures: list[Figure], mode: int | None) -> Row:
-    name, columns = _name_in(text if mode is None else text[: figures[mode].word.start]), heading.columns
+    name = _name_in(text if mode is None else text[: figures[mode].word.start])
+    columns = heading.columns[heading.name_at :]
+    if any(column.role not in ("other", "tag") for column in heading.columns[: heading.name_at]):
+        raise Unreadable(AMBIGUOUS)
     if mode is None:
         own, cells = [columns[0]], [name[0]]
         columns, figures = columns[1:], [x for x in figures if x.word.start >= name.end()]

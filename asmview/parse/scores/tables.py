@@ -17,12 +17,15 @@ _MODE = r"(?<![^\s|,;\"])(?:thrpt|avgt|sample|ss)"
 _RESULT = regex(
     rf"{_MODE}[\s|,;\"]++(?:[0-9]++[\s|,;\"]++)*+(?:[0-9]++[.,][0-9]|NaN|[^\s\w]{{1,3}} ?[01]|{_UNIT})"
     rf"|(?<![^\s|,;\"])(?:thrpt|avgt)\"?(?:[\s|,;\"]++[0-9]|[\s|,;]*+$)"
-    rf"|^\W*+[\w$]++\.[\w$.]++(?:[\s|]++\S++){{0,8}}?[\s|]*+(?:±|\+/?-) *+[0-9.,]++[\s|]*+{_UNIT}"
+    rf"|^\W*+(?:[\w$]++\.[\w$.]++|[0-9][0-9,kKMG]*+)(?:[\s|]++\S++){{0,8}}?"
+    rf"[\s|]*+(?:±|\+/?-) *+[0-9.,]++ ?[kKMG]?[\s|]*+{_UNIT}"
 )
 _CLUE = regex(r"thrpt|avgt|sample|ss[\s|,;\"]|±|\+/?-")  # _RESULT is slow to fail.
-_MAY_BE_HEADING = regex(r"[\s\"*]*+(?:\||\(|mode|bench|test|name|method|case|scenario|operation)", re.I)
-_RULE = regex(r"[\s|:+=_─-]*+")
-_FIGURES = regex(rf"(?:\s\s|\t)[0-9]|[0-9][.,][0-9]++[%x]?(?!\S)|{_UNIT}|±")
+_MAY_BE_HEADING = regex(
+    r"[\s\"*]*+(?:\||\(|mode|bench|test|name|method|case|scenario|operation)|.*[,;\t][ \"]*+benchmark", re.I
+)
+_RULE = regex(r'[\s|:+=_─,;"-]*+')
+_FIGURES = regex(rf"(?:\s\s|\t)[0-9]|[0-9][.,][0-9]++[%xkKMG]?(?!\S)|{_UNIT}|±")
 _PLAIN_WORD = regex(r"(?<!\S)[A-Za-z]++ (?=[A-Za-z])")
 _LABEL = regex(r"\S++ [0-9.]++:?")
 _NAMED = regex(r"\s*+[A-Z][\w$]*+\.[a-z_$]\S*+(?:\s\s.*+|(?: [\w.]++)?)$")
@@ -89,7 +92,8 @@ class Tables:
         """A row of a hand-made table, or a piece of a wrapped one. "JDK 21" is a label, and neither."""
         if self._heading and (delimiter := self._heading.delimiter) and delimiter in text:
             cells = cells_of(text, delimiter)
-            is_named = bool(cells) and not cells[0][:1].isdecimal()
+            name = cells[self._heading.name_at :][:1]
+            is_named = bool(name) and not name[0][:1].isdecimal()
             is_sheet = delimiter in "|\t" or len(cells) > 2 or text.startswith('"')
             return is_named and is_sheet and (self._heading.is_sure or any(x[:1].isdecimal() for x in cells))
         last = [line for _, line in self._lines[1 - MOST_LINES :]]

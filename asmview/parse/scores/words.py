@@ -18,6 +18,7 @@ _MARK = regex(r"[*`<\\]|__")
 _NUMBER = regex(r"(?:\(99[.,]9%\))|([0-9][0-9.,'_eE+-]*+)")
 _SPACED_THOUSANDS = regex(r"(?<![0-9.,])[0-9]{1,3}(?: [0-9]{3})+(?![0-9])")
 _EITHER_MARK = regex(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_SCALES = {"k": "e3", "K": "e3", "M": "e6", "G": "e9"}
 
 
 class Word(Struct, frozen=True):
@@ -44,7 +45,7 @@ class Figure(Struct, frozen=True):
 
     @property
     def decimals(self) -> int:
-        fraction = re.search(r"[.,]([0-9]++)$", self.word.text)
+        fraction = re.search(r"[.,]([0-9]++)(?: ?[kKMG])?$", self.word.text)
         return len(fraction[1]) if fraction else 0
 
     @property
@@ -116,8 +117,11 @@ def decimal_mark(numbers: Iterable[str]) -> str | None:
     return None
 
 
-def value_of(number: str, mark: str) -> float:
+def value_of(text: str, mark: str) -> float:
+    """Of a number or an error, with the K or M that may follow it."""
+    number = digits_of(text)
     whole, _, fraction = number.partition(mark)
     if not re.fullmatch(r"[0-9]++(?:[eE].*)?|[0-9]{1,3}(?:[.,'_][0-9]{3})++", whole):
         raise ValueError(number)
-    return decimal(re.sub("[.,'_]", "", whole) + (f".{fraction}" if fraction else ""))
+    scale = _SCALES.get(text.rstrip(")")[-1], "")
+    return decimal(re.sub("[.,'_]", "", whole) + (f".{fraction}" if fraction else "") + scale)

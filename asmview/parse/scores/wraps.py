@@ -1,11 +1,16 @@
 """Puts a wrapped row together again."""
 
+import re
 from contextlib import suppress
+from itertools import pairwise
 
 from asmview.parse.scores.headings import Heading
 from asmview.parse.scores.rows import AMBIGUOUS, Row, Unreadable, row_of
+from asmview.startup import regex
 
 MOST_LINES = 3
+# A name and a mode open a row, and so continue no other.
+_OPENING = regex(r"(?<!\S)[A-Za-z_$][\w$]*+\.[A-Za-z_$].*?\s(?:thrpt|avgt|sample|ss)(?!\S)")
 
 
 def unwrapped(lines: list[str], heading: Heading | None) -> tuple[Row, int]:
@@ -14,7 +19,7 @@ def unwrapped(lines: list[str], heading: Heading | None) -> tuple[Row, int]:
         return row_of(lines[0], heading), 1
     except Unreadable:
         for taken in range(2, len(lines) + 1):
-            if _is_whole(lines[taken - 1], heading):
+            if _OPENING.search(lines[taken - 1]) or _is_whole(lines[taken - 1], heading):
                 break
             if len(rows := _joined(lines[:taken], heading)) > 1:
                 raise Unreadable(AMBIGUOUS) from None
@@ -45,8 +50,10 @@ def _is_whole(line: str, heading: Heading | None) -> bool:
 def _joined(lines: list[str], heading: Heading | None) -> list[Row]:
     """A mail program wraps between words, and a terminal anywhere. Each may give a row of its own."""
     texts, rows = lines[:1], []
-    for line in lines[1:]:
-        texts = [text + gap + line for text in texts for gap in (" ", "")]
+    for above, line in pairwise(lines):
+        # A terminal breaks only a line that is full.
+        gaps = (" ", "") if len(above) >= len(line) else (" ",)
+        texts = [text + gap + line for text in texts for gap in gaps]
     for text in texts:
         with suppress(Unreadable):
             rows.append(row_of(text, heading))
@@ -56,4 +63,4 @@ def _joined(lines: list[str], heading: Heading | None) -> list[Row]:
         for x in rows
     ]
     best = (row for row, rank in zip(rows, ranks, strict=True) if rank == max(ranks))
-    return list({tuple(x.replace("± ", "±") for x in row.cells): row for row in best}.values())
+    return list({tuple(re.sub("± ++", "±", x) for x in row.cells): row for row in best}.values())
