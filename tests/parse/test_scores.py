@@ -239,6 +239,36 @@ def test_a_short_single_shot_run_takes_its_score_from_the_closing_table(count):
     assert (trial.benchmark, trial.score.value, trial.failure, unread) == ("p.S.a", 2.078, None, [])
 
 
+@pytest.mark.parametrize("header", ["", "# JMH version: 1.37\n# Fork: 1 of 1\n"])
+def test_what_follows_a_cut_is_not_given_to_the_benchmark_before_it(header):
+    rest = 'Iteration   2: 9.000 ms/op\nSecondary result "p.S.a:gc.count":\n  7.000 counts\n'
+    table = "S.a  1  ss  2  2.078  ms/op\nS.a:gc.count  1  ss  2  3.000  counts\n"
+    table += "S.a  2  ss  2  9.000  ms/op\nS.a:gc.count  2  ss  2  7.000  counts"
+    start = SINGLE_SHOT.replace("# Fork", "# Parameters: (n = 1)\n# Fork")
+
+    trials, _ = read(f"{start}...\n{header}{rest}{HEADING.replace('Mode', '(n)  Mode')}{table}")
+
+    assert [(x.params["n"], x.secondary["gc.count"].value) for x in trials] == [("1", 3), ("2", 7)]
+    assert 9 not in trials[0].iterations
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        'Result "p.S.a":\n  4.000 ±(99.9%) 0.1 us/op',
+        'Result "p.S.a":\n...\n  2.5 ±(99.9%) 0.1 MB/sec',
+        "  2.5 ±(99.9%) 0.1 ops/us",
+    ],
+)
+def test_a_header_takes_no_score_that_cannot_be_its_own(rest):
+    header = "# JMH version: 1.37\n# Benchmark mode: Throughput, ops/time\n# Benchmark: p.S.a\n...\n"
+    table = "S.a  thrpt  5  0.250 ± 0.1  ops/us\nS.a  avgt  5  4.000 ± 0.1  us/op"
+
+    trials, _ = read(f"{header}{rest}\n{HEADING}{table}")
+
+    assert [(x.mode, x.score.value) for x in trials] == [("thrpt", 0.25), ("avgt", 4)]
+
+
 def test_a_benchmark_whose_score_is_cut_off_is_reported():
     assert read(SINGLE_SHOT) == ([], [1])
 

@@ -10,6 +10,7 @@ from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.names import method_of, same_benchmark
 from asmview.parse.jmh.trials import Trials
 from asmview.parse.scores.results import Result, Run
+from asmview.units import mean
 
 _PRINTED = 0.0006  # JMH rounds to three decimals
 _BY_HAND = 0.005
@@ -35,6 +36,7 @@ class Summary:
             ):  # A fragment with its score below it.
                 above[0].benchmark = run.results[0].benchmark
             owners = _owners(groups, above)
+            _drop_remains(above, [result for result in run.results if result.secondary])
             # Rows that go on after a remark are of the same run, unless one of them is there already.
             goes_on = (
                 self._keys
@@ -110,6 +112,19 @@ def _fits(trial: TrialDraft, result: Result, needs_no_header: bool) -> bool:
     )
 
 
+def _is_mean(score: Score, iterations: list[float]) -> bool:
+    return agree(score, replace(score, value=mean(iterations)))
+
+
+def _drop_remains(above: list[TrialDraft], results: list[Result]) -> None:
+    """A cut leaves secondary results without their header and score. The table has them in their place."""
+    listed = {method_of(result.benchmark) for result in results}
+    for trial in above:
+        is_remains = not (trial.summarised or trial.score or trial.reports or trial.params)
+        if is_remains and method_of(trial.benchmark or "") in listed:
+            trial.secondary, trial.iterations = {}, []
+
+
 def _fill(trial: TrialDraft, results: list[Result]) -> None:
     first = results[0]
     trial.benchmark = max(trial.benchmark or "", first.benchmark, key=len)
@@ -121,6 +136,10 @@ def _fill(trial: TrialDraft, results: list[Result]) -> None:
     trial.setup = replace(trial.setup, threads=trial.setup.threads or first.threads)
     for result in results:
         if result.secondary is not None:
-            trial.secondary.setdefault(result.secondary, result.score)
+            logged = trial.secondary.get(result.secondary)
+            if not logged or not agree(logged, result.score):  # Past a cut, it is another benchmark's.
+                trial.secondary[result.secondary] = result.score
         elif not trial.score or not trial.score.mode:
+            if not trial.score and trial.iterations and not _is_mean(result.score, trial.iterations):
+                trial.iterations = []
             trial.score = result.score

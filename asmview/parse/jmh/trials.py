@@ -9,6 +9,7 @@ from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.lines import Value
 from asmview.parse.jmh.names import same_benchmark, split_label
 from asmview.parse.numbers import decimal
+from asmview.parse.scores.words import is_unit
 from asmview.startup import regex
 from asmview.units import NANOSECONDS
 
@@ -94,7 +95,14 @@ class Trials:
     def measure(self, line: int, value: Value, error: float | None, unit: str) -> None:
         trial, label = self.current, self._awaited
         if trial and label is None and not trial.score and error is not None and trial.benchmark:
-            label = ""  # Before JMH 1.5 there is no heading above it.
+            # Before JMH 1.5 there is no heading above it. Later, a cut has taken the heading.
+            label = None if "JMH version" in trial.settings else ""
+        if label == "" and not is_unit(unit):  # It is a profiler's, and a cut has taken its heading.
+            label = None
+        if trial and label == "" and trial.mode and (trial.mode == "thrpt") != unit.startswith("ops/"):
+            # The log is cut, and the header is of another mode.
+            benchmark, trial = trial.benchmark, self.begin(line)
+            trial.benchmark, trial.started = benchmark, True
         if trial and label is not None and (score := score_of(line, value, error, unit, trial.mode)):
             if label:
                 trial.secondary[label] = score
