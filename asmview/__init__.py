@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from asmview.report.diff import Diff
     from asmview.report.show import Analysis
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["AsmviewError", "diff", "diff_many", "load"]
 
 

@@ -178,7 +178,6 @@ def _analyse(documents: list[Document], request: Request) -> Analysis:
 
 def _trials(document: Document, request: Request) -> list[Trial]:
     trials = document.read(request.wants, request.progress)
-    document.lines.clear()  # Nothing reads them again, and the analysis can use their memory.
     for place, trial in enumerate(trials if document.folders else ()):
         if any(name for report in trial.reports for name in report.files):
             from asmview.sources.saved import with_saved_files

@@ -3,7 +3,9 @@
 import gc
 import os
 import sys
+import traceback
 from contextlib import suppress
+from pathlib import Path
 
 import click
 
@@ -11,6 +13,8 @@ from asmview import __version__
 from asmview.cli import auto, diff, doctor, export, record, show
 from asmview.cli.output import say
 from asmview.errors import AsmviewError
+
+FAILED, INTERRUPTED = 2, 130  # exit statuses
 
 _COMMANDS = [show.show, diff.diff, export.export, record.record, doctor.doctor, auto.show_or_diff]
 _OWN_OPTIONS = ("-h", "--help", "--version")
@@ -35,7 +39,7 @@ def app() -> None:
       asmview https://gist.github.com/USER/ID1 https://gist.github.com/USER/ID2
       asmview record target/benchmarks.jar Blend --jvm "$HOTSPOT_HOME" --jvm "$GRAAL_HOME"
 
-    The exit status is 0 when done, 1 when a --fail-on gate trips, and 2 when nothing could be read.
+    The exit status is 0 when done, 1 when a --fail-on gate trips, and 2 on any error.
     """
 
 
@@ -65,10 +69,20 @@ def main() -> None:
     # The parser would take JMH's first argument for the pattern.
     end = args.index("--") if args[0] == "record" and "--" in args else len(args)
     try:
-        app(args[:end], prog_name="asmview", obj=args[end + 1 :])
+        # Left to itself, click ends an interrupted command with the gate's 1.
+        sys.exit(app(args[:end], prog_name="asmview", obj=args[end + 1 :], standalone_mode=False) or 0)
+    except click.Abort:
+        sys.exit(INTERRUPTED)
+    except click.ClickException as error:
+        error.show()
     except AsmviewError as error:
         say(f"asmview: {error}")
-        sys.exit(2)
     except MemoryError:
         say("asmview: out of memory. Read fewer benchmarks at once, with --benchmark or --param.")
-        sys.exit(2)
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        say(
+            f"asmview: an unexpected {error!r} in {Path(place.filename).name}, line {place.lineno}. "
+            "This is a fault of asmview. Please report it, with the command and its input."
+        )
+    sys.exit(FAILED)

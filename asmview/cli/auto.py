@@ -40,7 +40,7 @@ def show_or_diff(
     from asmview import api
 
     sources, chosen = sources or ("-",), format_of(output_format, output)
-    check_output(output, sources)
+    check_output(output, sources, saved)
     options = options_of(**details, selected=bool(benchmark or param))
     with progress(sources) as report:
         aligned = options.asm or chosen is Format.html

@@ -30,9 +30,10 @@ from asmview.errors import UsageError
     metavar="CONDITION",
     help=(
         "Exit with 1 on slower, slower:PERCENT, a kind of finding such as inlining, or unjudged, "
-        "where a condition could not be checked. Repeat it for more."
+        "where a benchmark could not be checked. Every condition implies unjudged. Repeat it for more."
     ),
 )
+@click.option("--allow-unjudged", is_flag=True, help="Let what could not be checked pass the gate.")
 @detail
 @selection
 @naming
@@ -42,6 +43,7 @@ def diff(
     a: str | None,
     b: str | None,
     fail_on: tuple[str, ...],
+    allow_unjudged: bool,
     benchmark: str | None,
     param: tuple[str, ...],
     saved: tuple[Path, ...],
@@ -57,7 +59,7 @@ def diff(
 
     if (a or b) and not (a and b and len(sources) == 1):
         raise UsageError("--a and --b go together, with one source: asmview diff LOG --a TEXT --b TEXT")
-    check_output(output, sources)
+    check_output(output, sources, saved)
     gates, chosen = list(map(gate_of, fail_on)), format_of(output_format, output)
     options = options_of(**details, selected=bool(benchmark or param))
     with progress(sources) as report:
@@ -65,7 +67,7 @@ def diff(
         request = request_of(benchmark, param, saved, report, aligned, label, baseline)
         result = api.diff_within(sources[0], a, b, request) if a and b else api.diff_sources(sources, request)
     emit(result, chosen, output, options)
-    found = rulings(result, gates) if gates else []
+    found = rulings(result, gates, allow_unjudged) if gates else []
     for ruling in found:
         say(ruling.message)
     raise SystemExit(int(any(ruling.tripped for ruling in found)))

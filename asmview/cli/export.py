@@ -30,7 +30,7 @@ def export(
     from asmview import api
     from asmview.render import exports
 
-    check_output(output, [source])
+    check_output(output, [source], saved)
     with progress([source]) as report:
         analysis = api.load([source], request_of(benchmark, param, saved, report))
     exporters = {"speedscope": exports.speedscope, "folded": exports.folded, "mca": exports.mca}

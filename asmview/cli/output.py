@@ -4,9 +4,10 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 from asmview.cli.options import Format
 from asmview.errors import UsageError
@@ -118,7 +119,7 @@ def write(text: str | Iterable[bytes], output: Path | None) -> None:
     if not output and sys.stdout.isatty():
         pieces = (piece.decode().encode(sys.stdout.encoding, "replace") for piece in pieces)
     try:
-        with output.open("wb") if output else nullcontext(sys.stdout.buffer) as stream:
+        with _replacing(output) if output else nullcontext(sys.stdout.buffer) as stream:
             stream.writelines(pieces)
             stream.flush()
     except OSError as error:
@@ -128,9 +129,25 @@ def write(text: str | Iterable[bytes], output: Path | None) -> None:
             raise UsageError(f"cannot write {output or 'the output'}: {error.strerror}.") from None
 
 
-def check_output(output: Path | None, sources: Sequence[str]) -> None:
-    """A link, or a redirection of standard input, is the same file under another name."""
-    for source in sources if output and output.is_file() else ():
-        with suppress(OSError, ValueError):
-            if output and os.path.samestat(os.stat(0 if source == "-" else source), output.stat()):  # noqa: PTH116
-                raise UsageError(f"-o {output}: that is one of the reports. Name another file.")
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole. A device or a pipe is written as it is."""
+    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+        with path.open("wb") as stream:
+            yield stream
+        return
+    target = path.resolve()
+    with TemporaryDirectory(prefix=".asmview-", dir=target.parent) as folder:
+        draft = Path(folder, target.name)
+        with draft.open("wb") as stream:
+            yield stream
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+def check_output(output: Path | None, sources: Sequence[str], saved: Sequence[Path] = ()) -> None:
+    from asmview.sources.reader import is_input
+
+    if output and output.is_file() and is_input(output, sources, saved):
+        raise UsageError(f"-o {output}: that is one of the reports. Name another file.")

@@ -32,7 +32,7 @@ def show(
     """Say where the time of a run goes."""
     from asmview import api
 
-    check_output(output, sources)
+    check_output(output, sources, saved)
     options = options_of(**details, routine=routine, selected=bool(benchmark or param or fork))
     with progress(sources) as report:
         analysis = api.load(sources, request_of(benchmark, param, saved, report))

@@ -22,7 +22,7 @@ SPINNING = regex(r"SpinPause|SafeFetch\w*")
 
 PRINTING = "printing assembly"
 CONCURRENT_GC = "concurrent GC"
-# A pattern for symbols, and one for sources.
+# A pattern for symbols, and one for sources. What any thread can run, such as write, must not be here.
 BACKGROUND = {
     "G1 refinement": (
         r"G1(?:Primary|Secondary)?ConcurrentRefine|G1RemSet::refine_card|G1UpdateRS|G1DirtyCardQueueSet::refine",
@@ -39,16 +39,12 @@ BACKGROUND = {
         r"(?:lib)?jvmcicompiler",
     ),
     PRINTING: (
-        r"^(?:decode_env|xml(?:Text)?Stream|(?:file|output|default)Stream|RelocIterator|ElfSymbolTable|ElfFile)::"
-        r"|^(?:_IO_\w+|_*vfprintf\w*|__GI___libc_write|jio_print|print_insn\w*)$",
+        r"^(?:decode_env|xml(?:Text)?Stream|(?:file|default)Stream|ElfSymbolTable|ElfFile)::|^print_insn",
         r"hsdis|libhsdis|libopcodes|libfcml",
     ),
 }
-# The JVM formats text with these when it prints assembly, but also when it logs an exception.
-FORMATS_TEXT = regex(r"_IO_|vfprintf|outputStream")
 # The JVM writes the assembly through these, but so does a benchmark that does I/O.
-SYSTEM_CALLS = regex(r"syscall|__psynch_cvwait")
-# Kernel work that the benchmark causes, even while assembly is being printed.
+WRITES = regex(r"^(?:syscall|_*(?:GI___)?(?:libc_)?write|_IO_\w+|_*vfprintf\w*|jio_print|outputStream::\w+)$")
 PAGE_FAULTS = regex(r"fault|clear_page|clear_huge|alloc_hook|alloc_pages|get_page_from|mem_cgroup|_pte|folio")
 
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from asmview.compare.scores import options_of
 from asmview.errors import UsageError
 from asmview.profile.measurement import Measurement
 from asmview.profile.passes import compiler_name
+from asmview.profile.vm_options import options_of, shown
 from asmview.text import printable
 from asmview.units import commonest, listed
 
@@ -82,10 +82,9 @@ def _labels(runs: Runs) -> list[str]:
 
 
 def _options(runs: Runs) -> list[str]:
-    options = [options_of(run[0].trial) for run in runs]
-    own = [
-        [x.removeprefix("-XX:") for x in each if not all(x in other for other in options)] for each in options
-    ]
+    options = [options_of(run[0].trial.setup) for run in runs]
+    shared = set.intersection(*map(set, options))
+    own = [[shown(x).removeprefix("-XX:") for x in each if x not in shared] for each in options]
     is_known = all(run[0].trial.setup.options is not None for run in runs) and any(own)
     return [" ".join(each) or "default" if is_known else "" for each in own]
 

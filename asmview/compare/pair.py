@@ -18,6 +18,8 @@ from asmview.compare.sides import Both, letter
 from asmview.profile.measurement import Measurement
 from asmview.units import time_unit
 
+_LEAST_SAMPLED = 0.2  # of the gap. A smaller difference between the sampled times may be noise.
+
 
 class Pair(Struct, frozen=True, dict=True):
     sides: Both[Measurement]
@@ -41,7 +43,20 @@ class Pair(Struct, frozen=True, dict=True):
     @property
     def gap(self) -> float | None:
         a, b = (side.time for side in self.sides)
-        return b - a if a and b else None
+        return b - a if a and b and self.score.speedup else None
+
+    @property
+    def sampled_gap(self) -> float | None:
+        """What findings take their parts of: the gap less the waiting, unless waiting is nearly all of it."""
+        a, b = self.sides
+        if not self.gap or a.is_idle or b.is_idle:
+            return self.gap
+        sampled = self.gap - (b.waiting - a.waiting)
+        return sampled if sampled / self.gap >= _LEAST_SAMPLED else self.gap
+
+    @property
+    def gap_words(self) -> str:
+        return "the gap" if self.sampled_gap == self.gap else "the sampled gap"
 
     @property
     def unit(self) -> str:

@@ -40,7 +40,7 @@ def routine_pairs(a: Measurement, b: Measurement) -> list[RoutinePair]:
         other = partners.get(name, name)
         seen = list(filter(None, [a.routines.get(name), b.routines.get(other)]))
         first, second = _standing(a, name), _standing(b, other)
-        known = all(prices) and all(each.share is not None for each in seen)
+        known = all(prices) and all(each.cost is not None or each.background for each in seen)
         priced = known and any(each.cost is not None for each in seen)
         delta = (second.cost or 0) - (first.cost or 0) if priced else None
         noise = math.hypot(cost_of(first.error, prices[0]) or 0, cost_of(second.error, prices[1]) or 0)

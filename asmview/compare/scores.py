@@ -10,7 +10,7 @@ from asmview.model.events import event_of
 from asmview.model.log import Score, Trial
 from asmview.profile.costs import time_of
 from asmview.profile.measurement import Measurement
-from asmview.startup import regex
+from asmview.profile.vm_options import options_of, shown
 from asmview.units import figure, mean
 
 # Below this ratio a percentage reads better than a factor.
@@ -19,11 +19,7 @@ FACTOR_FROM = 1.2
 _FAR_APART = 2
 _FEWEST_ITERATIONS = 3
 _ROUNDING = 0.02
-_OPTION = regex(r"-\S+(?: +[^-\s]\S*)*")  # --add-modules takes its value after a space
-_OF_THE_PROFILER = regex(
-    r"-XX:[+-]?(?:UnlockDiagnosticVMOptions|Log(?:Compilation|File)|TraceClassLoading|DebugNonSafepoints|Print(?:Assembly"
-    r"|Interpreter|N\w*Methods|\w+Handlers|MethodHandleStubs|StubCode|Compilation|Inlining))|-Djmh\.perfasm\."
-)
+
 # What has to be alike on both sides, and what follows if it is not.
 _SETTINGS: dict[str, tuple[Callable[[Measurement], object], str]] = {
     "blackhole mode": (
@@ -37,6 +33,10 @@ _SETTINGS: dict[str, tuple[Callable[[Measurement], object], str]] = {
     "benchmark mode": (
         lambda side: side.trial.mode,
         "Times per operation are measured differently; set -bm alike",
+    ),
+    "batch size": (
+        lambda side: side.trial.setup.batch,
+        "A score is that of a whole batch of calls, so these do not compare; set -bs alike",
     ),
     "sampled event": (
         lambda side: event_of(side.clearest.report.event or "").name.replace("task-", "cpu-"),
@@ -59,7 +59,8 @@ class Scores(Struct, frozen=True):
 def compare_scores(a: Trial, b: Trial) -> Scores:
     first, second = time_of(a), time_of(b)
     speedup = significant = None
-    if first and second:
+    batches = {a.setup.batch, b.setup.batch} - {None}
+    if first and second and len(batches) < 2:
         speedup = first.value / second.value
         if first.high is not None and second.high is not None:
             significant = first.high < (second.low or 0) or second.high < (first.low or 0)
@@ -93,14 +94,8 @@ def options_apart(a: Trial, b: Trial) -> Both[list[str]]:
     """The VM options that only one side has. Without both headers nothing is known."""
     if a.setup.options is None or b.setup.options is None:
         return Both([], [])
-    first, second = options_of(a), options_of(b)
-    return Both([x for x in first if x not in second], [x for x in second if x not in first])
-
-
-def options_of(trial: Trial) -> list[str]:
-    """Less those that the profiler adds."""
-    options = dict.fromkeys(_OPTION.findall(trial.setup.options or ""))
-    return [each for each in options if not _OF_THE_PROFILER.match(each)]
+    first, second = options_of(a.setup), options_of(b.setup)
+    return Both([shown(x) for x in first if x not in second], [shown(x) for x in second if x not in first])
 
 
 def change_words(speedup: float) -> str:
@@ -113,7 +108,7 @@ def change_words(speedup: float) -> str:
 
 def verdict_of(scores: Scores) -> str:
     if scores.speedup is None:
-        return "no scores to compare"
+        return "the scores do not compare" if scores.a and scores.b else "no scores to compare"
     if scores.significant is False:
         return "inconclusive: the errors overlap"
     if scores.significant is None:

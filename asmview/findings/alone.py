@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from asmview.findings.experiment import Experiment, experiment_of
 from asmview.findings.finding import RunFinding
 from asmview.findings.kinds import KINDS_OF_ONE_RUN, rule_of
+from asmview.findings.waiting import waiting_in
 from asmview.profile.costs import cost_of
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import Profile
@@ -39,6 +40,9 @@ def findings_in(
 
 def _search(profile: Profile, measurement: Measurement) -> Iterator[RunFinding]:
     """As in a diff, a sample is claimed once, and by a cause before its symptoms."""
+    if measurement.is_idle:
+        yield waiting_in(profile)
+        return
     unclaimed = [sample for sample in profile.parts if not sample.owner.background]
     for kind in KINDS_OF_ONE_RUN if unclaimed else ():
         for facts, test in rule_of(kind).find_alone(profile):

@@ -10,6 +10,7 @@ from asmview.compare.sides import Both, letter
 from asmview.counters.change import Change
 from asmview.findings.finding import Finding, PricedFinding
 from asmview.profile.places import is_printed
+from asmview.profile.results import WAITING
 from asmview.units import listed
 
 _EXPLAINED = 50.0  # percent of the gap
@@ -34,7 +35,7 @@ class Comparison(Pair, frozen=True, dict=True):
 
     @cached_property
     def notable(self) -> list[RoutinePair]:
-        named = {finding.routine for finding in self.findings}
+        named = {WAITING, *(finding.routine for finding in self.findings)}
         own = [each for each in self.routines if not each.background]
         large = [x for x in own if max(x.a.share or 0, x.b.share or 0) >= _WORTH_A_ROW or x.name in named]
         return [x for place, x in enumerate(large) if place < _ROUTINES or x.name in named] or own[:_ROUTINES]
@@ -77,6 +78,8 @@ class Comparison(Pair, frozen=True, dict=True):
                 "The scores do not show that either side is faster; "
                 f"more iterations (-i) or forks (-f) would tell.{code if profiled else ''}"
             )
+        if self.gap is None and all(side.time for side in self.sides):
+            return None  # A warning says why the scores do not compare.
         if self.gap is None:
             return (
                 "Without both scores there are no costs, and shares alone cannot say which side is faster."
@@ -95,12 +98,17 @@ class Comparison(Pair, frozen=True, dict=True):
             return f"{unsure} To see why, run both sides with -prof perfasm.".strip()
         opening = "The cause of the gap is not known."
         if explained:
-            opening = f"The findings explain {explained:.0f}% of the gap. The cause of the rest is not known."
+            opening = (
+                f"The findings explain {explained:.0f}% of {self.gap_words}. "
+                "The cause of the rest is not known."
+            )
         elif leading:
             opening = "The findings' part of the gap is not established."
         return " ".join(filter(None, [unsure, opening, self._next_step()]))
 
     def _next_step(self) -> str:
+        if self.gap and (self.sides.b.waiting - self.sides.a.waiting) / self.gap > 1 - _EXPLAINED / 100:
+            return "Next, run both again on a quiet machine. If the waiting stays, it is the code's own."
         hidden = [letter(at) for at, side in enumerate(self.sides) if not is_printed(side.clearest)]
         if hidden:
             return (

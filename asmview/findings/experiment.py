@@ -10,6 +10,7 @@ from asmview.compare.sides import SIDES, Side
 from asmview.findings.facts import Facts, Remedy
 from asmview.model.log import Score, Trial
 from asmview.profile.measurement import Measurement
+from asmview.profile.vm_options import harmless_options
 from asmview.startup import regex
 
 _LONGEST_FLAGS = 72  # characters. Longer ones do not fit a line, and are not repeated in prose.
@@ -68,8 +69,18 @@ def selection_of(trial: Trial) -> list[str] | None:
 
 
 def _command(trial: Trial, flags: tuple[str, ...]) -> str | None:
-    """The report's own VM options stay out of it, since one of them could run any program."""
+    """It keeps the run's harmless options, so that it changes one thing."""
     selection = selection_of(trial)
     if not selection:
         return None
-    return shlex.join(["java", "-jar", "benchmarks.jar", *selection, "-jvmArgsPrepend", " ".join(flags)])
+    changed = set(map(_setting, flags))
+    kept = [each for each in harmless_options(trial.setup) if _setting(each) not in changed or each in flags]
+    options = " ".join(dict.fromkeys([*kept, *flags]))
+    return shlex.join(["java", "-jar", "benchmarks.jar", *selection, "-jvmArgsPrepend", options])
+
+
+def _setting(flag: str) -> str:
+    """What a flag sets, whatever the value. CompileCommand has one setting for each method."""
+    if flag.startswith("-XX:CompileCommand="):
+        return flag.partition(",")[2]
+    return flag.removeprefix("-XX:").lstrip("+-").partition("=")[0]

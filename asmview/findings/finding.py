@@ -30,6 +30,7 @@ class Finding(Struct, frozen=True, dict=True):
     cost: float | None = None
     part: float | None = None
     minor: bool = False
+    gap_words: str = "the gap"  # what `part` is a part of
     share: float | None = None  # of one run's samples
     experiment: Experiment | None = None
 
@@ -109,6 +110,8 @@ class RunFinding(Finding, frozen=True, kw_only=True):
     def detail(self) -> str:
         time = f", or {duration(self.time)}/op" if self.time else ""
         price = f"{self.words.subject} has {percent(self.share or 0)} of the samples{time}."
+        if self.share is None:
+            price = f"{self.words.subject} takes {duration(self.time or 0)}/op."
         forks = "This holds in {} of {} forks.".format(*self.forks) if self.forks[0] < self.forks[1] else ""
         site = f"At {self.facts.site}." if self.facts.site else ""
         return " ".join(filter(None, [self.words.reason, price, forks, site]))
@@ -135,7 +138,7 @@ class PricedFinding(Finding, frozen=True, kw_only=True):
         if self.part is None:
             return f"{self.words.headline}."
         size = "under 1%" if abs(self.part) < 1 else f"{abs(self.part):,.0f}%"
-        return f"{self.words.headline} ({size} {'against' if self.part < 0 else 'of'} the gap)."
+        return f"{self.words.headline} ({size} {'against' if self.part < 0 else 'of'} {self.gap_words})."
 
     def _price(self) -> str:
         (a, b), cost, part = self.charges, self.cost, self.part
@@ -152,9 +155,9 @@ class PricedFinding(Finding, frozen=True, kw_only=True):
             f"{duration(abs(cost), self.unit)}/op {'more' if cost > 0 else 'less'} in B ({before} → {after})"
         )
         if part is not None and part < 0:
-            words += ", which runs against the gap"
+            words += f", which runs against {self.gap_words}"
         elif part is not None:
-            words += f", {part:,.0f}% of the gap" if part >= 1 else ", under 1% of the gap"
+            words += (f", {part:,.0f}%" if part >= 1 else ", under 1%") + f" of {self.gap_words}"
             words += " (other costs offset it)" if part > 105 else ""
         if (b.share - a.share) * cost < 0 and min(
             abs(b.share - a.share), 100 - max(a.share, b.share)

@@ -46,8 +46,8 @@ def gate_of(text: str) -> Gate:
     return Gate(text)
 
 
-def rulings(result: Diff | Series, gates: list[Gate]) -> list[Ruling]:
-    """What tripped a gate, and everything that a gate could not judge: it never passes in silence."""
+def rulings(result: Diff | Series, gates: list[Gate], allow_unjudged: bool = False) -> list[Ruling]:
+    """What tripped a gate, and all that could not be judged, which trips it too unless that is allowed."""
     diffs = diffs_of(result)
     if not any(diff.has_something for diff in diffs) and UNJUDGED not in gates:
         raise InputError(
@@ -67,10 +67,13 @@ def rulings(result: Diff | Series, gates: list[Gate]) -> list[Ruling]:
         found += [replace(ruling, message=f"--fail-on {gate}: {ruling.message}") for ruling in own]
     unchecked = of_all(partial(_unchecked, is_series=len(diffs) > 1))
     found += [replace(each, message=f"--fail-on: not checked: {each.message}") for each in unchecked]
-    if UNJUDGED in gates:
-        count = sum(ruling.unjudged for ruling in found)
-        verdict = f"FAILED: {counted(count, 'check')} above could not be made" if count else "not tripped"
-        found.append(Ruling(bool(count), f"--fail-on {UNJUDGED}: {verdict}"))
+    count = sum(ruling.unjudged for ruling in found)
+    if count and (UNJUDGED in gates or not allow_unjudged):
+        way_out = "" if UNJUDGED in gates else ". To pass all the same, add --allow-unjudged"
+        verdict = f"FAILED: {counted(count, 'check')} above could not be made{way_out}"
+        found.append(Ruling(True, f"--fail-on {UNJUDGED}: {verdict}"))
+    elif UNJUDGED in gates:
+        found.append(Ruling(False, f"--fail-on {UNJUDGED}: not tripped"))
     return found
 
 

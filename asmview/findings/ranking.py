@@ -13,6 +13,7 @@ from asmview.findings.experiment import experiment_of
 from asmview.findings.finding import PricedFinding
 from asmview.findings.kinds import KINDS
 from asmview.findings.search import LEAST_PART, MOST_PART, Hit, search
+from asmview.findings.waiting import waiting_between
 from asmview.profile.costs import sampling_error
 
 ForkPair = tuple[int, ...]
@@ -28,7 +29,7 @@ def findings_of(pair: Pair) -> tuple[list[PricedFinding], dict[str, str]]:
     a, b = (side.sampled for side in pair.sides)
     for forks in product(range(len(a)), range(len(b))):
         for kind, found, doubt in search(
-            Case(a[forks[0]], b[forks[1]], pair.gap if pair.score.significant else None)
+            Case(a[forks[0]], b[forks[1]], pair.sampled_gap if pair.score.significant else None)
         ):
             for place, hit in enumerate(found):
                 earlier = sum(each.facts.routine == hit.facts.routine for each in found[:place])
@@ -38,7 +39,8 @@ def findings_of(pair: Pair) -> tuple[list[PricedFinding], dict[str, str]]:
             else:
                 telling[kind].add(forks)
     findings = (_merged(pair, kind, own, telling[kind]) for (kind, *_), own in hits.items())
-    return sorted(filter(None, findings), key=_by_effect), {x: reasons[x] for x in reasons if not telling[x]}
+    ranked = [*waiting_between(pair), *sorted(filter(None, findings), key=_by_effect)]
+    return ranked, {x: reasons[x] for x in reasons if not telling[x]}
 
 
 def _merged(pair: Pair, kind: str, hits: dict[ForkPair, Hit], telling: set[ForkPair]) -> PricedFinding | None:
@@ -60,7 +62,7 @@ def _merged(pair: Pair, kind: str, hits: dict[ForkPair, Hit], telling: set[ForkP
     )
     cost, part, unpriced = None, None, first.unpriced
     if (
-        pair.gap
+        (gap := pair.sampled_gap)
         and pair.score.significant is not False
         and not unpriced
         and a.cost is not None
@@ -74,7 +76,7 @@ def _merged(pair: Pair, kind: str, hits: dict[ForkPair, Hit], telling: set[ForkP
             unpriced = "noise"
         else:
             cost = b.cost - a.cost
-            part = cost / pair.gap if pair.score.significant and cost / pair.gap <= MOST_PART else None
+            part = cost / gap if pair.score.significant and cost / gap <= MOST_PART else None
     if part is not None:
         minor = part < LEAST_PART
     elif pair.score.significant and (
@@ -100,6 +102,7 @@ def _merged(pair: Pair, kind: str, hits: dict[ForkPair, Hit], telling: set[ForkP
         unpriced=unpriced,
         widened=first.widened,
         unit=pair.unit,
+        gap_words=pair.gap_words,
         forks=[(len({each[at] for each in most}), len({each[at] for each in telling})) for at in (0, 1)],
     )
 

@@ -12,6 +12,7 @@ from asmview.findings.comparison import Comparison
 from asmview.findings.diff import Diff
 from asmview.findings.finding import PricedFinding
 from asmview.profile.measurement import Measurement
+from asmview.profile.results import WAITING
 from asmview.units import mean
 
 _ROUTINES = 8
@@ -43,7 +44,10 @@ class Row(Struct, frozen=True):
         for position, comparison in self.comparisons.items():
             for each in (each for each in comparison.routines if not each.background):
                 table[each.name] |= {baseline: each.a, position: each.b}
-        named = {each.routine for comparison in self.comparisons.values() for each in comparison.leading}
+        named = {
+            WAITING,
+            *(x.routine for comparison in self.comparisons.values() for x in comparison.leading),
+        }
         hot = [x for x in table if x in named or max(y.share or 0 for y in table[x].values()) >= _IMPORTANT]
         hot.sort(key=lambda name: -max(x.cost or x.share or 0 for x in table[name].values()))
         return {name: table[name] for at, name in enumerate(hot) if at < _ROUTINES or name in named}

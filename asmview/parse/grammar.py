@@ -9,6 +9,7 @@ from lark import Lark, Transformer, UnexpectedInput
 from platformdirs import user_cache_path
 
 from asmview.parse.lexer import LineLexer, any_of
+from asmview.trust import is_private
 
 _REMEMBERED = 1 << 15
 
@@ -53,10 +54,19 @@ class Grammar:
 
 
 def _cache_file(name: str) -> str | bool:
-    """Lark's cache is a pickle, so it goes in the user's own folder or nowhere."""
-    folder = user_cache_path("asmview")
+    """Lark's cache is a pickle, which can run code. So it is kept where nobody else can write, or nowhere."""
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder = user_cache_path("asmview").resolve()
+        file = folder / f"{name}.lalr"
+        if not is_private(folder):
+            return False
+        for each in reversed((folder, *folder.parents)):
+            if not each.exists():
+                each.mkdir(mode=0o700, exist_ok=True)
+        if not is_private(file):
+            file.unlink()
+        if not file.exists():
+            file.touch(mode=0o600)  # Lark would leave the mode to the umask.
+        return str(file) if is_private(folder) else False
     except OSError:
         return False
-    return str(folder / f"{name}.lalr")

@@ -11,6 +11,9 @@ from asmview.units import NANOSECONDS
 # Every run prints some assembly. Below this percent a correction would be smaller than the error of a score.
 NOTABLE_BACKGROUND = 3.0
 MATTERS = 1.0  # percent of the samples
+SAMPLES_PER_SECOND = 1000  # JMH's default. A report does not give its own rate.
+# Of the measured time. JMH's window of samples is rough, so code that never waits can lack a sixth of them.
+_COVERED = 0.8
 _TIMES_THE_ERROR = 2
 _Z_95 = 1.96
 
@@ -58,11 +61,29 @@ def background_share(samples: list[Sample]) -> float:
     return sum(sample.share for sample in samples if sample.owner.background)
 
 
+def coverage_of(trial: Trial, report: Report, samples: list[Sample]) -> float | None:
+    """The part of the measured time for which the benchmark's threads have samples, if that is known."""
+    setup = trial.setup
+    # A template of xctrace can sample at any rate.
+    if not report.samples or not setup.seconds or "XCTrace" in setup.profilers or why_unpriced(trial, report):
+        return None
+    own = report.samples * (1 - background_share(samples) / 100)
+    return max(own, 0) / (SAMPLES_PER_SECOND * setup.seconds * (setup.threads or 1))
+
+
+def waiting_of(trial: Trial, report: Report, samples: list[Sample]) -> float:
+    """Nanoseconds per operation without samples, where they cover clearly less than the measured time."""
+    time, coverage = time_of(trial), coverage_of(trial, report, samples)
+    return time.value * (1 - coverage) if time and coverage is not None and coverage < _COVERED else 0.0
+
+
 def price_of(trial: Trial, report: Report, samples: list[Sample]) -> float | None:
     """Nanoseconds per operation for one percent of the samples."""
     time, background = time_of(trial), background_share(samples)
     own = 100 - (background if background >= NOTABLE_BACKGROUND else 0)
-    return time.value / own if time and samples and own >= 1 and not why_unpriced(trial, report) else None
+    if not time or not samples or own < 1 or why_unpriced(trial, report):
+        return None
+    return (time.value - waiting_of(trial, report, samples)) / own
 
 
 def cost_of(share: float | None, price: float | None) -> float | None:

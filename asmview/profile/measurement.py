@@ -13,6 +13,8 @@ from asmview.profile.passes import profiles_of
 from asmview.profile.results import Problem, Profile, Routine
 from asmview.units import mean, titled
 
+_IDLE = 0.97  # of the time. Going to sleep and waking up take a few samples.
+
 
 class Measurement(Struct, frozen=True, dict=True):
     trial: Trial  # the score, secondary results, VM options and counters
@@ -47,6 +49,16 @@ class Measurement(Struct, frozen=True, dict=True):
     def price(self) -> float | None:
         prices = [fork.price for fork in self.sampled]
         return None if None in prices else mean(filter(None, prices))
+
+    @property
+    def waiting(self) -> float:
+        """Nanoseconds per operation without samples."""
+        return mean(fork.waiting for fork in self.sampled)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether its threads have next to no samples, which a busy machine would not explain."""
+        return self.time is not None and self.waiting >= _IDLE * self.time
 
     @property
     def vector_bits(self) -> int | None:

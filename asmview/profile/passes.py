@@ -8,15 +8,16 @@ from asmview.code.calls import with_callees
 from asmview.code.passes import described
 from asmview.model.log import Report, Trial
 from asmview.profile.breakdown import category_shares, method_tree, source_lines
-from asmview.profile.costs import price_of
+from asmview.profile.costs import price_of, waiting_of
 from asmview.profile.decisions import decided_in, refusals_of
 from asmview.profile.heat import HotBody, without_common_failures
 from asmview.profile.loops import loops_of, vector_width
 from asmview.profile.places import places_of
+from asmview.profile.printing import with_printing
 from asmview.profile.problems import TROUBLING, Case, notes_of, problems_of
 from asmview.profile.regions import bodies_of
 from asmview.profile.results import Problem, Profile, Sample
-from asmview.profile.routines import routines_of
+from asmview.profile.routines import routines_of, waiting_row
 from asmview.profile.shares import divide, rows_of
 from asmview.profile.stand_ins import stand_ins
 from asmview.profile.stubs import named_stubs
@@ -48,13 +49,15 @@ def _profile(trial: Trial, fork: int | None, report: Report) -> Profile:
     served = stand_ins(rows := rows_of(report), bodies)
     bodies = [replace(x, owner=served[x.owner]) if x.owner in served else x for x in bodies]
     bodies = [without_common_failures(described(body)) for body in bodies]
-    samples = divide(report, rows, bodies, served)
+    samples = with_printing(trial, report, divide(report, rows, bodies, served))
     price, loops, case = price_of(trial, report, samples), loops_of(bodies), Case(trial, report, samples)
     warm = frozenset(op for body in bodies if body.is_java and body.share for op in warm_ops(body))
     routines = routines_of(report, rows, bodies, samples, served, price)
+    if waiting := waiting_of(trial, report, samples):
+        routines.append(waiting_row(waiting))
     decided = decided_in(report.saved.decisions or trial.decisions, bodies, trial.setup)
     return Profile(
-        *(trial, fork, report, bodies, samples, price),
+        *(trial, fork, report, bodies, samples, price, waiting),
         compiler=_compiler(samples, report),
         vector_bits=vector_width(bodies, loops, report.listings),
         routines=routines,

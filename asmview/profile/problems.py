@@ -7,19 +7,23 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from asmview.code.names import Symbol, plain_name, symbol_of
+from asmview.code.names import Symbol, is_kernel, plain_name, symbol_of
 from asmview.code.threads import PAGE_FAULTS, PRINTING
 from asmview.model.code import MISSING
-from asmview.model.events import event_of
 from asmview.model.log import Report, Trial
-from asmview.profile.costs import NOTABLE_BACKGROUND, background_share, why_unpriced
+from asmview.profile.costs import (
+    NOTABLE_BACKGROUND,
+    SAMPLES_PER_SECOND,
+    background_share,
+    coverage_of,
+    waiting_of,
+    why_unpriced,
+)
 from asmview.profile.results import Problem, Sample
 from asmview.units import counted, listed, percent
 
 TROUBLING = 10.0  # percent of the samples
 _ENOUGH_SAMPLES = 1000
-_DEFAULT_HZ = 1000
-_ON_CPU = 0.6
 _PROFILERS = {"XCTrace": "xctraceasm", "DTrace": "dtraceasm", "WinPerf": "xperfasm", "LinuxPerf": "perfasm"}
 _EVENT_PROFILERS = {"sampled_pc": "dtraceasm", "SampledProfile": "xperfasm"}
 
@@ -105,7 +109,9 @@ def _few_samples(case: Case) -> str | None:
     if count == 0 or not ((count and count < _ENOUGH_SAMPLES) or "few-samples" in case.report.messages):
         return None
     how_few = f"Only {count} samples: one is {100 / count:.2f}%" if count else "There are few samples"
-    faster = "" if case.profiler == "xperfasm" else f", or sample faster with {case.option('frequency=5000')}"
+    faster = ""
+    if case.profiler in ("perfasm", "dtraceasm"):  # The others have no such option.
+        faster = f", or sample faster with -prof {case.profiler}:frequency=5000"
     return f"{how_few}, so small shares are noise. Measure longer with -r 10s{faster}."
 
 
@@ -253,17 +259,15 @@ def _background_work(case: Case) -> str | None:
 
 
 def _off_cpu(case: Case) -> str | None:
-    setup, count = case.trial.setup, case.report.samples
-    if not count or not setup.seconds or why_unpriced(case.trial, case.report):
+    coverage = coverage_of(case.trial, case.report, case.samples)
+    if coverage is None or not waiting_of(case.trial, case.report, case.samples):
         return None
-    expected = _DEFAULT_HZ * setup.seconds * (setup.threads or 1)
-    if count >= _ON_CPU * expected or not event_of(case.report.columns[0].event).time_like:
-        return None
+    sees_kernel = any(is_kernel(row.source) for row in (*case.report.sources, *case.report.regions))
+    unseen = "" if sees_kernel else "or ran in the kernel, which has no samples here, "
     return (
-        f"{count:,} samples, where threads that ran throughout would give about "
-        f"{expected:,.0f} at the default frequency. "
-        "If they waited, the costs are too high, since samples cannot see waiting. "
-        "Check CPUs used with -prof perf."
+        f"At JMH's usual {SAMPLES_PER_SECOND:,} samples a second, those of the benchmark cover "
+        f"{coverage:.0%} of the measured time. The rest is the row waiting: the thread waited, "
+        f"{unseen}or the machine was busy."
     )
 
 

@@ -16,6 +16,7 @@ from asmview.model.log import Report, Trial
 from asmview.profile.heat import HotBody, skid_note
 
 State = Literal["inlined", "called", "both", "unseen"]
+WAITING = "waiting"  # the row for the time without samples
 
 
 class Home(Struct, frozen=True):
@@ -155,6 +156,7 @@ class Profile(Struct, frozen=True, dict=True):
     bodies: list[HotBody]
     parts: list[Sample]
     price: float | None  # the cost of one percent of the samples
+    waiting: float  # the time without samples
     compiler: str | None
     vector_bits: int | None
     routines: list[Routine]

@@ -14,7 +14,7 @@ from asmview.model.log import Report
 from asmview.profile.costs import cost_of, sampling_error
 from asmview.profile.decisions import logged_inlining
 from asmview.profile.heat import HotBody, heat, is_hot, share_of
-from asmview.profile.results import Home, Proof, Routine, Sample, State
+from asmview.profile.results import WAITING, Home, Proof, Routine, Sample, State
 
 # A row this small, of a method that the hot code inlines, is a leftover of the warm-up.
 _LEFTOVER = 0.5
@@ -85,6 +85,10 @@ def routines_of(
             )
         )
     return sorted(routines, key=lambda routine: (-(routine.share or 0), routine.name))
+
+
+def waiting_row(cost: float) -> Routine:
+    return Routine(WAITING, "unseen", None, cost, None, "unresolved", (), None, 0.0, None, None, None)
 
 
 def _is_cold_copy(body: HotBody, op: Op) -> bool:

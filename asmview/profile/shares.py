@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from msgspec.structs import replace
 
 from asmview.code.names import UNKNOWN, Symbol, is_kernel, symbol_of
-from asmview.code.threads import PAGE_FAULTS, PRINTING, SYSTEM_CALLS, background_kind
+from asmview.code.threads import background_kind
 from asmview.model.code import Row
 from asmview.model.log import Report
 from asmview.profile.heat import HotBody, is_doubtful, share_of, slow_before
@@ -13,8 +13,6 @@ from asmview.profile.results import Sample
 
 # Cells are rounded to this, so a smaller remainder is none.
 _ROUNDING = 0.005
-# The kernel's part in printing assembly has been seen at up to twice the JVM's.
-_KERNEL_PER_PRINTING = 3
 _NOTABLE = 1.0  # percent of the samples
 
 
@@ -64,7 +62,7 @@ def divide(
     samples += _misplaced(bodies, left)
     owners = ((served.get(symbol, symbol), share) for symbol, share in left.items() if share >= _ROUNDING)
     samples += [Sample((owner.name,), share, owner) for owner, share in owners]
-    return _with_kernel_background(samples, rows)
+    return samples
 
 
 def _unlisted(report: Report, rows: list[Row]) -> list[Row]:
@@ -92,24 +90,3 @@ def _misplaced(bodies: list[HotBody], left: dict[Symbol, float]) -> list[Sample]
                 left[body.title] -= share
                 moved.append(Sample((body.owner.name,), share, body.owner))
     return moved
-
-
-def _with_kernel_background(samples: list[Sample], rows: list[Row]) -> list[Sample]:
-    """Kernel rows are background only beside rows that print assembly, and in proportion to them."""
-    printing = sum(sample.share for sample in samples if sample.owner.background == PRINTING)
-    if not printing:
-        return samples
-    in_kernel = {symbol_of(row) for row in rows if is_kernel(row.source)}
-
-    owners = {sample.owner for sample in samples if not sample.op}
-    system = {
-        x
-        for x in owners
-        if (x in in_kernel or SYSTEM_CALLS.fullmatch(x.name)) and not PAGE_FAULTS.search(x.name)
-    }
-    if sum(x.share for x in samples if not x.op and x.owner in system) > _KERNEL_PER_PRINTING * printing:
-        return samples
-    return [
-        replace(x, owner=replace(x.owner, background=PRINTING)) if not x.op and x.owner in system else x
-        for x in samples
-    ]

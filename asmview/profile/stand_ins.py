@@ -2,24 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 
 from msgspec.structs import replace
 
 from asmview.code.body import Body
-from asmview.code.catalogue import BUILDS_EXCEPTION, RUNTIME
+from asmview.code.catalogue import RUNTIME
 from asmview.code.names import GC_PAUSE, Symbol, symbol_of
-from asmview.code.threads import CONCURRENT_GC, FORMATS_TEXT, GC, GC_HELPERS, PRINTING, SPINNING
+from asmview.code.threads import CONCURRENT_GC, GC, GC_HELPERS, SPINNING
 from asmview.model.code import Row
-
-_THROWING = "throwing"
 
 
 def stand_ins(rows: list[Row], bodies: Sequence[Body]) -> dict[Symbol, Symbol]:
     shares: dict[str, float] = defaultdict(float)
     symbols = list(map(symbol_of, rows))
     for row, symbol in zip(rows, symbols, strict=True):
-        shares[_work(symbol)] += row.share or 0
+        shares[symbol.background or symbol.name] += row.share or 0
     served = _remainders(rows, bodies)
     for symbol in (symbol for symbol in symbols if symbol.kind == "native"):
         spins = SPINNING.fullmatch(symbol.name)
@@ -30,16 +27,7 @@ def stand_ins(rows: list[Row], bodies: Sequence[Body]) -> dict[Symbol, Symbol]:
         ):
             concurrent = shares[CONCURRENT_GC] > shares[GC]
             served[symbol] = replace(symbol, background=CONCURRENT_GC) if concurrent else GC_PAUSE
-        elif FORMATS_TEXT.search(symbol.name) and shares[_THROWING] > shares[PRINTING]:
-            served[symbol] = replace(symbol, background=None)
     return served
-
-
-@lru_cache(maxsize=1 << 12)
-def _work(symbol: Symbol) -> str:
-    if BUILDS_EXCEPTION.search(symbol.name):
-        return _THROWING
-    return symbol.background if symbol.background and not FORMATS_TEXT.search(symbol.name) else symbol.name
 
 
 def _remainders(rows: list[Row], bodies: Sequence[Body]) -> dict[Symbol, Symbol]:

@@ -10,7 +10,7 @@ from asmview.compare.sides import Side
 from asmview.findings.finding import Certainty
 from asmview.model.log import Mode
 
-Address = Annotated[int, PlainSerializer("{:#x}".format, return_type=str)]
+Address = Annotated[int, PlainSerializer(lambda address: hex(address), return_type=str)]
 
 
 class Model(BaseModel):

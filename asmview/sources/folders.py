@@ -28,6 +28,10 @@ def reports_in(folder: Path) -> list[Path]:
         raise InputError(f"{name}: cannot read all of it ({error.strerror}). Name a report in it.") from None
 
 
+def is_saved_file(path: Path) -> bool:
+    return path.suffix in (".gz", ".perf", ".perfbin") or _is_hotspot_log(path)
+
+
 def _is_hotspot_log(path: Path) -> bool:
     with path.open("rb") as file:
         return b"<hotspot_log" in file.read(200)

@@ -1,10 +1,11 @@
 """A source to the documents in it. Only links that the user gave or pasted are followed."""
 
+import math
 import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,8 +14,10 @@ from msgspec.structs import replace
 
 from asmview.errors import InputError, UsageError
 from asmview.parse.document import Document, open_document
+from asmview.parse.jmh.drafts import TrialDraft
+from asmview.parse.jmh.names import same_benchmark
 from asmview.parse.outline import Named
-from asmview.sources.folders import reports_in, saved_folder
+from asmview.sources.folders import is_saved_file, reports_in, saved_folder
 from asmview.sources.links import Gist, Link, link_of, links_in
 from asmview.sources.text import Text, read_file, read_stdin
 from asmview.startup import regex
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
 
 _README = regex(r"[\W\d_]*readme.*", re.I)
 MOST_LINKS = 8
+_STDIN = 0  # its file descriptor
+_ROUNDING = 0.00051  # of a score, which a log prints with three decimals
 FETCHED, NOTE = "Fetched", "note:"  # how the steps begin that are worth keeping
 Progress = Callable[[str], None]
 
@@ -59,7 +64,9 @@ class Reader(ExitStack):
                 documents.append(self._beside(self._open(read_file(str(path))), path))
             except InputError as refusal:
                 self._progress(f"{NOTE} skipped {refusal}")
-        return _reports_among(documents, printable(source), "Name a report, or the folder that holds it.")
+        return self._reports_among(
+            documents, printable(source), "Name a report, or the folder that holds it."
+        )
 
     def _beside(self, document: Document, path: Path) -> Document:
         return replace(document, folders=(*self._saved, saved_folder(path), path.parent))
@@ -103,7 +110,18 @@ class Reader(ExitStack):
             raise refusals[0]
         for refusal in refusals:
             self._progress(f"{NOTE} skipped {refusal}")
-        return _reports_among(documents, f"gist {gist.id}", "Check the link.")
+        return self._reports_among(documents, f"gist {gist.id}", "Check the link.")
+
+    def _reports_among(self, documents: list[Document], name: str, remedy: str) -> list[Document]:
+        documents = [each for each in documents if not each.empty]
+        if not documents:
+            raise InputError(f"{name}: it holds no JMH log, perfasm report or perf stat output. {remedy}")
+        readmes = [each for each in documents if _README.fullmatch(re.split(r"[/\\]", each.source)[-1])]
+        if len(readmes) < len(documents):
+            for each in readmes:
+                self._progress(f"{NOTE} skipped {each.source}, since a README mostly quotes the reports.")
+                documents.remove(each)
+        return _without_repeats(documents)
 
     def _report(self, text: Text) -> Document:
         return _not_empty(self._open(text))
@@ -125,15 +143,45 @@ class Reader(ExitStack):
         return Gists(self._client)
 
 
-def _reports_among(documents: list[Document], name: str, remedy: str) -> list[Document]:
-    """A README, or a file of bare scores, repeats what the reports beside it hold."""
-    documents = [each for each in documents if not each.empty]
-    documents = [
-        each for each in documents if not _README.fullmatch(re.split(r"[/\\]", each.source)[-1])
-    ] or documents
-    if not documents:
-        raise InputError(f"{name}: it holds no JMH log, perfasm report or perf stat output. {remedy}")
-    return [each for each in documents if each.profiled] or documents
+def is_input(file: Path, sources: Sequence[str], saved: Sequence[Path]) -> bool:
+    """Whether these sources lead to a file: by any of its names, through a folder, or as a saved file."""
+    paths = [Path(source) for source in sources if source != "-"]
+    reports = [each for path in paths if os.path.isdir(path) for each in reports_in(path)]  # noqa: PTH112
+    if any(_is_same(file, each) for each in paths) or ("-" in sources and _is_same(file, _STDIN)):
+        return True
+    with suppress(InputError, OSError):
+        if any(_is_same(file, each) for each in reports):
+            return not open_document(*read_file(str(file))).empty
+        searched = [*saved, *(x for path in [*paths, *reports] for x in (path.parent, saved_folder(path)))]
+        return is_saved_file(file) and any(_is_same(file.resolve().parent, each) for each in searched)
+    return False
+
+
+def _is_same(file: Path, other: Path | int) -> bool:
+    try:
+        return os.path.samestat(file.stat(), os.stat(other))  # noqa: PTH116
+    except (OSError, ValueError):
+        return False
+
+
+def _without_repeats(documents: list[Document]) -> list[Document]:
+    """Less the bare scores that a profiled log gives too, as the file of -rf does for its own run."""
+    profiled = [trial for each in documents if each.profiled for trial in each.trials]
+
+    def is_new(trial: TrialDraft) -> bool:
+        return not any(_is_same_result(trial, other) for other in profiled)
+
+    kept = (x if x.profiled else replace(x, trials=list(filter(is_new, x.trials))) for x in documents)
+    return [each for each in kept if not each.empty]
+
+
+def _is_same_result(one: TrialDraft, other: TrialDraft) -> bool:
+    return (
+        one.score is not None
+        and other.score is not None
+        and math.isclose(one.score.value, other.score.value, abs_tol=_ROUNDING)
+        and same_benchmark(one.benchmark or "", other.benchmark or "")
+    )
 
 
 def _check_count(links: list[Link]) -> None:

@@ -5,9 +5,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from support import ROOT, SAMPLES
+
+from asmview import cli
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="these are a POSIX shell's redirections")
 PAIR = "diff samples/hotspot.txt samples/graal.txt"
@@ -47,7 +50,8 @@ def test_a_dash_is_standard_output():
 
 
 @pytest.mark.parametrize(
-    "line", ["show {0}/a -o {0}/hard", "show {0}/soft -o {0}/a", "show - -o {0}/a <{0}/a"]
+    "line",
+    ["show {0}/a -o {0}/hard", "show {0}/soft -o {0}/a", "show - -o {0}/a <{0}/a", "show {0} -o {0}/a"],
 )
 def test_an_input_is_never_replaced(tmp_path, line):
     shutil.copy(SAMPLES / "hotspot.txt", tmp_path / "a")
@@ -69,3 +73,34 @@ def test_the_hash_seed_changes_no_byte(asmview, form):
     words = ["diff", "samples/suite.hotspot21.txt", "samples/suite.graal17.txt", "--format", form]
 
     assert len({asmview(*words, PYTHONHASHSEED=seed).stdout for seed in "123"}) == 1
+
+
+def test_a_saved_file_is_never_replaced(tmp_path):
+    shutil.copy(SAMPLES / "hotspot.txt", tmp_path / "a.txt")
+    (tmp_path / "a.saved").mkdir()
+    (tmp_path / "a.saved/x.perf").write_text("samples")
+
+    assert shell(f"show {tmp_path}/a.txt -o {tmp_path}/a.saved/x.perf").returncode == 2
+    assert (tmp_path / "a.saved/x.perf").read_text() == "samples"
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    (old := tmp_path / "out.json").write_text("old")
+    line = f'ulimit -f 1; trap "" XFSZ; "$0" -B -m asmview {PAIR} -o {old}'
+
+    done = subprocess.run(["sh", "-c", line, sys.executable], cwd=ROOT, capture_output=True, text=True)
+
+    assert (done.returncode, old.read_text(), list(tmp_path.iterdir())) == (2, "old", [old])
+
+
+@pytest.mark.parametrize(("error", "status"), [(ZeroDivisionError, 2), (KeyboardInterrupt, 130)])
+def test_no_mishap_has_the_status_of_the_gate(monkeypatch, capsys, error, status):
+    monkeypatch.setattr(sys, "argv", ["asmview", *PAIR.split()])
+    monkeypatch.setattr("asmview.api.diff_sources", Mock(side_effect=error))
+    monkeypatch.setattr("gc.disable", Mock())
+
+    with pytest.raises(SystemExit) as end:
+        cli.main()
+
+    assert end.value.code == status
+    assert "Traceback" not in capsys.readouterr().err

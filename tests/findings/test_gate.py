@@ -75,3 +75,23 @@ def test_unjudged_trips_where_a_condition_could_not_be_checked(a, b, condition, 
     found = rulings(diff_of(a, b), [gate_of(condition), gate_of("unjudged")])
 
     assert [each.tripped for each in found] == [False] * (len(found) - 1) + [trips]
+
+
+@pytest.mark.parametrize(
+    "b", [table(X), table(X) + "\n" + CRASH.replace("B.x", "B.y"), table(X, "B.y  1  avgt  99.0")]
+)
+@pytest.mark.parametrize("allowed", [False, True])
+def test_every_condition_implies_unjudged(b, allowed):
+    found = rulings(diff_of(table(X, Y), b), [gate_of("slower:5")], allow_unjudged=allowed)
+
+    assert any(each.tripped for each in found) is not allowed
+
+
+def test_scores_of_different_batches_do_not_compare():
+    log = '# Measurement: 5 iterations, 1 s each{}\n# Benchmark: B.x\nResult "B.x":\n  {} ±(99.9%) 1.0 ns/op'
+    diff = diff_of(log.format("", 10.0), log.format(", 100 calls per op", 1000.0))
+    (pair,) = diff.comparisons
+
+    assert (pair.score.speedup, pair.gap, pair.verdict) == (None, None, "the scores do not compare")
+    assert "batch size is 1 in A and 100 in B" in pair.warnings[0]
+    assert rulings(diff, [gate_of("slower")])[-1].tripped

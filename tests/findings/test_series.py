@@ -47,7 +47,7 @@ def test_the_table_marks_gaps_and_what_is_not_significant():
 
 def test_the_gate_judges_every_run_against_the_baseline():
     def tripped(*conditions, **request):
-        found = rulings(series(PASTE, **request), list(map(gate_of, conditions)))
+        found = rulings(series(PASTE, **request), list(map(gate_of, conditions)), allow_unjudged=True)
         return [each.message for each in found if each.tripped]
 
     assert [message.split(": ")[1] for message in tripped("slower")] == ["with newer as B"] * 2

@@ -1,5 +1,5 @@
 import pytest
-from support import analysis_of, jmh_log, profile_of, text_of
+from support import RULE, analysis_of, jmh_log, profile_of, text_of
 
 
 def costs(text):
@@ -29,13 +29,45 @@ def test_background_leaves_the_divisor_and_gc_pauses_do_not():
     }
 
 
-def test_the_kernel_is_background_only_beside_printing():
-    kernel = [(20, "kernel", "do_syscall_64"), (5, "kernel", "do_user_addr_fault")]
-    printing = [(10, "hsdis-amd64.so", "print_insn")]
+MEASURED = "# Measurement: 10 iterations, 1 s each"
+WRITING = [(10, "libc.so.6", "__GI___libc_write"), (15, "kernel", "do_syscall_64")]
+PRINTING = [(5, "hsdis-amd64.so", "print_insn")]
 
-    assert costs(jmh_log("65% ret", kernel))["do_syscall_64"] == 20
-    beside = costs(jmh_log("65% ret", kernel + printing))
-    assert (beside["do_syscall_64"], round(beside["do_user_addr_fault"])) == (None, 7)
+
+@pytest.mark.parametrize(
+    ("rows", "about", "is_own"),
+    [
+        (WRITING, {"header": MEASURED, "samples": 14000}, True),
+        (WRITING + PRINTING, {"header": MEASURED, "samples": 10500}, True),
+        (WRITING + PRINTING, {}, True),
+        (WRITING + PRINTING, {"header": MEASURED, "samples": 14000}, False),
+    ],
+)
+def test_writing_is_the_benchmark_s_unless_its_thread_had_no_time_for_it(rows, about, is_own):
+    found = costs(jmh_log("65% ret", [*rows, (5, "kernel", "do_user_addr_fault")], **about))
+
+    assert [bool(found[name]) for name in ("__GI___libc_write", "do_syscall_64")] == [is_own] * 2
+    assert found["do_user_addr_fault"]
+
+
+def test_writing_is_the_benchmark_s_where_java_code_calls_native_io():
+    log = jmh_log("69% ret", WRITING + PRINTING, header=MEASURED, samples=14000)
+    sources = f"....[Distribution by Source]{RULE}\n   1.00%  libjava.so\n{RULE}\n 100.00%  <totals>\n"
+
+    assert costs(log + sources)["__GI___libc_write"]
+
+
+@pytest.mark.parametrize(
+    ("header", "samples", "expected"),
+    [
+        (MEASURED, 6000, {"t.B::run": 60, "waiting": 40}),
+        (MEASURED, 9000, {"t.B::run": 100}),
+        (f"{MEASURED}\n# Threads: 4 threads", 10000, {"t.B::run": 25, "waiting": 75}),
+        (f"{MEASURED}\n# Fork: 1 of 1\n# Preparing profilers: XCTraceAsmProfiler", 6000, {"t.B::run": 100}),
+    ],
+)
+def test_time_without_samples_is_not_spread_over_the_code(header, samples, expected):
+    assert costs(jmh_log("100% ret", header=header, samples=samples)) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

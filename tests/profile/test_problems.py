@@ -87,4 +87,3 @@ def test_the_text_of_a_logged_exception_is_not_the_printing_of_assembly():
     ]
 
     assert "background-work" not in problems(jmh_log("50% ret", rows))
-    assert "background-work" in problems(jmh_log("50% ret", rows[:1]))

@@ -77,7 +77,16 @@ def test_every_flag_is_still_offered(command):
         (["show", PAIR[0], "--by", "line", "--format", "html"], 0),
         (["show", PAIR[0], "--by", "category", "--format", "text"], 0),
         *((["export", PAIR[1], "--to", target], 0) for target in ("speedscope", "folded", "mca")),
-        (["diff", PAIR[0], PAIR[0], *(f"--fail-on={each}" for each in CONDITIONS.split())], 0),
+        (
+            [
+                "diff",
+                PAIR[0],
+                PAIR[0],
+                *(f"--fail-on={each}" for each in CONDITIONS.split()),
+                "--allow-unjudged",
+            ],
+            0,
+        ),
         (["diff", *PAIR, "--fail-on", "inlining"], 1),
         (["diff", *PAIR[::-1], "--fail-on", "slower:5"], 1),
         (["diff", *PAIR, "--fail-on", "nonsense"], 2),

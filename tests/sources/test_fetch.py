@@ -219,3 +219,12 @@ def test_a_proxy_setting_works_or_is_named(github, monkeypatch, asmview, variabl
     assert "demo.Blend.fill" in done.stdout or (
         done.returncode == 2 and f"asmview: {variable} " in done.stderr
     )
+
+
+def test_a_link_that_is_given_twice_is_read_whole_both_times(elsewhere):
+    link = elsewhere.serve("/a.txt", HOTSPOT)
+
+    (comparison,) = api.diff_sources([link, link], api.Request()).comparisons
+
+    assert {each.delta for each in comparison.routines} <= {0, None}
+    assert comparison.sides.b.clearest.bodies

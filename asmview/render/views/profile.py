@@ -7,7 +7,7 @@ from asmview.findings.facts import home_text
 from asmview.profile.breakdown import background_shares
 from asmview.profile.hottest import HottestLoop
 from asmview.profile.passes import compiler_name
-from asmview.profile.results import CategoryShare, Loop, Profile, Routine
+from asmview.profile.results import WAITING, CategoryShare, Loop, Profile, Routine
 from asmview.profile.uses import Mentions, matching
 from asmview.render.document import Block, Cell, Column, FlameGraph, Heading, Paragraph, Table
 from asmview.render.views.code import excerpt
@@ -26,7 +26,7 @@ _BAR = Column(kind="bar", optional=True)
 
 
 def routines_table(profile: Profile, unit: str) -> Iterator[Block]:
-    own = [routine for routine in profile.routines if not routine.background]
+    own = [routine for routine in profile.routines if not routine.background and routine.name != WAITING]
     shown = [routine for routine in own if (routine.share or 0) >= WORTH_A_ROW][:_ROUTINES] or own[:_ROUTINES]
     rows = [
         [
@@ -41,6 +41,15 @@ def routines_table(profile: Profile, unit: str) -> Iterator[Block]:
     if any(each.share for each in others):
         rows.append(
             [Cell(counted(len(others), "other routine"), "dim"), Cell(""), Cell(""), *_total(others, unit)]
+        )
+    if profile.waiting:
+        rows.append(
+            [
+                Cell(WAITING),
+                Cell("no samples", "dim"),
+                Cell(""),
+                *_measures(None, None, profile.waiting, unit),
+            ]
         )
     for kind, share in background_shares(profile.routines).items():
         rows.append(

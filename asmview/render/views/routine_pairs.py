@@ -9,6 +9,7 @@ from asmview.compare.routines import RoutinePair, Standing
 from asmview.compare.sides import SIDES
 from asmview.findings.comparison import Comparison
 from asmview.profile.breakdown import background_shares
+from asmview.profile.results import WAITING
 from asmview.render.document import Block, Cell, Column, Paragraph, Table
 from asmview.render.views.common import (
     NOISE,
@@ -28,8 +29,8 @@ def routines_table(comparison: Comparison) -> Iterator[Block]:
     rows = [
         [
             _name(each),
-            *_standing(each.a, unit),
-            *_standing(each.b, unit),
+            *_standing(each.a, unit, "no samples" if each.name == WAITING else ""),
+            *_standing(each.b, unit, "no samples" if each.name == WAITING else ""),
             delta_cell(each.delta, each.within_noise, unit),
         ]
         for each in shown
@@ -77,7 +78,7 @@ def _name(routine: RoutinePair) -> Cell:
 
 def _standing(standing: Standing, unit: str, word: str = "") -> list[Cell]:
     state = Cell(
-        (word if standing.share else "") if word else standing.state,
+        (word if standing.share or standing.cost else "") if word else standing.state,
         "dim" if word or standing.state == "unseen" else "",
     )
     return [
