@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from asmview.compare.pairing import Varied
     from asmview.findings.diff import Diff
     from asmview.findings.series import Series
-    from asmview.record.jvm import Jvm
 
 
 class Request(Struct, frozen=True):
@@ -147,14 +146,6 @@ def narrowed(analysis: Analysis, fork: int | None, routine: str | None) -> Analy
 def _only(analysis: Analysis, wanted: Callable[[Profile], bool]) -> Analysis:
     kept = (replace(x, forks=tuple(filter(wanted, x.forks)), counters=[]) for x in analysis.measurements)
     return Analysis([each for each in kept if each.forks])
-
-
-def departures_of(jvm: "Jvm", log: Path) -> list[str]:
-    """The ways in which a recorded log is not what was asked for."""
-    from asmview.record.audit import departures
-
-    ((document,),) = _read([str(log)], EVERYTHING)
-    return list(departures(jvm, {trial.setup: trial.benchmark for trial in reversed(document.trials)}))
 
 
 def source_lines(folder: Path) -> Callable[[str, int | None], str | None]:

@@ -8,7 +8,7 @@ import click
 
 from asmview.cli.options import PATH, Format, format_of, naming, output_in_format, request_of
 from asmview.cli.output import check_output, emit, progress, say
-from asmview.errors import UsageError
+from asmview.errors import RecordError, UsageError
 
 INTERRUPTED = 130
 
@@ -66,7 +66,7 @@ def record(
     planned, chosen = plan(jar, pattern, list(jvm), out, for_jmh), format_of(output_format, output)
     for note in planned.notes:
         say(f"note: {note}")
-    # JMH is in a session of its own, so these signals reach it only through asmview.
+    # JMH is in a process group of its own, so these signals reach it only through asmview.
     for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
         signal.signal(signal.Signals[name], signal.default_int_handler)
     recorder = Recorder(out)
@@ -79,4 +79,7 @@ def record(
             logs, request_of(None, (), (), report, chosen is Format.html, label, baseline)
         )
     emit(recorder.prove(result) if prove else result, chosen, output, Options())
-    raise SystemExit(INTERRUPTED if recorder.is_interrupted else 0)
+    if recorder.is_interrupted:
+        raise SystemExit(INTERRUPTED)
+    if recorder.failures:
+        raise RecordError("; ".join(recorder.failures))

@@ -13,13 +13,13 @@ from asmview.cli.progress_bar import progress_bar
 from asmview.errors import AsmviewError, RecordError
 from asmview.findings.analysis import Analysis
 from asmview.findings.diff import Diff
-from asmview.findings.experiment import selection_of
 from asmview.findings.proof import experiments_in, tested, why_untestable
 from asmview.findings.series import Series
 from asmview.profile.measurement import Measurement
-from asmview.record.jmh import new_log, run_jmh, saving
-from asmview.record.plan import Run, narrowed
-from asmview.units import counted
+from asmview.record.audit import departures, failures
+from asmview.record.jmh import Ending, add_title, new_log, run_jmh, saving
+from asmview.record.plan import Launch, Run, narrowed
+from asmview.units import counted, listed
 
 _LOCKED = "Unable to acquire the JMH lock"
 
@@ -27,35 +27,28 @@ _LOCKED = "Unable to acquire the JMH lock"
 class Recorder:
     def __init__(self, out: Path) -> None:
         self.is_interrupted = False
+        self.failures: list[str] = []  # of the runs that also have results
         self._out = out
         self._runs: dict[str, tuple[Run, float]] = {}  # by log, with the seconds for one benchmark
         self._done: dict[object, Measurement | str] = {}
         self._planned = 0
 
     def record(self, run: Run) -> Path:
+        """The log of a run that is what was asked for, and has a result."""
         log, start = new_log(self._out, run.stem), time.monotonic()
         try:
             with saving(log) as folder:
-                command = run.command(folder)
-                say(f"$ {subprocess.list2cmdline(command) if os.name == 'nt' else shlex.join(command)}")
-                with progress_bar(run.jvm.name) as on_fork:
-                    ending = run_jmh(command, log, on_fork)
+                endings = [_launch(run, launch, log, folder) for launch in run.launches]
         except KeyboardInterrupt:
             say(f"Stopped. The partial log is {log}")
             raise
-        if any(_LOCKED in line for line in ending.error):
-            raise RecordError(
-                "another JMH is running and holds its lock. Two at once would spoil both scores, "
-                "so wait for it."
-            )
-        for line in ending.error:
-            say(f"  {line}")
-        if not ending.results:
+        if not any(ending.rows for ending in endings):
             raise RecordError(f"JMH gave no result on {run.jvm.name}; its error is above. The log is {log}")
+        if failed := [name for ending in endings for name in failures(ending)]:
+            self.failures.append(f"{listed(failed, 3)} failed on {run.jvm.name}. The log is {log}")
         say(f"Saved {log}")
-        for departure in api.departures_of(run.jvm, log):
-            say(f"warning: {departure}")
-        self._runs[str(log)] = run, (time.monotonic() - start) / ending.results
+        trials = sum(len(ending.headers) for ending in endings)
+        self._runs[str(log)] = run, (time.monotonic() - start) / trials
         return log
 
     def prove(self, result: Analysis | Diff | Series) -> Analysis | Diff | Series:
@@ -80,10 +73,10 @@ class Recorder:
     def _try(self, before: Measurement, flags: tuple[str, ...]) -> Measurement | str:
         trial = before.trial
         say(f"Experiment {len(self._done) + 1} of {self._planned}: {before.title} with {' '.join(flags)}")
-        run = narrowed(
-            self._runs[trial.source][0], trial.benchmark or "", selection_of(trial) or [], trial.mode, flags
-        )
         try:
+            run = narrowed(
+                self._runs[trial.source][0], trial.benchmark or "", trial.params, trial.mode, flags
+            )
             measured = api.load([str(self.record(run))]).measurements
         except KeyboardInterrupt:
             self.is_interrupted = True
@@ -92,6 +85,24 @@ class Recorder:
             return str(error).replace("; its error is above", "").rstrip(".")
         own = (x for x in measured if (x.trial.benchmark, x.trial.params) == (trial.benchmark, trial.params))
         return next(own, "JMH ran another benchmark")
+
+
+def _launch(run: Run, launch: Launch, log: Path, saved: Path) -> Ending:
+    command = run.command(launch, saved)
+    say(f"$ {subprocess.list2cmdline(command) if os.name == 'nt' else shlex.join(command)}")
+    if len(run.launches) > 1:
+        add_title(log)
+    with progress_bar(run.jvm.name) as on_fork:
+        ending = run_jmh(command, log, on_fork, run.uses_sudo)
+    if any(_LOCKED in line for line in ending.error):
+        raise RecordError(
+            "another JMH is running and holds its lock. Two at once would spoil both scores, so wait for it."
+        )
+    for line in ending.error:
+        say(f"  {line}")
+    if departure := next(departures(run.jvm, launch, ending), None):
+        raise RecordError(f"{departure}, so the run on {run.jvm.name} is of no use. The log is {log}")
+    return ending
 
 
 def _key(measurement: Measurement, flags: tuple[str, ...]) -> object:

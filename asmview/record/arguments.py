@@ -1,73 +1,99 @@
-"""JMH's own arguments, and where among them a JVM's flags take effect."""
+"""JMH's own arguments, read as its parser reads them, and written in one spelling."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self
 
 from asmview.errors import RecordError
-from asmview.record.jar import Fork
 
-_PREPEND, _ARGS, _APPEND = "-jvmArgsPrepend", "-jvmArgs", "-jvmArgsAppend"
-_REFUSED = {"-o": "asmview saves the log itself; use --out", "-jvm": "use asmview's --jvm, before the --"}
-_OPTION_NAME = re.compile(r"-XX:[+-]?(\w+)|(-D[^=]+|-X(?:m[nsx]|ss))|-X(int|mixed|comp)$")
-_REPEATABLE = ("CompileCommand", "CompileOnly")
+PATTERN = ""  # stands for the name of an argument that is no option
+_LISTINGS = ("-h", "-l", "-lp", "-lprof", "-lrf")  # the only options without a value
+_OPTIONS = (
+    *_LISTINGS,
+    *("-bm", "-bs", "-e", "-f", "-foe", "-gc", "-i", "-jvm", "-jvmArgs", "-jvmArgsAppend", "-jvmArgsPrepend"),
+    *("-o", "-opi", "-p", "-prof", "-r", "-rf", "-rff", "-si", "-t", "-tg", "-to", "-tu", "-v"),
+    *("-w", "-wbs", "-wf", "-wi", "-wm", "-wmb"),
+)
+_REFUSED = {
+    "-o": "asmview saves the log itself; use --out",
+    "-jvm": "use asmview's --jvm, before the --",
+    **dict.fromkeys(_LISTINGS, "with it, JMH runs no benchmark"),
+}
 
 
-def check(args: Sequence[str]) -> None:
+class Arguments(NamedTuple):
+    """Each option by its full name, with its value. One that JMH 1.37 lacks is left for JMH to judge."""
+
+    items: tuple[tuple[str, str | None], ...] = ()
+
+    def values(self, name: str) -> list[str]:
+        return [value or "" for own, value in self.items if own == name]
+
+    def replaced(self, name: str, *values: str) -> Self:
+        """With these values in place of those that the option has. No value removes it."""
+        others = (item for item in self.items if item[0] != name)
+        return self._replace(items=(*others, *((name, value) for value in values)))
+
+    @property
+    def words(self) -> list[str]:
+        return [
+            word
+            for name, value in self.items
+            for word in ([value] if name == PATTERN else [name, value])
+            if word is not None
+        ]
+
+    @property
+    def warms_up_in_bulk(self) -> bool:
+        """Then each fork runs all the chosen benchmarks first, so a narrower choice changes its score."""
+        return any(mode.startswith("BULK") for mode in self.values("-wm"))
+
+
+def parse(words: Sequence[str]) -> Arguments:
+    return Arguments(tuple(_items(iter(words))))
+
+
+def check(args: Arguments) -> None:
+    """Refuse what would leave no profile in the log."""
     for name, reason in _REFUSED.items():
-        if taken(args, name)[0]:
+        if args.values(name):
             raise RecordError(f"JMH's {name} cannot be passed on: {reason}.")
-    for name, value in (("-f", "0"), ("-v", "SILENT")):
-        if value in map(str.upper, taken(args, name)[0]):
-            raise RecordError(f"with {name} {value}, JMH prints no profile. Leave it out.")
+    if any(re.fullmatch("[+-]?0+", forks) for forks in args.values("-f")):
+        raise RecordError("with -f 0, JMH prints no profile. Leave it out.")
+    if "SILENT" in map(str.upper, args.values("-v")):
+        raise RecordError("with -v SILENT, JMH prints no profile. Leave it out.")
 
 
-def taken(args: Sequence[str], name: str) -> tuple[list[str], list[str]]:
-    """The values of an option in any of its spellings, and the other arguments."""
-    values, rest, remaining = [], [], iter(args)
-    for arg in remaining:
-        own, equals, value = arg.partition("=")
-        if own in (name, f"-{name}"):
-            values.append(value if equals else next(remaining, ""))
+def _items(words: Iterator[str]) -> Iterator[tuple[str, str | None]]:
+    for word in words:
+        if word == "--":  # Only patterns follow. Escaped, they need no such mark.
+            yield from ((PATTERN, re.sub("^-", r"\\-", pattern)) for pattern in words)
+        elif word == "-" or not word.startswith("-"):
+            yield PATTERN, word
         else:
-            rest.append(arg)
-    return values, rest
+            yield _option(word, words)
 
 
-def fork_with(args: Sequence[str], own: Fork) -> Fork:
-    """Each of JMH's options replaces its part of a benchmark's own @Fork."""
-    parts = zip((_ARGS, _PREPEND, _APPEND), own[1:], strict=True)
-    return Fork(
-        own.jvm, *(_flags(values) if (values := taken(args, name)[0]) else part for name, part in parts)
-    )
+def _option(word: str, following: Iterator[str]) -> tuple[str, str | None]:
+    """A name has one or two dashes. With one, a value may also follow a single letter, as in -f0."""
+    is_long = word.startswith("--")
+    start, equals, attached = (word[1:] if is_long else word).partition("=")
+    if name := _full_name(start):
+        value = attached if equals else None
+    elif not is_long and (name := _full_name(word[:2])):
+        value = word[2:]
+    else:
+        return word, None
+    if name in _LISTINGS:
+        return name, None
+    if value is None and (value := next(following, None)) is None:
+        raise RecordError(f"JMH's {name} needs a value.")
+    return name, value
 
 
-def with_flags(args: Sequence[str], flags: Sequence[str], forks: Sequence[Fork]) -> list[str]:
-    """The last setting of a flag wins, and an option can only be given alike to all the benchmarks."""
-    if not flags:
-        return list(args)
-    forks = [fork_with(args, fork) for fork in forks or [Fork()]]
-    prepends, appends = {fork.prepend for fork in forks}, {fork.append for fork in forks}
-    is_overruled = any(overruled(flags, [*flags, *fork.args, *fork.append]) for fork in forks)
-    at_end = len(appends) == 1 and (is_overruled or len(prepends) > 1)
-    name, own = (_APPEND, appends) if at_end else (_PREPEND, prepends)
-    # JMH splits the value on spaces only where the option is given once.
-    words = [*(own.pop() if len(own) == 1 else ()), *flags]
-    return [name, " ".join(f'"{word}"' if " " in word else word for word in words), *taken(args, name)[1]]
-
-
-def overruled(flags: Sequence[str], options: Sequence[str]) -> dict[str, str | None]:
-    """Those of the flags that do not hold among all a JVM's options, with what is set in their place."""
-    last = {_setting(option): option for option in options}
-    wanted = {_setting(flag): flag for flag in flags}
-    return {flag: last.get(setting) for setting, flag in wanted.items() if last.get(setting) != flag}
-
-
-def _setting(flag: str) -> str:
-    name = _OPTION_NAME.match(flag)
-    return flag if not name or name[1] in _REPEATABLE else name[1] or name[2] or "-Xmixed"
-
-
-def _flags(values: list[str]) -> tuple[str, ...]:
-    if len(values) > 1:
-        return tuple(values)
-    return tuple(word.replace('"', "") for word in re.findall(r'(?:"[^"]*"|\S)+', values[0]))
+def _full_name(start: str) -> str | None:
+    """A name can be cut short, as long as no other begins that way."""
+    if start in _OPTIONS:
+        return start
+    names = [name for name in _OPTIONS if name.startswith(start)]
+    return names[0] if len(names) == 1 else None

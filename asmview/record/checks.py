@@ -1,5 +1,6 @@
 """The checks of `doctor`: what works, what is lost without it, and the command that mends it."""
 
+import os
 import platform
 import shlex
 import shutil
@@ -38,8 +39,8 @@ class Profiler(NamedTuple):
     checks: list[Check]
 
 
-def find_profiler(has_xctrace: bool = True) -> Profiler:
-    """`has_xctrace` tells whether the jar's JMH knows xctraceasm, as 1.38 does."""
+def find_profiler(has_xctrace: bool = False) -> Profiler:
+    """`has_xctrace` tells whether the jar's JMH knows xctraceasm, which 1.37 does not."""
     system = platform.system()
     return _macos(has_xctrace) if system == "Darwin" else _windows() if system == "Windows" else _linux()
 
@@ -146,11 +147,13 @@ def _symbols(jvm: Jvm) -> Check:
 
 def _linux() -> Profiler:
     everything = "Every profile."
-    version = attempt(["perf", "--version"])
+    version = attempt([perf.executable(), "--version"])
     if not version.ok:
         remedy = (
             "sudo apt-get install linux-perf (Ubuntu: linux-tools-$(uname -r); Fedora: sudo dnf install perf)"
         )
+        if "JMH_PERF" in os.environ:
+            remedy = "Set JMH_PERF to the path of a perf that runs, or unset it."
         return Profiler(None, (), [Check("perf", "missing", version.complaint, everything, remedy)])
     clock, level = perf.sample("cpu-clock"), perf.paranoid_level()
     lower = "sudo sysctl kernel.perf_event_paranoid=1"
@@ -193,16 +196,17 @@ def _linux() -> Profiler:
 
 def _macos(has_xctrace: bool) -> Profiler:
     if has_xctrace and attempt(["xcrun", "xctrace", "version"]).ok:
-        return Profiler(
-            "xctraceasm", (), [Check("xctrace", "ok", "it runs; JMH needs version 1.38 to use it")]
-        )
-    probe = attempt(["dtrace", "-q", "-n", "BEGIN { exit(0); }"])
+        return Profiler("xctraceasm", (), [Check("xctrace", "ok", "it runs")])
+    # JMH starts DTrace through sudo, which must not ask for a password.
+    probe = attempt(["sudo", "-n", "dtrace", "-q", "-n", "BEGIN { exit(0); }"])
     if probe.ok:
-        return Profiler("dtraceasm", (), [Check("dtrace", "ok", "it traces")])
-    remedy = "Install Xcode and build the jar with JMH 1.38, or run asmview as root for dtrace."
-    return Profiler(
-        None, (), [Check("xctrace or dtrace", "missing", probe.complaint, "Every profile.", remedy)]
+        return Profiler("dtraceasm", (), [Check("dtrace", "ok", "it traces through sudo")])
+    remedy = (
+        "Run sudo -v in this terminal, and then asmview again."
+        if probe.complaint.startswith("sudo:")
+        else "If System Integrity Protection blocks it, run csrutil enable --without dtrace in Recovery."
     )
+    return Profiler(None, (), [Check("dtrace", "missing", probe.complaint, "Every profile.", remedy)])
 
 
 def _windows() -> Profiler:

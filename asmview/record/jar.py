@@ -13,7 +13,7 @@ _FIRST_CLASS_VERSION = 44  # plus the Java release
 _LIST = "META-INF/BenchmarkList"
 _DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 _ENCODED = re.compile(r"(?:[A-Za-z0-9+/=]{8})+")
-_FORK_FIELDS = slice(15, 19)  # of a line of that list
+_FORK_FIELDS = slice(13, 19)  # of a line of that list
 
 
 class Fork(NamedTuple):
@@ -23,6 +23,12 @@ class Fork(NamedTuple):
     args: tuple[str, ...] = ()
     prepend: tuple[str, ...] = ()
     append: tuple[str, ...] = ()
+    forks: int | None = None
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """In the order in which the JVM gets them."""
+        return *self.prepend, *self.args, *self.append
 
 
 class Jar(NamedTuple):
@@ -53,10 +59,13 @@ def inspect(path: Path) -> Jar:
 
 
 def _entry(line: str) -> tuple[str, Fork] | None:
-    """None for the layout of an old JMH. The check after the run still covers that."""
+    """None for the layout of an old JMH."""
     try:
         fields = list(_fields(line.removeprefix("JMH ")))
-        return f"{fields[0][0].replace('$', '.')}.{fields[2][0]}", Fork(*fields[_FORK_FIELDS])
+        forks, _warmups, jvm, args, prepend, append = fields[_FORK_FIELDS]
+        return f"{fields[0][0]}.{fields[2][0]}", Fork(
+            jvm, args, prepend, append, int(forks[0]) if forks else None
+        )
     except (ValueError, IndexError):
         return None
 

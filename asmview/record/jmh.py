@@ -6,21 +6,30 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import count, takewhile
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from asmview.errors import RecordError
 from asmview.parse.jmh.lines import parse_log_line
 from asmview.parse.numbers import seconds
+from asmview.record.tools import attempt
 from asmview.sources.folders import saved_folder
 
 _COMPRESSION = 6
 _GRACE_SECONDS = 3
 _ERROR_LINES = 12
-_LONGEST_STATUS_LINE = 1000
+_LONGEST_ERROR_LINE = 1000
+_LONGEST_TITLE = 40  # characters; a much longer line would not be read as a title
+_HEADER_FIELDS = {
+    "VM invoker": "invoker",
+    "VM options": "options",
+    "Benchmark": "benchmark",
+    "Preparing profilers": "profilers",
+}
 
 
 class Status(NamedTuple):
@@ -30,9 +39,20 @@ class Status(NamedTuple):
     seconds_left: float | None = None
 
 
+class Header(NamedTuple):
+    """What JMH says of one benchmark, in one mode and with one set of parameters."""
+
+    invoker: str = ""
+    options: str = ""
+    benchmark: str = ""
+    profilers: str = ""
+
+
 class Ending(NamedTuple):
-    results: int
-    error: list[str]  # JMH's own words for the first failure
+    status: int  # of the process; a signal's number is negative
+    headers: list[Header]
+    rows: list[str] | None  # the first word of each row of the closing table; None without that table
+    error: list[str]  # JMH's own words for the first failure, or else its last ones
 
 
 def new_log(folder: Path, stem: str) -> Path:
@@ -49,6 +69,15 @@ def new_log(folder: Path, stem: str) -> Path:
             raise RecordError(f"cannot create {path}: {error.strerror}.") from None
         break
     return path
+
+
+def add_title(log: Path) -> None:
+    """Runs of JMH under the same title are read as one, and so are not compared with each other."""
+    try:
+        with log.open("a", encoding="utf-8") as file:
+            file.write(f"\n## {log.stem[-_LONGEST_TITLE:]}\n\n")
+    except OSError as error:
+        raise RecordError(f"cannot write {log}: {error.strerror}.") from None
 
 
 @contextmanager
@@ -70,44 +99,79 @@ def saving(log: Path) -> Iterator[Path]:
             folder.rmdir()  # only if it is empty
 
 
-def run_jmh(command: list[str], log: Path, on_fork: Callable[[Status], None]) -> Ending:
-    """However this ends, the forked JVMs are gone and the log holds all that JMH printed."""
-    # In a process group of its own, JMH and its forks can be stopped together.
+def run_jmh(command: list[str], log: Path, on_fork: Callable[[Status], None], uses_sudo: bool) -> Ending:
+    """However this ends, the forked JVMs are gone and all that JMH printed is added to the log."""
+    # In a process group of its own, JMH and its forks can be stopped together. It stays in this session,
+    # since sudo remembers a password only for the terminal on which it was typed.
     jmh = subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, process_group=0
     )
     assert jmh.stdout
-    status, results = Status(), 0
-    lines: list[str] = []
-    failure: int | None = None
+    output = _Output(on_fork)
     try:
-        with log.open("ab", buffering=0) as file:
+        with log.open("ab") as file:
             for raw in jmh.stdout:
                 file.write(raw)
-                text = raw[:_LONGEST_STATUS_LINE].decode(errors="replace").rstrip()
-                line = parse_log_line(text.strip())
-                rule, parts = (line.data, line.children) if line else ("", [])
-                failure = len(lines) if rule == "failure" and failure is None else failure
-                lines += [text] if text and (failure is None or len(lines) < failure + _ERROR_LINES) else []
-                results += rule == "result"
-                status = _advanced(status, rule, parts)
-                if rule == "fork":
-                    on_fork(status)
+                file.flush()
+                output.take(raw.decode(errors="replace").rstrip())
         jmh.wait()
     except OSError as error:
         raise RecordError(f"cannot write {log}: {error.strerror}.") from None
     finally:
-        _stop(jmh)
-    if failure is not None:
-        return Ending(
-            results,
-            [lines[failure], *takewhile(lambda text: not text.startswith("# "), lines[failure + 1 :])],
-        )
-    return Ending(results, lines[-_ERROR_LINES:] if jmh.returncode or not results else [])
+        _stop(jmh, uses_sudo)
+    return output.ending(jmh.returncode)
+
+
+class _Output:
+    """Follows JMH's output line by line, and keeps only what tells how the run went."""
+
+    def __init__(self, on_fork: Callable[[Status], None]) -> None:
+        self._on_fork = on_fork
+        self._status = Status()
+        self._headers: list[Header] = []
+        self._failure: list[str] = []
+        self._is_in_failure = False
+        self._last: deque[str] = deque(maxlen=_ERROR_LINES)
+        self._is_complete = False
+        self._rows: list[str] | None = None
+
+    def take(self, text: str) -> None:
+        if not text:
+            return
+        # Parsing the lines of listings too would take a processor from the next benchmark.
+        line = parse_log_line(text) if text.startswith(("#", "<", "Iteration")) else None
+        rule, parts = (line.data, line.children) if line else ("", [])
+        self._note_error(text[:_LONGEST_ERROR_LINE], rule)
+        self._note_results(text, rule, parts)
+        self._status = _advanced(self._status, rule, parts)
+        if rule == "fork":
+            self._on_fork(self._status)
+
+    def ending(self, status: int) -> Ending:
+        has_broken_off = status > 0 or (status == 0 and self._rows is None)
+        error = self._failure or (list(self._last) if has_broken_off else [])
+        return Ending(status, self._headers, self._rows, error)
+
+    def _note_error(self, text: str, rule: str) -> None:
+        self._last.append(text)
+        if (rule == "failure" or "<failure: " in text) and not self._failure:
+            self._is_in_failure = True
+        elif text.startswith("# ") or len(self._failure) == _ERROR_LINES:
+            self._is_in_failure = False
+        if self._is_in_failure:
+            self._failure.append(text)
+
+    def _note_results(self, text: str, rule: str, parts: list[Any]) -> None:
+        if rule == "setting" and (field := _HEADER_FIELDS.get(parts[0])):
+            if field == "invoker" or not self._headers:
+                self._headers.append(Header())
+            self._headers[-1] = self._headers[-1]._replace(**{field: parts[1].strip()})
+        elif rule == "run_complete":
+            self._is_complete = True
+        elif self._rows is not None and not text.startswith("Benchmark result is saved"):
+            self._rows.append(text.split()[0])
+        elif self._is_complete and text.startswith("Benchmark ") and text.endswith(" Units"):
+            self._rows = []
 
 
 def _advanced(status: Status, rule: str, parts: list[Any]) -> Status:
@@ -123,7 +187,7 @@ def _advanced(status: Status, rule: str, parts: list[Any]) -> Status:
     return status
 
 
-def _stop(jmh: "subprocess.Popen[bytes]") -> None:
+def _stop(jmh: "subprocess.Popen[bytes]", uses_sudo: bool) -> None:
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/T", "/F", "/PID", str(jmh.pid)], capture_output=True, check=False)
     else:
@@ -132,5 +196,16 @@ def _stop(jmh: "subprocess.Popen[bytes]") -> None:
                 os.killpg(jmh.pid, sign)
             with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
                 jmh.wait(_GRACE_SECONDS)
+        if uses_sudo and _is_left_to_root(jmh.pid):  # JMH would have stopped DTrace in the same way.
+            attempt(["sudo", "-n", "kill", "-TERM", "--", f"-{jmh.pid}"])
     if jmh.stdout:
         jmh.stdout.close()
+
+
+def _is_left_to_root(group: int) -> bool:
+    """Whether the group still has processes, which this user may not stop."""
+    try:
+        os.killpg(group, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False

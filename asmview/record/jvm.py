@@ -6,6 +6,7 @@ import shlex
 import shutil
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from asmview.parse.document import open_document
 from asmview.record.tools import attempt, scratch_folder
 
 _CHOOSES_COMPILER = re.compile(
-    r"-X(?:int|mixed)$|-XX:[+-]?(?:Unlock|Tiered|UseCompiler|\w*JVMCI|UseGraal)|--(?:upgrade-)?module-path="
+    r"-X(?:int|mixed)$|-XX:[+-]?(?:Unlock|Tiered|UseCompiler|\w*JVMCI|UseGraal)|--(?:upgrade-)?module-path=|@"
 )
 
 
@@ -39,7 +40,8 @@ def find_jvm(spec: str | None) -> Jvm:
 
 def with_options(jvm: Jvm, options: Sequence[str]) -> Jvm:
     """As it is with all the options of a fork. Only those that choose a compiler are tried."""
-    choosing = tuple(filter(_CHOOSES_COMPILER.match, options))
+    joined = [f"{x}={value}" if x.endswith("module-path") else x for x, value in pairwise([*options, ""])]
+    choosing = tuple(filter(_CHOOSES_COMPILER.match, joined))
     return jvm._replace(compiler=_probed(jvm.java, choosing).compiler)
 
 
@@ -85,8 +87,8 @@ def has_hsdis(jvm: Jvm) -> bool:
 def _split(spec: str | None) -> tuple[str, tuple[str, ...]]:
     if spec is not None and not spec.strip():
         raise RecordError("--jvm is empty. Is the variable in it set?")
-    # A home may hold spaces, so the flags start at the first word with a dash.
-    home, *rest = re.split(r"(?:^|\s+)(?=-\w)", (spec or "").strip(), maxsplit=1)
+    # A home may hold spaces, so the flags start at the first word with a dash, or at an @file.
+    home, *rest = re.split(r"(?:^|\s+)(?=--?\w|@)", (spec or "").strip(), maxsplit=1)
     try:
         return home.strip("'\""), tuple(shlex.split("".join(rest), posix=os.name != "nt"))
     except ValueError:

@@ -1,5 +1,6 @@
 """What Linux's perf can sample here, found by trying."""
 
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,16 +17,23 @@ class Sampling(NamedTuple):
     complaint: str = ""
 
 
+def executable() -> str:
+    """The perf that JMH will start. A relative path is made absolute, since it is tried in another folder."""
+    name = os.environ.get("JMH_PERF", "perf")
+    return str(Path(name).absolute()) if os.sep in name else name
+
+
 def sample(event: str, command: Sequence[str | Path] = tuple(_BUSY)) -> Sampling:
+    perf = executable()
     with scratch_folder() as folder:
         # Without --no-buildid-cache, perf would copy the sampled libraries into the user's home.
         recorded = attempt(
-            ["perf", "record", "--no-buildid-cache", "-e", event, "-F", "2000", "-o", "data", "--", *command],
+            [perf, "record", "--no-buildid-cache", "-e", event, "-F", "2000", "-o", "data", "--", *command],
             folder,
         )
         if not recorded.ok:
             return Sampling([], recorded.complaint)
-        script = attempt(["perf", "script", "-i", "data", "-F", "event,ip,sym,dso"], folder)
+        script = attempt([perf, "script", "-i", "data", "-F", "event,ip,sym,dso"], folder)
     # perf falls back to cpu-clock by itself, and a hybrid CPU renames cycles. JMH then finds no samples.
     return Sampling(
         [line for line in script.output.splitlines() if line.strip().startswith(f"{event}:")],

@@ -1,17 +1,75 @@
 import pytest
 
 from asmview import AsmviewError
-from asmview.record import arguments
+from asmview.record.arguments import check, parse
+from asmview.record.flags import fork_with, overruled, with_flags
 from asmview.record.jar import Fork, _entry
+from asmview.record.jvm import _split
 
 C1, C2 = "-XX:TieredStopAtLevel=1", "-XX:TieredStopAtLevel=4"
+
+
+@pytest.fixture(autouse=True)
+def no_options_in_the_environment(monkeypatch):
+    for name in ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"):
+        monkeypatch.delenv(name, raising=False)
+
+
+def commands(args, *forks, flags=(C1,)):
+    return [own.words for _, own in with_flags(parse(args), flags, dict(zip("abc", forks, strict=False)))]
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("-f0 -f=1 --f 2 --f=3", "-f 0 -f 1 -f 2 -f 3"),
+        ("-pn=10 -p=n=1,2 --p n=3", "-p n=10 -p n=1,2 -p n=3"),
+        (
+            "-pr gc --pro=stack -jvmArgsP -Dx -fo true -gtrue",
+            "-prof gc -prof stack -jvmArgsPrepend -Dx -foe true -gc true",
+        ),
+        ("-wi 1 -w1s -rff=x -rf json -r2", "-wi 1 -w 1s -rff x -rf json -r 2"),
+        ("A -jvmArgs -f0 B -- -o", r"A -jvmArgs -f0 B \-o"),
+        ("--newer x -jvmA y", "--newer x -jvmA y"),
+    ],
+)
+def test_arguments_are_read_as_jmh_reads_them(typed, read):
+    assert parse(typed.split()).words == read.split()
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        "-jvm=/opt/java",
+        "--jvm x",
+        "-v silent",
+        "-vSILENT",
+        "-f=0",
+        "-f0",
+        "--f 00",
+        "-olog",
+        "-l",
+        "--lpr",
+        "-f",
+    ],
+)
+def test_arguments_that_defeat_a_recording_are_refused_in_any_spelling(args):
+    with pytest.raises(AsmviewError):
+        check(parse(args.split()))
+
+
+def test_a_value_is_not_taken_for_an_option():
+    args = parse(["-jvmArgs", "-o", "-f", "10", "-opi=2"])
+
+    check(args)
+    assert args.values("-jvmArgs") == ["-o"]
 
 
 @pytest.mark.parametrize(
     ("args", "forks", "expected"),
     [
         ([], [Fork()], ["-jvmArgsPrepend", C1]),
-        (["-jvmArgsPrepend=-Dx=1", "-f", "1"], [Fork()], ["-jvmArgsPrepend", f"-Dx=1 {C1}", "-f", "1"]),
+        (["-jvmArgsP=-Dx=1", "-f", "1"], [Fork()], ["-f", "1", "-jvmArgsPrepend", f"-Dx=1 {C1}"]),
         (
             ["--jvmArgsPrepend", "-Da=b c", "-jvmArgsPrepend=-Dx"],
             [Fork()],
@@ -19,32 +77,69 @@ C1, C2 = "-XX:TieredStopAtLevel=1", "-XX:TieredStopAtLevel=4"
         ),
         ([], [Fork(prepend=("-Down",))], ["-jvmArgsPrepend", f"-Down {C1}"]),
         ([], [Fork(append=("-Xmx1g", C2))], ["-jvmArgsAppend", f"-Xmx1g {C2} {C1}"]),
-        (["-jvmArgs", C2], [Fork()], ["-jvmArgsAppend", C1, "-jvmArgs", C2]),
-        ([], [Fork(append=(C2,)), Fork()], ["-jvmArgsPrepend", C1]),
+        (["-jvmArgs", C2], [Fork()], ["-jvmArgs", C2, "-jvmArgsAppend", C1]),
+        ([], [Fork(prepend=("-Da",)), Fork(prepend=("-Db",))], ["-jvmArgsAppend", C1]),
+        ([], [Fork(append=("-Da",)), Fork(append=("-Db",))], ["-jvmArgsPrepend", C1]),
     ],
 )
 def test_flags_go_where_they_hold_and_no_other_option_is_lost(args, forks, expected):
-    assert arguments.with_flags(args, [C1], forks) == expected
+    assert commands(args, *forks) == [expected]
 
 
-@pytest.mark.parametrize(
-    "args", [["-jvm=/opt/java"], ["--jvm", "x"], ["-v", "silent"], ["-v=SILENT"], ["-f=0"]]
-)
-def test_arguments_that_defeat_a_recording_are_refused_in_any_spelling(args):
-    with pytest.raises(AsmviewError):
-        arguments.check(args)
+def test_benchmarks_that_cannot_share_an_option_run_apart():
+    assert commands(["Any", "-f", "1"], Fork(), Fork(append=(C2,)), Fork()) == [
+        ["-f", "1", "^a$", "^c$", "-jvmArgsPrepend", C1],
+        ["-f", "1", "^b$", "-jvmArgsAppend", f"{C2} {C1}"],
+    ]
+
+
+def test_a_bulk_warm_up_is_not_taken_apart():
+    with pytest.raises(AsmviewError, match="Leave out -wm"):
+        commands(["-wm", "BULK"], Fork(), Fork(append=(C2,)))
+
+
+@pytest.mark.parametrize("own", ["-Da=b c", '-Djson={"a": 1}'])
+def test_an_option_of_a_fork_reaches_the_jvm_unchanged(own):
+    (words,) = commands([], Fork(prepend=(own,)))
+
+    assert fork_with(parse(words), Fork()).options == (own, C1)
+
+
+def test_flags_come_after_the_options_that_jmh_hands_on(monkeypatch):
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", C2)
+
+    assert commands([], Fork()) == [["-jvmArgsAppend", C1]]
+
+
+def test_a_variable_with_the_last_word_is_named(monkeypatch):
+    monkeypatch.setenv("_JAVA_OPTIONS", C2)
+
+    with pytest.raises(AsmviewError, match="_JAVA_OPTIONS would overrule"):
+        commands([], Fork())
 
 
 def test_a_later_setting_overrules_an_earlier_one():
     flags = ["-XX:+UseSuperWord", "-Xmx1g", "-XX:CompileCommand=inline,A::b", "-Dx=1"]
-    options = [*flags[:3], "-XX:-UseSuperWord", "-XX:CompileCommand=quiet"]
+    options = [*flags[:3], "-XX:-UseSuperWord", "-XX:CompileCommand=quiet", "-XX:MaxHeapSize=2g"]
 
-    assert arguments.overruled(flags, options) == {"-XX:+UseSuperWord": "-XX:-UseSuperWord", "-Dx=1": None}
+    assert overruled(flags, options) == {
+        "-XX:+UseSuperWord": "-XX:-UseSuperWord",
+        "-Xmx1g": "-XX:MaxHeapSize=2g",
+        "-Dx=1": None,
+    }
+
+
+@pytest.mark.parametrize(
+    "flags", ["--add-modules jdk.incubator.vector -Dx", "-Xint --enable-preview", "@flags"]
+)
+@pytest.mark.parametrize("home", ["", "/opt/Java - 21"])
+def test_the_flags_of_a_jvm_are_no_part_of_its_home(home, flags):
+    assert _split(f"{home} {flags}") == (home, tuple(flags.split()))
 
 
 def test_a_benchmark_s_own_fork_is_read_from_the_jar():
     line = (
-        "JMH S 5 a.B$C S 1 g S 3 run S 11 AverageTime E A 1 1 1 E E E E E E E I 1 1 E E E E L 1 8 tAARAgHA E"
+        "JMH S 5 a.B$C S 1 g S 3 run S 11 AverageTime E A 1 1 1 E E E E E E E I 1 0 E E E E L 1 8 tAARAgHA E"
     )
 
-    assert _entry(line) == ("a.B.C.run", Fork(append=("-Dx",)))
+    assert _entry(line) == ("a.B$C.run", Fork(append=("-Dx",), forks=0))

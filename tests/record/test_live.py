@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import pytest
 from support import SAMPLES, states
@@ -30,7 +31,7 @@ SHORT = (
 
 @pytest.fixture(autouse=True)
 def profiler():
-    found = find_profiler(has_xctrace=False)
+    found = find_profiler()
     if not found.name:
         pytest.skip(f"this machine cannot sample: {found.checks[0].found}")
 
@@ -101,8 +102,19 @@ def test_flags_hold_against_a_benchmark_s_own_fork(asmview, tmp_path):
         "record", JAR, "Forked", "--out", tmp_path, "--jvm", "-Dz=1 -XX:TieredStopAtLevel=1", *arguments
     )
 
-    assert "warning" not in done.stderr
+    assert done.returncode == 0, done.stderr
     assert load(tmp_path).profiles[0].compiler == "c1"
+
+
+def test_benchmarks_with_different_forks_keep_their_options(asmview, tmp_path):
+    done = asmview("record", JAR, "Apart", "--out", tmp_path, "--jvm", "-Dz=1", *SHORT[:-2])
+
+    assert done.returncode == 0, done.stderr
+    (log,) = tmp_path.glob("*.txt")
+    assert re.findall("# VM options: (.*)", log.read_text(encoding="utf-8")) == [
+        "-Dfirst=cube -Dz=1 -Xmx256m",
+        "-Dfirst=square -Dz=1 -Xmx128m",
+    ]
 
 
 def proved(asmview, home, tmp_path, pattern, *more):
