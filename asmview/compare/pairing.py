@@ -1,5 +1,6 @@
 """Pairs the measurements of two sides by benchmark, mode and parameters."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from asmview.model.log import UNNAMED, Mode
 from asmview.parse.jmh.names import method_of, same_benchmark
 from asmview.profile.measurement import Measurement
 from asmview.profile.passes import profiles_of
+
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]+|-?[0-9]{1,3}(?:,[0-9]{3})+)(?:\.0+)?")
 
 
 class Match(NamedTuple):
@@ -86,10 +89,17 @@ def _identity(measurement: Measurement, varied: Varied) -> _Identity:
     trial = measurement.trial
     roots = (body.owner.name for fork in measurement.sampled for body in fork.bodies if body.is_java)
     hint = trial.counters[0].origin if not measurement.forks else "" if trial.benchmark else next(roots, "")
-    params = {name: value for name, value in trial.params.items() if value and name not in varied.params}
+    params = {name.lower(): _plain(x) for name, x in trial.params.items() if x and name not in varied.params}
     return _Identity(
         "" if varied.benchmark else trial.benchmark or "", params, trial.mode, trial.setup.threads, hint
     )
+
+
+def _plain(value: str) -> str:
+    """A parameter as JMH prints it, where pandas or a spreadsheet has written 4096.0, 4,096 or TRUE."""
+    if whole := _WHOLE_NUMBER.fullmatch(value):
+        return whole[1].replace(",", "")
+    return value.lower() if value.lower() in ("true", "false") else value
 
 
 def _same_params(one: _Identity, other: _Identity) -> bool:

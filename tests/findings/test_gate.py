@@ -48,6 +48,13 @@ def test_rows_without_their_heading_pair_by_their_values():
     assert speedups(a, "\n".join(a.splitlines()[:0:-1])) == [1, 1]
 
 
+@pytest.mark.parametrize(("printed", "saved"), [("4096", "4096.0"), ("4096", "4,096"), ("true", "TRUE")])
+def test_parameters_pair_as_a_spreadsheet_saves_them(printed, saved):
+    a, b = (table(f"B.x  {n}  avgt  5  10.0 ± 1.0", "B.x  7  avgt  5  20.0 ± 1.0") for n in (printed, saved))
+
+    assert speedups(a, b) == [1, 1]
+
+
 X, Y = "B.x  1  avgt  5  10.0 ± 1.0", "B.y  1  avgt  5  10.0 ± 1.0"
 CRASH = "# Benchmark: B.x\n# Parameters: (n = 1)\n# Fork: 1 of 1\nIteration   1: <failure>\njava.lang.Error"
 
