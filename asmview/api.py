@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from asmview.answers.analysis import Analysis, examine, joined
 from asmview.errors import InputError, UsageError
-from asmview.findings.analysis import Analysis, examine, joined
 from asmview.model.log import Trial
 from asmview.parse.document import Document
 from asmview.profile.measurement import Measurement, measure
@@ -19,10 +19,10 @@ from asmview.sources.reader import Progress, Reader
 from asmview.units import counted, listed, titled
 
 if TYPE_CHECKING:
+    from asmview.answers.diff import Diff
+    from asmview.answers.series import Series
     from asmview.compare.labels import Run
     from asmview.compare.pairing import Varied
-    from asmview.findings.diff import Diff
-    from asmview.findings.series import Series
 
 
 class Request(Struct, frozen=True):
@@ -58,7 +58,7 @@ def diff(a: Analysis, b: Analysis, request: Request = EVERYTHING, varied: "Varie
 
 def diff_runs(runs: Sequence[Analysis], request: Request = EVERYTHING) -> "Diff | Series":
     """Each against the baseline. A single analysis has to hold several runs."""
-    from asmview.findings.series import Series
+    from asmview.answers.series import Series
 
     if len(runs := runs[0].apart() if len(runs) == 1 else runs) < 2:
         name = runs[0].measurements[0].trial.source if runs else "the list of sources"
@@ -77,10 +77,10 @@ def diff_runs(runs: Sequence[Analysis], request: Request = EVERYTHING) -> "Diff 
 def _diffs(
     runs: Sequence[Analysis], request: Request, varied: "Varied | None"
 ) -> tuple[list["Run"], list["Diff"]]:
+    from asmview.answers.diff import explain
     from asmview.compare.labels import baseline_of, runs_of  # `show` does not pay for importing these.
     from asmview.compare.pairing import Varied, pair
     from asmview.compare.sides import Both
-    from asmview.findings.diff import explain
 
     named = runs_of([each.measurements for each in runs], request.labels)
     sides = [each.measurements for each in runs]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from math import fsum
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -72,12 +71,6 @@ def listed(words: Sequence[str], most: int = 4, joint: str = "and") -> str:
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1} more"]
     return f" {joint} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def mean(values: Iterable[float]) -> float:
-    """The module statistics takes longer to import than a diff takes to compare."""
-    numbers = list(values)
-    return fsum(numbers) / len(numbers)
 
 
 def commonest(values: Iterable[T]) -> T:

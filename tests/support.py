@@ -5,7 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from asmview import api
-from asmview.findings.analysis import Analysis, examine
+from asmview.answers.analysis import Analysis, examine
 from asmview.parse.document import open_document
 from asmview.profile.measurement import measure
 from asmview.render import exports

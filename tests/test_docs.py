@@ -12,10 +12,10 @@ import pytest
 from click.testing import CliRunner
 from support import ROOT, SAMPLES, analysis_of, diff_of, keep_current, published, text_of
 
+from asmview.causes.rules import KINDS
 from asmview.cli import app
 from asmview.cli.recorder import Recorder
-from asmview.findings.counter_causes import COUNTER_KINDS
-from asmview.findings.kinds import KINDS
+from asmview.counters.causes import COUNTER_KINDS
 from asmview.profile import problems
 from asmview.report.schema import schema
 

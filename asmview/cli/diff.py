@@ -55,7 +55,7 @@ def diff(
 ) -> None:
     """Say what differs between runs, and what that costs."""
     from asmview import api
-    from asmview.findings.gate import gate_of, rulings
+    from asmview.answers.gate import gate_of, rulings
 
     if (a or b) and not (a and b and len(sources) == 1):
         raise UsageError("--a and --b go together, with one source: asmview diff LOG --a TEXT --b TEXT")

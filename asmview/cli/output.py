@@ -14,9 +14,9 @@ from asmview.errors import UsageError
 from asmview.text import printable
 
 if TYPE_CHECKING:
-    from asmview.findings.analysis import Analysis
-    from asmview.findings.diff import Diff
-    from asmview.findings.series import Series
+    from asmview.answers.analysis import Analysis
+    from asmview.answers.diff import Diff
+    from asmview.answers.series import Series
     from asmview.render.document import Document
     from asmview.render.views.common import Options
 

@@ -8,13 +8,13 @@ from datetime import timedelta
 from pathlib import Path
 
 from asmview import api
+from asmview.answers.analysis import Analysis
+from asmview.answers.diff import Diff
+from asmview.answers.series import Series
 from asmview.cli.output import say
 from asmview.cli.progress_bar import progress_bar
 from asmview.errors import AsmviewError, RecordError
-from asmview.findings.analysis import Analysis
-from asmview.findings.diff import Diff
-from asmview.findings.proof import experiments_in, tested, why_untestable
-from asmview.findings.series import Series
+from asmview.experiments.proof import experiments_in, tested, why_untestable
 from asmview.profile.measurement import Measurement
 from asmview.record.audit import departures, failures
 from asmview.record.jmh import Ending, add_title, new_log, run_jmh, saving

@@ -6,8 +6,6 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from asmview.startup import regex
-
 
 class Idiom(Struct, frozen=True):
     """Instructions that prove a routine inlined, where they stand in Java code."""
@@ -128,16 +126,18 @@ RUNTIME = (
 BY_NAME = {routine.name: routine for routine in RUNTIME}
 
 # Calls that leave the compiled code for good, or that only a trap or a safepoint takes.
-NEVER_RETURNS = regex(r"UncommonTrap|uncommon_trap|[dD]eoptimiz|^deopt$|rethrow|_exception|ExceptionHandler")
-COLD_CALLS = regex(
+NEVER_RETURNS = re.compile(
+    r"UncommonTrap|uncommon_trap|[dD]eoptimiz|^deopt$|rethrow|_exception|ExceptionHandler"
+)
+COLD_CALLS = re.compile(
     rf"{NEVER_RETURNS.pattern}|[sS]afepoint|polling_page|entry_barrier|ic_miss|resolve_|_fixup|javaTimeNanos"
 )
 
 # Building an exception, and finding its handler.
-BUILDS_EXCEPTION = regex(
+BUILDS_EXCEPTION = re.compile(
     r"fill_in_stack_trace|BacktraceBuilder|FillInStackTrace|^java\.lang\.Throwable::fillInStackTrace"
 )
-UNWINDS = regex(
+UNWINDS = re.compile(
     r"handle_exception|exception_handler_for|compute_compiled_exc_handler|rethrow|^Exceptions::|ExceptionBlob"
     r"|Runtime::throw_|handler_for_exception|^exception$"
 )

@@ -1,5 +1,6 @@
 """One name for one routine, whichever JVM, profiler or JMH version printed it."""
 
+import re
 from functools import lru_cache
 from typing import Literal
 
@@ -8,32 +9,31 @@ from msgspec import Struct
 from asmview.code.catalogue import runtime_routine
 from asmview.code.threads import GC, GC_PAUSES, background_kind
 from asmview.model.code import Row
-from asmview.startup import regex
 
 Kind = Literal["java", "runtime", "native", "kernel", "interpreter", "gc", "unresolved"]
 
-_HIDDEN_CLASS = regex(
+_HIDDEN_CLASS = re.compile(
     r"(?:(?<=\$\$Lambda)\$[0-9]++)?(?:[/.+](?:0x[0-9a-f]++|[0-9]++))++(?=::)|(?<=\$\$Lambda)\$[0-9]++"
 )
-_ZING_TIER = regex(r"\[(?:Falcon|C[12]|nativewrapper)\]$")
-_NAMELESS = regex(r"<unknown>|\[unknown\]|(?:0x)?[0-9a-f]{6,}|")
-_TEMPLATE = regex(
+_ZING_TIER = re.compile(r"\[(?:Falcon|C[12]|nativewrapper)\]$")
+_NAMELESS = re.compile(r"<unknown>|\[unknown\]|(?:0x)?[0-9a-f]{6,}|")
+_TEMPLATE = re.compile(
     r"(\w++) ++[0-9]++ \1$|method entry point"
     r"|(?:\w+ )?(?:return|result|safepoint) entry|<stub: (?!StubRoutines)"
 )
-_DECORATION = regex(
+_DECORATION = re.compile(
     r"^(?:<stub: |StubRoutines::|Stub::|Stub<|RuntimeStub - )+|"
     r"(?:@@?(?:GLIBC\w*[\d.]*|plt)|\+0x[0-9a-f]+| 0x[0-9a-f]+)+$"
 )
 # From JDK 25 a stub's name tells who made it: before the name up to JDK 26, and after it from then on.
-_STUB_MAKER = regex(
+_STUB_MAKER = re.compile(
     r"(?:Stub Generator|(?:Shared|C[12]) Runtime) (\w+?)(?:_stub|_blob|_entry)?"
     r"|(\w+?)(?:_stub|_blob|_entry)? \((?:stub gen|(?:shared|C[12]) runtime)\)"
 )
-_STUB_GROUP = regex(r"StubRoutines \(.*|Stub Generator \w+_blob|\w+_blob \(stub gen\)")
-_KERNEL = regex(r"kernel|\[kernel\.kallsyms\]|ntoskrnl\.exe|\[\w+\](?<!\[vdso\])(?<!\[unknown\])")
-_HARNESS = regex(r"_jmhTest::|_jmhStub$|^org\.openjdk\.jmh\.infra\.")
-_MANGLED_PART = regex(r"[0-9]{1,3}")
+_STUB_GROUP = re.compile(r"StubRoutines \(.*|Stub Generator \w+_blob|\w+_blob \(stub gen\)")
+_KERNEL = re.compile(r"kernel|\[kernel\.kallsyms\]|ntoskrnl\.exe|\[\w+\](?<!\[vdso\])(?<!\[unknown\])")
+_HARNESS = re.compile(r"_jmhTest::|_jmhStub$|^org\.openjdk\.jmh\.infra\.")
+_MANGLED_PART = re.compile(r"[0-9]{1,3}")
 
 
 class Symbol(Struct, frozen=True, cache_hash=True):

@@ -1,12 +1,12 @@
 """Overhead that takes several instructions: checks, barriers and polls."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from itertools import takewhile
 
 from asmview.code.body import Body, Category, Op
 from asmview.isa.effect import Area, Kind
-from asmview.startup import regex
 
 _CLASS_WORD = 8  # its offset in an object's header
 _COMPACT_CLASS = {0: 42, 4: 10}  # from the offset of a load to the shift that leaves the class
@@ -14,7 +14,7 @@ TYPE_TESTS = ("instanceof", "checkcast")
 MONITOR_TAGS = ("monitorenter", "monitorexit", "synchronization")
 _MONITOR_REACH = 14
 _BIT_TESTS = ("test", "tbnz", "tbz", "or", "orr", "eor")
-_UNSAFE = regex(r"Unsafe::|VarHandle|\.atomic\.")
+_UNSAFE = re.compile(r"Unsafe::|VarHandle|\.atomic\.")
 _CARD_SHIFT = 9
 _ARRAY_ACCESS = ("aload", "astore")
 _STORES = ("putfield", "putstatic", "aastore")

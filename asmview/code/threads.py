@@ -3,11 +3,9 @@
 import re
 from functools import lru_cache
 
-from asmview.startup import regex
-
 # These run in pauses, which are inside the score.
 GC = "gc"
-GC_PAUSES = regex(
+GC_PAUSES = re.compile(
     r"G1(?:ParScanThreadState|Scan(?:RS|HR|Card|Evac|Root)|ParCopy|ParEvacuate|Evacuat|MergeHeapRoots|Full|Young)"
     r"|G1(?:P\w+EvacuateColl|PLABAllocator|RootProcessor|AdjustClosure|MarkAndPush)"
     r"|PS(?:PromotionManager|Scavenge|CardTable|ParallelCompact|PushContents|Adjust)|ParCompactionManager"
@@ -17,8 +15,8 @@ GC_PAUSES = regex(
     r"|Shenandoah(?:FullGC|STWMark|DegenGC)"
 )
 # Pauses and concurrent threads share these. Spinning is shared with monitors too.
-GC_HELPERS = regex(r"OopOopIterate|TaskQueue|TaskTerminator|^steal_work|oop_iterate_range")
-SPINNING = regex(r"SpinPause|SafeFetch\w*")
+GC_HELPERS = re.compile(r"OopOopIterate|TaskQueue|TaskTerminator|^steal_work|oop_iterate_range")
+SPINNING = re.compile(r"SpinPause|SafeFetch\w*")
 
 PRINTING = "printing assembly"
 CONCURRENT_GC = "concurrent GC"
@@ -44,8 +42,12 @@ BACKGROUND = {
     ),
 }
 # The JVM writes the assembly through these, but so does a benchmark that does I/O.
-WRITES = regex(r"^(?:syscall|_*(?:GI___)?(?:libc_)?write|_IO_\w+|_*vfprintf\w*|jio_print|outputStream::\w+)$")
-PAGE_FAULTS = regex(r"fault|clear_page|clear_huge|alloc_hook|alloc_pages|get_page_from|mem_cgroup|_pte|folio")
+WRITES = re.compile(
+    r"^(?:syscall|_*(?:GI___)?(?:libc_)?write|_IO_\w+|_*vfprintf\w*|jio_print|outputStream::\w+)$"
+)
+PAGE_FAULTS = re.compile(
+    r"fault|clear_page|clear_huge|alloc_hook|alloc_pages|get_page_from|mem_cgroup|_pte|folio"
+)
 
 
 @lru_cache(maxsize=4096)

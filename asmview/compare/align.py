@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from asmview.code.body import Op
 from asmview.code.names import is_harness
 from asmview.model.code import Operand
-from asmview.profile.focus import cited_loop, rank_of, source_loop, span_of
 from asmview.profile.heat import HotBody, heat, share_of
+from asmview.profile.loops.focus import cited_loop, rank_of, source_loop, span_of
 from asmview.profile.results import Profile
 
 Change = Literal["same", "operands", "changed", "added", "removed"]

@@ -80,7 +80,7 @@ def _category(sample: Sample) -> list[Path]:
 
 def _shares(side: Measurement, paths_of: Callable[[Sample], list[Path]]) -> dict[Path, float]:
     shares: dict[Path, float] = defaultdict(float)
-    for sample in (each for fork in side.sampled for each in fork.parts if not each.owner.background):
+    for sample in (each for fork in side.sampled for each in fork.samples if not each.owner.background):
         for path in paths_of(sample):
             shares[path] += sample.share / len(side.sampled)
     return dict(shares)
@@ -94,7 +94,7 @@ def _tree(sides: Both[Measurement], opaque: set[str]) -> list[Part]:
     def stack_of(sample: Sample) -> list[str]:
         return [renamed.get(x, x) for x in list(dropwhile(is_harness, sample.stack)) or sample.stack[:1]]
 
-    roots = {stack_of(each)[0] for side in sides for fork in side.sampled for each in fork.parts}
+    roots = {stack_of(each)[0] for side in sides for fork in side.sampled for each in fork.samples}
 
     def paths_of(sample: Sample) -> list[Path]:
         stack = stack_of(sample)
@@ -130,7 +130,7 @@ def _part(
         for side, own in zip(sides, shares, strict=True)
     )
     errors = (
-        cost_of(sampling_error(amount.share or 0, side.samples), side.price) or 0
+        cost_of(sampling_error(amount.share or 0, side.sample_count), side.price) or 0
         for side, amount in zip(sides, (a, b), strict=True)
     )
     delta = (b.cost or 0) - (a.cost or 0) if sides.a.price and sides.b.price else None

@@ -24,7 +24,7 @@ class Charge(Struct, frozen=True):
 class Ledger:
     def __init__(self, a: Profile, b: Profile) -> None:
         self.sides = a, b
-        self._open = [a.parts, b.parts]
+        self._open = [a.samples, b.samples]
 
     def unclaimed(self, side: int) -> list[Sample]:
         return self._open[side]

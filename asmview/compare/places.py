@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from asmview.code.body import Op
 from asmview.code.names import is_benchmark_method, is_harness
 from asmview.profile.heat import heat
-from asmview.profile.places import outside, overlap, runs_once
+from asmview.profile.loops.places import outside, overlap, runs_once
 from asmview.profile.results import Place, Profile
 
 _MOST = 0.5

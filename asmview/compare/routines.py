@@ -80,7 +80,7 @@ def undivided_side(a: Measurement, b: Measurement) -> int | None:
 
 
 def _undivided(side: Measurement) -> float:
-    samples = (sample for fork in side.sampled for sample in fork.parts)
+    samples = (sample for fork in side.sampled for sample in fork.samples)
     return sum(each.share for each in samples if each.owner.kind == "java" and not each.op) / len(
         side.sampled
     )

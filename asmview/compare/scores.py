@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from statistics import fmean
 
 from msgspec import Struct
 
@@ -11,7 +12,7 @@ from asmview.model.log import Score, Trial
 from asmview.profile.costs import time_of
 from asmview.profile.measurement import Measurement
 from asmview.profile.vm_options import options_of, shown
-from asmview.units import figure, mean
+from asmview.units import figure
 
 # Below this ratio a percentage reads better than a factor.
 FACTOR_FROM = 1.2
@@ -82,7 +83,7 @@ def _iteration_times(trial: Trial, time: float) -> list[float]:
     values, score = trial.iterations, trial.score
     if not score or len(values) < _FEWEST_ITERATIONS or not all(values):
         return []
-    if not math.isclose(mean(values), score.value, rel_tol=_ROUNDING):
+    if not math.isclose(fmean(values), score.value, rel_tol=_ROUNDING):
         return []
     return [
         time * (value / score.value if score.unit.endswith("/op") else score.value / value)

@@ -4,7 +4,6 @@ import re
 
 from asmview.isa.effect import Area, Condition, Effect, Kind
 from asmview.model.code import Operand
-from asmview.startup import regex
 
 NAME = "AArch64"
 TRIPLE = "aarch64"
@@ -13,7 +12,7 @@ ALIGNMENT = 4
 LONGEST = 4
 JUMP_ORIGINS: tuple[int, ...] = (0,)
 
-_REGISTER = regex(
+_REGISTER = re.compile(
     r"(?P<bank>[xwbhsdqvz])(?P<number>\d+|zr)(?:\.(?P<lanes>\d*)(?P<lane>[bhsdq]))?(?P<one>\[\d+\])?"
 )
 _SIZES = {"b": 8, "h": 16, "s": 32, "w": 32, "d": 64, "x": 64, "q": 128}
@@ -25,29 +24,29 @@ _CONDITIONS: dict[str, Condition] = {
     **dict.fromkeys(("b.hs", "b.lo", "b.hi", "b.ls"), "unsigned"),
 }
 
-_ATOMIC = regex(r"(?:cas|swp|ld(?:add|set|clr|eor)|lda?x[rp]|stl?x[rp])\w*|d[ms]b")
+_ATOMIC = re.compile(r"(?:cas|swp|ld(?:add|set|clr|eor)|lda?x[rp]|stl?x[rp])\w*|d[ms]b")
 _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
-    ("jump", regex(r"b|br")),
-    ("branch", regex(r"b\.\w+|[ct]bn?z")),
-    ("call", regex(r"bl|blr")),
-    ("return", regex(r"ret\w*")),
-    ("stop", regex(r"brk|udf|hlt|dcps\d|\.inst")),
-    ("nop", regex(r"nop|hint")),
-    ("prefetch", regex(r"prfu?m")),
-    ("compare", regex(r"c?cm[pn]|tst")),
-    ("move", regex(r"(?:ld|st)\w+|f?mov[kzn]?|adrp?")),
-    ("float", regex(r"f\w+|[su]cvtf")),
+    ("jump", re.compile(r"b|br")),
+    ("branch", re.compile(r"b\.\w+|[ct]bn?z")),
+    ("call", re.compile(r"bl|blr")),
+    ("return", re.compile(r"ret\w*")),
+    ("stop", re.compile(r"brk|udf|hlt|dcps\d|\.inst")),
+    ("nop", re.compile(r"nop|hint")),
+    ("prefetch", re.compile(r"prfu?m")),
+    ("compare", re.compile(r"c?cm[pn]|tst")),
+    ("move", re.compile(r"(?:ld|st)\w+|f?mov[kzn]?|adrp?")),
+    ("float", re.compile(r"f\w+|[su]cvtf")),
     (
         "integer",
-        regex(
+        re.compile(
             r"(?:add|sub|adc|sbc|and|bic|neg)s?|or[rn]|eo[rn]|mvn|[la]s[lr]|ror|[su]?m(?:ul|add|sub|neg)[lh]?"
             r"|[su]div|[su]?bf\w+|[su]xt\w|cs\w+|c(?:inc|neg|l[sz])|rbit|rev\w*|extr|crc32\w+"
         ),
     ),
 )
 # Scalar code uses these on vector registers too: to copy, negate, select and count bits.
-_SCALAR_TOO = regex(r"mov[i]?|orr|eor|and|bsl|bi[tf]|cnt|addv|uaddlv|[us]mov|ins|fmov")
-_USES_FLAGS = regex(r"b\.\w+|f?cs\w+|cinc|cneg|ccm[pn]|adcs?|sbcs?")
+_SCALAR_TOO = re.compile(r"mov[i]?|orr|eor|and|bsl|bi[tf]|cnt|addv|uaddlv|[us]mov|ins|fmov")
+_USES_FLAGS = re.compile(r"b\.\w+|f?cs\w+|cinc|cneg|ccm[pn]|adcs?|sbcs?")
 _ACCUMULATES = ("movk", "fmla", "fmls", "mla", "mls", "bfi", "bfxil")
 _FLOPS = {
     **dict.fromkeys(("fadd", "fsub", "fmul", "fdiv", "fsqrt"), 1),

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from asmview.isa import x86
 from asmview.model.code import Instruction, Operand
-from asmview.startup import regex
 
 Syntax = Literal["att", "intel"]
 SYNTAX_NAMES: dict[Syntax, str] = {"att": "AT&T", "intel": "Intel"}
@@ -19,22 +18,24 @@ _INTEL_NAMES = {att: intel for intel, att in _ATT_NAMES.items()}
 _BITS = {letter: bits for bits, letter in _SUFFIXES.items()}
 # AT&T ends a mnemonic in the size of its operands. The x87 has other letters for floats, and for integers.
 _SIZED = (
-    (regex(r"(f(?:ld|stp?|add|mul|subr?|divr?|comp?))([slt])?"), {"s": 32, "l": 64, "t": 80}),
-    (regex(r"(fi(?:ld|stp?|sttp))(s|ll?)?"), {"s": 16, "l": 32, "ll": 64}),
-    (regex(rf"({x86.SIZED}|movs|cmps|lods|movnti|movbe|sh[lr]d|rc[lr]|cmovn?c)([bwlq])?"), _BITS),
+    (re.compile(r"(f(?:ld|stp?|add|mul|subr?|divr?|comp?))([slt])?"), {"s": 32, "l": 64, "t": 80}),
+    (re.compile(r"(fi(?:ld|stp?|sttp))(s|ll?)?"), {"s": 16, "l": 32, "ll": 64}),
+    (re.compile(rf"({x86.SIZED}|movs|cmps|lods|movnti|movbe|sh[lr]d|rc[lr]|cmovn?c)([bwlq])?"), _BITS),
 )
-_WIDENS = regex(r"(mov[sz])(?:xd?|([bwl])[wlq])")
-_OTHER_REGISTERS = regex(r"rip|k[0-7]|mm[0-7]|st(?:\(?[0-7]\)?)?")
-_STRINGS = regex(r"(stos|scas|lods|movs|cmps)[bwdlq]?")
+_WIDENS = re.compile(r"(mov[sz])(?:xd?|([bwl])[wlq])")
+_OTHER_REGISTERS = re.compile(r"rip|k[0-7]|mm[0-7]|st(?:\(?[0-7]\)?)?")
+_STRINGS = re.compile(r"(stos|scas|lods|movs|cmps)[bwdlq]?")
 # Their register tells nothing about the size of their memory operand.
-_MIXED = regex(r"v?cvtsi2s[sd]|crc32|s[ah][lr]|r[oc][lr]")
+_MIXED = re.compile(r"v?cvtsi2s[sd]|crc32|s[ah][lr]|r[oc][lr]")
 _FIXED = {8: r"prefetch\w*|clflush\w*|clwb", 32: r"v?(?:ld|st)mxcsr", 64: r"call|jmp"}
-_SCALAR = regex(r"v?(?:mov|add|sub|mul|div|sqrt|m[ai][nx]|u?comi|fn?m(?:add|sub)\d+)s([sd])")
-_WHOLE = regex(r"v?(?:mov(?:nt)?(?:dq[au]?\d*|[au]p[sd])|(?:add|sub|mul|div|x?or|and)p[sd]|p(?:add|sub).)")
+_SCALAR = re.compile(r"v?(?:mov|add|sub|mul|div|sqrt|m[ai][nx]|u?comi|fn?m(?:add|sub)\d+)s([sd])")
+_WHOLE = re.compile(
+    r"v?(?:mov(?:nt)?(?:dq[au]?\d*|[au]p[sd])|(?:add|sub|mul|div|x?or|and)p[sd]|p(?:add|sub).)"
+)
 # The two syntaxes differ in more than spelling here: AT&T swaps fsub with fsubr, has its own ways with enter
 # and ports, and ends a conversion that narrows in a width.
-_IRREGULAR = regex(r"f(?:sub|div)r?p?|(?:enter|in|out)[bwlq]?|v(?:cvtt?(?:pd|u?qq)2|fpclass)\w+")
-_UNPARSED = regex(r"bcst|sae|\b[fo]word", re.IGNORECASE)
+_IRREGULAR = re.compile(r"f(?:sub|div)r?p?|(?:enter|in|out)[bwlq]?|v(?:cvtt?(?:pd|u?qq)2|fpclass)\w+")
+_UNPARSED = re.compile(r"bcst|sae|\b[fo]word", re.IGNORECASE)
 
 
 class Spelling(NamedTuple):

@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from asmview.isa.effect import Area, Condition, Effect, Kind
 from asmview.model.code import Operand
-from asmview.startup import regex
 
 NAME = "x86-64"
 TRIPLE = "x86_64"
@@ -47,8 +46,8 @@ SIZED = (
     r"|i?mul|i?div|push|pop|call|ret|jmp|nop|leave|xchg|xadd|cmpxchg|bt[src]?|bs[fr]|bswap|bls[ri]|popcnt"
     r"|[lt]zcnt|crc32|scas|stos|v?cvtt?s[isd]2s[isd]|cmovn?(?:[abgl]e?|[eszpo])"
 )
-_SUFFIXED = regex(f"({SIZED})([bwlq])")
-_CONDITIONAL = regex(r"(j|set|cmov)(n?(?:[abgl]e?|[ceszpo])|p[eo])")
+_SUFFIXED = re.compile(f"({SIZED})([bwlq])")
+_CONDITIONAL = re.compile(r"(j|set|cmov)(n?(?:[abgl]e?|[ceszpo])|p[eo])")
 _CONDITIONS = {
     "z": "e", "nz": "ne", "c": "b", "nae": "b", "nb": "ae", "nc": "ae", "na": "be", "nbe": "a",
     "nge": "l", "nl": "ge", "ng": "le", "nle": "g", "pe": "p", "po": "np",
@@ -61,42 +60,44 @@ _SPELLINGS = {
 }  # fmt: skip
 
 _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
-    ("jump", regex(r"jmp")),
-    ("branch", regex(r"j\w+|loop\w*")),
-    ("call", regex(r"call")),
-    ("return", regex(r"ret")),
-    ("stop", regex(r"hlt|ud2|int3|\(bad\)|\.byte")),
-    ("nop", regex(r"nop|vzeroupper|wait")),
-    ("prefetch", regex(r"prefetch\w*")),
-    ("compare", regex(r"cmp|test|bt")),
-    ("move", regex(r"[vk]?mov\w*|push|pop|stos|leave")),
-    ("float", regex(r"f\w+|v?cvt\w+|v?\w+[sp][sd]|v?p(?:xor|and|or)")),
+    ("jump", re.compile(r"jmp")),
+    ("branch", re.compile(r"j\w+|loop\w*")),
+    ("call", re.compile(r"call")),
+    ("return", re.compile(r"ret")),
+    ("stop", re.compile(r"hlt|ud2|int3|\(bad\)|\.byte")),
+    ("nop", re.compile(r"nop|vzeroupper|wait")),
+    ("prefetch", re.compile(r"prefetch\w*")),
+    ("compare", re.compile(r"cmp|test|bt")),
+    ("move", re.compile(r"[vk]?mov\w*|push|pop|stos|leave")),
+    ("float", re.compile(r"f\w+|v?cvt\w+|v?\w+[sp][sd]|v?p(?:xor|and|or)")),
     (
         "integer",
-        regex(
+        re.compile(
             r"add|sub|adc|sbb|andn?|x?or|inc|dec|neg|not|s[ha][lr][xd]?|ro[lr]x?|lea|i?mulx?|i?div|cmov\w+"
             r"|set\w+|c[dq]\w+|b[stlze]\w+|\w+cnt|pdep|pext|xchg|xadd|cmpxchg|crc32"
         ),
     ),
 )
-_ARITHMETIC = regex(r"v?(?:(fn?m(?:add|sub)\d+)|add|sub|mul|div|sqrt)[sp][sd]|f(?:add|subr?|mul|divr?)p?")
+_ARITHMETIC = re.compile(
+    r"v?(?:(fn?m(?:add|sub)\d+)|add|sub|mul|div|sqrt)[sp][sd]|f(?:add|subr?|mul|divr?)p?"
+)
 # Scalar floating-point code uses these on xmm too: to negate, convert, select and copy.
-_SCALAR_TOO = regex(
+_SCALAR_TOO = re.compile(
     r"v?(?:p?(?:xor|andn?|or)(?:p[sd]|[dq])?|cvtdq2p[sd]|blendvp[sd]|cmpunordp[sd]|p(?:ins|ext)r[bwdq]|unpck\w+)"
 )
-_PACKED = regex(r"v?(?:p(?!op|ush|ause|dep|ext$|refetch)\w+|\w+p[sd]|\w*broadcast\w+|aes\w+)")
-_WHOLE_MOVE = regex(r"v?mov(?:nt)?(?:dq[au]?\d*|[au]p[sd])")
-_LANES = regex(
+_PACKED = re.compile(r"v?(?:p(?!op|ush|ause|dep|ext$|refetch)\w+|\w+p[sd]|\w*broadcast\w+|aes\w+)")
+_WHOLE_MOVE = re.compile(r"v?mov(?:nt)?(?:dq[au]?\d*|[au]p[sd])")
+_LANES = re.compile(
     r"v?(?:\w+p(?P<float>[sd])|p(?:add|sub|mull|min|max|cmp|s[lr][la]|abs|opcnt)\w*(?P<int>[bwdq]))"
 )
-_SLOW = regex(
+_SLOW = re.compile(
     r"i?div|v?(?:div|sqrt)[sp][sd]|f(?:prem|sin|cos|ptan|yl2x|2xm1|sqrt|div\w*)|[ms]fence|pause"
     r"|v\w*(?:gather|scatter)\w+"
 )
-_REPLACES = regex(r"\w+cnt|set\w+|v\w+|cvt\w+2si|bs[fr]|bls[ri]")
-_ZEROES = regex(r"xor|sub|v?p?xor(?:p[sd]|[dq])?")
-_CONVERTS = regex(r"v?cvtsi2s[sd]")
-_KEEPS_FLAGS = regex(r"lea|not|bswap|cmov\w+|set\w+|c[dq]\w+|\w+[lr]x|mulx|pdep|pext|crc32")
+_REPLACES = re.compile(r"\w+cnt|set\w+|v\w+|cvt\w+2si|bs[fr]|bls[ri]")
+_ZEROES = re.compile(r"xor|sub|v?p?xor(?:p[sd]|[dq])?")
+_CONVERTS = re.compile(r"v?cvtsi2s[sd]")
+_KEEPS_FLAGS = re.compile(r"lea|not|bswap|cmov\w+|set\w+|c[dq]\w+|\w+[lr]x|mulx|pdep|pext|crc32")
 
 
 _FOR_LLVM = (

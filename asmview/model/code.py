@@ -61,7 +61,7 @@ class Instruction(Struct, frozen=True):
     line: int
     args: tuple[Operand, ...]  # destination first, whatever the syntax
     comment: Comment
-    # One per event. In a report's hex dump they are a sliver of the samples, and `share` is None.
+    # One per event. In a report's hex dump they are few of the samples, and `share` is None.
     cells: tuple[float | None, ...]
     source: str = ""  # the file of its line, if that is not the report
 

@@ -1,10 +1,9 @@
 """The one table of counter events and their aliases."""
 
+import re
 from functools import lru_cache
 
 from msgspec import Struct
-
-from asmview.startup import regex
 
 ALIASES = {
     "task-clock": ("cpu-clock",),
@@ -76,7 +75,7 @@ LEVEL_NAMES = {alias: name for name, aliases in LEVELS.items() for alias in (nam
 # What a sample can stand for if its share is to be a share of the time.
 _TIME_LIKE = {"task-clock", "cycles", "ref-cycles", "bus-cycles", "sampled_pc", "sampledprofile"}
 _CANONICAL = {alias.lower(): name for name, aliases in ALIASES.items() for alias in (name, *aliases)}
-_SPELLING = regex(r"(?:(?P<pmu>\w+)/)?(?P<name>.*?)(?P<modifiers>(?::[ukhpPGHIDSWe]+)?(?:/[\w:]*)?)")
+_SPELLING = re.compile(r"(?:(?P<pmu>\w+)/)?(?P<name>.*?)(?P<modifiers>(?::[ukhpPGHIDSWe]+)?(?:/[\w:]*)?)")
 
 
 class Event(Struct, frozen=True):

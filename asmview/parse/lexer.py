@@ -8,8 +8,6 @@ from lark import Token, UnexpectedInput
 from lark.common import LexerConf
 from lark.lexer import Lexer, PatternStr, TerminalDef
 
-from asmview.startup import regex
-
 # The terminals that a state expects, and the strings that beat each where it matches just that string.
 _Choices = list[tuple[re.Pattern[str], str, dict[str, str]]]
 
@@ -21,7 +19,7 @@ class LineLexer(Lexer):
 
     def __init__(self, conf: LexerConf) -> None:
         self._terminals = sorted(conf.terminals, key=_precedence)  # Lark stores the widths that this finds.
-        self._patterns = {each.name: regex(each.pattern.to_regexp()) for each in conf.terminals}
+        self._patterns = {each.name: re.compile(each.pattern.to_regexp()) for each in conf.terminals}
         self._ignored = frozenset(conf.ignore)
         self._choices: dict[int, _Choices] = {}  # by the state of the parser
 

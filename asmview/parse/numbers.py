@@ -2,10 +2,8 @@
 
 import re
 
-from asmview.startup import regex
-
 _LARGEST = 1e30
-_GROUPED = regex(r"(.*?)(?:[.,]([0-9]{1,2}|[0-9]{4,}))?")
+_GROUPED = re.compile(r"(.*?)(?:[.,]([0-9]{1,2}|[0-9]{4,}))?")
 
 
 def decimal(text: str) -> float:

@@ -22,16 +22,15 @@ from asmview.parse.listing.lines import cut_code, parse_comment, parse_vm_line, 
 from asmview.parse.paste.labels import is_title, label_of
 from asmview.parse.perfstat.blocks import CounterReader
 from asmview.parse.scores.tables import Tables
-from asmview.startup import regex
 
 Named = Callable[[str | None], bool]  # whether a benchmark is wanted, by its name
 
 _LAST_TABLE = "....[Distribution by"
-_LANDMARK = regex(rf"{re.escape(_LAST_TABLE)}|# |Result|Secondary result|Hottest code|Benchmark")
+_LANDMARK = re.compile(rf"{re.escape(_LAST_TABLE)}|# |Result|Secondary result|Hottest code|Benchmark")
 _PREAMBLE = 8  # lines above the heading of the hottest code
 _BLANK_CELL = 8
 # JMH's shares have two decimals; those of its stack profiler, and of prose, do not.
-_SHARE = regex(r"[.,][0-9]{2}%")
+_SHARE = re.compile(r"[.,][0-9]{2}%")
 
 
 class Outline(NamedTuple):

@@ -10,7 +10,7 @@ from asmview.model.jit import INTRINSIC, VIRTUAL, Decision
 from asmview.model.log import Setup
 from asmview.profile.costs import MATTERS, cost_of
 from asmview.profile.heat import HotBody, is_hot, share_of
-from asmview.profile.results import Decided, Proof, Refusal, Routine
+from asmview.profile.results import Decided, Refusal, Routine, Sighting
 
 _Path = tuple[tuple[str, int], ...]
 
@@ -62,7 +62,9 @@ def is_target(routine: Routine, decided: Decided) -> bool:
     return routine.kind == "java" and method_part(routine.name) == method_part(decided.callee)
 
 
-def logged_inlining(decisions: Sequence[Decision], bodies: list[HotBody]) -> Iterator[tuple[HotBody, Proof]]:
+def logged_inlining(
+    decisions: Sequence[Decision], bodies: list[HotBody]
+) -> Iterator[tuple[HotBody, Sighting]]:
     """A success proves that a method is inlined even where no frame is left of it, if its caller is hot."""
     hosts: dict[tuple[int | None, _Path, str], tuple[HotBody, Op]] = {}
     for body in (body for body in bodies if decisions and body.share >= MATTERS):
@@ -74,7 +76,7 @@ def logged_inlining(decisions: Sequence[Decision], bodies: list[HotBody]) -> Ite
         if host := hosts.get((each.compile_id, path[:-1], path[-1][0])):
             frames = (*(Frame(*step, None) for step in path), Frame(java_name(each.callee), -1, None))
             hosts[each.compile_id, path, frames[-1].method] = host
-            yield host[0], Proof(each.line, host[1], frames, len(path), each)
+            yield host[0], Sighting(each.line, host[1], frames, len(path), each)
 
 
 def _compile_id(body: HotBody) -> int | None:

@@ -51,7 +51,7 @@ def heat(ops: Iterable[Op]) -> float:
     return fsum([op.instruction.share or 0.0 for op in ops])  # exact, so a set gives it in any order
 
 
-def sliver(ops: Iterable[Op]) -> float:
+def dump_cells(ops: Iterable[Op]) -> float:
     """Their cells in a hex dump, where only an instruction that starts a line has one."""
     return sum(cell or 0.0 for op in ops for cell in op.instruction.cells[:1])
 

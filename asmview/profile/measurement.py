@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from statistics import fmean
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from asmview.model.log import Trial
 from asmview.profile.costs import sampling_error, time_of
 from asmview.profile.passes import profiles_of
 from asmview.profile.results import Problem, Profile, Routine
-from asmview.units import mean, titled
+from asmview.units import titled
 
 _IDLE = 0.97  # of the time. Going to sleep and waking up take a few samples.
 
@@ -23,7 +24,7 @@ class Measurement(Struct, frozen=True, dict=True):
     @cached_property
     def sampled(self) -> list[Profile]:
         """The clearest first, whatever their order in the log. An empty fork would dilute the others."""
-        return sorted([fork for fork in self.forks if fork.parts] or self.forks, key=_by_clarity)
+        return sorted([fork for fork in self.forks if fork.samples] or self.forks, key=_by_clarity)
 
     @property
     def clearest(self) -> Profile:
@@ -42,18 +43,18 @@ class Measurement(Struct, frozen=True, dict=True):
         return time.value if time else None
 
     @property
-    def samples(self) -> int | None:
+    def sample_count(self) -> int | None:
         return sum(fork.report.samples or 0 for fork in self.sampled) or None
 
     @property
     def price(self) -> float | None:
         prices = [fork.price for fork in self.sampled]
-        return None if None in prices else mean(filter(None, prices))
+        return None if None in prices else fmean(filter(None, prices))
 
     @property
     def waiting(self) -> float:
         """Nanoseconds per operation without samples."""
-        return mean(fork.waiting for fork in self.sampled)
+        return fmean(fork.waiting for fork in self.sampled)
 
     @property
     def is_idle(self) -> bool:
@@ -66,7 +67,7 @@ class Measurement(Struct, frozen=True, dict=True):
         return widths.pop() if len(widths) == 1 else None
 
     @property
-    def foremost(self) -> Profile:
+    def shown(self) -> Profile:
         """The one to show: the first, unless another has the saved files."""
         return min(self.sampled, key=lambda fork: (fork.report.saved.generated is None, fork.fork or 0))
 
@@ -93,7 +94,7 @@ class Measurement(Struct, frozen=True, dict=True):
 
         share, cost = average(each.share for each in versions), average(each.cost for each in versions)
         state = versions[0].state if len({each.state for each in versions}) == 1 else "both"
-        error = None if share is None else sampling_error(share, self.samples)
+        error = None if share is None else sampling_error(share, self.sample_count)
         return replace(versions[0], state=state, share=share, cost=cost, error=error)
 
 

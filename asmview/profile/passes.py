@@ -11,17 +11,17 @@ from asmview.profile.breakdown import category_shares, method_tree, source_lines
 from asmview.profile.costs import price_of, waiting_of
 from asmview.profile.decisions import decided_in, refusals_of
 from asmview.profile.heat import HotBody, without_common_failures
-from asmview.profile.loops import loops_of, vector_width
-from asmview.profile.places import places_of
-from asmview.profile.printing import with_printing
-from asmview.profile.problems import TROUBLING, Case, notes_of, problems_of
-from asmview.profile.regions import bodies_of
+from asmview.profile.loops.innermost import loops_of, vector_width
+from asmview.profile.loops.places import places_of
+from asmview.profile.loops.warmth import warm_ops
+from asmview.profile.perfasm.printing import with_printing
+from asmview.profile.perfasm.regions import bodies_of
+from asmview.profile.perfasm.shares import divide, rows_of
+from asmview.profile.perfasm.stand_ins import stand_ins
+from asmview.profile.perfasm.stubs import named_stubs
+from asmview.profile.problems import TROUBLING, Symptoms, notes_of, problems_of
 from asmview.profile.results import Problem, Profile, Sample
 from asmview.profile.routines import routines_of, waiting_row
-from asmview.profile.shares import divide, rows_of
-from asmview.profile.stand_ins import stand_ins
-from asmview.profile.stubs import named_stubs
-from asmview.profile.warmth import warm_ops
 from asmview.units import listed
 
 _COMPILERS = {"jvmci": "Graal", "c1": "C1", "c2": "C2", "falcon": "Falcon"}
@@ -50,7 +50,11 @@ def _profile(trial: Trial, fork: int | None, report: Report) -> Profile:
     bodies = [replace(x, owner=served[x.owner]) if x.owner in served else x for x in bodies]
     bodies = [without_common_failures(described(body)) for body in bodies]
     samples = with_printing(trial, report, divide(report, rows, bodies, served))
-    price, loops, case = price_of(trial, report, samples), loops_of(bodies), Case(trial, report, samples)
+    price, loops, symptoms = (
+        price_of(trial, report, samples),
+        loops_of(bodies),
+        Symptoms(trial, report, samples),
+    )
     warm = frozenset(op for body in bodies if body.is_java and body.share for op in warm_ops(body))
     routines = routines_of(report, rows, bodies, samples, served, price)
     if waiting := waiting_of(trial, report, samples):
@@ -69,8 +73,8 @@ def _profile(trial: Trial, fork: int | None, report: Report) -> Profile:
         decisions=decided,
         refusals=refusals_of(decided, routines, price),
         places=places_of(bodies, loops, warm),
-        problems=problems_of(case, has_report=fork is not None),
-        notes=notes_of(case),
+        problems=problems_of(symptoms, has_report=fork is not None),
+        notes=notes_of(symptoms),
     )
 
 

@@ -28,7 +28,7 @@ _PROFILERS = {"XCTrace": "xctraceasm", "DTrace": "dtraceasm", "WinPerf": "xperfa
 _EVENT_PROFILERS = {"sampled_pc": "dtraceasm", "SampledProfile": "xperfasm"}
 
 
-class Case(Struct, frozen=True, dict=True):
+class Symptoms(Struct, frozen=True, dict=True):
     trial: Trial
     report: Report
     samples: list[Sample]
@@ -59,8 +59,8 @@ class Case(Struct, frozen=True, dict=True):
         return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
 
-def _no_hsdis(case: Case) -> str | None:
-    report = case.report
+def _no_hsdis(seen: Symptoms) -> str | None:
+    report = seen.report
     install = (
         "put hsdis-<arch>.so (.dylib, .dll) in the JDK's lib folder; asmview doctor says where to get it."
     )
@@ -70,8 +70,8 @@ def _no_hsdis(case: Case) -> str | None:
             "Put the .perf and .log files that JMH saved beside the report, or name their folder with --saved"
         )
     if not all(listing.measured for listing in report.listings):
-        fork = next((at for at, x in enumerate(case.trial.reports, 1) if x.saved.generated is not None), None)
-        remedy = f"{save}. Or {install}" if case.profiler == "perfasm" else f"To get them, {install}"
+        fork = next((at for at, x in enumerate(seen.trial.reports, 1) if x.saved.generated is not None), None)
+        remedy = f"{save}. Or {install}" if seen.profiler == "perfasm" else f"To get them, {install}"
         return (
             "The JVM had no hsdis, so the listings are decoded from hex dumps. Regions have their shares, "
             "but instructions, lines and inlined methods have none. "
@@ -85,14 +85,14 @@ def _no_hsdis(case: Case) -> str | None:
     return None
 
 
-def _saved_files(case: Case) -> str | None:
-    return " ".join(case.report.saved.troubles)
+def _saved_files(seen: Symptoms) -> str | None:
+    return " ".join(seen.report.saved.troubles)
 
 
-def _no_perf_data(case: Case) -> str | None:
-    if case.report.samples != 0 and "no-perf-data" not in case.report.messages:
+def _no_perf_data(seen: Symptoms) -> str | None:
+    if seen.report.samples != 0 and "no-perf-data" not in seen.report.messages:
         return None
-    if case.profiler != "perfasm":
+    if seen.profiler != "perfasm":
         return (
             "The profiler took no samples. Run it with administrator rights; on macOS, SIP can block DTrace."
         )
@@ -104,36 +104,36 @@ def _no_perf_data(case: Case) -> str | None:
     )
 
 
-def _few_samples(case: Case) -> str | None:
-    count = case.report.samples
-    if count == 0 or not ((count and count < _ENOUGH_SAMPLES) or "few-samples" in case.report.messages):
+def _few_samples(seen: Symptoms) -> str | None:
+    count = seen.report.samples
+    if count == 0 or not ((count and count < _ENOUGH_SAMPLES) or "few-samples" in seen.report.messages):
         return None
     how_few = f"Only {count} samples: one is {100 / count:.2f}%" if count else "There are few samples"
     faster = ""
-    if case.profiler in ("perfasm", "dtraceasm"):  # The others have no such option.
-        faster = f", or sample faster with -prof {case.profiler}:frequency=5000"
+    if seen.profiler in ("perfasm", "dtraceasm"):  # The others have no such option.
+        faster = f", or sample faster with -prof {seen.profiler}:frequency=5000"
     return f"{how_few}, so small shares are noise. Measure longer with -r 10s{faster}."
 
 
-def _no_hot_region(case: Case) -> str | None:
+def _no_hot_region(seen: Symptoms) -> str | None:
     if (
-        "no-hot-region" not in case.report.messages
-        or _no_perf_data(case)
-        or any(x.source for x in case.report.listings)
+        "no-hot-region" not in seen.report.messages
+        or _no_perf_data(seen)
+        or any(x.source for x in seen.report.listings)
     ):
         return None
-    java = [row.share or 0 for row in case.report.regions if row.tier]
+    java = [row.share or 0 for row in seen.report.regions if row.tier]
     threshold = max(0.001, int(max(java, default=2) / 2) / 100 or 0.005)
-    native = sum(row.share or 0 for row in case.report.regions) > 2 * sum(java)
+    native = sum(row.share or 0 for row in seen.report.regions) > 2 * sum(java)
     caveat = " Most listed time is in native code, which has no listing at any threshold." if native else ""
     return (
         "No region was hot enough for a listing. "
-        f"Lower the bar with {case.option(f'hotThreshold={threshold:g}')}.{caveat}"
+        f"Lower the bar with {seen.option(f'hotThreshold={threshold:g}')}.{caveat}"
     )
 
 
-def _region_too_big(case: Case) -> str | None:
-    hidden = [listing for listing in case.report.listings if listing.too_big]
+def _region_too_big(seen: Symptoms) -> str | None:
+    hidden = [listing for listing in seen.report.listings if listing.too_big]
     if not hidden:
         return None
     lines = max(listing.too_big or 0 for listing in hidden)
@@ -141,12 +141,12 @@ def _region_too_big(case: Case) -> str | None:
         f"JMH left out {counted(len(hidden), 'listing')} with "
         f"{percent(sum(each.share or 0 for each in hidden))} of the samples, "
         f"of up to {lines:,} lines, so what is inlined there is unseen. "
-        f"Rerun with {case.option(f'tooBigThreshold={(lines // 1000 + 2) * 1000}')}."
+        f"Rerun with {seen.option(f'tooBigThreshold={(lines // 1000 + 2) * 1000}')}."
     )
 
 
-def _truncated(case: Case) -> str | None:
-    listings = case.report.listings
+def _truncated(seen: Symptoms) -> str | None:
+    listings = seen.report.listings
     causes = [
         f"the region at line {each.line} stops before its closing rule" for each in listings if each.cut_short
     ]
@@ -164,8 +164,8 @@ def _truncated(case: Case) -> str | None:
     )
 
 
-def _unresolved_symbols(case: Case) -> str | None:
-    shares = case.shares(lambda owner: owner.name if owner.kind == "unresolved" else None)
+def _unresolved_symbols(seen: Symptoms) -> str | None:
+    shares = seen.shares(lambda owner: owner.name if owner.kind == "unresolved" else None)
     if sum(shares.values()) < TROUBLING:
         return None
     places = [
@@ -175,14 +175,14 @@ def _unresolved_symbols(case: Case) -> str | None:
     ]
     return (
         f"Samples without a name: {listed(places) or percent(sum(shares.values()))}. "
-        f"{_naming_advice(case, next(iter(shares)))}"
+        f"{_naming_advice(seen, next(iter(shares)))}"
     )
 
 
-def _naming_advice(case: Case, name: str) -> str:
-    if "asm-skipped" in case.report.messages:
+def _naming_advice(seen: Symptoms, name: str) -> str:
+    if "asm-skipped" in seen.report.messages:
         return "Java methods are named from their assembly, so drop skipAsm=true."
-    if name.endswith("JIT code") and any(sample.owner.compiler for sample in case.samples):
+    if name.endswith("JIT code") and any(sample.owner.compiler for sample in seen.samples):
         return "That is generated code for which the JVM printed no assembly, most often its stubs."
     if name.endswith("JIT code"):
         return "That is compiled Java, which JMH names from the output of hsdis; install it."
@@ -191,7 +191,7 @@ def _naming_advice(case: Case, name: str) -> str:
     if name == "<unknown>":
         return (
             "These are usually the JVM's stubs; "
-            f"a listing can name them, so try {case.option('hotThreshold=0.02')}."
+            f"a listing can name them, so try {seen.option('hotThreshold=0.02')}."
         )
     return (
         "That library is stripped of its symbols. This does no harm to the Java rows, but GC, runtime and "
@@ -199,8 +199,8 @@ def _naming_advice(case: Case, name: str) -> str:
     )
 
 
-def _not_top_tier(case: Case) -> str | None:
-    shares = case.shares(
+def _not_top_tier(seen: Symptoms) -> str | None:
+    shares = seen.shares(
         lambda owner: ("C1 code" if owner.compiler else "the interpreter") if owner.is_low_tier else None
     )
     if sum(shares.values()) < TROUBLING:
@@ -208,7 +208,7 @@ def _not_top_tier(case: Case) -> str | None:
     places = listed(
         [f"{percent(share)} of the samples are in {name}" for name, share in shares.items() if share >= 1]
     )
-    flag = limiting_flag(case.trial)
+    flag = limiting_flag(seen.trial)
     remedy = (
         f"Drop {flag}"
         if flag
@@ -223,11 +223,11 @@ def limiting_flag(trial: Trial) -> str | None:
     return next(filter(limits.match, (trial.setup.options or "").split()), None)
 
 
-def _page_faults(case: Case) -> str | None:
+def _page_faults(seen: Symptoms) -> str | None:
     share = sum(
-        x.share for x in case.samples if x.owner.kind == "kernel" and PAGE_FAULTS.search(x.owner.name)
+        x.share for x in seen.samples if x.owner.kind == "kernel" and PAGE_FAULTS.search(x.owner.name)
     )
-    if share < TROUBLING or "-XX:+AlwaysPreTouch" in (case.trial.setup.options or ""):
+    if share < TROUBLING or "-XX:+AlwaysPreTouch" in (seen.trial.setup.options or ""):
         return None
     return (
         f"{percent(share)} of the samples are in page faults, most likely because the heap is touched for "
@@ -236,8 +236,8 @@ def _page_faults(case: Case) -> str | None:
     )
 
 
-def _background_work(case: Case) -> str | None:
-    shares = case.shares(lambda owner: owner.background)
+def _background_work(seen: Symptoms) -> str | None:
+    shares = seen.shares(lambda owner: owner.background)
     if sum(shares.values()) < TROUBLING:
         return None
     kinds = listed(
@@ -246,7 +246,7 @@ def _background_work(case: Case) -> str | None:
     compiling = PRINTING in next(iter(shares)) or "JIT" in next(iter(shares))
     # The JVM refuses to start with two collectors.
     chosen = [
-        flag for flag in (case.trial.setup.options or "").split() if re.fullmatch(r"-XX:\+Use\w+GC", flag)
+        flag for flag in (seen.trial.setup.options or "").split() if re.fullmatch(r"-XX:\+Use\w+GC", flag)
     ]
     step = f"replace {chosen[-1]} with" if chosen else "run with -jvmArgsAppend"
     remedy = f"To be rid of it, {step} -XX:+UseParallelGC."
@@ -258,11 +258,11 @@ def _background_work(case: Case) -> str | None:
     )
 
 
-def _off_cpu(case: Case) -> str | None:
-    coverage = coverage_of(case.trial, case.report, case.samples)
-    if coverage is None or not waiting_of(case.trial, case.report, case.samples):
+def _off_cpu(seen: Symptoms) -> str | None:
+    coverage = coverage_of(seen.trial, seen.report, seen.samples)
+    if coverage is None or not waiting_of(seen.trial, seen.report, seen.samples):
         return None
-    sees_kernel = any(is_kernel(row.source) for row in (*case.report.sources, *case.report.regions))
+    sees_kernel = any(is_kernel(row.source) for row in (*seen.report.sources, *seen.report.regions))
     unseen = "" if sees_kernel else "or ran in the kernel, which has no samples here, "
     return (
         f"At JMH's usual {SAMPLES_PER_SECOND:,} samples a second, those of the benchmark cover "
@@ -271,27 +271,27 @@ def _off_cpu(case: Case) -> str | None:
     )
 
 
-def _fragment(case: Case) -> str | None:
-    trial, report = case.trial, case.report
+def _fragment(seen: Symptoms) -> str | None:
+    trial, report = seen.trial, seen.report
     parts = {
         "the benchmark's name": trial.benchmark,
         "the score": trial.score,
         "the event and sample count": report.columns or report.messages,
         "the method's name": all(listing.title for listing in report.listings),
-        "the tables": report.regions or report.methods or case.report.samples == 0,
+        "the tables": report.regions or report.methods or seen.report.samples == 0,
         "the instructions": all(x.mnemonic != MISSING for each in report.listings for x in each.instructions),
         "the listings": report.listings or report.messages,
     }
     missing = [name for name, present in parts.items() if not present]
     if not missing:
         return None
-    total = sum(sample.share for sample in case.samples)
+    total = sum(sample.share for sample in seen.samples)
     covered = f" It covers {percent(total)} of the samples, and shares are not rescaled." if total else ""
     return f"This is part of a report: it lacks {listed(missing, 6)}.{covered}"
 
 
-def _columns_lost(case: Case) -> str | None:
-    if not case.report.columns_lost:
+def _columns_lost(seen: Symptoms) -> str | None:
+    if not seen.report.columns_lost:
         return None
     return (
         "The paste collapsed its spaces, so a lone cell counts for the first event and may be another's. "
@@ -299,7 +299,7 @@ def _columns_lost(case: Case) -> str | None:
     )
 
 
-_RULES: dict[str, Callable[[Case], str | None]] = {
+_RULES: dict[str, Callable[[Symptoms], str | None]] = {
     "no-perf-data": _no_perf_data,
     "no-hsdis": _no_hsdis,
     "saved-files": _saved_files,
@@ -317,19 +317,19 @@ _RULES: dict[str, Callable[[Case], str | None]] = {
 }
 
 
-def problems_of(case: Case, has_report: bool) -> list[Problem]:
+def problems_of(seen: Symptoms, has_report: bool) -> list[Problem]:
     rules = {"failed": _failed} | (_RULES if has_report else {}) | {"unread-lines": _unread_lines}
-    return [Problem(code=code, message=message) for code, rule in rules.items() if (message := rule(case))]
+    return [Problem(code=code, message=message) for code, rule in rules.items() if (message := rule(seen))]
 
 
-def _failed(case: Case) -> str | None:
-    trial = case.trial
+def _failed(seen: Symptoms) -> str | None:
+    trial = seen.trial
     return trial.failure and f"A fork failed: {trial.failure}. Its output follows line {trial.line}."
 
 
-def _unread_lines(case: Case) -> str | None:
+def _unread_lines(seen: Symptoms) -> str | None:
     reasons: dict[str, list[str]] = defaultdict(list)
-    for line, why in case.trial.unread:
+    for line, why in seen.trial.unread:
         reasons[why].append(str(line))
     sentences = [
         f"Line {lines[0]} looks like a result and is not read, because {why}."
@@ -341,7 +341,7 @@ def _unread_lines(case: Case) -> str | None:
         for why, lines in reasons.items()
     ]
     sentences += ["JMH's own table, with its heading, is always read."] if sentences else []
-    if unread := case.report.unread:
+    if unread := seen.report.unread:
         sentences.append(
             f"{counted(len(unread), 'line')} in a listing or table could not be read: "
             f"{listed(list(map(str, unread)), 6)}. Check for wrapped or mixed-in text, and for lines that "
@@ -350,22 +350,22 @@ def _unread_lines(case: Case) -> str | None:
     return " ".join(sentences)
 
 
-def notes_of(case: Case) -> list[str]:
+def notes_of(seen: Symptoms) -> list[str]:
     """Gaps that are harmless, and how the costs were worked out."""
     notes = []
-    titles = [listing.title for listing in case.report.listings if listing.native and listing.title]
+    titles = [listing.title for listing in seen.report.listings if listing.native and listing.title]
     if native := list(
         dict.fromkeys(plain_name(title.symbol) for title in titles if symbol_of(title).kind != "unresolved")
     ):
         notes.append(
             f"There is no assembly for {listed(native)}. That is normal: it is native code, not JIT code."
         )
-    compilers = {sample.owner.compiler for sample in case.samples}
-    if case.report.saved.decisions is not None and "jvmci" in compilers:
+    compilers = {sample.owner.compiler for sample in seen.samples}
+    if seen.report.saved.decisions is not None and "jvmci" in compilers:
         notes.append("Graal logs no inlining decisions, so there are no reasons for the calls in its code.")
-    reason = why_unpriced(case.trial, case.report)
-    if case.samples and case.trial.score and reason:
+    reason = why_unpriced(seen.trial, seen.report)
+    if seen.samples and seen.trial.score and reason:
         notes.append(f"There are shares but no costs, because {reason}.")
-    if not reason and NOTABLE_BACKGROUND <= (background := background_share(case.samples)) < TROUBLING:
+    if not reason and NOTABLE_BACKGROUND <= (background := background_share(seen.samples)) < TROUBLING:
         notes.append(f"Costs leave out the {percent(background)} of samples that background threads took.")
     return notes

@@ -28,7 +28,7 @@ class Home(Struct, frozen=True):
     op: Op | None = None
 
 
-class Proof(Struct, frozen=True):
+class Sighting(Struct, frozen=True):
     """The instruction that calls a routine, or shows it inlined."""
 
     line: int
@@ -70,8 +70,8 @@ class Routine(Struct, frozen=True):
     background: str | None
     called_share: float  # of the code that is its own compilation, with what is inlined there
     home: Home | None
-    call: Proof | None
-    inline: Proof | None
+    call: Sighting | None
+    inline: Sighting | None
 
 
 class Decided(Struct, frozen=True):
@@ -154,7 +154,7 @@ class Profile(Struct, frozen=True, dict=True):
     fork: int | None  # None for a score without a report
     report: Report
     bodies: list[HotBody]
-    parts: list[Sample]
+    samples: list[Sample]
     price: float | None  # the cost of one percent of the samples
     waiting: float  # the time without samples
     compiler: str | None

@@ -14,7 +14,7 @@ from asmview.model.log import Report
 from asmview.profile.costs import cost_of, sampling_error
 from asmview.profile.decisions import logged_inlining
 from asmview.profile.heat import HotBody, heat, is_hot, share_of
-from asmview.profile.results import WAITING, Home, Proof, Routine, Sample, State
+from asmview.profile.results import WAITING, Home, Routine, Sample, Sighting, State
 
 # A row this small, of a method that the hot code inlines, is a leftover of the warm-up.
 _LEFTOVER = 0.5
@@ -27,9 +27,9 @@ class _Presence(Struct, eq=False):
     called: float = 0.0
     compilers: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     home: Home | None = None
-    call: Proof | None = None
+    call: Sighting | None = None
     call_is_hot: bool = False
-    inline: Proof | None = None
+    inline: Sighting | None = None
     inline_weight: float = -1.0
     host: str | None = None  # the compiler of the code that it is inlined into
     in_other_roots: bool = False
@@ -126,7 +126,7 @@ class _Survey:
                 if op.idiom and op.routine and not _is_cold_copy(body, op):
                     weight = heat([op, *body.after(op, 3)])
                     self._inlined(
-                        op.routine, "runtime", Proof(op.line, op, op.frames), weight, body
+                        op.routine, "runtime", Sighting(op.line, op, op.frames), weight, body
                     ).in_other_roots = True
                 elif op.effect.kind == "call":
                     self._note_call(body, op, by_method)
@@ -189,13 +189,13 @@ class _Survey:
         for depth, frame in enumerate(frames[1:], 1):
             each = self._get(frame.method, "java")
             if weight > each.inline_weight and (line := _line_of(frame.method, comment)):
-                self._inlined(frame.method, "java", Proof(line, op, frames, depth), weight, body)
+                self._inlined(frame.method, "java", Sighting(line, op, frames, depth), weight, body)
             if each is root:
                 each.in_itself.update([frame] if frame.bci >= 0 else [])
             else:
                 each.in_other_roots = True
 
-    def _inlined(self, name: str, kind: Kind, proof: Proof, weight: float, body: HotBody) -> _Presence:
+    def _inlined(self, name: str, kind: Kind, proof: Sighting, weight: float, body: HotBody) -> _Presence:
         each = self._get(name, kind)
         if weight > each.inline_weight:
             each.inline, each.inline_weight, each.host = proof, weight, body.owner.compiler
@@ -204,7 +204,7 @@ class _Survey:
     def _note_call(self, body: HotBody, op: Op, by_method: dict[str, list[_Presence]]) -> None:
         hot = is_hot(body, op)
         tagged = next((each for each in [op, *body.after(op, 1)] if each.scope is not None), op)
-        proof = Proof(op.line, op, tagged.frames)
+        proof = Sighting(op.line, op, tagged.frames)
         bytecode = bytecode_of(body, op)
         if op.callee and not COLD_CALLS.search(op.callee):
             callees = [self._get(op.callee, "runtime" if op.callee in BY_NAME else "native")]

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
-from asmview.findings.finding import Finding
+from asmview.causes.finding import Finding
 from asmview.profile.results import Method
 
 Tone = Literal["", "good", "bad", "dim", "strong", "warning"]

@@ -3,9 +3,9 @@
 import json
 from collections import defaultdict
 
+from asmview.answers.analysis import Analysis
 from asmview.code.body import Op
 from asmview.errors import InputError
-from asmview.findings.analysis import Analysis
 from asmview.isa import ARCHITECTURES
 from asmview.profile.breakdown import stack_shares
 from asmview.profile.measurement import Measurement
@@ -90,7 +90,7 @@ def _with_label(op: Op, labels: dict[int | None, str]) -> str:
 
 
 def _stacks(analysis: Analysis) -> list[tuple[str, dict[tuple[str, ...], float]]]:
-    trials = [each for each in analysis.measurements if each.forks and each.clearest.parts]
+    trials = [each for each in analysis.measurements if each.forks and each.clearest.samples]
     if not trials:
         raise InputError("there are no samples to export. Run JMH with -prof perfasm.")
     return [(each.title, _averaged(each)) for each in trials]
@@ -99,7 +99,7 @@ def _stacks(analysis: Analysis) -> list[tuple[str, dict[tuple[str, ...], float]]
 def _averaged(measurement: Measurement) -> dict[tuple[str, ...], float]:
     stacks: dict[tuple[str, ...], float] = defaultdict(float)
     for profile in measurement.sampled:
-        for stack, share in stack_shares(profile.parts).items():
+        for stack, share in stack_shares(profile.samples).items():
             stacks[stack] += share / len(measurement.sampled)
     # Without the remainder, a viewer would rescale a fragment to 100%.
     if (unlisted := 100 - sum(stacks.values())) >= 0.005:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -14,13 +15,12 @@ from asmview.render.document import OUTCOME_TONES, Block, Code, Document, Key, S
 from asmview.render.listings import heat_level
 from asmview.render.names import Names
 from asmview.render.tables import used_columns
-from asmview.startup import regex
 
 _PAGE = Path(__file__).with_name("page")
 _STYLES = ("page.css", "code.css", "pictures.css", "media.css")
 _SCRIPTS = ("state.js", "selection.js", "flames.js", "page.js")
-_FLAG = regex(r"((?<!\S)'?--?[A-Za-z]\S*)")
-_BREAK = regex(r"(?<=::)|(?<=[./_$])(?=[A-Za-z])|(?<=[a-z]{4})(?=[A-Z][a-z]{3})")
+_FLAG = re.compile(r"((?<!\S)'?--?[A-Za-z]\S*)")
+_BREAK = re.compile(r"(?<=::)|(?<=[./_$])(?=[A-Za-z])|(?<=[a-z]{4})(?=[A-Z][a-z]{3})")
 
 
 class _Keys:

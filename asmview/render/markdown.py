@@ -22,7 +22,6 @@ from asmview.render.document import (
 from asmview.render.listings import code_lines, side_by_side_lines
 from asmview.render.names import Names
 from asmview.render.tables import Span, used_columns
-from asmview.startup import regex
 from asmview.units import counted, listed
 
 LIMIT = 65_536
@@ -30,10 +29,10 @@ _ROOM_FOR_NOTICE = 600
 _CODE_WIDTH = 120
 # A word that GitHub could take for markup, a link, a mention, an issue, an emoji or maths goes in a code
 # span.
-_UNSAFE_WORD = regex(
+_UNSAFE_WORD = re.compile(
     r"(?<!\S)\(?(?P<word>(?=\S*?(?:[\\`*_\[\]<>|$~&#@!]|:[\w:/]|www\.|GH-))\S+?)[.,;:)]*+(?!\S)"
 )
-_BLOCK_START = regex(r"^(?=[-+=] |[-=]+$)|(?<=^[0-9])(?=[.)] )")
+_BLOCK_START = re.compile(r"^(?=[-+=] |[-=]+$)|(?<=^[0-9])(?=[.)] )")
 
 
 class _Part(Struct, frozen=True):

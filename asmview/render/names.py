@@ -1,14 +1,15 @@
 """Shortens long names in the middle, but never so that two look the same."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import takewhile
 
-from asmview.startup import regex
-
-_PACKAGE = regex(r"(?<![\w$.])(?:[a-z_][\w]*+\.)++(?=[A-Z][\w$]*+(?:::|\.[\w$]))")
+_PACKAGE = re.compile(r"(?<![\w$.])(?:[a-z_][\w]*+\.)++(?=[A-Z][\w$]*+(?:::|\.[\w$]))")
 # A name in a CompileCommand has to stay as it is.
-_JAVA_NAME = regex(r"(?<![\w$.])(?<!inline,)(?:[a-z_]\w*+\.)++[A-Z][\w$]*+(?:::[\w$<>]++|(?:\.[\w$]++)++)")
+_JAVA_NAME = re.compile(
+    r"(?<![\w$.])(?<!inline,)(?:[a-z_]\w*+\.)++[A-Z][\w$]*+(?:::[\w$<>]++|(?:\.[\w$]++)++)"
+)
 # In prose, a name up to this long stays whole.
 _LONG = 44
 _KEPT = 14

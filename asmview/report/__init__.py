@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from pydantic_core import to_json
 
-from asmview.findings.analysis import Analysis
+from asmview.answers.analysis import Analysis
 from asmview.profile.breakdown import By
 
 if TYPE_CHECKING:
-    from asmview.findings.diff import Diff
-    from asmview.findings.series import Series
+    from asmview.answers.diff import Diff
+    from asmview.answers.series import Series
 
 
 def json_of(result: "Analysis | Diff | Series", by: By | None = None) -> Iterator[bytes]:

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self, cast
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
+from asmview.causes.finding import Certainty
 from asmview.compare.sides import Side
-from asmview.findings.finding import Certainty
 from asmview.model.log import Mode
 
 Address = Annotated[int, PlainSerializer(lambda address: hex(address), return_type=str)]

@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
+from asmview.answers import comparison, diff
+from asmview.answers.series import Series, diffs_of, mean_speedups
 from asmview.compare.align import Change
 from asmview.compare.breakdown import breakdown
 from asmview.compare.sides import Both, Side
-from asmview.findings import comparison, diff
-from asmview.findings.series import Series, diffs_of, mean_speedups
 from asmview.model.log import Mode
 from asmview.profile.breakdown import By
 from asmview.profile.results import State

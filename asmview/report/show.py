@@ -7,10 +7,10 @@ from pydantic import Field, GetPydanticSchema, PlainSerializer
 from pydantic_core import to_json
 from typing_extensions import TypedDict
 
+from asmview.answers import analysis
 from asmview.code.body import Category
 from asmview.code.names import Kind
 from asmview.code.trips import Link
-from asmview.findings import analysis
 from asmview.model import code
 from asmview.model.log import Mode
 from asmview.profile.results import State
@@ -255,6 +255,7 @@ def _profiles(result: analysis.Analysis) -> Iterator[Profile]:
                 each.trial,
                 fork.report,
                 each.trial.setup,
+                samples=fork.report.samples,
                 time=each.time,
                 findings=each.findings[fork.fork],
                 listings=[Listing.of(x, source=x.source or each.trial.source) for x in fork.report.listings],

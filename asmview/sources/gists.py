@@ -13,7 +13,6 @@ from asmview.errors import FetchError, InputError
 from asmview.sources.links import Gist, files_named
 from asmview.sources.text import Text, check_size, decode
 from asmview.sources.web import check_status, fetch_text, get, reset_time
-from asmview.startup import regex
 from asmview.text import printable
 from asmview.units import listed
 
@@ -21,7 +20,7 @@ _API = "https://api.github.com"
 _TOKEN_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN")
 _LARGEST_RAW_FILE = 10 * 2**20
 _MOST_RAW_FILES = 10
-_SOURCE_CODE = regex(
+_SOURCE_CODE = re.compile(
     r".*\.(?:java|kts?|scala|groovy|clj|c|cpp|h|py|sh|xml|gradle|sbt|png|jpe?g|gif|svg|jar|zip)", re.I
 )
 

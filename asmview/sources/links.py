@@ -5,22 +5,20 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from asmview.startup import regex
-
-_LINK = regex(
+_LINK = re.compile(
     r"(?:https?://|git@gist\.github\.com:|(?<![\w./@])gist\.github(?:usercontent)?\.com/)[^\s<>\"'`|\]]++",
     re.I,
 )
-_GIST = regex(
+_GIST = re.compile(
     r"(?:(?:https?://)?gist\.github\.com/|git@gist\.github\.com:)(?:[\w-]+/)??(?P<id>[0-9a-f]{20,32}|[0-9]+)"
     r"(?:\.git|/(?P<revision>[0-9a-f]{40})|(?P<raw>/raw(?:/[^?#]*)?)|/revisions)?/?(?:\?[^#]*)?"
     r"(?:#(?:file-(?P<slug>.+?)(?:-(?-i:L)[0-9]+){0,2}|.*))?",
     re.I,
 )
-_BLOB = regex(
+_BLOB = re.compile(
     r"https?://(?:www\.)?github\.com/(?P<repository>[^/]+/[^/]+)/(?:blob|raw)/(?P<path>[^?#]+).*", re.I
 )
-_GITHUB_TEXT = regex(r"https?://(?:gist|raw)\.githubusercontent\.com/", re.I)
+_GITHUB_TEXT = re.compile(r"https?://(?:gist|raw)\.githubusercontent\.com/", re.I)
 
 
 class Gist(Struct, frozen=True):

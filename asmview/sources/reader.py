@@ -20,7 +20,6 @@ from asmview.parse.outline import Named
 from asmview.sources.folders import is_saved_file, reports_in, saved_folder
 from asmview.sources.links import Gist, Link, link_of, links_in
 from asmview.sources.text import Text, read_file, read_stdin
-from asmview.startup import regex
 from asmview.text import printable
 
 if TYPE_CHECKING:
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 
     from asmview.sources.gists import Gists
 
-_README = regex(r"[\W\d_]*readme.*", re.I)
+_README = re.compile(r"[\W\d_]*readme.*", re.I)
 MOST_LINKS = 8
 _STDIN = 0  # its file descriptor
 _ROUNDING = 0.00051  # of a score, which a log prints with three decimals

@@ -1,6 +1,7 @@
 """Bytes to named text, within the limits."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -11,13 +12,12 @@ import webencodings
 
 from asmview.errors import InputError
 from asmview.parse.document import RESULT_FILE
-from asmview.startup import regex
 from asmview.text import LONGEST_LINE, printable
 
 MOST_BYTES = 100_000_000
 STDIN = "<stdin>"
 _CHUNK = 1 << 16
-_LINE_END = regex("[\r\n]")
+_LINE_END = re.compile("[\r\n]")
 
 
 class Text(NamedTuple):

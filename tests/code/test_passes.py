@@ -3,7 +3,7 @@ from msgspec import structs
 from support import report_of, text_of
 
 from asmview.code.passes import described
-from asmview.profile.regions import bodies_of
+from asmview.profile.perfasm.regions import bodies_of
 
 NAMES = ["hotspot.txt", "graal.txt", "streams.hotspot17.txt", "shapes.graal17.txt"]
 

@@ -101,4 +101,4 @@ def test_the_kernel_s_unlisted_symbols_count_too():
     log = jmh_log("70% ret", [(10, "[kernel.kallsyms]", "vfs_write")])
     sources = f"....[Distribution by Source]{RULE}\n  30.00%  [kernel.kallsyms]\n{RULE}\n 100.00%  <totals>\n"
 
-    assert sum(x.share for x in profile_of(log + sources).parts if x.owner.kind == "kernel") == 30
+    assert sum(x.share for x in profile_of(log + sources).samples if x.owner.kind == "kernel") == 30

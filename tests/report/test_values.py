@@ -37,7 +37,7 @@ def test_a_copy_can_still_be_compared_and_a_comparison_changes_nothing():
 def test_text_never_imports_the_published_models(asmview):
     imports = asmview("diff", A, B, PYTHONPROFILEIMPORTTIME="1").stderr
 
-    assert "asmview.findings.diff" in imports
+    assert "asmview.answers.diff" in imports
     assert "asmview.report" not in imports
 
 

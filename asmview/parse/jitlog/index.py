@@ -10,20 +10,23 @@ from msgspec import Struct
 
 from asmview.model.code import Tier
 from asmview.parse.listing.lines import parse_vm_line
-from asmview.startup import regex
 from asmview.text import printable
 
-_NMETHOD = regex(rb"<nmethod ([^>\n]{1,4000}+)>")
-_ATTRIBUTE = regex(rb"(\w++)='([^']*+)'")
+_NMETHOD = re.compile(rb"<nmethod ([^>\n]{1,4000}+)>")
+_ATTRIBUTE = re.compile(rb"(\w++)='([^']*+)'")
 # The compile id is one of the numbers of the header. Which one depends on the JVM.
-_LISTING = regex(rb"Compiled method \([^)]*+\)([ 0-9]++)[^\n]*+\n *+total in heap *+\[0x([0-9a-f]{1,16})")
-_TASK = regex(rb"<task compile_id='([0-9]{1,9})'")
-_PROCESS = regex(rb"<hotspot_log [^>]*?process='([0-9]{1,9})'")
-_STUB_HEADERS = (regex(rb"Decoding "), regex(rb" \[0x[0-9a-f]++, 0x[0-9a-f]++[\[\]] \("))
-_SPAN = regex(r"\[ ?0x([0-9a-f]{1,16}), ?0x([0-9a-f]{1,16})")
-_ADDRESS = regex(rb"\n[ 0-9.,%]*? 0x([0-9a-f]{8,16}):")
-_END_OF_CODE = regex(rb"\n *+(?:\[/(?:MachCode|Disassembly)\]|</print_nmethod|Compiled method |Decoding )")
-_ANY_TAG = regex(rb"\n *+<")
+_LISTING = re.compile(
+    rb"Compiled method \([^)]*+\)([ 0-9]++)[^\n]*+\n *+total in heap *+\[0x([0-9a-f]{1,16})"
+)
+_TASK = re.compile(rb"<task compile_id='([0-9]{1,9})'")
+_PROCESS = re.compile(rb"<hotspot_log [^>]*?process='([0-9]{1,9})'")
+_STUB_HEADERS = (re.compile(rb"Decoding "), re.compile(rb" \[0x[0-9a-f]++, 0x[0-9a-f]++[\[\]] \("))
+_SPAN = re.compile(r"\[ ?0x([0-9a-f]{1,16}), ?0x([0-9a-f]{1,16})")
+_ADDRESS = re.compile(rb"\n[ 0-9.,%]*? 0x([0-9a-f]{8,16}):")
+_END_OF_CODE = re.compile(
+    rb"\n *+(?:\[/(?:MachCode|Disassembly)\]|</print_nmethod|Compiled method |Decoding )"
+)
+_ANY_TAG = re.compile(rb"\n *+<")
 _LONGEST_HEADER = 400
 _STEP = 1 << 20  # bytes between two counts of lines
 

@@ -7,14 +7,13 @@ from msgspec import Struct
 
 from asmview.model.log import Report
 from asmview.parse.listing.cells import Cells
-from asmview.startup import regex
 
 #  2343.351069: cpu-clock:      7f8d28ef8718 [unknown] (/tmp/perf-4967.map)
 # Symbols and paths can both hold parentheses. Like JMH, this takes the library from the last " (".
-_SAMPLE = regex(
+_SAMPLE = re.compile(
     rb"^ *+([0-9]{1,12}[.,][0-9]++): ++(\S+): ++([0-9a-f]{1,16})(?= )(?>[^\n]* \()([^\n]*)\)\r?$", re.M
 )
-_GENERATED = regex(r"perf-([0-9]++)\.map|anon|\[unknown\]|\[JIT\].*")
+_GENERATED = re.compile(r"perf-([0-9]++)\.map|anon|\[unknown\]|\[JIT\].*")
 
 
 class Samples(Struct, frozen=True):

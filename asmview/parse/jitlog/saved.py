@@ -1,6 +1,7 @@
 """Checks that the saved files are a report's own, and adds what they hold to it."""
 
 import math
+import re
 from collections import defaultdict
 
 from msgspec.structs import replace
@@ -12,13 +13,14 @@ from asmview.parse.jitlog.listings import listing_of, weighed
 from asmview.parse.jitlog.losses import is_outlived, trouble_with, unlogged_rows, within
 from asmview.parse.jitlog.samples import Samples
 from asmview.parse.jitlog.tasks import decisions_of
-from asmview.startup import regex
 
 _ROUNDING = 0.1  # points. JMH also drops a sample or two at the edges of its regions.
 _FEWEST_SAMPLES = 100  # of a file that is cut
 _STUBS_AFTER = 64  # bytes
 _OF_A_LIBRARY = 0.5  # points. JMH's rows have been seen to miss up to a quarter of one.
-_GENERATED = regex(r"|interpreter|runtime stub|Unknown|\[unknown\]|.*\.map")  # sources beside the compilers
+_GENERATED = re.compile(
+    r"|interpreter|runtime stub|Unknown|\[unknown\]|.*\.map"
+)  # sources beside the compilers
 
 
 def are_its_samples(samples: Samples, report: Report, log: Log | None) -> bool:

@@ -1,5 +1,6 @@
 """The decisions in a pasted tree of -XX:+PrintInlining."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -8,17 +9,18 @@ from lark import Tree
 from asmview.model.jit import INTRINSIC, Decision
 from asmview.parse.grammar import Grammar
 from asmview.parse.jmh.trials import Trials
-from asmview.startup import regex
 
 UNKNOWN_CALLER = "<unknown caller>"
 _parse: Callable[[str], Tree[Any] | None] = Grammar("inlining", ["line"]).parser("line")
 _REFUSED = "failed to inline: "
 # Before JDK 22 only the words tell a success from a refusal. C1 once gave none for a success.
-_SUCCESS = regex(r"inline\b|accessor|force (?:\(incremental\) )?inline|many throws|\(intrinsic|intrinsic$|$")
+_SUCCESS = re.compile(
+    r"inline\b|accessor|force (?:\(incremental\) )?inline|many throws|\(intrinsic|intrinsic$|$"
+)
 # C2 can come back to a call, and adds to its line. This says only that it did, whatever came of it.
-_REVISITED = regex(r"[;\s]*late inline succeeded(?: \([\w ]++\))?")
-_NEW_CALLEE = regex(r".*callee changed to ++(\S++) ++(\([0-9]{1,9} bytes\))?")
-_BETWEEN_VERDICTS = regex(r"\s{2,}+|\s(?=failed to inline)")
+_REVISITED = re.compile(r"[;\s]*late inline succeeded(?: \([\w ]++\))?")
+_NEW_CALLEE = re.compile(r".*callee changed to ++(\S++) ++(\([0-9]{1,9} bytes\))?")
+_BETWEEN_VERDICTS = re.compile(r"\s{2,}+|\s(?=failed to inline)")
 _DEEPEST = 100
 
 

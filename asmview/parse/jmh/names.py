@@ -3,12 +3,10 @@
 import re
 from functools import lru_cache
 
-from asmview.startup import regex
-
 # JMH marks a profiler's label with · or @, and a wrong encoding leaves something else.
 _MARK = r"(?:Â?·|[@?\ufffd\u2500-\u259f]++)"
-_SECONDARY = regex(rf":\W*+|:?{_MARK}")
-_LEADING_MARK = regex(r"^(?:Â·|[^A-Za-z0-9_]+)")
+_SECONDARY = re.compile(rf":\W*+|:?{_MARK}")
+_LEADING_MARK = re.compile(r"^(?:Â·|[^A-Za-z0-9_]+)")
 
 
 @lru_cache(maxsize=1 << 10)

@@ -19,10 +19,9 @@ from asmview.parse.jmh.trials import score_of
 from asmview.parse.outline import Outline
 from asmview.parse.paste.clean import clean, plain, with_line_feeds
 from asmview.parse.paste.labels import label_of
-from asmview.startup import regex
 from asmview.text import LONGEST_LINE, printable
 
-_OBJECT = regex(r'\{(?=\s*+")')
+_OBJECT = re.compile(r'\{(?=\s*+")')
 _PERCENTILES = {"50.0": "p0.50", "90.0": "p0.90", "99.0": "p0.99", "99.9": "p0.999", "100.0": "p1.00"}
 _MOST_PASSES = 100  # over the text. Each object that is broken costs one.
 # As JMH spells them, and as the tools do that load and save its file.

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from statistics import fmean
 
 from msgspec.structs import replace
 
@@ -10,7 +11,6 @@ from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.names import method_of, same_benchmark
 from asmview.parse.jmh.trials import Trials
 from asmview.parse.scores.results import Result, Run
-from asmview.units import mean
 
 _PRINTED = 0.0006  # JMH rounds to three decimals
 _BY_HAND = 0.005
@@ -113,7 +113,7 @@ def _fits(trial: TrialDraft, result: Result, needs_no_header: bool) -> bool:
 
 
 def _is_mean(score: Score, iterations: list[float]) -> bool:
-    return agree(score, replace(score, value=mean(iterations)))
+    return agree(score, replace(score, value=fmean(iterations)))
 
 
 def _drop_remains(above: list[TrialDraft], results: list[Result]) -> None:

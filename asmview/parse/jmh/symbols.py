@@ -1,5 +1,6 @@
 """The title of a region or a row of a table, through symbols.lark."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -10,11 +11,10 @@ from msgspec.structs import replace
 
 from asmview.model.code import Tier
 from asmview.parse.grammar import Grammar
-from asmview.startup import regex
 
 Parsed = TypeVar("Parsed")
-_COUNT = regex("[0-9]++")
-_VERSION = regex(r", version (?:[0-9]++, compile id )?([0-9]{1,9})$")
+_COUNT = re.compile("[0-9]++")
+_VERSION = re.compile(r", version (?:[0-9]++, compile id )?([0-9]{1,9})$")
 _ZING_TIERS = {"[Falcon]": "falcon", "[C1]": "c1", "[C2]": "c2"}
 
 

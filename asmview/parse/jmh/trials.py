@@ -10,16 +10,15 @@ from asmview.parse.jmh.lines import Value
 from asmview.parse.jmh.names import same_benchmark, split_label
 from asmview.parse.numbers import decimal
 from asmview.parse.scores.words import is_unit
-from asmview.startup import regex
 from asmview.units import NANOSECONDS
 
 _MODES: dict[str, Mode] = {"Throughput": "thrpt", "Average": "avgt", "Sampling": "sample", "Single": "ss"}
 _LONGEST_FAILURE = 300
-_PLAN = regex(
+_PLAN = re.compile(
     r"(?P<count>[0-9]{1,9}) iterations?, +(?:(?P<time>[0-9]{1,9}) (?P<unit>\w+)|single-shot) each"
     r"(?:, +(?P<batch>[1-9][0-9]{0,9}) calls per op)?"
 )
-_MEASURED = regex(r"Iteration +[0-9]+: +([0-9]{1,20}[.,][0-9]{1,9}) ")
+_MEASURED = re.compile(r"Iteration +[0-9]+: +([0-9]{1,20}[.,][0-9]{1,9}) ")
 
 
 class Trials:

@@ -1,5 +1,6 @@
 """Cells to shares. Columns are positional, and a blank cell means no samples."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -7,7 +8,6 @@ from typing import NamedTuple
 
 from asmview.parse.listing.lines import patterns
 from asmview.parse.numbers import decimal
-from asmview.startup import regex
 
 Cells = tuple[float | None, ...]
 
@@ -18,7 +18,7 @@ _NARROWEST_CELL = 8
 # Past the cells a gutter holds only arrows, and can be thousands of characters long.
 _CELLS_END = 200
 _LONGEST_CELL = 20
-_ONE_SHARE = regex(r"[0-9]++\.[0-9]++%")
+_ONE_SHARE = re.compile(r"[0-9]++\.[0-9]++%")
 
 
 class Cell(NamedTuple):

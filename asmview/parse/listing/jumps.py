@@ -1,15 +1,15 @@
 """Turns the distances that LLVM's disassembler prints for jumps and calls into addresses."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from asmview.isa import architecture_of, effect_of
 from asmview.model.code import Instruction, Operand
-from asmview.startup import regex
 
 # The last operand, without the leading zeros of binutils, the h of fcml, or the dots of a cut address.
-_DISTANCE = regex(r"(?:.*, *)?#?-?(?:0x(?:0|[1-9a-f][0-9a-f]{0,7})|[0-9]{1,10})")
+_DISTANCE = re.compile(r"(?:.*, *)?#?-?(?:0x(?:0|[1-9a-f][0-9a-f]{0,7})|[0-9]{1,10})")
 _MAY_LEAVE = ("j", "call", "b", "cb", "tb", "loop")  # a quick filter on mnemonics
 _LOWEST_CODE = 1 << 20  # A lower address has been shortened by hand, so its size tells nothing.
 

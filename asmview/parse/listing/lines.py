@@ -12,13 +12,12 @@ from asmview.model.code import Bytecode, Frame, Operand, Relocation
 from asmview.parse.grammar import Grammar
 from asmview.parse.listing.operands import parse_operand
 from asmview.parse.numbers import integer
-from asmview.startup import regex
 
-_FRAME_NUMBERS = regex(r"@(-?[0-9]{1,9}) \(line ([0-9]{1,9})\)$")
+_FRAME_NUMBERS = re.compile(r"@(-?[0-9]{1,9}) \(line ([0-9]{1,9})\)$")
 # This matches twice as fast as the grammar's GUTTER, which takes whatever is left.
 _USUAL_GUTTER = r" *+(?:[0-9]++\.[0-9]++% ++|)│*+ *+"
 _NULL_CHECK = "; implicit exception"  # An address follows, which nothing needs.
-_WITHOUT_OPERANDS = regex(r"(?:ret|nop|leave|hlt|vzeroupper|fprem|c[dlq][qtd][eo]?|pause|[lms]fence)q?")
+_WITHOUT_OPERANDS = re.compile(r"(?:ret|nop|leave|hlt|vzeroupper|fprem|c[dlq][qtd][eo]?|pause|[lms]fence)q?")
 
 
 class Resolved(Struct, frozen=True):

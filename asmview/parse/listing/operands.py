@@ -1,5 +1,6 @@
 """One operand, through operands.lark."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -10,9 +11,8 @@ from msgspec.structs import replace
 from asmview.model.code import Operand
 from asmview.parse.grammar import Grammar
 from asmview.parse.numbers import integer
-from asmview.startup import regex
 
-_HEX = regex(r"\b0x([0-9a-f]++)(?![\w.])")
+_HEX = re.compile(r"\b0x([0-9a-f]++)(?![\w.])")
 _WIDTHS = {"byte": 8, "word": 16, "dword": 32, "qword": 64, "mmword": 64}
 
 

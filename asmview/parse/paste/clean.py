@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from asmview.startup import regex
 from asmview.text import without_controls
 
-_COLOUR = regex(r"(?:\x1b|\^\[|␛)\[[0-9;?]*+[A-Za-z]|\x1b\][^\x07\x1b\n]*+(?:\x07|\x1b\\)")
-_ENTITY = regex(r"&(?:amp;)*(?P<name>lt|gt|amp|apos|quot|nbsp|plusmn|middot|#[0-9]{2,5}|#x[0-9a-fA-F]{2,4});")
+_COLOUR = re.compile(r"(?:\x1b|\^\[|␛)\[[0-9;?]*+[A-Za-z]|\x1b\][^\x07\x1b\n]*+(?:\x07|\x1b\\)")
+_ENTITY = re.compile(
+    r"&(?:amp;)*(?P<name>lt|gt|amp|apos|quot|nbsp|plusmn|middot|#[0-9]{2,5}|#x[0-9a-fA-F]{2,4});"
+)
 _LOOKALIKES = {
     "\xa0": " ",
     "\u202f": " ",
@@ -20,7 +21,7 @@ _LOOKALIKES = {
 }
 _ASCII = b"\t\n" + bytes(range(ord(" "), ord("~") + 1))
 # A chat lets a fence share its line with the text.
-_INLINE_FENCE = regex(r"^```(?![\w+-]* *$)|(?<=[^`\n])```+ *$", re.MULTILINE)
+_INLINE_FENCE = re.compile(r"^```(?![\w+-]* *$)|(?<=[^`\n])```+ *$", re.MULTILINE)
 
 # Whatever stands before one of these on its line is a prefix.
 _HEADINGS = (
@@ -32,15 +33,15 @@ _HEADINGS = (
     r'"primaryMetric" *+: *+\{ *+\n',
 )
 # A fragment has no heading, so there a prefix is what most of these lines have in common.
-_FRAGMENT_LINE = regex(
+_FRAGMENT_LINE = re.compile(
     r"(?<!\S)(?:[0-9]{0,3}[.,][0-9]{2}%\s|0x[0-9a-f]++:\s|;\*|; - |[╭╰│↘↗╵]|<not \w++>|[0-9]++\.[0-9]{9}[\s,]"
     r'|\{"|\S{1,16}-[0-9]++ ++[0-9<]'
     r"|(?:CPU|[SN])[0-9][0-9A-Z-]*+ ++[0-9<]|[0-9][0-9.,]*+(?: [0-9]{3}[0-9.,]*+){0,6}+"
     r" ++(?:msec|seconds|cycles|instructions|branch|page-|context-)|[0-9.]++,\w*+,[a-z])"
 )
 # A score or a parameter can look like the start of such a line, but what stands before it is no prefix.
-_SCORE_ROW = regex(r"[\s|,;\"](?:thrpt|avgt|sample|ss)[\s|,;\"]")
-_NEXT_LINE = regex(r"\n\s*+(.{1,300})")
+_SCORE_ROW = re.compile(r"[\s|,;\"](?:thrpt|avgt|sample|ss)[\s|,;\"]")
+_NEXT_LINE = re.compile(r"\n\s*+(.{1,300})")
 _MOST_PREFIXES = 8
 _LONGEST_PREFIX = 200
 

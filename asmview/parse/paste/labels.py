@@ -2,11 +2,9 @@
 
 import re
 
-from asmview.startup import regex
-
 _LONGEST = 60
 _MOST_WORDS = 6
-_TAG = regex(r"</?\w++(?: [^<>]*+)?/?>")
+_TAG = re.compile(r"</?\w++(?: [^<>]*+)?/?>")
 
 
 def label_of(text: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from statistics import fmean
 from typing import Literal
 
 from lark import Tree
@@ -21,17 +22,15 @@ from asmview.parse.perfstat.lines import (
     Remark,
     parse_counter_line,
 )
-from asmview.startup import regex
-from asmview.units import mean
 
 # Most talk has none of these, and then the grammar need not even be loaded.
-_MAY_COUNT = regex("[0-9]|<not |stats|counts|retiring", re.I)
+_MAY_COUNT = re.compile("[0-9]|<not |stats|counts|retiring", re.I)
 # The VM prints these around its listings. The grammar is slow to load, and need not see them.
-_ASIDE = regex(r"# (?:parm[0-9]|this:|\{method\}| *+\[sp\+)|<(?!not )|\[|.*[ \[]0x[0-9a-f]{8}")
-_LIKE_A_COUNT = regex(r"[0-9][0-9.,]{3}|<not |.*\s\s[0-9][0-9.,]{3,}+\s\s")
-_LIKE_A_ROW = regex(r'"?[0-9<][^,;|\t]*+[,;|\t](?:[^,;|\t]*+[,;|\t]){3,}')
-_TITLED_TIME = regex(r"([^:]{1,40}): ++([0-9].*user.*)")
-_CPU = regex(r"CPU[0-9SN]|[SN][0-9]++(?:-[A-Z]++[0-9]++)*+[ \t,;|]")
+_ASIDE = re.compile(r"# (?:parm[0-9]|this:|\{method\}| *+\[sp\+)|<(?!not )|\[|.*[ \[]0x[0-9a-f]{8}")
+_LIKE_A_COUNT = re.compile(r"[0-9][0-9.,]{3}|<not |.*\s\s[0-9][0-9.,]{3,}+\s\s")
+_LIKE_A_ROW = re.compile(r'"?[0-9<][^,;|\t]*+[,;|\t](?:[^,;|\t]*+[,;|\t]){3,}')
+_TITLED_TIME = re.compile(r"([^:]{1,40}): ++([0-9].*user.*)")
+_CPU = re.compile(r"CPU[0-9SN]|[SN][0-9]++(?:-[A-Z]++[0-9]++)*+[ \t,;|]")
 _RATIOS = ("CPI", "IPC")
 _SAME_TOTAL = 0.02  # Intervals are scaled one by one, so their sum is not quite the summary's.
 
@@ -211,7 +210,7 @@ def _block(draft: _Draft, cgroup: str | None) -> CounterBlock:
         unread=tuple(draft.unread),
         events=events,
         clocks=draft.clocks,
-        levels={key: replace(x[0], value=mean(y.value or 0 for y in x)) for key, x in draft.levels.items()},
+        levels={key: replace(x[0], value=fmean(y.value or 0 for y in x)) for key, x in draft.levels.items()},
     )
 
 

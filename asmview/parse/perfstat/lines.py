@@ -12,16 +12,17 @@ from asmview.model.events import LEVEL_NAMES, level_of
 from asmview.parse.grammar import Grammar
 from asmview.parse.numbers import amount, decimal, seconds
 from asmview.parse.perfstat.sheets import as_printed
-from asmview.startup import regex
 from asmview.text import printable
 
 _PER_SECOND = {"CPUs utilized": 1, "/sec": 1, "K/sec": 1e3, "M/sec": 1e6, "G/sec": 1e9, "GHz": 1e9}
-_RATE = regex(rf"[#\"',;|\s]++([0-9]++[.,][0-9]{{3,}}+)[\"',;|\s]++({'|'.join(_PER_SECOND)})")
-_LEVEL = regex(r"(?<![0-9.])([0-9]{1,3}[.,][0-9]++)[\"',;|\s]*+(?:%|percent of slots)\s*+([A-Za-z][\w ]*+)")
-_LEVEL_TITLE = regex(
+_RATE = re.compile(rf"[#\"',;|\s]++([0-9]++[.,][0-9]{{3,}}+)[\"',;|\s]++({'|'.join(_PER_SECOND)})")
+_LEVEL = re.compile(
+    r"(?<![0-9.])([0-9]{1,3}[.,][0-9]++)[\"',;|\s]*+(?:%|percent of slots)\s*+([A-Za-z][\w ]*+)"
+)
+_LEVEL_TITLE = re.compile(
     rf"tma_\w++|\b(?:{'|'.join(sorted(LEVEL_NAMES, key=len, reverse=True)).replace(' ', '[ _]')})\b", re.I
 )
-_NO_NUMBER = regex(r": *+-?(?:nan|inf)\b")  # perf prints these bare, which is no JSON.
+_NO_NUMBER = re.compile(r": *+-?(?:nan|inf)\b")  # perf prints these bare, which is no JSON.
 
 
 class Heading(NamedTuple):

@@ -4,17 +4,16 @@ import re
 
 from asmview.parse.numbers import amount, decimal
 from asmview.parse.scores.words import cells_of
-from asmview.startup import regex
 
 _NUMBER = r"[0-9]++(?:[.,' ][0-9]++)*+(?:[eE][+-]?[0-9]{1,2})?"
 # The cells of a row, with a tab after each. It does not fit where perf's decimal comma has split them.
-_ROW = regex(
+_ROW = re.compile(
     r"(?:(?P<time>[0-9]++[.,][0-9]++)\t)?(?P<part>(?:[^\t0-9<][^\t]*+\t){1,2}(?:[0-9]++\t)??)?"
     rf"(?P<value>{_NUMBER}|<not \w++>)\t(?P<event>[A-Za-z]*+\t[A-Za-z_][^\t]*+\t(?:[A-Za-z_/][^\t]*+\t)?)"
     rf"(?:(?P<noise>{_NUMBER}) ?%\t)?"
     rf"(?:{_NUMBER}\t(?P<running>{_NUMBER})\t(?:(?P<metric>{_NUMBER})\t(?P<unit>[^\t0-9][^\t]*+))?)?\t*+"
 )
-_GROUPED = regex(r"[1-9][0-9]{0,2}(?:[.,' ][0-9]{3})++(?:[.,][0-9]++)?")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[.,' ][0-9]{3})++(?:[.,][0-9]++)?")
 _DELIMITERS = ";\t|,"
 
 

@@ -7,13 +7,12 @@ from typing import Literal
 from msgspec import Struct
 
 from asmview.parse.scores.words import cells_of, figures_of, is_unit
-from asmview.startup import regex
 
 # An open column has a title of the author's own, so its cells have to tell what it is.
 # A tag is a column that someone added, and which may tell the runs apart.
 Role = Literal["name", "param", "mode", "count", "threads", "score", "error", "unit", "other", "open", "tag"]
 
-_NAME = regex(r"(?:bench(?:mark)?|test|name|method|case|scenario|operation)s?\b", re.I)
+_NAME = re.compile(r"(?:bench(?:mark)?|test|name|method|case|scenario|operation)s?\b", re.I)
 _RUN = (
     r"before|after|old|new|base(?:line)?|patch(?:ed)?|master|main(?:line)?|trunk|head|pr"
     r"|orig(?:inal)?|(?:open)?jdk|java"
@@ -35,13 +34,13 @@ _TITLES: dict[str, Role] = {
     rf".*(?:\b(?:{_CHANGE})\b|%|\w/(?:{_RUN})\b).*|[x×]": "other",
     r".*\b(?:score|mean)\b.*": "score",
 }
-_NOT_A_LABEL = regex(r"(?:±|\+/-) ?err\w*|\b(?:score|mean|time|throughput)\b", re.I)
-_BRACKETED = regex(r"[(\[,] ?([^\s()\[\],]++)[)\]]?|(\S+/\S+)")
+_NOT_A_LABEL = re.compile(r"(?:±|\+/-) ?err\w*|\b(?:score|mean|time|throughput)\b", re.I)
+_BRACKETED = re.compile(r"[(\[,] ?([^\s()\[\],]++)[)\]]?|(\S+/\S+)")
 # Beside "Score", this heads numbers of versions, and not the scores of another run.
-_VERSION = regex(r"(?:(?:open)?jdk|java)(?:[ _.]?version)?", re.I)
-_INDEX = regex(r"|index|Unnamed: .*|X|#", re.I)  # the numbers of the rows, as pandas and R title them
-_PIECE = regex(r"\S++(?: \S++)*+")
-_WORD = regex(r"(?:(?:Score|Mean) error|Score Error \(99.9%\)|\S++)")
+_VERSION = re.compile(r"(?:(?:open)?jdk|java)(?:[ _.]?version)?", re.I)
+_INDEX = re.compile(r"|index|Unnamed: .*|X|#", re.I)  # the numbers of the rows, as pandas and R title them
+_PIECE = re.compile(r"\S++(?: \S++)*+")
+_WORD = re.compile(r"(?:(?:Score|Mean) error|Score Error \(99.9%\)|\S++)")
 
 
 class Column(Struct, frozen=True):

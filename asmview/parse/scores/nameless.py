@@ -1,5 +1,6 @@
 """Scores that someone quoted without their benchmark's name, such as "before: 63.4 ± 0.9 ops/ms"."""
 
+import re
 from typing import cast
 
 from asmview.model.log import Mode, Unread
@@ -11,14 +12,13 @@ from asmview.parse.paste.labels import label_of
 from asmview.parse.scores.results import primary_unit, values_of
 from asmview.parse.scores.rows import Unreadable
 from asmview.parse.scores.words import Figure, decimal_mark, digits_of, figures_of, without_marks
-from asmview.startup import regex
 
-_LINE = regex(
+_LINE = re.compile(
     r"(?:(?P<label>[^:]{1,60}):\s)?\s*+(?:(?P<mode>thrpt|avgt|sample|ss)\s++(?:[0-9]++\s++(?=[0-9]))?)?"
     r"(?P<score>[0-9][^/]{0,80}(?:/-[^/]{1,40})?/\w++)(?: \[\w++\])?"
 )
 # Above or before a score, this is the start of a wrapped row or another benchmark, and names no run.
-_BENCHMARK = regex(r"[A-Za-z_$][\w$]*+\.[A-Za-z_$]")
+_BENCHMARK = re.compile(r"[A-Za-z_$][\w$]*+\.[A-Za-z_$]")
 
 
 def nameless_scores(lines: list[str], unread: list[Unread]) -> Outline:

@@ -17,9 +17,8 @@ from asmview.parse.paste.labels import label_of, short_label_of
 from asmview.parse.scores.headings import Column, unit_in
 from asmview.parse.scores.rows import AMBIGUOUS, NO_UNIT, Row, Unreadable
 from asmview.parse.scores.words import Figure, decimal_mark, digits_of, figure_in, is_unit, value_of
-from asmview.startup import regex
 
-_WORD_AFTER = regex(r"[0-9][0-9.,]*+ ++[A-Za-z]")  # It may change the number, as in "1.2 million".
+_WORD_AFTER = re.compile(r"[0-9][0-9.,]*+ ++[A-Za-z]")  # It may change the number, as in "1.2 million".
 
 
 class Result(Struct, frozen=True):

@@ -12,17 +12,16 @@ from asmview.model.log import UNNAMED, Mode
 from asmview.parse.jmh.names import split_label
 from asmview.parse.scores.headings import Column, Heading, Role
 from asmview.parse.scores.words import Figure, cells_of, figures_of, is_unit
-from asmview.startup import regex
 
 CUT_SHORT = "it is cut short"
 NO_UNIT = "it has no unit of JMH's, such as ns/op or ops/s"
 AMBIGUOUS = "it is not clear which number is which"
 _MOST_COLUMNS = 40
 _SHEET: tuple[Role, ...] = ("name", "mode", "threads", "count", "score", "error", "unit")
-_NAME = regex(
+_NAME = re.compile(
     r"(?:(?<!\S)|(?<=^[+-]))(?!(?:INFO|WARN|DEBUG|ERROR|thrpt|avgt)\b)[^\W0-9][^\s\[\]]*+(?<!:)(?!\S)"
 )
-_PIECE = regex(r"\S++(?: \S++)*+")
+_PIECE = re.compile(r"\S++(?: \S++)*+")
 _JMH_DECIMALS = 3
 
 

@@ -9,26 +9,25 @@ from asmview.parse.scores.results import Run, runs_of
 from asmview.parse.scores.rows import Row, Unreadable
 from asmview.parse.scores.words import cells_of, without_marks
 from asmview.parse.scores.wraps import MOST_LINES, is_finished_by, unwrapped
-from asmview.startup import regex
 
 _TIME = r"(?:[numµμ]?s|min|hr|day)"
 _UNIT = rf"(?:{_TIME}/op|ops/{_TIME})\b"
 _MODE = r"(?<![^\s|,;\"])(?:thrpt|avgt|sample|ss)"
-_RESULT = regex(
+_RESULT = re.compile(
     rf"{_MODE}[\s|,;\"]++(?:[0-9]++[\s|,;\"]++)*+(?:[0-9]++[.,][0-9]|NaN|[^\s\w]{{1,3}} ?[01]|{_UNIT})"
     rf"|(?<![^\s|,;\"])(?:thrpt|avgt)\"?(?:[\s|,;\"]++[0-9]|[\s|,;]*+$)"
     rf"|^\W*+(?:[\w$]++\.[\w$.]++|[0-9][0-9,kKMG]*+)(?:[\s|]++\S++){{0,8}}?"
     rf"[\s|]*+(?:±|\+/?-) *+[0-9.,]++ ?[kKMG]?[\s|]*+{_UNIT}"
 )
-_CLUE = regex(r"thrpt|avgt|sample|ss[\s|,;\"]|±|\+/?-")  # _RESULT is slow to fail.
-_MAY_BE_HEADING = regex(
+_CLUE = re.compile(r"thrpt|avgt|sample|ss[\s|,;\"]|±|\+/?-")  # _RESULT is slow to fail.
+_MAY_BE_HEADING = re.compile(
     r"[\s\"*]*+(?:\||\(|mode|bench|test|name|method|case|scenario|operation)|.*[,;\t][ \"]*+benchmark", re.I
 )
-_RULE = regex(r'[\s|:+=_─,;"-]*+')
-_FIGURES = regex(rf"(?:\s\s|\t)[0-9]|[0-9][.,][0-9]++[%xkKMG]?(?!\S)|{_UNIT}|±")
-_PLAIN_WORD = regex(r"(?<!\S)[A-Za-z]++ (?=[A-Za-z])")
-_LABEL = regex(r"\S++ [0-9.]++:?")
-_NAMED = regex(r"\s*+[A-Z][\w$]*+\.[a-z_$]\S*+(?:\s\s.*+|(?: [\w.]++)?)$")
+_RULE = re.compile(r'[\s|:+=_─,;"-]*+')
+_FIGURES = re.compile(rf"(?:\s\s|\t)[0-9]|[0-9][.,][0-9]++[%xkKMG]?(?!\S)|{_UNIT}|±")
+_PLAIN_WORD = re.compile(r"(?<!\S)[A-Za-z]++ (?=[A-Za-z])")
+_LABEL = re.compile(r"\S++ [0-9.]++:?")
+_NAMED = re.compile(r"\s*+[A-Z][\w$]*+\.[a-z_$]\S*+(?:\s\s.*+|(?: [\w.]++)?)$")
 _LONGEST_ROW = 2000
 
 

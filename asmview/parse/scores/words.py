@@ -10,14 +10,13 @@ from msgspec.structs import replace
 
 from asmview.parse.grammar import Grammar
 from asmview.parse.numbers import decimal
-from asmview.startup import regex
 
-_EMPHASIS = regex(r"(?<![\w*])(\*{1,3}|__|`)(?=[^\s*_`])([^|*`]{1,200}?)(?<=\S)\1(?![\w*])")
-_TAG = regex(r"</?(?:b|i|em|strong|code|tt|sub|sup|br|summary|details|h[1-6]|p) ?/?>|\\(?=_)")
-_MARK = regex(r"[*`<\\]|__")
-_NUMBER = regex(r"(?:\(99[.,]9%\))|([0-9][0-9.,'_eE+-]*+)")
-_SPACED_THOUSANDS = regex(r"(?<![0-9.,])[0-9]{1,3}(?: [0-9]{3})+(?![0-9])")
-_EITHER_MARK = regex(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|__|`)(?=[^\s*_`])([^|*`]{1,200}?)(?<=\S)\1(?![\w*])")
+_TAG = re.compile(r"</?(?:b|i|em|strong|code|tt|sub|sup|br|summary|details|h[1-6]|p) ?/?>|\\(?=_)")
+_MARK = re.compile(r"[*`<\\]|__")
+_NUMBER = re.compile(r"(?:\(99[.,]9%\))|([0-9][0-9.,'_eE+-]*+)")
+_SPACED_THOUSANDS = re.compile(r"(?<![0-9.,])[0-9]{1,3}(?: [0-9]{3})+(?![0-9])")
+_EITHER_MARK = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SCALES = {"k": "e3", "K": "e3", "M": "e6", "G": "e9"}
 
 

@@ -6,11 +6,10 @@ from itertools import pairwise
 
 from asmview.parse.scores.headings import Heading
 from asmview.parse.scores.rows import AMBIGUOUS, Row, Unreadable, row_of
-from asmview.startup import regex
 
 MOST_LINES = 3
 # A name and a mode open a row, and so continue no other.
-_OPENING = regex(r"(?<!\S)[A-Za-z_$][\w$]*+\.[A-Za-z_$].*?\s(?:thrpt|avgt|sample|ss)(?!\S)")
+_OPENING = re.compile(r"(?<!\S)[A-Za-z_$][\w$]*+\.[A-Za-z_$].*?\s(?:thrpt|avgt|sample|ss)(?!\S)")
 
 
 def unwrapped(lines: list[str], heading: Heading | None) -> tuple[Row, int]:

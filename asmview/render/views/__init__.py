@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from asmview.findings.analysis import Analysis
+from asmview.answers.analysis import Analysis
 from asmview.render.document import Document
 from asmview.render.views.common import Options
 
 if TYPE_CHECKING:
-    from asmview.findings.diff import Diff
-    from asmview.findings.series import Series
+    from asmview.answers.diff import Diff
+    from asmview.answers.series import Series
 
 
 def document_of(result: "Analysis | Diff | Series", options: Options) -> Document:
@@ -16,7 +16,7 @@ def document_of(result: "Analysis | Diff | Series", options: Options) -> Documen
         from asmview.render.views.show import show_document
 
         return show_document(result, options)
-    from asmview.findings.series import Series
+    from asmview.answers.series import Series
 
     if isinstance(result, Series):
         from asmview.render.views.series import series_document

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from asmview.findings.facts import Evidence
-from asmview.findings.finding import Finding
+from asmview.causes.facts import Evidence
+from asmview.causes.finding import Finding
 from asmview.isa.syntax import Syntax
 from asmview.profile.heat import HotBody
 from asmview.profile.measurement import Measurement

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from asmview.code.body import Op
 from asmview.code.loops import holders_of
 from asmview.compare.align import Aligned, Passage
-from asmview.profile.focus import cited_loop, rank_of
 from asmview.profile.heat import HotBody, heat, line_of
+from asmview.profile.loops.focus import cited_loop, rank_of
+from asmview.profile.loops.places import HOT_PLACE
 from asmview.profile.passes import compiler_name
-from asmview.profile.places import HOT_PLACE
 from asmview.render.document import Block, Code, CodeLine, CodePair, Paragraph, SideBySide
 from asmview.render.views.arrows import arrows_of, passing_below
 from asmview.render.views.lens import Lens

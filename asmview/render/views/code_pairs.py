@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from asmview.answers.comparison import Comparison
 from asmview.code.body import Op
 from asmview.compare.sides import SIDES
-from asmview.findings.comparison import Comparison
-from asmview.profile.focus import rank_of
 from asmview.profile.heat import HotBody
+from asmview.profile.loops.focus import rank_of
 from asmview.render.document import Block, Code, Heading, SideBySide
 from asmview.render.views.claims import body_of
 from asmview.render.views.code import excerpt, legend, listings, side_by_side

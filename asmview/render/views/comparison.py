@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from asmview.answers.comparison import Comparison
 from asmview.compare.sides import SIDES
-from asmview.findings.comparison import Comparison
 from asmview.isa.syntax import Syntax
 from asmview.profile.breakdown import By
 from asmview.profile.costs import time_of

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from asmview.answers.analysis import Counters
 from asmview.counters.change import Term
 from asmview.counters.metrics import Counted, Metric
-from asmview.findings.analysis import Counters
 from asmview.model.counters import Count
 from asmview.render.document import Block, Cell, Column, Paragraph, Section, Table
 from asmview.render.views.claims import claims_of
@@ -13,7 +13,7 @@ from asmview.render.views.common import notes
 from asmview.units import counted, duration, figure, percent, quantity, titled
 
 if TYPE_CHECKING:
-    from asmview.findings.comparison import CounterComparison
+    from asmview.answers.comparison import CounterComparison
 
 
 def counter_section(counters: Counters) -> Section:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from asmview.answers.comparison import Comparison, CounterComparison
+from asmview.answers.diff import Diff
 from asmview.compare.scores import change_words
 from asmview.compare.sides import SIDES
-from asmview.findings.comparison import Comparison, CounterComparison
-from asmview.findings.diff import Diff
 from asmview.render.document import (
     Block,
     Cell,

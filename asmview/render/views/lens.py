@@ -6,10 +6,10 @@ from heapq import nlargest
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from asmview.causes.finding import Finding
 from asmview.code.body import Op
 from asmview.code.copies import Copies, copies_in
 from asmview.code.labels import collector_in, label_of
-from asmview.findings.finding import Finding
 from asmview.isa.syntax import SYNTAX_NAMES, spelled
 from asmview.profile.heat import HotBody, heat, slow_before
 from asmview.profile.results import Profile

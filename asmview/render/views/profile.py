@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from asmview.causes.facts import home_text
 from asmview.code.catalogue import describe
-from asmview.findings.facts import home_text
 from asmview.profile.breakdown import background_shares
-from asmview.profile.hottest import HottestLoop
+from asmview.profile.loops.hottest import HottestLoop
 from asmview.profile.passes import compiler_name
 from asmview.profile.results import WAITING, CategoryShare, Loop, Profile, Routine
 from asmview.profile.uses import Mentions, matching

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from asmview.answers.comparison import Comparison
 from asmview.code.names import is_jmh_stub, method_part
 from asmview.compare.routines import RoutinePair, Standing
 from asmview.compare.sides import SIDES
-from asmview.findings.comparison import Comparison
 from asmview.profile.breakdown import background_shares
 from asmview.profile.results import WAITING
 from asmview.render.document import Block, Cell, Column, Paragraph, Table

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from asmview.answers.comparison import Comparison
+from asmview.answers.series import Row, Series, complete_rows, mean_speedups
 from asmview.compare.labels import Run
 from asmview.compare.routines import Standing
 from asmview.compare.scores import FACTOR_FROM
-from asmview.findings.comparison import Comparison
-from asmview.findings.series import Row, Series, complete_rows, mean_speedups
 from asmview.profile.costs import time_of
 from asmview.profile.measurement import Measurement
 from asmview.render.document import (

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from asmview.findings.analysis import Analysis, Examined
-from asmview.findings.finding import Finding
+from asmview.answers.analysis import Analysis, Examined
+from asmview.causes.finding import Finding
 from asmview.profile.heat import skid_note
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import Profile
@@ -95,9 +95,7 @@ def _overview(trials: Sequence[Examined], sweeps: list[Sweep], has_more: bool) -
                 *(secondary_cell(measurement.trial.secondary.get(name)) for name in HEADLINES),
                 Cell(hottest.name if hottest else ""),
                 share_cell(hottest.share if hottest else None),
-                Cell(
-                    " ".join(dict.fromkeys(x.kind for x in measurement.findings[measurement.foremost.fork]))
-                ),
+                Cell(" ".join(dict.fromkeys(x.kind for x in measurement.findings[measurement.shown.fork]))),
                 Cell(" ".join(codes), "warning"),
             ]
         )
@@ -165,7 +163,7 @@ def _sweep(sweep: Sweep) -> Iterator[Block]:
 
 
 def _section(measurement: Examined, anchor: str, options: Options) -> Section:
-    profile, trial = measurement.foremost, measurement.trial
+    profile, trial = measurement.shown, measurement.trial
     report = profile.report
     fork = f"fork {profile.fork} of {len(trial.reports)}" if len(trial.reports) > 1 else ""
     facts = [

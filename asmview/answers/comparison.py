@@ -1,0 +1,118 @@
+"""The answer for one benchmark: its findings, and what they leave open."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from asmview.causes.finding import Finding, PricedFinding
+from asmview.compare.align import Passage, align
+from asmview.compare.pair import Pair
+from asmview.compare.routines import RoutinePair
+from asmview.compare.sides import Both, letter
+from asmview.counters.change import Change
+from asmview.profile.loops.places import is_printed
+from asmview.profile.results import WAITING
+from asmview.units import listed
+
+_EXPLAINED = 50.0  # percent of the gap
+_ROUTINES = 10
+_WORTH_A_ROW = 1.0  # percent of the samples
+
+
+class CounterComparison(Change, frozen=True):
+    findings: list[Finding]
+
+
+class Comparison(Pair, frozen=True, dict=True):
+    findings: list[PricedFinding]
+    unknown: dict[str, str]  # the kinds that cannot be told, and why
+    counters: list[CounterComparison]
+    aligned: bool  # whether the alignment was asked for
+
+    @cached_property
+    def passages(self) -> list[Passage] | None:
+        cited = [each.op for finding in self.leading for each in finding.evidence if each.op]
+        return align(self.sides.a.clearest, self.sides.b.clearest, cited) if self.aligned else None
+
+    @cached_property
+    def notable(self) -> list[RoutinePair]:
+        named = {WAITING, *(finding.routine for finding in self.findings)}
+        own = [each for each in self.routines if not each.background]
+        large = [x for x in own if max(x.a.share or 0, x.b.share or 0) >= _WORTH_A_ROW or x.name in named]
+        return [x for place, x in enumerate(large) if place < _ROUTINES or x.name in named] or own[:_ROUTINES]
+
+    @property
+    def remainders(self) -> dict[str, Both[float]]:
+        """With the notable routines, these add up to each side's time."""
+        notable, rest = set(self.notable), Both(self.rest.a or 0, self.rest.b or 0)
+        others = [each for each in self.routines if each not in notable]
+        costs = Both(sum(each.a.cost or 0 for each in others), sum(each.b.cost or 0 for each in others))
+        priced = all(side.price for side in self.sides)
+        return {
+            name: both for name, both in (("other routines", costs), ("rest", rest)) if priced and any(both)
+        }
+
+    @property
+    def notes(self) -> Iterator[str]:
+        yield from self.undivided
+        named = [each for each in self.notable if not each.name.startswith(("<", "["))]
+        states = ("called", "unseen"), ("unseen", "called")
+        alone = [[x.name for x in named if (x.a.state, x.b.state) == both] for both in states]
+        if any(alone) and all(side.clearest.samples for side in self.sides):
+            yield from (
+                f"Only seen in {letter(at)}: {listed(names)}." for at, names in enumerate(alone) if names
+            )
+            yield "Unseen code may be inlined without a trace, removed, or too cold to print."
+
+    @property
+    def leading(self) -> list[PricedFinding]:
+        return [finding for finding in self.findings if not finding.minor]
+
+    @property
+    def explanation(self) -> str | None:
+        leading, significant = self.leading, self.score.significant
+        profiled = all(side.clearest.samples or side.clearest.bodies for side in self.sides)
+        differs = " The code differs all the same:" if leading else " The code differs only in details."
+        code = differs if self.findings else " The code gives no finding."
+        if significant is False:
+            return (
+                "The scores do not show that either side is faster; "
+                f"more iterations (-i) or forks (-f) would tell.{code if profiled else ''}"
+            )
+        if self.gap is None and all(side.time for side in self.sides):
+            return None  # A warning says why the scores do not compare.
+        if self.gap is None:
+            return (
+                "Without both scores there are no costs, and shares alone cannot say which side is faster."
+                + (code if profiled and not self.findings else "")
+            )
+        unsure = (
+            ""
+            if significant
+            else "A score has no error, so the gap may be noise; three iterations or more give one."
+        )
+        explained = sum(finding.part or 0 for finding in leading)
+        is_proved = any(finding.certainty == "proved" for finding in leading)
+        if explained >= _EXPLAINED or is_proved or not self.gap or (leading and not significant):
+            return unsure or None
+        if not profiled:
+            return f"{unsure} To see why, run both sides with -prof perfasm.".strip()
+        opening = "The cause of the gap is not known."
+        if explained:
+            opening = (
+                f"The findings explain {explained:.0f}% of {self.gap_words}. "
+                "The cause of the rest is not known."
+            )
+        elif leading:
+            opening = "The findings' part of the gap is not established."
+        return " ".join(filter(None, [unsure, opening, self._next_step()]))
+
+    def _next_step(self) -> str:
+        if self.gap and (self.sides.b.waiting - self.sides.a.waiting) / self.gap > 1 - _EXPLAINED / 100:
+            return "Next, run both again on a quiet machine. If the waiting stays, it is the code's own."
+        hidden = [letter(at) for at, side in enumerate(self.sides) if not is_printed(side.clearest)]
+        if hidden:
+            return (
+                f"The hot code of {listed(hidden)} is not all printed with its samples. Next, get that, "
+                "with hsdis and -prof 'perfasm:hotThreshold=0.02;tooBigThreshold=5000'."
+            )
+        return "Next, count missed jumps and cache misses with -prof perfnorm, and compare with diff --asm."

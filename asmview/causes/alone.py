@@ -1,0 +1,63 @@
+"""The findings of one run: the few things that take much of its time and that a programmer can change."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from asmview.causes.experiment import Experiment, experiment_of
+from asmview.causes.finding import RunFinding
+from asmview.causes.rules import KINDS_OF_ONE_RUN, rule_of
+from asmview.causes.waiting import waiting_in
+from asmview.profile.costs import cost_of
+from asmview.profile.measurement import Measurement
+from asmview.profile.results import Profile
+
+_MOST = 3
+_LEAST_SHARE = 10.0  # percent of the samples
+
+
+def findings_in(
+    measurement: Measurement, tried: tuple[Experiment, ...]
+) -> dict[int | None, list[RunFinding]]:
+    """By the number of the fork. `tried` are the experiments that have been run."""
+    found = {fork.fork: _ranked(list(_search(fork, measurement))) for fork in measurement.forks}
+    holds = Counter(key for own in found.values() for key in {(x.kind, x.routine) for x in own})
+    telling = sum(bool(fork.warm) or bool(found[fork.fork]) for fork in measurement.forks)
+    results = {each.remedy: each for each in tried}
+    return {
+        fork: [
+            replace(
+                each,
+                forks=(holds[each.kind, each.routine], telling),
+                experiment=each.experiment and results.get(each.experiment.remedy, each.experiment),
+            )
+            for each in own
+        ]
+        for fork, own in found.items()
+    }
+
+
+def _search(profile: Profile, measurement: Measurement) -> Iterator[RunFinding]:
+    """As in a diff, a sample is claimed once, and by a cause before its symptoms."""
+    if measurement.is_idle:
+        yield waiting_in(profile)
+        return
+    unclaimed = [sample for sample in profile.samples if not sample.owner.background]
+    for kind in KINDS_OF_ONE_RUN if unclaimed else ():
+        for facts, test in rule_of(kind).find_alone(profile):
+            share = sum(sample.share for sample in unclaimed if test(sample))
+            if share >= _LEAST_SHARE:
+                unclaimed = [sample for sample in unclaimed if not test(sample)]
+                yield RunFinding(
+                    kind,
+                    facts,
+                    (profile.trial.source,),
+                    share=share,
+                    experiment=experiment_of(facts, [measurement]),
+                    time=cost_of(share, profile.price),
+                )
+
+
+def _ranked(findings: list[RunFinding]) -> list[RunFinding]:
+    return sorted(findings, key=lambda each: -(each.share or 0))[:_MOST]

@@ -1,0 +1,167 @@
+"""A finding: a rule's facts with their price. Its words are made last, and nothing reads them back."""
+
+from functools import cached_property
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from asmview.causes.experiment import Experiment
+from asmview.causes.facts import Evidence, Facts, Words
+from asmview.code.reasons import Reason
+from asmview.compare.ledger import Charge
+from asmview.compare.sides import SIDES, Side
+from asmview.units import NANOSECONDS, duration, figure, listed, percent
+
+Certainty = Literal["seen", "likely", "proved", "refuted"]
+Unpriced = Literal["unmeasured", "noise", "no cause"]
+_UNPRICED: dict[Unpriced | None, str] = {
+    "noise": "; the difference in cost is inside the sampling error",
+    "no cause": ", but this difference cannot be what that time is spent on",
+}
+_NEGLIGIBLE = 1e-4
+_NOTABLE_TURN = 10  # points of a share
+
+
+class Finding(Struct, frozen=True, dict=True):
+    kind: str
+    facts: Facts
+    sources: tuple[str, ...]
+    cost: float | None = None
+    part: float | None = None
+    minor: bool = False
+    gap_words: str = "the gap"  # what `part` is a part of
+    share: float | None = None  # of one run's samples
+    experiment: Experiment | None = None
+
+    @cached_property
+    def words(self) -> Words:
+        return self.facts.words()
+
+    @property
+    def routine(self) -> str | None:
+        return self.facts.routine
+
+    @property
+    def certainty(self) -> Certainty:
+        return (self.experiment and self.experiment.verdict) or ("likely" if self.facts.likely else "seen")
+
+    @property
+    def advice(self) -> str | None:
+        """A cause that an experiment has refuted is none to act on."""
+        return None if self.certainty == "refuted" else self.words.advice or None
+
+    @property
+    def outcome(self) -> str | None:
+        return self.experiment.outcome if self.experiment else None
+
+    @property
+    def next_steps(self) -> list[tuple[str, str]]:
+        """Each with its label."""
+        offer = " asmview record --prove tries that for you." * bool(
+            self.command and (self.cost or self.share)
+        )
+        untried = self.experiment.words + offer if self.experiment and not self.outcome else None
+        return [(label, text) for label, text in (("Advice", self.advice), ("Experiment", untried)) if text]
+
+    @property
+    def command(self) -> str | None:
+        """That of an experiment which has not settled the matter."""
+        return self.experiment.command if self.experiment and not self.experiment.verdict else None
+
+    @property
+    def absent(self) -> Side | None:
+        return None if self.facts.absent is None else SIDES[self.facts.absent]
+
+    @property
+    def reason(self) -> Reason | None:
+        return self.facts.refusal.reason if self.facts.refusal else None
+
+    @property
+    def detail(self) -> str:
+        return self.words.reason
+
+    @property
+    def message(self) -> str:
+        return " ".join(
+            filter(None, [f"{self.words.headline}.", self.detail, "; ".join(self.words.commands)])
+        )
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        ordered = sorted(self.words.evidence, key=lambda each: each.side or "")
+        return [
+            replace(
+                x,
+                side=x.side if len(self.sources) > 1 else None,
+                source=x.source or (x.op and x.op.instruction.source) or self.sources[x.side == "b"],
+            )
+            for x in ordered
+        ]
+
+
+class RunFinding(Finding, frozen=True, kw_only=True):
+    """One of a run alone."""
+
+    time: float | None  # that of its share
+    forks: tuple[int, int] = (1, 1)  # in how many it holds, and how many have samples
+
+    @property
+    def detail(self) -> str:
+        time = f", or {duration(self.time)}/op" if self.time else ""
+        price = f"{self.words.subject} has {percent(self.share or 0)} of the samples{time}."
+        if self.share is None:
+            price = f"{self.words.subject} takes {duration(self.time or 0)}/op."
+        forks = "This holds in {} of {} forks.".format(*self.forks) if self.forks[0] < self.forks[1] else ""
+        site = f"At {self.facts.site}." if self.facts.site else ""
+        return " ".join(filter(None, [self.words.reason, price, forks, site]))
+
+
+class PricedFinding(Finding, frozen=True, kw_only=True):
+    charges: tuple[Charge, Charge]
+    unpriced: Unpriced | None  # why it has no cost, if the scores are not the reason
+    widened: bool  # to the code around the cause
+    unit: str
+    forks: list[tuple[int, int]]  # on each side: in how many it holds, and how many can tell
+
+    @property
+    def detail(self) -> str:
+        some = [f"{k} of {n} forks of {side}" for side, (k, n) in zip("AB", self.forks, strict=True) if k < n]
+        forks = f"This holds in {listed(some)}." if some else ""
+        site = f"At {self.facts.site}." if self.facts.site else ""
+        # What a cause would mean is left unsaid where it turns out to explain little.
+        return " ".join(filter(None, ["" if self.minor else self.words.reason, self._price(), forks, site]))
+
+    @property
+    def summary(self) -> str:
+        """The one line of a minor finding."""
+        if self.part is None:
+            return f"{self.words.headline}."
+        size = "under 1%" if abs(self.part) < 1 else f"{abs(self.part):,.0f}%"
+        return f"{self.words.headline} ({size} {'against' if self.part < 0 else 'of'} {self.gap_words})."
+
+    def _price(self) -> str:
+        (a, b), cost, part = self.charges, self.cost, self.part
+        subject = "With the code around it, that" if self.widened else self.words.subject
+        if self.unpriced == "unmeasured":
+            return "What that costs is unknown without the samples of single instructions."
+        if cost is None:
+            why = _UNPRICED.get(self.unpriced, "")
+            return f"{subject} has {percent(a.share)} of the samples in A and {percent(b.share)} in B{why}."
+        # Beside the larger cost, one below its last digit is nothing.
+        costs = (x.cost if x.cost and x.cost >= abs(cost) * _NEGLIGIBLE else 0 for x in (a, b))
+        before, after = (figure(each / NANOSECONDS[self.unit]) for each in costs)
+        words = (
+            f"{duration(abs(cost), self.unit)}/op {'more' if cost > 0 else 'less'} in B ({before} → {after})"
+        )
+        if part is not None and part < 0:
+            words += f", which runs against {self.gap_words}"
+        elif part is not None:
+            words += (f", {part:,.0f}%" if part >= 1 else ", under 1%") + f" of {self.gap_words}"
+            words += " (other costs offset it)" if part > 105 else ""
+        if (b.share - a.share) * cost < 0 and min(
+            abs(b.share - a.share), 100 - max(a.share, b.share)
+        ) >= _NOTABLE_TURN:
+            turn = "rises" if cost < 0 else "falls"
+            words += f", although its share {turn} from {a.share:.0f}% to {b.share:.0f}%"
+        return f"{subject} costs {words}."

@@ -1,0 +1,263 @@
+"""One side allocates more, or more often."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from asmview.causes.case import HOLDS_PLACE, Case, either, on_both
+from asmview.causes.excess import Excess, Thing, excesses
+from asmview.causes.facts import (
+    Answers,
+    CannotTell,
+    Evidence,
+    Facts,
+    Found,
+    Remedy,
+    Seen,
+    Words,
+    cite,
+    cite_routine,
+    site_of,
+)
+from asmview.code.body import WORK, Op
+from asmview.code.description import FEATURES
+from asmview.code.flow import on_every_trip
+from asmview.code.idioms import ALLOCATING
+from asmview.code.threads import GC, PAGE_FAULTS
+from asmview.compare.sides import SIDES, contrast
+from asmview.model.log import ALLOCATED, Score
+from asmview.profile.costs import MATTERS
+from asmview.profile.heat import HotBody, heat
+from asmview.profile.results import Place, Profile, Routine, Sample
+from asmview.units import figure
+
+_SMALLEST_OBJECT = 16
+_HOT_LOOP = 10.0  # percent of the samples
+_SUBJECT = "With zeroing, barriers and GC, allocation"
+_BOXING = re.compile(r"java\.lang\.(?:Integer|Long|Double|Float|Short|Character)::valueOf")
+_CLASS = re.compile(r"(?:'(?P<name>.+)'|\{type array (?P<primitive>\w+)\})(?P<brackets>(?:\[\])*)")
+_ADVICE = (
+    "Reuse the object, or keep it within the methods that are inlined here. "
+    "The JIT can leave out an object that is never stored or passed on."
+)
+_is_bump = FEATURES["allocation"]
+
+
+def _may_allocate(op: Op) -> bool:
+    """An allocation that was removed keeps its tag, but not its prefetch or its slow path."""
+    return op.callee == "allocation" or op.effect.kind == "prefetch"
+
+
+class _Bump(NamedTuple):
+    op: Op
+    every_trip: bool | None  # None outside a hot loop
+    allocated: str
+
+
+class MoreBytes(Facts, frozen=True):
+    volumes: list[Score]
+
+    def words(self) -> Words:
+        evidence = [
+            Evidence(SIDES[x], each.line, f"{figure(each.value)} bytes per operation")
+            for x, each in enumerate(self.volumes)
+        ]
+        sizes = contrast(0, *(f"{round(each.value):,} bytes" for each in self.volumes))
+        return Words(f"Each operation allocates {sizes}", evidence, _SUBJECT, advice=_ADVICE)
+
+
+class EveryTrip(Facts, frozen=True):
+    bumps: list[_Bump]
+    rarely: bool  # on the other side
+
+    def words(self) -> Words:
+        path = "only on a rare path" if self.rarely else "only on some paths"
+        evidence = [
+            cite(side, bump.op, f"allocates {bump.allocated}") for side, bump in enumerate(self.bumps)
+        ]
+        return Words(
+            f"The hot loop allocates {contrast(self.side, 'on every trip', path)}",
+            evidence,
+            _SUBJECT,
+            advice=_ADVICE,
+        )
+
+
+class MoreBumps(Facts, frozen=True):
+    excess: Excess
+    allocated: str
+    is_same_source: bool  # Then it is the other side's compiler that has done away with some.
+
+    def words(self) -> Words:
+        headline = self.excess.headline(f"allocates {self.allocated}", "allocates more often")
+        reason = "A compiler can take the memory for several objects at once, or leave some of them out."
+        return Words(
+            headline,
+            self.excess.evidence("allocation"),
+            _SUBJECT,
+            reason if self.excess.fewest else "",
+            advice=_advice(self.excess.most[0]),
+        )
+
+    def remedies(self) -> Iterator[Remedy]:
+        yield from [Remedy(1 - self.side, ("-XX:-DoEscapeAnalysis",))] if self.is_same_source else []
+
+
+class Allocates(Facts, frozen=True):
+    bump: _Bump | None
+    routine_of_jvm: Routine | None
+    volume: Score | None
+
+    def words(self) -> Words:
+        evidence = [cite(0, self.bump.op, f"allocates {self.bump.allocated}")] if self.bump else []
+        evidence += cite_routine(0, self.routine_of_jvm) if self.routine_of_jvm else []
+        what = (
+            f"{round(self.volume.value):,} bytes for each operation"
+            if self.volume
+            else self.bump.allocated
+            if self.bump
+            else "objects"
+        )
+        return Words(
+            f"The hot code allocates {what}",
+            evidence,
+            "With GC, allocation",
+            advice=_advice(self.bump.op) if self.bump else _ADVICE,
+        )
+
+
+def _advice(op: Op) -> str:
+    if any(_BOXING.fullmatch(name) for name in op.stack):
+        return "These objects box numbers. Keep the numbers in primitive variables, arrays and streams."
+    return _ADVICE
+
+
+def find_alone(profile: Profile) -> Iterator[Seen]:
+    bump = _hottest_bump(profile)
+    in_jvm = [
+        x for name in ("allocation", GC) if (x := profile.by_name.get(name)) and x.called_share >= MATTERS
+    ]
+    largest = max(in_jvm, key=lambda each: each.called_share, default=None)
+    if (bump and bump.op in profile.warm) or largest:
+        facts = Allocates(
+            0,
+            "allocation",
+            bump,
+            largest,
+            profile.trial.secondary.get(ALLOCATED),
+            site=bump and site_of(bump.op),
+        )
+        yield Seen(facts, lambda sample: _allocates(sample) or sample.owner.kind == "gc")
+
+
+def find(case: Case) -> Answers:
+    answers = list(excesses(case, Thing(_is_bump, _may_allocate, ("allocation", GC), share=0)))
+    found = [
+        each
+        for each in answers
+        if isinstance(each, Excess) and case.peek(each.side, _allocates).share >= MATTERS
+    ]
+    volumes = [each for side in case.sides if (each := side.trial.secondary.get(ALLOCATED))]
+    sizes = [each.value for each in volumes]
+    bumps = list(filter(None, map(_hottest_bump, case.sides)))
+    trips = [bump.every_trip for bump in bumps]
+    facts: Facts
+    if len(sizes) == 2 and abs(sizes[1] - sizes[0]) >= max(_SMALLEST_OBJECT / 2, max(sizes) / 10):
+        facts = MoreBytes(int(sizes[1] > sizes[0]), "allocation", volumes)
+    elif set(trips) == {True, False}:
+        side = trips.index(True)
+        rarely = case.amount(1 - side, _allocates) <= case.amount(side, _allocates) / 4
+        facts = EveryTrip(side, "allocation", bumps, rarely, site=site_of(bumps[side].op))
+    elif found:
+        excess = max(found, key=lambda each: case.amount(each.side, each.shadows(case)[each.side]))
+        allocated = _allocated(case.sides[excess.side].body_of[excess.most[0]], excess.most[0])
+        facts = MoreBumps(
+            excess.side,
+            "allocation",
+            excess,
+            allocated,
+            case.same_benchmark,
+            site=excess.site,
+            absent=excess.absent,
+        )
+    else:
+        yield from (each for each in answers if isinstance(each, CannotTell) and len(sizes) < 2)
+        return
+    tests = on_both(lambda sample: _allocates(sample) or sample.owner.kind == "gc" or _is_paging(sample))
+    for excess in (each for each in found if each.side == facts.side):
+        near = partial(_follows_from, excess.match.places[0]), partial(_follows_from, excess.match.places[1])
+        holds = 0 if _fills_loop(excess) else HOLDS_PLACE
+        tests = case.with_consequences(excess.match, facts.side, either(tests, near), holds)
+    yield Found(
+        facts, tests, priced=all(x.samples and all(body.measured for body in x.bodies) for x in case.sides)
+    )
+
+
+def _allocates(sample: Sample) -> bool:
+    return sample.stack[-1] == "allocation"
+
+
+def _is_paging(sample: Sample) -> bool:
+    return sample.owner.kind == "kernel" and PAGE_FAULTS.search(sample.owner.name) is not None
+
+
+def _follows_from(place: Place, sample: Sample) -> bool:
+    return sample.op is not None and sample.op in place.members and _serves(sample.op)
+
+
+def _serves(op: Op) -> bool:
+    """A new object is filled in, published and stored."""
+    return (
+        op.category in ("allocation", "GC barriers")
+        or op.tag in ALLOCATING
+        or (op.tag == "clone" and op.effect.kind != "call")
+        or op.stack[-1].endswith("<init>")
+    )
+
+
+def _fills_loop(excess: Excess) -> bool:
+    """Its stores wait for memory, and the samples of that wait can land anywhere in the loop."""
+    ops = excess.match.places[excess.side].description.ops
+    return excess.match.is_loop and not excess.fewest and sum(map(_serves, ops)) >= HOLDS_PLACE * len(ops)
+
+
+def _hottest_bump(side: Profile) -> _Bump | None:
+    bumps = [
+        (
+            heat(x for x in [*body.before(op, 4), *body.after(op, 8), op] if x.routine == "allocation"),
+            body,
+            op,
+        )
+        for body in side.bodies
+        for op in body.ops
+        if _is_bump(op)
+    ]
+    if not bumps:
+        return None
+    share, body, op = max(bumps, key=lambda bump: bump[0])
+    return _Bump(op, _on_every_trip(body, op), _allocated(body, op)) if share or not body.measured else None
+
+
+def _on_every_trip(body: HotBody, op: Op) -> bool | None:
+    cycle = next((cycle for cycle in body.cycles.values() if op.position in cycle.own), None)
+    ops = body.inside(cycle) if cycle else []
+    if not cycle or heat(ops) < _HOT_LOOP:
+        return None
+    if not on_every_trip(body, cycle, {x for x in ops if x.routine == "allocation" and x.effect.jumps}):
+        return False
+    # One branch ends the loop. Any other that leaves the listing may come back past the allocation.
+    leaving = [each for each in ops if each.effect.jumps and each.leads_to is None and each.category in WORK]
+    return True if len(leaving) <= 1 else None
+
+
+def _allocated(body: HotBody, op: Op) -> str:
+    classes = (each.instruction.comment.relocation("metadata") for each in body.after(op, 8))
+    named = next((_CLASS.search(found.detail) for found in classes if found), None)
+    if not named:
+        return "an object"
+    name = (named["name"] or named["primitive"]).replace("/", ".")
+    name = "boolean" if name == "bool" else name
+    if named["primitive"] or named["brackets"]:
+        return f"an array of {name}{named['brackets'][2:] if named['name'] else named['brackets']}"
+    return f"an object of {name}"

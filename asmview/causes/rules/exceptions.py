@@ -1,0 +1,169 @@
+"""One side builds or unwinds exceptions, and the other returns a value or reuses an exception."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from msgspec.structs import replace
+
+from asmview.causes.case import Case, on_both
+from asmview.causes.facts import (
+    Answers,
+    CannotTell,
+    Facts,
+    Found,
+    Remedy,
+    Seen,
+    Site,
+    Words,
+    cite,
+    cite_routine,
+)
+from asmview.code.body import Op
+from asmview.code.catalogue import BUILDS_EXCEPTION, UNWINDS
+from asmview.compare.sides import letter
+from asmview.profile.results import Profile, Routine, Sample
+
+_NOTABLE = 3.0  # percent of the samples
+_TIMES = 3  # the other side's cost
+_CONSTRUCTOR = re.compile(r"(?:Throwable|Exception|Error)::(?:<init>|fillInStackTrace)$")
+_CONSTANT = re.compile(r"'[\w/$]*(?:Exception|Error)'")
+_MADE_BY_THE_JVM = re.compile(
+    r"lang/(?:NullPointer|Arithmetic|ArrayIndexOutOfBounds|ArrayStore|ClassCast)Exception"
+)
+# Compiled code may throw by trapping into the interpreter, which then costs more than the exception itself.
+_TRAPS = re.compile(r"^(?:Deoptimization|vframeArray\w*|RegisterMap)::|javaSignalHandler")
+_NO_TRACES = Remedy(0, ("-XX:-StackTraceInThrowable",), ("c1", "c2", "jvmci"))
+_REASON = "For each exception the JVM walks the stack, which is far slower than returning a value."
+_ADVICE = (
+    "If this happens often, test for the case first, or return a value that stands for it. An exception that "
+    "has to stay is far cheaper without a stack trace, which Throwable's constructor can turn off."
+)
+
+
+class Throws(Facts, frozen=True):
+    builds: bool  # and so does not only unwind
+    work: Routine
+    other_work: Routine | None
+    preallocated: Op | None  # on the other side
+    other_hottest: Routine | None
+
+    def words(self) -> Words:
+        this, other, evidence = letter(self.side), 1 - self.side, cite_routine(self.side, self.work)
+        does = (
+            "builds exceptions with their stack traces"
+            if self.builds
+            else "unwinds exceptions through the JVM"
+        )
+        instead = "shows no such work"
+        if self.preallocated:
+            instead = "uses one that was made beforehand"
+            evidence.append(cite(other, self.preallocated, "the address of an exception that already exists"))
+        elif shown := self.other_work or self.other_hottest:
+            evidence += cite_routine(other, shown)
+        if self.other_work and not self.preallocated:
+            only_unwinds = self.builds and not BUILDS_EXCEPTION.search(self.other_work.name)
+            instead = "only unwinds them" if only_unwinds else "spends far less on that"
+        return Words(
+            f"{this} {does}, and {letter(other)} {instead}",
+            evidence,
+            "With the JVM's work for them, that",
+            _REASON,
+            advice=_ADVICE,
+        )
+
+    def remedies(self) -> Iterator[Remedy]:
+        if self.preallocated and _MADE_BY_THE_JVM.search(
+            str(self.preallocated.instruction.comment.relocations)
+        ):
+            yield Remedy(1 - self.side, ("-XX:-OmitStackTraceInFastThrow",))
+        yield from [replace(_NO_TRACES, side=self.side)] if self.builds else []
+
+
+class ThrowsOften(Facts, frozen=True):
+    builds: bool
+    work: Routine
+
+    def words(self) -> Words:
+        headline = "Exceptions are " + (
+            "built with their stack traces" if self.builds else "unwound by the JVM"
+        )
+        return Words(headline, cite_routine(0, self.work), "The JVM's work for them", _REASON, advice=_ADVICE)
+
+    def remedies(self) -> Iterator[Remedy]:
+        yield from [_NO_TRACES] if self.builds else []
+
+
+def find_alone(profile: Profile) -> Iterator[Seen]:
+    for pattern in (BUILDS_EXCEPTION, UNWINDS):
+        work = _routine(profile, pattern)
+        if work and sum(x.share for x in profile.samples if _is_for(pattern, x)) >= _NOTABLE:
+            yield Seen(
+                ThrowsOften(0, None, pattern is BUILDS_EXCEPTION, work, site=_site(profile)), _is_consequence
+            )
+
+
+def find(case: Case) -> Answers:
+    if not all(side.samples for side in case.sides):
+        yield CannotTell("a side has no samples")
+        return
+    for pattern in (BUILDS_EXCEPTION, UNWINDS):
+        test = partial(_is_in, pattern)
+        side = int(case.excess(1, on_both(test)) > 0)
+        is_notable = case.peek(side, partial(_is_for, pattern)).share >= _NOTABLE
+        if is_notable and case.amount(side, test) >= _TIMES * case.amount(1 - side, test):
+            work, other = _routine(case.sides[side], pattern), case.sides[1 - side]
+            other_work = _routine(other, BUILDS_EXCEPTION) or _routine(other, UNWINDS)
+            java = (each for each in other.routines if each.kind == "java" and each.called_share)
+            largest = max(java, key=lambda each: each.called_share, default=None)
+            if work:
+                facts = Throws(
+                    side,
+                    None,
+                    pattern is BUILDS_EXCEPTION,
+                    work,
+                    other_work,
+                    _preallocated(other),
+                    largest,
+                    site=_site(case.sides[side]),
+                )
+                yield Found(facts, on_both(_is_consequence))
+                return
+
+
+def _is_for(pattern: re.Pattern[str], sample: Sample) -> bool:
+    return _is_in(pattern, sample) or _is_in(_TRAPS, sample)
+
+
+def _is_in(pattern: re.Pattern[str], sample: Sample) -> bool:
+    return pattern.search(sample.owner.name) is not None
+
+
+def _routine(side: Profile, pattern: re.Pattern[str]) -> Routine | None:
+    return next((x for x in side.routines if x.called_share >= _NOTABLE / 3 and pattern.search(x.name)), None)
+
+
+def _is_consequence(sample: Sample) -> bool:
+    """The JVM's stack walking, allocation and logging go by many names, but named stubs are the program's."""
+    if sample.owner.kind == "java":
+        return any(map(_CONSTRUCTOR.search, sample.stack))
+    is_stub = sample.owner.kind == "runtime" and sample.owner.name != "allocation"
+    return not sample.owner.background and not is_stub and sample.owner.kind not in ("interpreter", "kernel")
+
+
+def _preallocated(side: Profile) -> Op | None:
+    constants = (
+        op
+        for op in side.warm
+        if (x := op.instruction.comment.relocation("oop")) and _CONSTANT.search(x.detail)
+    )
+    return min(constants, key=lambda op: op.line, default=None)
+
+
+def _site(side: Profile) -> Site | None:
+    """The method that makes the exception, where its constructor is inlined or called in printed code."""
+    for op in sorted(side.warm, key=lambda op: op.line):
+        for caller, callee in zip(op.frames, op.frames[1:], strict=False):
+            if _CONSTRUCTOR.search(callee.method) and not _CONSTRUCTOR.search(caller.method):
+                return Site(caller.method, caller.line)
+    return None

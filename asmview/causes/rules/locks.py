@@ -1,0 +1,169 @@
+"""Monitors, atomic instructions and fences."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Literal
+
+from asmview.causes.case import HOLDS_PLACE, Case, either, on_both
+from asmview.causes.excess import Excess, Thing, excesses
+from asmview.causes.facts import (
+    Answers,
+    CannotTell,
+    Facts,
+    Found,
+    Remedy,
+    Seen,
+    Words,
+    cite,
+    cite_routine,
+    site_of,
+)
+from asmview.code.body import Op
+from asmview.code.sequences import MONITOR_TAGS, takes_monitor
+from asmview.compare.sides import letter
+from asmview.profile.heat import heat
+from asmview.profile.loops.warmth import WARM
+from asmview.profile.results import Profile, Routine, Sample
+
+Sort = Literal["monitor", "atomic", "fence"]
+_CONTENDED = 10.0  # percent of the samples
+_WORDS: dict[Sort, tuple[str, str, str]] = {
+    "monitor": (
+        "takes a monitor (synchronized)",
+        "takes and releases monitors more often",
+        "Taking or releasing one is an atomic instruction, which is slow even without another thread.",
+    ),
+    "atomic": (
+        "uses an atomic instruction",
+        "uses more atomic instructions",
+        "The Atomic classes and VarHandles compile to these, and each waits for all earlier stores.",
+    ),
+    "fence": (
+        "runs a memory fence",
+        "runs more memory fences",
+        "A store to a volatile field needs one, and it waits for all earlier stores.",
+    ),
+}
+_ADVICE: dict[Sort, str] = {
+    "monitor": (
+        "Synchronize once around the loop, or use a class without locks where only one thread has the object."
+    ),
+    "atomic": (
+        "Sum up in a local variable and update the shared one once. For a counter of many threads, "
+        "use LongAdder."
+    ),
+    "fence": "Write the volatile field less often, or use a VarHandle's setRelease if that order is enough.",
+}
+_CONTENDING = "Threads are most likely contending for a synchronized block."
+_LESS_SHARING = "Hold the lock for a shorter time, or give each thread data of its own."
+
+
+class Synchronises(Facts, frozen=True):
+    excess: Excess
+    sort: Sort
+    is_same_source: bool  # Then it is the other side's compiler that has done away with some.
+
+    def words(self) -> Words:
+        has, has_more, reason = _WORDS[self.sort]
+        return Words(
+            self.excess.headline(has, has_more),
+            self.excess.evidence(),
+            "That",
+            reason,
+            advice=_ADVICE[self.sort],
+        )
+
+    def remedies(self) -> Iterator[Remedy]:
+        yield from (
+            [Remedy(1 - self.side, ("-XX:-EliminateLocks",))]
+            if self.sort == "monitor" and self.is_same_source
+            else []
+        )
+
+
+class SynchronisesAlone(Facts, frozen=True):
+    sort: Sort
+    proof: Op | Routine  # the latter where threads wait in the JVM
+
+    def words(self) -> Words:
+        (has, _, reason), proof = _WORDS[self.sort], self.proof
+        if isinstance(proof, Routine):
+            return Words(
+                "Threads wait in the JVM for a monitor",
+                cite_routine(0, proof),
+                "That",
+                _CONTENDING,
+                advice=_LESS_SHARING,
+            )
+        return Words(f"The hot code {has}", [cite(0, proof)], "That", reason, advice=_ADVICE[self.sort])
+
+
+class Contends(Facts, frozen=True):
+    monitor: Routine
+    other: Routine
+
+    def words(self) -> Words:
+        this, other = letter(self.side), letter(1 - self.side)
+        headline = f"{this} spends far longer than {other} in the JVM's code for monitors"
+        evidence = [*cite_routine(self.side, self.monitor), *cite_routine(1 - self.side, self.other)]
+        return Words(headline, evidence, "That", _CONTENDING, advice=_LESS_SHARING)
+
+
+def _sort_of(profile: Profile, op: Op) -> Sort:
+    return "monitor" if takes_monitor(profile.body_of[op], op) else "fence" if op.effect.fence else "atomic"
+
+
+def find_alone(profile: Profile) -> Iterator[Seen]:
+    ops = [op for op in profile.warm if op.effect.atomic and op.category == "locks"]
+    test, monitor = partial(_is_locking, profile.shadow(ops)), profile.by_name.get("monitor")
+    if monitor and monitor.called_share >= _CONTENDED:
+        yield Seen(SynchronisesAlone(0, "monitor", "monitor", monitor, likely=True), test)
+    elif ops:
+        op = max(ops, key=lambda op: (heat(profile.shadow([op])), -op.line))
+        yield Seen(SynchronisesAlone(0, None, _sort_of(profile, op), op, site=site_of(op)), test)
+
+
+def _is_locking(near: set[Op], sample: Sample) -> bool:
+    return sample.op in near or sample.category == "locks" or sample.owner.name == "monitor"
+
+
+def _sets_pace(excess: Excess) -> bool:
+    """Whether each trip of the loop waits for one of them, wherever the samples of that wait land."""
+    chain = excess.match.places[excess.side].description.chain
+    return not excess.fewest and chain is not None and any(op in excess.most for op, _ in chain.links)
+
+
+def find(case: Case) -> Answers:
+    def is_it(op: Op) -> bool:
+        """One that runs is so slow that it always has samples just after it."""
+        holders = (side for side in case.sides if op.effect.atomic and op in side.body_of)
+        return op.category == "locks" and any(heat(side.shadow([op])) >= WARM for side in holders)
+
+    in_jvm = on_both(lambda sample: sample.owner.name == "monitor")
+    for excess in excesses(
+        case, Thing(is_it, lambda op: op.tag in MONITOR_TAGS and op.effect.kind == "call", ("monitor",))
+    ):
+        if isinstance(excess, CannotTell):
+            yield excess
+            continue
+        sort = _sort_of(case.sides[excess.side], excess.most[0])
+        holds = 0 if _sets_pace(excess) else HOLDS_PLACE
+        tests = case.with_consequences(excess.match, excess.side, either(excess.shadows(case), in_jvm), holds)
+        yield Found(
+            Synchronises(
+                excess.side, None, excess, sort, case.same_benchmark, site=excess.site, absent=excess.absent
+            ),
+            tests,
+        )
+    for side in (0, 1):
+        slow, fast = case.sides[side], case.sides[1 - side]
+        other = fast.by_name.get("monitor") or max(fast.routines, key=lambda x: x.called_share, default=None)
+        if (
+            other
+            and case.peek(side, in_jvm[side]).share >= _CONTENDED
+            and case.amount(side, in_jvm[0]) >= 3 * case.amount(1 - side, in_jvm[0])
+        ):
+            yield Found(
+                Contends(side, "monitor", slow.by_name["monitor"], other, likely=True),
+                either(in_jvm, on_both(lambda sample: sample.category == "locks")),
+            )

@@ -1,0 +1,159 @@
+"""The places where a profile spends its time: its hot loops, and the Java code outside them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from asmview.code.body import Cycle, Op
+from asmview.code.description import describe_loop, describe_stretch, recursion_depth
+from asmview.code.harness import loads_is_done
+from asmview.code.loops import holders_of
+from asmview.code.names import is_harness
+from asmview.isa.timing import latency
+from asmview.profile.heat import HotBody, heat
+from asmview.profile.loops.innermost import hottest_line
+from asmview.profile.results import Loop, Place, Profile
+
+HOT_PLACE = 5.0  # percent of the samples
+# The loops before and after an unrolled one cover its lines, give or take a stray tag.
+_SAME_LINES = 0.6
+_MOST_PLACES = 12
+_SLOWEST_CYCLE = 2.0  # nanoseconds, which leaves room for a few cache misses
+_PRINTED = 0.8  # of the samples in Java code. JMH never prints the last few percent.
+
+
+class _Copy(NamedTuple):
+    body: HotBody
+    cycle: Cycle
+    ops: list[Op]  # without those of inner loops
+    holders: tuple[str, ...]
+    covers: frozenset[tuple[str, int | None]]
+
+
+def places_of(bodies: list[HotBody], loops: list[Loop], warm: frozenset[Op]) -> list[Place]:
+    copies = sorted(
+        (copy for body in bodies if body.is_java for copy in _copies(body)), key=lambda x: -heat(x.ops)
+    )
+    groups: list[list[_Copy]] = []
+    for copy in copies:
+        if group := next((group for group in groups if _belongs(copy, group)), None):
+            group.append(copy)
+        elif len(groups) < _MOST_PLACES:
+            groups.append([copy])
+    places = (_place(group, loops, warm) for group in groups if sum(heat(x.ops) for x in group) >= HOT_PLACE)
+    return sorted(places, key=lambda place: -place.share)
+
+
+def outside(profile: Profile, places: list[Place]) -> Place:
+    inside = {op for place in places for op in place.members}
+    members = frozenset(op for body in profile.bodies if body.is_java for op in body.ops) - inside
+    share = sum(x.share for x in profile.samples if x.owner.kind == "java" and x.op not in inside)
+    return Place(
+        None,
+        None,
+        None,
+        frozenset(),
+        members,
+        frozenset(),
+        share,
+        describe_stretch(members & profile.warm),
+        [],
+    )
+
+
+def is_printed(profile: Profile, part: float = _PRINTED) -> bool:
+    java = [sample for sample in profile.samples if sample.owner.kind in ("java", "interpreter")]
+    return sum(sample.share for sample in java if sample.op) >= part * sum(x.share for x in java) > 0
+
+
+def recursive_calls(profile: Profile) -> dict[str, tuple[int, Op]]:
+    """For each method, its hot call to itself that is deepest in its own frames."""
+    calls = sorted(
+        ((recursion_depth(profile.body_of[op], op), op) for op in profile.warm if op.effect.kind == "call"),
+        key=lambda call: (call[0], call[1].line),
+    )
+    names = Counter(body.owner.name for body in profile.bodies)
+    # A call that names no class may as well go to an overload, where one is printed.
+    return {
+        op.stack[0]: (depth, op) for depth, op in calls if depth > 1 or (depth and names[op.stack[0]] == 1)
+    }
+
+
+def runs_once(profile: Profile, place: Place) -> bool:
+    """Whether an operation is too short to run this code often. A loop may be printed in part."""
+    if any(op in place.members for _, op in recursive_calls(profile).values()):
+        return False
+    jumps = (op for op in place.description.ops if op.effect.kind == "jump" and op.leads_to is None)
+    if any((op.destination or 0) < (op.instruction.address or 0) for op in jumps):
+        return False
+    cycles = sum(max(1, latency(op.effect)) for op in place.description.ops)
+    return profile.price is not None and place.share * profile.price <= cycles * _SLOWEST_CYCLE
+
+
+def overlap(first: frozenset[object], second: frozenset[object]) -> float:
+    return len(first & second) / max(len(first | second), 1)
+
+
+def two_way_jumps(profile: Profile, place: Place) -> list[Op]:
+    """The program's conditional jumps whose two arms both run here. The test that ends a loop has one."""
+    running = set(place.description.ops) | (place.members & profile.warm if not place.method else set())
+    found = []
+    for op in place.description.having("conditional jump"):
+        body = profile.body_of[op]
+        starts = [*body.after(op, 1), *filter(None, [body.target(op)])]
+        arms = [next((x for x in [y, *body.after(y, 4)] if x.effect.kind != "nop"), y) for y in starts]
+        if len(arms) == 2 and running.issuperset(arms) and op.category in ("integer", "type checks"):
+            found.append(op)
+    return found
+
+
+def _copies(body: HotBody) -> Iterator[_Copy]:
+    for cycle in body.cycles.values():
+        ops = [body.ops[position] for position in cycle.own]
+        if heat(ops) and not any(loads_is_done(body, op) for op in ops):
+            holders = holders_of(ops)
+            frames = (
+                frame
+                for op in ops
+                if op.instruction.comment.frames
+                for frame in op.frames[max(len(holders) - 1, 0) :]
+            )
+            covers = frozenset((x.method, x.line) for x in frames if not is_harness(x.method))
+            yield _Copy(body, cycle, ops, holders, covers)
+
+
+def _belongs(copy: _Copy, group: list[_Copy]) -> bool:
+    """Another copy of the same lines, or a cool loop around one, as C2 adds to poll for safepoints."""
+    around = any(each.body is copy.body and each.cycle.header in copy.cycle.children for each in group)
+    same = copy.holders[-1:] == group[0].holders[-1:] and overlap(copy.covers, group[0].covers) >= _SAME_LINES
+    return same or (around and heat(copy.ops) < heat(group[0].ops) / 4)
+
+
+def _nested(group: list[_Copy]) -> Iterator[Op]:
+    """The ops of other loops inside these. Each loop is visited once, however deep they nest."""
+    own = {copy.ops[0] for copy in group}
+    waiting = [(copy.body, header) for copy in group for header in copy.cycle.children]
+    for body, header in waiting:
+        cycle = body.cycles[header]
+        if body.ops[cycle.own[0]] not in own:
+            yield from (body.ops[position] for position in cycle.own)
+            waiting += [(body, child) for child in cycle.children]
+
+
+def _place(group: list[_Copy], loops: list[Loop], warm: frozenset[Op]) -> Place:
+    body, cycle, ops, holders, covers = group[0]
+    members = frozenset(op for copy in group for op in copy.ops)
+    method, description = holders[-1] if holders else body.owner.name, describe_loop(body, cycle, warm)
+    innermost = [loop for loop in loops if loop.ops[0] in members]
+    nested = frozenset(_nested(group))
+    return Place(
+        body.owner.name,
+        method,
+        hottest_line(ops, holders),
+        covers,
+        members,
+        nested,
+        heat(members),
+        description,
+        innermost,
+    )

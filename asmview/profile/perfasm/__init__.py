@@ -1,0 +1,1 @@
+"""The samples of a perfasm report, from its tables and its listings."""

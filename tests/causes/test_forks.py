@@ -1,0 +1,65 @@
+"""Forks count alike, in any order."""
+
+from itertools import permutations
+
+import pytest
+from support import comparison_of, diff_of, jmh_log, kinds
+
+from asmview.answers.gate import Gate, rulings
+
+ROOT = "- t.B::run@1 (line 1)"
+INLINED = jmh_log(f"60% inc %eax ; *iadd ; - t.B::inner@1 (line 9) ; {ROOT}\n30% jne @0 ; *ifne ; {ROOT}")
+CALLED = jmh_log(
+    f"10% call 0x9000 ; *invokestatic inner ; {ROOT} ; {{static_call}}", [(80, "c2, level 4", "t.B::inner")]
+)
+UNPRINTED = jmh_log(rows=[(90, "c2, level 4", "t.B::run")])
+FAST = INLINED.replace("100.000 ±", "50.000 ±")
+LOCKED = jmh_log("50% lock xadd %eax,(%rdx)\n40% jne @0")
+
+
+def forks(first, *others):
+    return first + "".join(each[each.index("PrintAssembly") :] for each in others)
+
+
+def said(comparison):
+    return [(each.kind, each.cost, each.message) for each in comparison.findings], comparison.explanation
+
+
+@pytest.mark.parametrize("logs", [(CALLED, INLINED, UNPRINTED), (LOCKED, INLINED, INLINED)])
+def test_the_order_of_forks_decides_nothing(logs):
+    first, *others = (said(comparison_of(forks(*order), FAST)) for order in permutations(logs))
+
+    assert first[0]
+    assert others == [first] * 5
+
+
+def test_a_finding_says_in_how_many_forks_it_holds():
+    whole, half = (comparison_of(forks(CALLED, other), FAST).findings[0] for other in (CALLED, INLINED))
+
+    assert "This holds in 1 of 2 forks of A." in half.message
+    assert "forks" not in whole.message
+    assert half.cost == pytest.approx(whole.cost / 2)
+
+
+def test_a_fork_that_cannot_tell_does_not_disagree():
+    (alone,), (beside,) = (comparison_of(log, FAST).findings for log in (LOCKED, forks(UNPRINTED, LOCKED)))
+
+    assert beside.cost == pytest.approx(alone.cost)
+    assert "forks" not in beside.message
+
+
+def test_forks_that_differ_alike_on_both_sides_give_no_finding():
+    assert kinds(comparison_of(forks(CALLED, INLINED), forks(INLINED, CALLED))) == []
+
+
+@pytest.mark.parametrize(
+    ("logs", "message"),
+    [
+        ((UNPRINTED, LOCKED), "FAILED"),
+        ((UNPRINTED, INLINED), "not tripped"),
+        ((UNPRINTED, UNPRINTED), "cannot tell for t.B.run: a side has no assembly"),
+    ],
+)
+def test_the_gate_asks_every_fork(logs, message):
+    for order in (logs, logs[::-1]):
+        assert message in rulings(diff_of(forks(*order), FAST), [Gate("locks")])[0].message
