@@ -75,3 +75,8 @@ def listed(words: Sequence[str], most: int = 4, joint: str = "and") -> str:
 
 def commonest(values: Iterable[T]) -> T:
     return Counter(values).most_common(1)[0][0]
+
+
+def sentences(*texts: str | None) -> str:
+    """Those that are there, as one text."""
+    return " ".join(filter(None, texts))

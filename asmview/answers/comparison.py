@@ -7,7 +7,7 @@ from asmview.causes.finding import Finding, PricedFinding
 from asmview.compare.align import Passage, align
 from asmview.compare.pair import Pair
 from asmview.compare.routines import RoutinePair
-from asmview.compare.sides import Both, letter
+from asmview.compare.sides import Both
 from asmview.counters.change import Change
 from asmview.profile.loops.places import is_printed
 from asmview.profile.results import WAITING
@@ -56,10 +56,10 @@ class Comparison(Pair, frozen=True, dict=True):
         yield from self.undivided
         named = [each for each in self.notable if not each.name.startswith(("<", "["))]
         states = ("called", "unseen"), ("unseen", "called")
-        alone = [[x.name for x in named if (x.a.state, x.b.state) == both] for both in states]
+        alone = Both(*([x.name for x in named if (x.a.state, x.b.state) == both] for both in states))
         if any(alone) and all(side.clearest.samples for side in self.sides):
             yield from (
-                f"Only seen in {letter(at)}: {listed(names)}." for at, names in enumerate(alone) if names
+                f"Only seen in {side.letter}: {listed(names)}." for side, names in alone.items() if names
             )
             yield "Unseen code may be inlined without a trace, removed, or too cold to print."
 
@@ -109,7 +109,7 @@ class Comparison(Pair, frozen=True, dict=True):
     def _next_step(self) -> str:
         if self.gap and (self.sides.b.waiting - self.sides.a.waiting) / self.gap > 1 - _EXPLAINED / 100:
             return "Next, run both again on a quiet machine. If the waiting stays, it is the code's own."
-        hidden = [letter(at) for at, side in enumerate(self.sides) if not is_printed(side.clearest)]
+        hidden = [side.letter for side, own in self.sides.items() if not is_printed(own.clearest)]
         if hidden:
             return (
                 f"The hot code of {listed(hidden)} is not all printed with its samples. Next, get that, "

@@ -11,9 +11,9 @@ from asmview.answers.comparison import Comparison, CounterComparison
 from asmview.causes.ranking import findings_of
 from asmview.compare.labels import Run
 from asmview.compare.pair import Pair
-from asmview.compare.pairing import Match
+from asmview.compare.pairing import Partners
 from asmview.compare.scores import compare_scores
-from asmview.compare.sides import SIDES, Both, Side
+from asmview.compare.sides import Both, Side
 from asmview.counters.causes import causes_of
 from asmview.counters.change import compare_counters
 from asmview.counters.forks import averaged
@@ -53,7 +53,7 @@ class Diff(Struct, frozen=True):
         return list(groups.values())
 
 
-def explain(matches: list[Match], runs: Both[Run], asm: bool, progress: Callable[[str], None]) -> Diff:
+def explain(matches: list[Partners], runs: Both[Run], asm: bool, progress: Callable[[str], None]) -> Diff:
     comparisons, alone, unpaired = [], [], []
     for place, (a, b, mismatch, row) in enumerate(matches, 1):
         progress(f"Comparing benchmark {place} of {len(matches)}")
@@ -63,7 +63,7 @@ def explain(matches: list[Match], runs: Both[Run], asm: bool, progress: Callable
             comparisons.append(Comparison(Both(a, b), mismatch, row, *found, counters, asm))
         else:
             alone += counters
-            sides = zip(SIDES, (a, b), strict=True)
+            sides = Both(a, b).items()
             unpaired += [(name, side) for name, side in sides if side and (side.forks or not counters)]
     return Diff(comparisons, alone, sorted(unpaired, key=lambda each: each[0]), runs)
 

@@ -12,7 +12,7 @@ from asmview.answers.diff import Diff
 from asmview.answers.series import Series, diffs_of
 from asmview.causes.rules import KINDS
 from asmview.compare.scores import change_words
-from asmview.compare.sides import SIDES
+from asmview.compare.sides import Side
 from asmview.counters.causes import COUNTER_KINDS
 from asmview.errors import InputError, UsageError
 from asmview.units import counted, titled
@@ -56,7 +56,7 @@ def rulings(result: Diff | Series, gates: list[Gate], allow_unjudged: bool = Fal
         )
 
     def of_all(judge: Callable[[Diff], Iterator[Ruling]]) -> list[Ruling]:
-        named = ((f"with {diff.runs.b.label} as B: " * (len(diffs) > 1), diff) for diff in diffs)
+        named = ((f"with {diff.runs.b.label} as B: " if len(diffs) > 1 else "", diff) for diff in diffs)
         return [replace(x, message=name + x.message) for name, diff in named for x in judge(diff)]
 
     found = []
@@ -80,12 +80,12 @@ def rulings(result: Diff | Series, gates: list[Gate], allow_unjudged: bool = Fal
 def _unchecked(diff: Diff, is_series: bool) -> Iterator[Ruling]:
     """A benchmark that is new in B has nothing to be slower than, so it fails no gate of two runs."""
     for side, each in diff.unpaired:
-        yield Ruling(False, f"{each.title} is only in {side.upper()}", side == "a" or is_series)
+        yield Ruling(False, f"{each.title} is only in {side.letter}", side is Side.A or is_series)
     yield from (Ruling(False, f"{_name(x)}: {x.mismatch}", True) for x in diff.comparisons if x.mismatch)
-    paired = [each for pair in diff.comparisons for each in zip(SIDES, pair.sides, strict=True)]
+    paired = [each for pair in diff.comparisons for each in pair.sides.items()]
     for side, each in [*paired, *diff.unpaired]:
         trial = each.trial
-        if trial.failure and side == "b":
+        if trial.failure and side is Side.B:
             yield Ruling(False, f"a fork of {each.title} failed in B: {trial.failure}", True)
         for line, why in trial.unread:
             yield Ruling(False, f"{trial.source}:{line} looks like a result, but {why}", True)

@@ -19,7 +19,7 @@ _ROUTINES = 8
 _IMPORTANT = 3.0  # percent of the samples, in any run
 
 
-class Row(Struct, frozen=True):
+class SeriesRow(Struct, frozen=True):
     """One benchmark, by the position of each run that has it."""
 
     measurements: dict[int, Measurement]
@@ -75,10 +75,10 @@ class Series(Struct, frozen=True, dict=True):
         )
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[SeriesRow]:
         """Those of the baseline, and then those that it lacks."""
-        rows: dict[object, Row] = {
-            at: Row({self.base.position: x}, {}) for at, x in enumerate(self.baseline) if x.forks
+        rows: dict[object, SeriesRow] = {
+            at: SeriesRow({self.base.position: x}, {}) for at, x in enumerate(self.baseline) if x.forks
         }
         for diff in self.diffs:
             position = diff.runs.b.position
@@ -89,7 +89,7 @@ class Series(Struct, frozen=True, dict=True):
                 )
             for own in (own for side, own in diff.unpaired if side == "b" and own.forks):
                 key = own.title, own.trial.mode, own.trial.setup.threads
-                rows.setdefault(key, Row({}, {})).measurements[position] = own
+                rows.setdefault(key, SeriesRow({}, {})).measurements[position] = own
         return list(rows.values())
 
 

@@ -1,1 +1,1 @@
-"""Why one side is faster: a rule for each kind of cause, and their ranking."""
+"""Why one side is faster: a rule for each kind of cause, the search through them, and the ranking."""

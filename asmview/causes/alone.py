@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from asmview.causes.experiment import Experiment, experiment_of
 from asmview.causes.finding import RunFinding
-from asmview.causes.rules import KINDS_OF_ONE_RUN, rule_of
+from asmview.causes.rules import RULES
 from asmview.causes.waiting import waiting_in
 from asmview.profile.costs import cost_of
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import Profile
 
-_MOST = 3
+_MOST_FINDINGS = 3  # More would not be read.
 _LEAST_SHARE = 10.0  # percent of the samples
 
 
@@ -44,13 +44,13 @@ def _search(profile: Profile, measurement: Measurement) -> Iterator[RunFinding]:
         yield waiting_in(profile)
         return
     unclaimed = [sample for sample in profile.samples if not sample.owner.background]
-    for kind in KINDS_OF_ONE_RUN if unclaimed else ():
-        for facts, test in rule_of(kind).find_alone(profile):
+    for rule in RULES:
+        for facts, test in rule.find_alone(profile):
             share = sum(sample.share for sample in unclaimed if test(sample))
             if share >= _LEAST_SHARE:
                 unclaimed = [sample for sample in unclaimed if not test(sample)]
                 yield RunFinding(
-                    kind,
+                    rule.kind,
                     facts,
                     (profile.trial.source,),
                     share=share,
@@ -60,4 +60,4 @@ def _search(profile: Profile, measurement: Measurement) -> Iterator[RunFinding]:
 
 
 def _ranked(findings: list[RunFinding]) -> list[RunFinding]:
-    return sorted(findings, key=lambda each: -(each.share or 0))[:_MOST]
+    return sorted(findings, key=lambda each: -(each.share or 0))[:_MOST_FINDINGS]

@@ -1,129 +1,190 @@
 """All that a rule may ask about one fork on each side, with the rules of truth that rules share."""
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable, Collection
+from typing import Generic, Self, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.causes.facts import CannotTell
+from asmview.causes.fork import Fork, SampleTest
+from asmview.causes.samples import Widened, either, on_ops
 from asmview.code.body import Op
-from asmview.compare.ledger import Ledger, Test
-from asmview.compare.places import Match, match_places
-from asmview.profile.loops.places import HOT_PLACE, is_printed
-from asmview.profile.results import Profile, Sample
+from asmview.code.description import Description
+from asmview.compare.places import pair_places
+from asmview.compare.sides import Both, Side
+from asmview.profile.results import Place, Profile, Sample
 
-Tests = tuple[Test, Test]
+T = TypeVar("T")
 # A cause that holds about a third of a place takes its whole difference, since samples land all over it.
 HOLDS_PLACE = 0.3
-_LEFT = 1 / 3  # of its samples, for a finding to be one of its own
-_NEARLY_ALL = 0.9  # of its Java samples are in listings, for a side to be said to lack something
 # Counts and latencies are rough, so a mechanism is allowed this many times the ratio that it predicts.
 _SLACK = 2.5
 # It also has to show a twentieth of its effect: eight lanes against one are not why a loop is 2% faster.
-_LEAST_EFFECT, _SATURATION = 0.05, 4
+_LEAST_EFFECT = 0.05
+_SATURATION = 4  # times. Memory rarely keeps up with a larger gain.
 
 
-class Widened(NamedTuple):
-    """Tests that take the code around a cause too, which the words of its cost then say."""
+class Opposed(Struct, Generic[T], frozen=True):
+    """Two sides, as one of them sees it. A rule turns this so that `own` is the side that it speaks of."""
 
-    a: Test
-    b: Test
-
-
-class Case(Ledger):
-    def __init__(self, a: Profile, b: Profile, gap: float | None) -> None:
-        super().__init__(a, b)
-        self.gap = gap  # B − A, where the scores establish it
-        self.has_lead = False  # whether an earlier rule has explained enough to lead
+    own: T
+    other: T
 
     @property
-    def slower(self) -> int | None:
-        return int(self.gap > 0) if self.gap else None
+    def both(self) -> tuple[T, T]:
+        return self.own, self.other
+
+    @property
+    def turned(self) -> Self:
+        return replace(self, own=self.other, other=self.own)
+
+    @property
+    def both_ways(self) -> tuple[Self, Self]:
+        return self, self.turned
+
+    def with_more(self, measure: Callable[[T], float]) -> Self:
+        """As the side with more of something sees it."""
+        return self.turned if measure(self.other) > measure(self.own) else self
+
+
+class Stretch(Struct, frozen=True):
+    """One place of one fork."""
+
+    fork: Fork
+    place: Place
+    unit: int  # what a count is divided by, to compare with the other side's: the elements of a trip, or 1
+
+    @property
+    def side(self) -> Side:
+        return self.fork.side
+
+    @property
+    def profile(self) -> Profile:
+        return self.fork.profile
+
+    @property
+    def description(self) -> Description:
+        return self.place.description
+
+    @property
+    def ops(self) -> tuple[Op, ...]:
+        """Those that run."""
+        return self.place.description.ops
+
+    @property
+    def amount(self) -> float:
+        """Its cost or else its share, claimed or not."""
+        return self.fork.whole_amount(self.place.holds)
+
+    def per_unit(self, count: float) -> float:
+        return count / self.unit
+
+    def rate(self, ops: Collection[Op]) -> float:
+        """How many of these run for each unit."""
+        return len(ops) / self.unit
+
+
+class Match(Opposed[Stretch], frozen=True):
+    """The same place on both sides."""
+
+    counts_compare: bool  # whether it is known how often each side runs it for the same work
+
+    @property
+    def is_loop(self) -> bool:
+        return self.own.place.method is not None
+
+    @property
+    def case(self) -> "Case":
+        """Seen from the same side, and with no other place."""
+        return Case(self.own.fork, self.other.fork, [self])
+
+    def holds(self, sample: Sample) -> bool:
+        return self.own.place.holds(sample) or self.other.place.holds(sample)
+
+    def within_reach(self, ratio: float) -> bool:
+        """Whether a mechanism that predicts this ratio can explain how much more the own side costs here."""
+        least = 1 + _LEAST_EFFECT * (min(ratio, _SATURATION) - 1)
+        slow, fast = self.own.amount, self.other.amount
+        return not self.own.fork.gap or least * fast <= slow <= _SLACK * ratio * fast
+
+    def stalls(self, slack: float = _SLACK) -> bool:
+        """Whether the own loop is slower by far more than its instructions and its chain allow for."""
+        own, other = self.own.description.pace, self.other.description.pace
+        if not self.own.fork.gap or not self.counts_compare or not own or not other:
+            return False
+        predicted = max(1, self.own.per_unit(own) / self.other.per_unit(other))
+        return self.own.amount > slack * self.other.amount * predicted
+
+    def with_consequences(self, cause: SampleTest, holds: float = HOLDS_PLACE) -> SampleTest:
+        """A cause's own samples, with this place if it holds enough of that, or both sides wait there."""
+        fork, members = self.own.fork, self.own.place.members
+        printed = fork.share(on_ops(members))
+        held = fork.share(lambda sample: sample.op in members and cause(sample))
+        wide = Widened(either(cause, self.holds))
+        return wide if held >= holds * printed or self.case.excess(cause) > self.case.excess(wide) else cause
+
+
+class Case(Opposed[Fork], frozen=True):
+    pairs: list[Match]  # seen from either side
+
+    @property
+    def matches(self) -> list[Match]:
+        """The loops that both sides have and last all other Java code, as the own side sees them."""
+        return [each if each.own.fork is self.own else each.turned for each in self.pairs]
+
+    @property
+    def loops(self) -> list[Match]:
+        return [each for each in self.matches if each.is_loop]
+
+    @property
+    def profiles(self) -> tuple[Profile, Profile]:
+        return self.own.profile, self.other.profile
+
+    @property
+    def from_slower(self) -> "Case | None":
+        """As the slower side sees it, if there is a gap."""
+        return next((each for each in self.both_ways if each.own.is_slower), None)
 
     @property
     def same_benchmark(self) -> bool:
-        return self.sides[0].trial.benchmark == self.sides[1].trial.benchmark
+        return self.own.profile.trial.benchmark == self.other.profile.trial.benchmark
 
-    @cached_property
-    def matches(self) -> list[Match]:
-        return [] if self.unmeasured else match_places(*self.sides)
+    @property
+    def is_printed(self) -> bool:
+        return self.own.is_printed and self.other.is_printed
 
-    @cached_property
+    @property
+    def unsampled(self) -> list[CannotTell]:
+        """Why routines cannot be weighed, if so."""
+        return [] if all(each.samples for each in self.profiles) else [CannotTell("a side has no samples")]
+
+    @property
     def unmeasured(self) -> list[CannotTell]:
         """Why instructions cannot be weighed, if so."""
-        if all(side.warm for side in self.sides):
+        if all(each.warm for each in self.profiles):
             return []
-        listed = all(side.bodies for side in self.sides)
-        return [
-            CannotTell(
-                "a side has no samples for single instructions" if listed else "a side has no assembly"
-            )
-        ]
+        if all(each.bodies for each in self.profiles):
+            return [CannotTell("a side has no samples for single instructions")]
+        return [CannotTell("a side has no assembly")]
 
-    def amount(self, side: int, test: Test) -> float:
-        """The cost of the unclaimed samples that pass, or their share where a side has no costs."""
-        return self.peek(side, test).amount(self.peek(1 - side, lambda _: False))
+    def excess(self, test: SampleTest) -> float:
+        """How much more the own side spends on the unclaimed samples that pass."""
+        return self.own.amount(test) - self.other.amount(test)
 
-    def excess(self, side: int, tests: Tests) -> float:
-        return self.amount(side, tests[side]) - self.amount(1 - side, tests[1 - side])
-
-    def within_reach(self, match: Match, side: int, ratio: float) -> bool:
-        """Whether a mechanism that predicts this ratio can explain how much more a place costs on a side."""
-        slow, fast = (self.whole(each, match.places[each].holds) for each in (side, 1 - side))
-        least = 1 + _LEAST_EFFECT * (min(ratio, _SATURATION) - 1)
-        return not self.gap or least * fast <= slow <= _SLACK * ratio * fast
-
-    def stalls(self, match: Match, side: int, slack: float = _SLACK) -> bool:
-        """Whether a loop is slower on a side by far more than its instructions and its chain allow for."""
-        sides = side, 1 - side
-        own, other = (match.places[each].description.pace for each in sides)
-        if not self.gap or not match.units or not own or not other:
-            return False
-        slow, fast = (self.whole(each, match.places[each].holds) for each in sides)
-        return slow > slack * fast * max(1, match.per_unit(side, own) / match.per_unit(1 - side, other))
-
-    def whole(self, side: int, test: Test) -> float:
-        """As `amount`, but claimed or not."""
-        profile = self.sides[side]
-        return sum(sample.share for sample in profile.samples if test(sample)) * (profile.price or 1)
-
-    def is_taken(self, side: int, test: Test) -> bool:
-        """Whether these samples belong to an earlier finding, of which this would be a consequence."""
-        whole = sum(sample.share for sample in self.sides[side].samples if test(sample))
-        return self.peek(side, test).share < min(_LEFT * whole, HOT_PLACE)
-
-    def with_consequences(self, match: Match, side: int, own: Tests, holds: float = HOLDS_PLACE) -> Tests:
-        """A cause's own samples, with its place if it holds enough of that, or both sides wait there."""
-        place, whole = match.places[side], places_of(match)
-        printed = self.peek(side, lambda x: x.op in place.members).share
-        held = self.peek(side, lambda x: x.op in place.members and own[side](x)).share
-        both = Widened(*either(own, whole))
-        return both if held >= holds * printed or self.excess(side, own) > self.excess(side, both) else own
-
-    def is_printed(self, side: int) -> bool:
-        return is_printed(self.sides[side])
-
-    def lacks(self, side: int, clue: Callable[[Op], bool], routines: tuple[str, ...] = ()) -> bool:
-        """Proof of absence: the hot code is printed, and no clue is in it, sampled or not."""
-        profile = self.sides[side]
-        ops = (op for body in profile.bodies if body.is_java for op in body.ops)
-        return (
-            is_printed(profile, _NEARLY_ALL)
-            and profile.by_name.keys().isdisjoint(routines)
-            and not any(map(clue, ops))
-        )
+    def on_each(self, own: SampleTest, other: SampleTest) -> SampleTest:
+        """One test from one for each side."""
+        tests = zip((own, other), self.profiles, strict=True)
+        passing = {id(sample) for test, profile in tests for sample in profile.samples if test(sample)}
+        return lambda sample: id(sample) in passing
 
 
-def places_of(match: Match) -> Tests:
-    return match.places[0].holds, match.places[1].holds
-
-
-def either(first: Tests, second: Tests) -> Tests:
-    return (lambda x: first[0](x) or second[0](x)), (lambda x: first[1](x) or second[1](x))
-
-
-def on_both(test: Test) -> Tests:
-    return test, test
-
-
-def is_java(sample: Sample) -> bool:
-    return sample.owner.kind in ("java", "interpreter")
+def open_case(profiles: Both[Profile], gap: float | None) -> Case:
+    """As A sees it. `gap` is B's time less A's, where the scores establish that."""
+    is_priced = all(each.price is not None for each in profiles)
+    a, b = Fork(Side.A, profiles.a, gap and -gap, is_priced), Fork(Side.B, profiles.b, gap, is_priced)
+    matches = []
+    for places, counts_compare in pair_places(*profiles) if all(each.warm for each in profiles) else []:
+        units = places.map(lambda place: place.description.elements or 1) if counts_compare else Both(1, 1)
+        matches.append(Match(Stretch(a, places.a, units.a), Stretch(b, places.b, units.b), counts_compare))
+    return Case(a, b, matches)

@@ -1,27 +1,32 @@
 """More of some instruction on one side than on the other, in the same place. Many kinds begin with this."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from msgspec import Struct
 
-from asmview.causes.case import Case, Tests
+from asmview.causes.case import Case, Match, Stretch
 from asmview.causes.facts import CannotTell, Evidence, Site, cite, hottest, site_in
+from asmview.causes.fork import SampleTest
+from asmview.causes.samples import on_ops
 from asmview.code.body import Op
 from asmview.code.harness import loads_is_done
-from asmview.compare.places import Match
-from asmview.compare.sides import letter
+from asmview.compare.sides import Side
 from asmview.profile.heat import heat
 from asmview.profile.loops.places import HOT_PLACE
-from asmview.profile.results import Profile, Sample
+from asmview.profile.results import Profile
 from asmview.units import counted
 
 SAMPLED = 3.0  # the least percent of the samples that is on some instructions or just after them
+# Outside loops, which of the rarer paths have samples varies between runs. So one side needs this many times
+# as many there, and this many more.
+_TIMES_OUTSIDE, _MORE_OUTSIDE = 2, 2
 
 
-class Thing(Struct, frozen=True):
-    is_it: Callable[[Op], bool]
-    clue: Callable[[Op], bool]  # what may be the same thing in a form that is not recognised
+class Pattern(Struct, frozen=True):
+    """The instructions that are counted."""
+
+    fits: Callable[[Op], bool]
+    clue: Callable[[Op], bool] = lambda _: False  # what may be the same in a form that is not recognised
     routines: tuple[str, ...] = ()  # those whose rows are clues too
     times: float = 1.5  # as many make a difference
     least: int = 1  # instructions
@@ -30,105 +35,115 @@ class Thing(Struct, frozen=True):
 
 
 class Excess(Struct, frozen=True):
-    match: Match
-    side: int
+    match: Match  # as the side with more of them sees it
     most: list[Op]  # the one with the most samples near it first
     fewest: list[Op]
-    absent: int | None  # the other side, if it is proved to have none anywhere
+    absent: Side | None  # the other side, if it is proved to have none anywhere
+
+    @property
+    def side(self) -> Side:
+        return self.match.own.side
 
     @property
     def site(self) -> Site | None:
-        return site_in(self.match.places[self.side], self.most[0])
+        return site_in(self.match.own.place, self.most[0])
+
+    @property
+    def shadows(self) -> SampleTest:
+        """The samples on these instructions, and just after them."""
+        own, other = self.match.own.profile, self.match.other.profile
+        return self.match.case.on_each(on_ops(own.shadow(self.most)), on_ops(other.shadow(self.fewest)))
 
     def headline(self, has: str, has_more: str) -> str:
         """Such as "B spills", and "A does not" without a limit only with proof of absence."""
-        this, other = letter(self.side), letter(1 - self.side)
+        own, other = self.side.letter, self.side.other.letter
         if self.fewest:
-            return f"{this} {has_more} than {other}"
-        if self.absent is not None:
-            return f"{this} {has}, and {other} does not"
+            return f"{own} {has_more} than {other}"
+        if self.absent:
+            return f"{own} {has}, and {other} does not"
         where = "In a hot loop" if self.match.is_loop else "On the hot paths"
-        return f"{where}, {this} {has} and {other} does not"
+        return f"{where}, {own} {has} and {other} does not"
 
     def evidence(self, noun: str = "such instruction") -> list[Evidence]:
-        side, other = self.side, self.match.places[1 - self.side].description.ops
-        mine = cite(side, self.most[0], self.count_words(side, counted(len(self.most), noun)))
+        own, other = self.match.both
+        evidence = [self._cite_count(own, self.most, noun)]
         if self.fewest:
-            return [
-                mine,
-                cite(1 - side, self.fewest[0], self.count_words(1 - side, counted(len(self.fewest), noun))),
-            ]
-        where = "this loop" if self.match.is_loop else "the hot paths"
-        note = f"none among the {counted(len(other), 'instruction')} of {where}"
-        return [mine, *([cite(1 - side, hottest(other), note)] if other else [])]
+            evidence.append(self._cite_count(other, self.fewest, noun))
+        elif other.ops:
+            where = "this loop" if self.match.is_loop else "the hot paths"
+            note = f"none among the {counted(len(other.ops), 'instruction')} of {where}"
+            evidence.append(cite(other.side, hottest(other.ops), note))
+        return evidence
 
-    def count_words(self, side: int, count: str) -> str:
-        if (description := self.match.places[side].description).elements:
-            return f"{count} for {description.trip}"
-        return f"{count} in the loop" if self.match.is_loop else f"{count} on hot paths"
-
-    def shadows(self, case: Case) -> Tests:
-        """The samples on these instructions, and just after them."""
-        ops = (self.most, self.fewest) if self.side == 0 else (self.fewest, self.most)
-        a, b = (side.shadow(own) for side, own in zip(case.sides, ops, strict=True))
-        return partial(_is_on, a), partial(_is_on, b)
+    def _cite_count(self, stretch: Stretch, ops: list[Op], noun: str) -> Evidence:
+        where = "in the loop" if self.match.is_loop else "on hot paths"
+        if stretch.description.elements:
+            where = f"for {stretch.description.trip}"
+        return cite(stretch.side, ops[0], f"{counted(len(ops), noun)} {where}")
 
 
-def excesses(case: Case, thing: Thing) -> Iterator[Excess | CannotTell]:
+def excesses(case: Case, pattern: Pattern) -> Iterator[Excess | CannotTell]:
     """Where samples land varies, so the instructions themselves have to differ."""
     yield from case.unmeasured
     for match in case.matches:
-        ops = [[op for op in place.description.ops if thing.is_it(op)] for place in match.places]
-        side = int(match.per_unit(1, len(ops[1])) > match.per_unit(0, len(ops[0])))
-        most, fewest, other = ops[side], ops[1 - side], 1 - side
-        near = case.sides[side].shadow(most)
-        if len(most) < thing.least or heat(near) < thing.share or case.is_taken(side, partial(_is_on, near)):
+        match = match.with_more(lambda each: each.rate(list(filter(pattern.fits, each.ops))))
+        own, other = match.both
+        most, fewest = list(filter(pattern.fits, own.ops)), list(filter(pattern.fits, other.ops))
+        near = own.profile.shadow(most)
+        if len(most) < pattern.least or heat(near) < pattern.share or own.fork.is_taken(on_ops(near)):
             continue
-        clues = [op for op in match.places[other].description.ops if thing.clue(op) and not thing.is_it(op)]
-        if not match.is_loop and not case.is_printed(other):
-            yield CannotTell(f"too little of {letter(other)}'s hot code is printed")
-        elif clues and not fewest:
-            yield CannotTell(f"{letter(other)} may do the same in a form that is not recognised")
-        elif not fewest and any(map(thing.is_it, _around(case, match, other))):
-            yield CannotTell(f"{letter(other)}'s loop is split in two, and the outer one has it")
-        elif not fewest and not match.is_loop and any(map(thing.is_it, case.sides[other].warm)):
-            yield CannotTell(f"{letter(other)} has it too, but in a loop")
-        elif fewest and not match.units:
-            if len(most) == len(fewest) and len({len(x.description.ops) for x in match.places}) == 1:
-                continue  # It is the same code, however often that runs.
-            yield CannotTell("both sides have it, and it is not known how often each runs it")
-        elif fewest and not match.is_loop and len(most) < max(2 * len(fewest), len(fewest) + 2):
-            continue  # Which of the rarer paths have samples, and which are printed, varies between runs.
-        elif match.per_unit(side, len(most)) >= thing.times * match.per_unit(other, len(fewest)):
-            lacks = (
-                thing.provable
-                and not fewest
-                and case.lacks(other, lambda op: thing.is_it(op) or thing.clue(op), thing.routines)
-            )
-            most, fewest = _by_heat(case.sides[side], most), _by_heat(case.sides[other], fewest)
-            yield Excess(match, side, most, fewest, other if lacks else None)
+        if not match.is_loop and not other.fork.is_printed:
+            yield CannotTell(f"too little of {other.side.letter}'s hot code is printed")
+        elif not fewest:
+            yield _doubt_of_absence(case, match, pattern) or _only_here(match, pattern, most)
+        elif not match.counts_compare:
+            # The same code is no difference, however often it runs.
+            if (len(most), len(own.ops)) != (len(fewest), len(other.ops)):
+                yield CannotTell("both sides have it, and it is not known how often each runs it")
+        elif own.rate(most) >= pattern.times * other.rate(fewest) and (
+            match.is_loop or len(most) >= max(_TIMES_OUTSIDE * len(fewest), len(fewest) + _MORE_OUTSIDE)
+        ):
+            yield Excess(match, _by_heat(own.profile, most), _by_heat(other.profile, fewest), None)
 
 
-def _around(case: Case, match: Match, side: int) -> list[Op]:
+def _doubt_of_absence(case: Case, match: Match, pattern: Pattern) -> CannotTell | None:
+    other, letter = match.other, match.other.side.letter
+    if any(map(pattern.clue, other.ops)):
+        return CannotTell(f"{letter} may do the same in a form that is not recognised")
+    if match.is_loop and any(map(pattern.fits, _outer_loop(case, other))):
+        return CannotTell(f"{letter}'s loop is split in two, and the outer one has it")
+    if not match.is_loop and any(map(pattern.fits, other.profile.warm)):
+        return CannotTell(f"{letter} has it too, but in a loop")
+    return None
+
+
+def _only_here(match: Match, pattern: Pattern, ops: list[Op]) -> Excess:
+    other = match.other.fork
+    lacks = pattern.provable and other.lacks(
+        lambda op: pattern.fits(op) or pattern.clue(op), pattern.routines
+    )
+    return Excess(match, _by_heat(match.own.profile, ops), [], other.side if lacks else None)
+
+
+def _outer_loop(case: Case, loop: Stretch) -> list[Op]:
     """The ops of a hot loop around this one that has no partner. Both may be one loop of the source."""
-    profile, ops = case.sides[side], match.places[side].description.ops
-    body = profile.body_of[ops[0]] if match.is_loop and ops else None
-    own = next((each for each in body.cycles.values() if ops[0].position in each.own), None) if body else None
-    outer = body.around(own) if body and own else None
-    around = [body.ops[position] for position in outer.own] if body and outer else []
-    if body and own and not outer:  # Where a loop leaves the listing, the rest of it is no cycle.
-        rest = [op for op in body.ops if op in profile.warm and op not in match.places[side].members]
-        around = rest if heat(rest) > match.places[side].share else []
-    paired = {
-        op for each in case.matches if each.is_loop and each is not match for op in each.places[side].members
-    }
-    is_jmh_s = body is not None and any(loads_is_done(body, op) for op in around)
-    return around if heat(around) >= HOT_PLACE and paired.isdisjoint(around) and not is_jmh_s else []
+    if not loop.ops:
+        return []
+    body = loop.profile.body_of[loop.ops[0]]
+    cycle = next((each for each in body.cycles.values() if loop.ops[0].position in each.own), None)
+    if not cycle:
+        return []
+    if outer := body.around(cycle):
+        ops = [body.ops[position] for position in outer.own]
+    else:  # Where a loop leaves the listing, the rest of it is no cycle.
+        ops = [op for op in body.ops if op in loop.profile.warm and op not in loop.place.members]
+        if heat(ops) <= loop.place.share:
+            return []
+    others = (x for match in case.loops for x in match.both if x.fork is loop.fork and x is not loop)
+    is_paired = any(not each.place.members.isdisjoint(ops) for each in others)
+    is_of_jmh = any(loads_is_done(body, op) for op in ops)
+    return ops if heat(ops) >= HOT_PLACE and not is_paired and not is_of_jmh else []
 
 
-def _is_on(ops: set[Op], sample: Sample) -> bool:
-    return sample.op in ops
-
-
-def _by_heat(side: Profile, ops: list[Op]) -> list[Op]:
-    return sorted(ops, key=lambda op: (op.effect.jumps, -heat(side.shadow([op]))))
+def _by_heat(profile: Profile, ops: list[Op]) -> list[Op]:
+    return sorted(ops, key=lambda op: (op.effect.jumps, -heat(profile.shadow([op]))))

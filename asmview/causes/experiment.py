@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from asmview.causes.facts import Facts, Remedy
-from asmview.compare.sides import SIDES, Side
+from asmview.compare.sides import Side
 from asmview.model.log import Score, Trial
 from asmview.profile.measurement import Measurement
 from asmview.profile.vm_options import harmless_options
@@ -34,21 +34,21 @@ class Experiment(Struct, frozen=True):
 
     @property
     def words(self) -> str:
-        rest = " The flag changes all compiled code, not only this." * self.remedy.is_global
+        rest = " The flag changes all compiled code, not only this." if self.remedy.is_global else ""
         flags = " ".join(self.flags)
         flags = "the flags of the command below" if self.command and len(flags) > _LONGEST_FLAGS else flags
         return (
-            f"With {flags}, {(self.side or '').upper() or 'it'} should get "
+            f"With {flags}, {self.side.letter if self.side else 'it'} should get "
             f"{'faster' if self.helps else 'slower'}.{rest}"
         )
 
 
 def experiment_of(facts: Facts, sides: Sequence[Measurement]) -> Experiment | None:
     for remedy in facts.remedies():
-        own = sides[remedy.side]
+        own = sides[-1 if remedy.side is Side.B else 0]
         is_set = set(remedy.flags) <= set((own.trial.setup.options or "").split())
         if own.clearest.compiler in remedy.compilers and not is_set:
-            side = SIDES[remedy.side] if len(sides) > 1 else None
+            side = remedy.side if len(sides) > 1 else None
             return Experiment(remedy, side, remedy.side == facts.side, _command(own.trial, remedy.flags))
     return None
 

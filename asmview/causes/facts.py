@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 from msgspec import Struct, StructMeta
 
+from asmview.causes.fork import SampleTest
 from asmview.code.body import Op
 from asmview.code.names import is_harness, is_jdk, method_part
-from asmview.compare.ledger import Test
-from asmview.compare.sides import SIDES, Side
+from asmview.compare.sides import Side
 from asmview.isa.syntax import Syntax, spelled
 from asmview.model.code import Instruction
 from asmview.model.jit import Decision
 from asmview.profile.heat import share_of
 from asmview.profile.results import Decided, Home, Place, Routine
+
+ALONE = Side.A  # the side of a run that is compared with none
 
 
 class Evidence(Struct, frozen=True):
@@ -61,12 +63,12 @@ class _Details(Struct, frozen=True, kw_only=True, metaclass=_AbstractStruct):
 
     site: Site | None = None
     likely: bool = False  # The cause is inferred, and not seen in both listings.
-    absent: int | None = None  # the side that is proved to lack the thing altogether
+    absent: Side | None = None  # the side that is proved to lack the thing altogether
     refusal: Decided | None = None  # why the JIT did not inline
 
 
 class Facts(_Details, frozen=True):
-    side: int  # the one that the cause makes slower
+    side: Side  # the one that the cause makes slower
     routine: str | None
 
     @abstractmethod
@@ -82,7 +84,7 @@ class Facts(_Details, frozen=True):
 
 
 class Remedy(Struct, frozen=True):
-    side: int  # On the slower side it takes the cause away, and on the other it brings it about.
+    side: Side  # On the slower side it takes the cause away, and on the other it brings it about.
     flags: tuple[str, ...]
     compilers: tuple[str, ...] = ("c2",)  # those that obey them
     is_global: bool = True  # It changes other code as well.
@@ -92,12 +94,12 @@ class Seen(NamedTuple):
     """What a rule finds in one run alone."""
 
     facts: Facts
-    samples: Test
+    samples: SampleTest
 
 
 class Found(Struct, frozen=True):
     facts: Facts
-    samples: tuple[Test, Test]  # those that it explains, in A and in B
+    samples: SampleTest  # those that it explains, on both sides
     priced: bool = True  # Not so where a side has no samples for single instructions.
     explains: bool = True  # Not so where the difference is there, but cannot be what the time is spent on.
     ends_search: bool = False
@@ -107,7 +109,7 @@ class CannotTell(Struct, frozen=True):
     why: str
 
 
-Answers = Iterator[Found | CannotTell]
+Answers = Iterable[Found | CannotTell]
 
 
 def site_of(op: Op) -> Site | None:
@@ -125,27 +127,27 @@ def site_in(place: Place, op: Op | None = None) -> Site | None:
     return (site_of(op) if op and (op.frames or not loop) else None) or loop
 
 
-def cite(side: int, op: Op, note: str = "") -> Evidence:
-    return Evidence(SIDES[side], op.line, note and f"({note})", op, quoted=op.instruction)
+def cite(side: Side, op: Op, note: str = "") -> Evidence:
+    return Evidence(side, op.line, note and f"({note})", op, quoted=op.instruction)
 
 
-def cite_routine(side: int, routine: Routine) -> list[Evidence]:
+def cite_routine(side: Side, routine: Routine) -> list[Evidence]:
     home = routine.home
     return [cite_home(side, routine.name, home, f"{routine.called_share:.1f}% in ")] if home else []
 
 
-def cite_decision(side: int, decision: Decision) -> Evidence:
+def cite_decision(side: Side, decision: Decision) -> Evidence:
     outcome = "inlined" if decision.inlined else "refused"
     text = f'the JIT\'s log: {method_part(decision.callee)} {outcome}, "{decision.text}"'
-    return Evidence(SIDES[side], decision.line, text, source=decision.source)
+    return Evidence(side, decision.line, text, source=decision.source)
 
 
 def hottest(ops: Iterable[Op]) -> Op:
     return max(ops, key=lambda op: (share_of(op), -op.line))
 
 
-def cite_home(side: int, routine: str, home: Home, before: str = "") -> Evidence:
-    return Evidence(SIDES[side], home.line, before + home_text(home), home.op, routine)
+def cite_home(side: Side, routine: str, home: Home, before: str = "") -> Evidence:
+    return Evidence(side, home.line, before + home_text(home), home.op, routine)
 
 
 def home_text(home: Home) -> str:

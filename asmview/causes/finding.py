@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from asmview.causes.experiment import Experiment
 from asmview.causes.facts import Evidence, Facts, Words
 from asmview.code.reasons import Reason
-from asmview.compare.ledger import Charge
-from asmview.compare.sides import SIDES, Side
-from asmview.units import NANOSECONDS, duration, figure, listed, percent
+from asmview.compare.sides import Both, Side
+from asmview.profile.statistics import Amount
+from asmview.units import NANOSECONDS, duration, figure, listed, percent, sentences
 
 Certainty = Literal["seen", "likely", "proved", "refuted"]
 Unpriced = Literal["unmeasured", "noise", "no cause"]
@@ -19,7 +19,8 @@ _UNPRICED: dict[Unpriced | None, str] = {
     "noise": "; the difference in cost is inside the sampling error",
     "no cause": ", but this difference cannot be what that time is spent on",
 }
-_NEGLIGIBLE = 1e-4
+_NEGLIGIBLE = 1e-4  # of the difference in cost
+_OFFSET = 105  # percent of the gap. Up to this, a part over 100 is rounding.
 _NOTABLE_TURN = 10  # points of a share
 
 
@@ -58,10 +59,9 @@ class Finding(Struct, frozen=True, dict=True):
     @property
     def next_steps(self) -> list[tuple[str, str]]:
         """Each with its label."""
-        offer = " asmview record --prove tries that for you." * bool(
-            self.command and (self.cost or self.share)
-        )
-        untried = self.experiment.words + offer if self.experiment and not self.outcome else None
+        untried = self.experiment.words if self.experiment and not self.outcome else None
+        if untried and self.command and (self.cost or self.share):
+            untried += " asmview record --prove tries that for you."
         return [(label, text) for label, text in (("Advice", self.advice), ("Experiment", untried)) if text]
 
     @property
@@ -71,7 +71,7 @@ class Finding(Struct, frozen=True, dict=True):
 
     @property
     def absent(self) -> Side | None:
-        return None if self.facts.absent is None else SIDES[self.facts.absent]
+        return self.facts.absent
 
     @property
     def reason(self) -> Reason | None:
@@ -83,9 +83,7 @@ class Finding(Struct, frozen=True, dict=True):
 
     @property
     def message(self) -> str:
-        return " ".join(
-            filter(None, [f"{self.words.headline}.", self.detail, "; ".join(self.words.commands)])
-        )
+        return sentences(f"{self.words.headline}.", self.detail, "; ".join(self.words.commands))
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -94,7 +92,9 @@ class Finding(Struct, frozen=True, dict=True):
             replace(
                 x,
                 side=x.side if len(self.sources) > 1 else None,
-                source=x.source or (x.op and x.op.instruction.source) or self.sources[x.side == "b"],
+                source=x.source
+                or (x.op and x.op.instruction.source)
+                or self.sources[-1 if x.side is Side.B else 0],
             )
             for x in ordered
         ]
@@ -114,23 +114,23 @@ class RunFinding(Finding, frozen=True, kw_only=True):
             price = f"{self.words.subject} takes {duration(self.time or 0)}/op."
         forks = "This holds in {} of {} forks.".format(*self.forks) if self.forks[0] < self.forks[1] else ""
         site = f"At {self.facts.site}." if self.facts.site else ""
-        return " ".join(filter(None, [self.words.reason, price, forks, site]))
+        return sentences(self.words.reason, price, forks, site)
 
 
 class PricedFinding(Finding, frozen=True, kw_only=True):
-    charges: tuple[Charge, Charge]
+    amounts: Both[Amount]
     unpriced: Unpriced | None  # why it has no cost, if the scores are not the reason
     widened: bool  # to the code around the cause
     unit: str
-    forks: list[tuple[int, int]]  # on each side: in how many it holds, and how many can tell
+    forks: dict[Side, tuple[int, int]]  # on each side: in how many it holds, and how many can tell
 
     @property
     def detail(self) -> str:
-        some = [f"{k} of {n} forks of {side}" for side, (k, n) in zip("AB", self.forks, strict=True) if k < n]
+        some = [f"{k} of {n} forks of {side.letter}" for side, (k, n) in self.forks.items() if k < n]
         forks = f"This holds in {listed(some)}." if some else ""
         site = f"At {self.facts.site}." if self.facts.site else ""
         # What a cause would mean is left unsaid where it turns out to explain little.
-        return " ".join(filter(None, ["" if self.minor else self.words.reason, self._price(), forks, site]))
+        return sentences("" if self.minor else self.words.reason, self._price(), forks, site)
 
     @property
     def summary(self) -> str:
@@ -141,15 +141,15 @@ class PricedFinding(Finding, frozen=True, kw_only=True):
         return f"{self.words.headline} ({size} {'against' if self.part < 0 else 'of'} {self.gap_words})."
 
     def _price(self) -> str:
-        (a, b), cost, part = self.charges, self.cost, self.part
+        cost, part, (a, b) = self.cost, self.part, self.amounts.map(lambda each: each.share or 0)
         subject = "With the code around it, that" if self.widened else self.words.subject
         if self.unpriced == "unmeasured":
             return "What that costs is unknown without the samples of single instructions."
         if cost is None:
             why = _UNPRICED.get(self.unpriced, "")
-            return f"{subject} has {percent(a.share)} of the samples in A and {percent(b.share)} in B{why}."
+            return f"{subject} has {percent(a)} of the samples in A and {percent(b)} in B{why}."
         # Beside the larger cost, one below its last digit is nothing.
-        costs = (x.cost if x.cost and x.cost >= abs(cost) * _NEGLIGIBLE else 0 for x in (a, b))
+        costs = (x.cost if x.cost and x.cost >= abs(cost) * _NEGLIGIBLE else 0 for x in self.amounts)
         before, after = (figure(each / NANOSECONDS[self.unit]) for each in costs)
         words = (
             f"{duration(abs(cost), self.unit)}/op {'more' if cost > 0 else 'less'} in B ({before} → {after})"
@@ -158,10 +158,8 @@ class PricedFinding(Finding, frozen=True, kw_only=True):
             words += f", which runs against {self.gap_words}"
         elif part is not None:
             words += (f", {part:,.0f}%" if part >= 1 else ", under 1%") + f" of {self.gap_words}"
-            words += " (other costs offset it)" if part > 105 else ""
-        if (b.share - a.share) * cost < 0 and min(
-            abs(b.share - a.share), 100 - max(a.share, b.share)
-        ) >= _NOTABLE_TURN:
+            words += " (other costs offset it)" if part > _OFFSET else ""
+        if (b - a) * cost < 0 and min(abs(b - a), 100 - max(a, b)) >= _NOTABLE_TURN:
             turn = "rises" if cost < 0 else "falls"
-            words += f", although its share {turn} from {a.share:.0f}% to {b.share:.0f}%"
+            words += f", although its share {turn} from {a:.0f}% to {b:.0f}%"
         return f"{subject} costs {words}."

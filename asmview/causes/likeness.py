@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from asmview.code.body import Op
+from asmview.isa.timing import without_encoding
 
 
 def signature(op: Op) -> tuple[Hashable, ...]:
     """Which way a jump is worded depends only on how the blocks are laid out."""
     effect = op.effect
-    name = "branch" if effect.kind == "branch" else effect.op.removeprefix("v")
+    name = "branch" if effect.kind == "branch" else without_encoding(effect.op)
     return name, effect.area, effect.stores, effect.vector_bits, op.callee
 
 

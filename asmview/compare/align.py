@@ -15,8 +15,8 @@ from asmview.profile.loops.focus import cited_loop, rank_of, source_loop, span_o
 from asmview.profile.results import Profile
 
 Change = Literal["same", "operands", "changed", "added", "removed"]
-Key = Callable[[Op], Hashable]
-Row = tuple[Op | None, Op | None]
+OpKey = Callable[[Op], Hashable]
+OpPair = tuple[Op | None, Op | None]
 # Aligning is quadratic, so long code is aligned one window at a time.
 _WINDOW = 2000
 # Above this a constant is an address or a class pointer, which changes with every run.
@@ -24,7 +24,7 @@ _POINTER = 1 << 32
 
 
 class Aligned(Struct, frozen=True):
-    ops: Row
+    ops: OpPair
     change: Change
     registers_only: bool
 
@@ -118,7 +118,7 @@ def _closest_loop(profile: Profile, body: HotBody, other: list[Op]) -> list[Op]:
     return source_loop(body, loop.cycle) if loop else []
 
 
-def _rows(a: Sequence[Op], b: Sequence[Op], keys: tuple[Key, ...]) -> Iterator[Row]:
+def _rows(a: Sequence[Op], b: Sequence[Op], keys: tuple[OpKey, ...]) -> Iterator[OpPair]:
     """Match by the first key, and what lies between two matches by the others."""
     if not keys or not a or not b:
         yield from ((op, None) for op in a)
@@ -163,7 +163,7 @@ def _matches(a: list[Hashable], b: list[Hashable]) -> Iterator[tuple[int, int]]:
         )
 
 
-def _anchors(*bodies: HotBody) -> tuple[Key, ...]:
+def _anchors(*bodies: HotBody) -> tuple[OpKey, ...]:
     """Keys for code of different compilers. Slow paths repeat the same tags, so they anchor nothing."""
     warm = {
         op
@@ -172,7 +172,7 @@ def _anchors(*bodies: HotBody) -> tuple[Key, ...]:
         if not body.share or heat([*body.before(op, 2), op, *body.after(op, 2)])
     }
 
-    def if_warm(key: Key) -> Key:
+    def if_warm(key: OpKey) -> OpKey:
         return lambda op: key(op) if op in warm else None
 
     return (*map(if_warm, (_runtime_routine, _bytecode, _op_of_line, _source_line, _shape)), _shape)

@@ -1,6 +1,5 @@
 """Both sides' time by inlined method, by source line or by category, averaged over the forks."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from itertools import dropwhile
@@ -11,16 +10,12 @@ from asmview.code.names import is_harness
 from asmview.compare.routines import counterparts
 from asmview.compare.sides import Both
 from asmview.profile.breakdown import By
-from asmview.profile.costs import MATTERS, cost_of, sampling_error
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import Sample
+from asmview.profile.statistics import MATTERS, Amount, within_sampling_error
 
-Path = tuple[Hashable, ...]
-
-
-class Amount(Struct, frozen=True):
-    share: float | None
-    cost: float | None
+RowKey = tuple[Hashable, ...]
+_MOSTLY = 0.5  # of a routine's samples
 
 
 class Part(Struct, frozen=True):
@@ -39,8 +34,8 @@ def breakdown(sides: Both[Measurement], by: By) -> list[Part]:
     if by == "method":
         return _tree(sides, opaque)
 
-    def place_of(sample: Sample) -> list[Path]:
-        whole: list[Path] = [(name, None) for name in sample.stack if name in opaque]
+    def place_of(sample: Sample) -> list[RowKey]:
+        whole: list[RowKey] = [(name, None) for name in sample.stack if name in opaque]
         return whole[-1:] or (_line if by == "line" else _category)(sample)
 
     shares = Both(*(_shares(side, place_of) for side in sides))
@@ -53,33 +48,28 @@ def _opaque(side: Measurement) -> list[str]:
     """Routines that are mostly without a listing. Each gets one row, so that like is set against like."""
     whole = _shares(side, lambda sample: [(name,) for name in set(sample.stack)])
     unlisted = _shares(side, lambda sample: [] if sample.op else [sample.stack[-1:]])
-    return [str(x[0]) for x, share in unlisted.items() if share >= MATTERS and 2 * share > whole[x]]
+    return [str(x[0]) for x, share in unlisted.items() if share >= max(MATTERS, _MOSTLY * whole[x])]
 
 
 def remainder(sides: Both[Measurement], parts: list[Part]) -> Part:
     """With the parts, this adds up to each side's time."""
-    costs = Both(
-        *(
-            side.time - sum((each.a, each.b)[at].cost or 0 for each in parts if not each.depth)
-            if side.time and side.price
-            else None
-            for at, side in enumerate(sides)
-        )
-    )
+    tops = [each for each in parts if not each.depth]
+    shown = Both(sum(each.a.cost or 0 for each in tops), sum(each.b.cost or 0 for each in tops))
+    costs = Both(*(x.time - shown.of(side) if x.time and x.price else None for side, x in sides.items()))
     delta = None if costs.a is None or costs.b is None else costs.b - costs.a
     return Part("rest", None, 0, Amount(None, costs.a), Amount(None, costs.b), delta, False)
 
 
-def _line(sample: Sample) -> list[Path]:
+def _line(sample: Sample) -> list[RowKey]:
     return [(frame.method, frame.line) for frame in (sample.op.frames[-1:] if sample.op else ())]
 
 
-def _category(sample: Sample) -> list[Path]:
+def _category(sample: Sample) -> list[RowKey]:
     return [(sample.category, None)] if sample.category else []
 
 
-def _shares(side: Measurement, paths_of: Callable[[Sample], list[Path]]) -> dict[Path, float]:
-    shares: dict[Path, float] = defaultdict(float)
+def _shares(side: Measurement, paths_of: Callable[[Sample], list[RowKey]]) -> dict[RowKey, float]:
+    shares: dict[RowKey, float] = defaultdict(float)
     for sample in (each for fork in side.sampled for each in fork.samples if not each.owner.background):
         for path in paths_of(sample):
             shares[path] += sample.share / len(side.sampled)
@@ -96,45 +86,41 @@ def _tree(sides: Both[Measurement], opaque: set[str]) -> list[Part]:
 
     roots = {stack_of(each)[0] for side in sides for fork in side.sampled for each in fork.samples}
 
-    def paths_of(sample: Sample) -> list[Path]:
+    def paths_of(sample: Sample) -> list[RowKey]:
         stack = stack_of(sample)
         start = max(depth for depth, name in enumerate(stack) if name in roots)
         deepest = start + 1 if stack[start] in opaque else len(stack)
         return [tuple(stack[start:end]) for end in range(start + 1, deepest + 1)]
 
     shares = Both(_shares(a, paths_of), _shares(b, paths_of))
-    below: dict[Path, list[tuple[Part, Path]]] = defaultdict(list)
-    for path in shares.a | shares.b if all(shares) else ():
+    below: dict[RowKey, list[tuple[Part, RowKey]]] = defaultdict(list)
+    if not all(shares):
+        return []
+    for path in shares.a | shares.b:
         below[path[:-1]].append((_part(sides, shares, path, path[-1], depth=len(path) - 1), path))
     return list(_walk(below))
 
 
-def _walk(below: dict[Path, list[tuple[Part, Path]]]) -> Iterator[Part]:
-    waiting: list[tuple[Part | None, Path]] = [(None, ())]
+def _walk(below: dict[RowKey, list[tuple[Part, RowKey]]]) -> Iterator[Part]:
+    waiting: list[tuple[Part | None, RowKey]] = [(None, ())]
     while waiting:
         part, path = waiting.pop()
-        yield from [part] if part else []
+        if part:
+            yield part
         waiting += sorted(below[path], key=lambda each: _by_size(each[0]), reverse=True)
 
 
 def _part(
     sides: Both[Measurement],
-    shares: Both[dict[Path, float]],
-    path: Path,
+    shares: Both[dict[RowKey, float]],
+    path: RowKey,
     name: Hashable,
     line: Hashable = None,
     depth: int = 0,
 ) -> Part:
-    a, b = (
-        Amount(own.get(path), cost_of(own.get(path), side.price))
-        for side, own in zip(sides, shares, strict=True)
-    )
-    errors = (
-        cost_of(sampling_error(amount.share or 0, side.sample_count), side.price) or 0
-        for side, amount in zip(sides, (a, b), strict=True)
-    )
+    a, b = sides.a.amount(shares.a.get(path)), sides.b.amount(shares.b.get(path))
     delta = (b.cost or 0) - (a.cost or 0) if sides.a.price and sides.b.price else None
-    is_noise = delta is not None and abs(delta) <= math.hypot(*errors)
+    is_noise = delta is not None and within_sampling_error(a, b)
     return Part(str(name), line if isinstance(line, int) else None, depth, a, b, delta, is_noise)
 
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from asmview.compare.location import locate
+from asmview.compare.location import LEAST_PART, locate
 from asmview.compare.routines import RoutinePair, rest_of, routine_pairs, undivided_side
 from asmview.compare.scores import (
     Scores,
@@ -14,11 +14,9 @@ from asmview.compare.scores import (
     verdict_of,
     warnings_of,
 )
-from asmview.compare.sides import Both, letter
+from asmview.compare.sides import Both, Side
 from asmview.profile.measurement import Measurement
 from asmview.units import time_unit
-
-_LEAST_SAMPLED = 0.2  # of the gap. A smaller difference between the sampled times may be noise.
 
 
 class Pair(Struct, frozen=True, dict=True):
@@ -46,13 +44,17 @@ class Pair(Struct, frozen=True, dict=True):
         return b - a if a and b and self.score.speedup else None
 
     @property
+    def slower(self) -> Side:
+        return Side.B if (self.gap or 0) > 0 else Side.A
+
+    @property
     def sampled_gap(self) -> float | None:
         """What findings take their parts of: the gap less the waiting, unless waiting is nearly all of it."""
         a, b = self.sides
         if not self.gap or a.is_idle or b.is_idle:
             return self.gap
         sampled = self.gap - (b.waiting - a.waiting)
-        return sampled if sampled / self.gap >= _LEAST_SAMPLED else self.gap
+        return sampled if sampled / self.gap >= LEAST_PART else self.gap
 
     @property
     def gap_words(self) -> str:
@@ -74,16 +76,16 @@ class Pair(Struct, frozen=True, dict=True):
     @property
     def undivided(self) -> list[str]:
         side = undivided_side(*self.sides)
+        if not side:
+            return []
         return [
-            f"In {letter(at)}, a method without sampled instructions includes what is inlined into it, "
+            f"In {side.letter}, a method without sampled instructions includes what is inlined into it, "
             "so Java rows do not compare one by one."
-            for at in (0, 1)
-            if at == side
         ]
 
     @property
     def rest(self) -> Both[float | None]:
-        return Both(*map(rest_of, self.sides))
+        return self.sides.map(rest_of)
 
     @property
     def options(self) -> Both[list[str]]:

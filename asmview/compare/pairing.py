@@ -16,7 +16,7 @@ from asmview.profile.passes import profiles_of
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+|-?[0-9]{1,3}(?:,[0-9]{3})+)(?:\.0+)?")
 
 
-class Match(NamedTuple):
+class Partners(NamedTuple):
     a: Measurement | None  # None where the other has no partner
     b: Measurement | None
     mismatch: str | None = None  # how the two differ, other than on purpose
@@ -45,7 +45,7 @@ class _Identity(Struct, frozen=True):
 _Group = dict[int, _Identity]  # by the place on its side
 
 
-def pair(a: Sequence[Measurement], b: Sequence[Measurement], varied: Varied) -> list[Match]:
+def pair(a: Sequence[Measurement], b: Sequence[Measurement], varied: Varied) -> list[Partners]:
     """Counters without a score pair among themselves, unless they are all that a side has."""
     classes = [[[x for x in side if bool(x.forks) == scored] for side in (a, b)] for scored in (True, False)]
     pairs = (
@@ -56,9 +56,9 @@ def pair(a: Sequence[Measurement], b: Sequence[Measurement], varied: Varied) -> 
     # Every measurement of A comes up once, and in the order of its class.
     rows = iter(sorted(range(len(a)), key=lambda at: not a[at].forks))
     return [
-        Match(_with_threads(x, y), _with_threads(y, x), _mismatch(x, y, varied), next(rows))
+        Partners(_with_threads(x, y), _with_threads(y, x), _mismatch(x, y, varied), next(rows))
         if x and y
-        else Match(x, y, None, next(rows) if x else None)
+        else Partners(x, y, None, next(rows) if x else None)
         for x, y in pairs
     ]
 

@@ -1,34 +1,28 @@
 """Sets the places of two profiles against each other. Loops pair by method and source line, not by heat."""
 
 from itertools import product
+from typing import NamedTuple
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from asmview.code.body import Op
 from asmview.code.names import is_benchmark_method, is_harness
+from asmview.compare.sides import Both
 from asmview.profile.heat import heat
 from asmview.profile.loops.places import outside, overlap, runs_once
 from asmview.profile.results import Place, Profile
 
-_MOST = 0.5
+_SAME_METHODS = 0.5  # of those that either loop covers
 _DOMINANT = 40.0  # percent of the samples
+_LAST_RESORT = 0.01  # the rank of two loops that share nothing but their being dominant
 
 
-class Match(Struct, frozen=True):
-    places: tuple[Place, Place]
-    # What a count on each side is divided by to compare: elements in a loop, and 1 outside. None if unknown.
-    units: tuple[int, int] | None
-
-    @property
-    def is_loop(self) -> bool:
-        return self.places[0].method is not None
-
-    def per_unit(self, side: int, count: float) -> float:
-        return count / self.units[side] if self.units else count
+class PlacePair(NamedTuple):
+    places: Both[Place]
+    counts_compare: bool  # whether it is known how often each side runs it for the same work
 
 
-def match_places(a: Profile, b: Profile) -> list[Match]:
+def pair_places(a: Profile, b: Profile) -> list[PlacePair]:
     """The loops that both have, and last all other Java code."""
     ranks = {
         both: _rank(a, a.places[both[0]], b, b.places[both[1]])
@@ -40,17 +34,15 @@ def match_places(a: Profile, b: Profile) -> list[Match]:
     ):
         if first not in partners and second not in partners.values():
             partners[first] = second
-    loops = [(a.places[first], b.places[second]) for first, second in partners.items()]
-    whole = len(a.places) == len(b.places) == len(loops)
-    paired = [{op for both in loops for op in both[side].members} for side in (0, 1)]
-    loops = [(_with_inner(first, paired[0]), _with_inner(second, paired[1])) for first, second in loops]
-    matches = []
-    for both in loops:
-        first_step, second_step = (place.description.elements for place in both)
-        matches.append(Match(both, (first_step, second_step) if first_step and second_step else None))
-    rest = outside(a, [both[0] for both in loops]), outside(b, [both[1] for both in loops])
-    once = whole and all(runs_once(side, own) for side, own in zip((a, b), rest, strict=True))
-    return [*matches, Match(rest, (1, 1) if once else None)]
+    loops = [Both(a.places[first], b.places[second]) for first, second in partners.items()]
+    paired = Both({op for x in loops for op in x.a.members}, {op for x in loops for op in x.b.members})
+    loops = [Both(_with_inner(x.a, paired.a), _with_inner(x.b, paired.b)) for x in loops]
+    rest = Both(outside(a, [x.a for x in loops]), outside(b, [x.b for x in loops]))
+    once = len(a.places) == len(b.places) == len(loops) and runs_once(a, rest.a) and runs_once(b, rest.b)
+    return [
+        *(PlacePair(x, all(each.description.elements for each in x)) for x in loops),
+        PlacePair(rest, once),
+    ]
 
 
 def _with_inner(place: Place, paired: set[Op]) -> Place:
@@ -71,8 +63,8 @@ def _rank(a: Profile, first: Place, b: Profile, second: Place) -> tuple[float, f
     lines = overlap(first.covers, second.covers)
     rank = (
         lines
-        + (alone and bool(lines or methods > _MOST or dominant or unrelated))
-        + 0.01 * (dominant and unrelated)
+        + (alone and bool(lines or methods > _SAME_METHODS or dominant or unrelated))
+        + (_LAST_RESORT if dominant and unrelated else 0)
     )
     return rank, first.share * second.share
 

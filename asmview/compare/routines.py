@@ -1,23 +1,23 @@
 """The routines of two sides, row by row."""
 
-import math
 from collections.abc import Collection
 
 from msgspec import Struct
 
 from asmview.code.names import is_benchmark_method, is_jmh_stub
+from asmview.compare.sides import Side
 from asmview.model.log import Trial
-from asmview.profile.costs import cost_of
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import State
+from asmview.profile.statistics import Amount, within_sampling_error
 
 _UNEVEN = 15.0  # percent of the samples
 
 
-class Standing(Struct, frozen=True):
+class Standing(Amount, frozen=True):
+    """A routine on one side."""
+
     state: State = "unseen"
-    share: float | None = None
-    cost: float | None = None
     error: float | None = None
     forks_differ: bool = False
 
@@ -43,9 +43,8 @@ def routine_pairs(a: Measurement, b: Measurement) -> list[RoutinePair]:
         known = all(prices) and all(each.cost is not None or each.background for each in seen)
         priced = known and any(each.cost is not None for each in seen)
         delta = (second.cost or 0) - (first.cost or 0) if priced else None
-        noise = math.hypot(cost_of(first.error, prices[0]) or 0, cost_of(second.error, prices[1]) or 0)
         background = next(filter(None, (each.background for each in seen)), None)
-        within_noise = priced and abs(delta or 0) <= noise
+        within_noise = priced and within_sampling_error(first, second)
         pairs.append(RoutinePair(name, first, second, delta, within_noise, background, partners.get(name)))
     return sorted(pairs, key=lambda x: (-abs(x.delta or 0), -max(x.a.share or 0, x.b.share or 0), x.name))
 
@@ -66,9 +65,9 @@ def rest_of(side: Measurement) -> float | None:
     return side.time and side.time - sum(routine.cost or 0 for routine in side.routines.values())
 
 
-def undivided_side(a: Measurement, b: Measurement) -> int | None:
+def undivided_side(a: Measurement, b: Measurement) -> Side | None:
     """The side on which roots hold what the other shows method by method."""
-    for place, (side, other) in enumerate([(a, b), (b, a)]):
+    for place, side, other in ((Side.A, a, b), (Side.B, b, a)):
         inlined = sum(
             each.share or 0
             for each in other.routines.values()
@@ -90,4 +89,5 @@ def _standing(side: Measurement, name: str) -> Standing:
     if not (routine := side.routines.get(name)):
         return Standing()
     states = {fork.by_name[name].state for fork in side.sampled if name in fork.by_name}
-    return Standing(routine.state, routine.share, routine.cost, routine.error, len(states) > 1)
+    noise = side.amount(routine.share).noise
+    return Standing(routine.share, routine.cost, noise, routine.state, routine.error, len(states) > 1)

@@ -40,7 +40,7 @@ _SETTINGS: dict[str, tuple[Callable[[Measurement], object], str]] = {
         "A score is that of a whole batch of calls, so these do not compare; set -bs alike",
     ),
     "sampled event": (
-        lambda side: event_of(side.clearest.report.event or "").name.replace("task-", "cpu-"),
+        lambda side: event_of(side.clearest.event or "").name.replace("task-", "cpu-"),
         "Their shares measure different things; set events= alike",
     ),
     "architecture": (

@@ -1,22 +1,44 @@
-"""A and B. Where they are numbered, A is 0."""
+"""A and B."""
 
-from typing import Generic, Literal, NamedTuple, TypeVar
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
-Side = Literal["a", "b"]
-SIDES: tuple[Side, Side] = ("a", "b")
+U = TypeVar("U")
+
+
+class Side(StrEnum):
+    A = "a"
+    B = "b"
+
+    @property
+    def other(self) -> "Side":
+        return Side.B if self is Side.A else Side.A
+
+    @property
+    def letter(self) -> str:
+        return self.upper()
+
+    def both(self, own: T, other: T) -> "Both[T]":
+        """This side's value and the other's, as those of A and B."""
+        return Both(own, other) if self is Side.A else Both(other, own)
 
 
 class Both(NamedTuple, Generic[T]):
     a: T
     b: T
 
+    def of(self, side: Side) -> T:
+        return self.a if side is Side.A else self.b
 
-def letter(side: int) -> str:
-    return SIDES[side].upper()
+    def items(self) -> list[tuple[Side, T]]:
+        return [(Side.A, self.a), (Side.B, self.b)]
+
+    def map(self, function: Callable[[T], U]) -> "Both[U]":
+        return Both(function(self.a), function(self.b))
 
 
-def contrast(side: int, there: str, elsewhere: str) -> str:
+def contrast(side: Side, there: str, elsewhere: str) -> str:
     """Two states in words, with A's first whichever side `there` describes."""
-    first, second = (there, elsewhere) if side == 0 else (elsewhere, there)
-    return f"{first} in A and {second} in B"
+    return "{} in A and {} in B".format(*side.both(there, elsewhere))

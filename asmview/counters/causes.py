@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from asmview.causes.facts import Facts, Words
 from asmview.causes.finding import Finding
-from asmview.compare.sides import SIDES
+from asmview.compare.sides import Both, Side
 from asmview.counters.change import EXPLAINS, Change, Term
 from asmview.counters.signs import cite_counts
 from asmview.model.counters import CounterBlock
@@ -82,7 +82,7 @@ class Blamed(Facts, frozen=True):
     term: Term
     leads: bool
     rivals: list[Term]
-    blocks: list[CounterBlock]
+    blocks: Both[CounterBlock]
 
     def words(self) -> Words:
         cause, part = self.term.cause, self.term.part or 0
@@ -95,16 +95,18 @@ class Blamed(Facts, frozen=True):
             if self.leads and self.rivals
             else ""
         )
-        evidence = [x for side in (0, 1) for x in cite_counts(SIDES[side], self.blocks[side], cause.events)]
+        evidence = [x for side, own in self.blocks.items() for x in cite_counts(side, own, cause.events)]
         remark = f"In B, {_in_words(self.term)}: {part:,.0f}% of the change.{rivals} {advice.next_step}"
         return Words(f"{opening} {advice.cause}", evidence, reason=remark, commands=advice.commands)
 
 
 def causes_of(change: Change) -> Iterator[Finding]:
     rivals = [term for term in change.ranked if 0 < (term.part or 0) < EXPLAINS]
-    sources, blocks = tuple(x.trial.source for x in change.sides), [x.block for x in change.sides]
+    sources, blocks = tuple(x.trial.source for x in change.sides), Both(*(x.block for x in change.sides))
     for place, term in enumerate(term for term in change.ranked if (term.part or 0) >= EXPLAINS):
-        facts = Blamed(int(term.cause.amount > 0), None, term, place == 0, rivals, blocks, likely=True)
+        facts = Blamed(
+            Side.B if term.cause.amount > 0 else Side.A, None, term, place == 0, rivals, blocks, likely=True
+        )
         yield Finding(term.cause.kind, facts, sources, part=term.part)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from asmview.causes.facts import Evidence, Facts, Words
+from asmview.causes.facts import ALONE, Evidence, Facts, Words
 from asmview.causes.finding import Finding
 from asmview.compare.sides import Side
 from asmview.counters.tally import BRANCH_MISS_CYCLES, LEVEL_KINDS, Tally, deepest, waits_for_disk
@@ -77,7 +77,7 @@ def signs_in(block: CounterBlock, source: str) -> Iterator[Finding]:
     def sign(kind: str, fraction: float, *events: str) -> Finding:
         return Finding(
             kind,
-            Sign(0, None, kind, block, fraction, events, likely=kind in ("branches", "paging")),
+            Sign(ALONE, None, kind, block, fraction, events, likely=kind in ("branches", "paging")),
             (source,),
         )
 

@@ -13,7 +13,7 @@ from asmview.causes.finding import Finding
 from asmview.causes.ranking import findings_of
 from asmview.compare.pair import Pair
 from asmview.compare.scores import change_words
-from asmview.compare.sides import Both
+from asmview.compare.sides import Both, Side
 from asmview.profile.costs import time_of
 from asmview.profile.measurement import Measurement
 
@@ -72,7 +72,7 @@ def _testable(owner: Examined | Comparison) -> list[tuple[Finding, Measurement, 
     else:
         findings, sides = [each for each in owner.leading if each.cost], owner.sides
     runnable = ((x, x.experiment) for x in findings if x.experiment and x.experiment.command)
-    return [(x, sides[each.remedy.side], each) for x, each in runnable][:MOST_EXPERIMENTS]
+    return [(x, sides[-1 if each.side is Side.B else 0], each) for x, each in runnable][:MOST_EXPERIMENTS]
 
 
 def judged(finding: Finding, before: Measurement, after: Measurement | str) -> Experiment:
@@ -89,7 +89,7 @@ def judged(finding: Finding, before: Measurement, after: Measurement | str) -> E
     if not first or not second:
         return replace(experiment, outcome=f"Not tested: with {flags} there is no score.")
     # The run with the cause has to be told from the other by the very rule that found it.
-    with_cause = int(not experiment.helps)
+    with_cause = Side.A if experiment.helps else Side.B
     if not any(
         x.kind == finding.kind and x.facts.side == with_cause and _is_about(x, finding)
         for x in findings_of(pair)[0]

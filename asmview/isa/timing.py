@@ -1,21 +1,42 @@
 """Rough classes of latency on current CPUs. They choose between explanations, and are never shown."""
 
 import re
+from enum import Enum
 from functools import lru_cache
+from typing import Literal
 
 from asmview.isa.effect import Effect
 
 LOAD_CYCLES = 4  # from the first-level cache
 FORWARDING_CYCLES = 5  # from a store to a load of the same address
 INSTRUCTIONS_PER_CYCLE = 4
+_OTHER_SLOW_CYCLES = 20  # as an atomic instruction takes
 
-# What a reader would call each, its mnemonics, and its cycles.
+
+class Slow(Enum):
+    """An instruction of tens of cycles, and what a reader would call it."""
+
+    INTEGER_DIVISION = "an integer division"
+    FLOAT_DIVISION = "a floating-point division"
+    SQUARE_ROOT = "a square root"
+    SEARCH = "a repnz scas search"
+    GATHER = "a gather or scatter"
+
+
+# What a compiler does in place of a division by a constant.
+Substitute = Literal["multiply", "mask", "shift"]
+_SUBSTITUTES: dict[Substitute, str] = {
+    "multiply": r"i?mulx?|[su]mul[lh]|madd|msub|v?mul[sp][sd]|fmul|vpmul\w+",
+    "mask": r"v?p?and\w?",
+    "shift": r"s[ah]rx?|[al]sr|vpsr\w+",
+}
+# Each with its mnemonics and its cycles.
 _SLOW = (
-    ("an integer division", r"i?div|[su]div", 18),
-    ("a floating-point division", r"v?div[sp][sd]|fdiv\w*", 13),
-    ("a square root", r"v?sqrt[sp][sd]|fsqrt", 16),
-    ("a repnz scas search", r"repnz scas\w*", 40),
-    ("a gather or scatter", r"v\w*(?:gather|scatter)\w+", 20),
+    (Slow.INTEGER_DIVISION, r"i?div|[su]div", 18),
+    (Slow.FLOAT_DIVISION, r"v?div[sp][sd]|fdiv\w*", 13),
+    (Slow.SQUARE_ROOT, r"v?sqrt[sp][sd]|fsqrt", 16),
+    (Slow.SEARCH, r"repnz scas\w*", 40),
+    (Slow.GATHER, r"v\w*(?:gather|scatter)\w+", 20),
 )
 _OTHERS = (
     (r"i?mulx?|[su]?m(?:ul|add|sub|neg)[lh]?|\w+cnt|bs[fr]|crc32\w*|pdep|pext", 3),
@@ -27,13 +48,24 @@ _OTHERS = (
 
 
 @lru_cache(maxsize=1024)
-def slow_name(op: str) -> str | None:
+def slow_kind(op: str) -> Slow | None:
     return next((name for name, pattern, _ in _SLOW if re.fullmatch(pattern, op)), None)
+
+
+def substitute_of(op: str) -> Substitute | None:
+    return next((name for name, pattern in _SUBSTITUTES.items() if re.fullmatch(pattern, op)), None)
+
+
+def without_encoding(op: str) -> str:
+    """The same name for an SSE instruction and its AVX form."""
+    return op.removeprefix("v")
 
 
 def latency(effect: Effect) -> int:
     """Without any load. A plain move is done by renaming a register."""
-    return _cycles(effect.op) or (20 if effect.slow else 0 if effect.kind in ("move", "nop") else 1)
+    return _cycles(effect.op) or (
+        _OTHER_SLOW_CYCLES if effect.slow else 0 if effect.kind in ("move", "nop") else 1
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -10,12 +10,9 @@ from asmview.units import NANOSECONDS
 
 # Every run prints some assembly. Below this percent a correction would be smaller than the error of a score.
 NOTABLE_BACKGROUND = 3.0
-MATTERS = 1.0  # percent of the samples
 SAMPLES_PER_SECOND = 1000  # JMH's default. A report does not give its own rate.
 # Of the measured time. JMH's window of samples is rough, so code that never waits can lack a sixth of them.
 _COVERED = 0.8
-_TIMES_THE_ERROR = 2
-_Z_95 = 1.96
 
 
 class Time(NamedTuple):
@@ -88,13 +85,3 @@ def price_of(trial: Trial, report: Report, samples: list[Sample]) -> float | Non
 
 def cost_of(share: float | None, price: float | None) -> float | None:
     return None if share is None or price is None else share * price
-
-
-def sampling_error(share: float, samples: int | None) -> float | None:
-    """Half the width of a share's 95% interval, in points."""
-    fraction = min(share / 100, 1)
-    return 100 * _Z_95 * math.sqrt(fraction * (1 - fraction) / samples) if samples else None
-
-
-def matters(share: float, report: Report) -> bool:
-    return share >= MATTERS and share > _TIMES_THE_ERROR * (sampling_error(share, report.samples) or 0)

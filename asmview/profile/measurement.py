@@ -9,9 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from asmview.model.log import Trial
-from asmview.profile.costs import sampling_error, time_of
+from asmview.profile.costs import cost_of, time_of
 from asmview.profile.passes import profiles_of
 from asmview.profile.results import Problem, Profile, Routine
+from asmview.profile.statistics import Amount, sampling_error
 from asmview.units import titled
 
 _IDLE = 0.97  # of the time. Going to sleep and waking up take a few samples.
@@ -44,12 +45,16 @@ class Measurement(Struct, frozen=True, dict=True):
 
     @property
     def sample_count(self) -> int | None:
-        return sum(fork.report.samples or 0 for fork in self.sampled) or None
+        return sum(fork.sample_count or 0 for fork in self.sampled) or None
 
     @property
     def price(self) -> float | None:
         prices = [fork.price for fork in self.sampled]
         return None if None in prices else fmean(filter(None, prices))
+
+    def amount(self, share: float | None) -> Amount:
+        error = sampling_error(share or 0, self.sample_count)
+        return Amount(share, cost_of(share, self.price), cost_of(error, self.price) or 0)
 
     @property
     def waiting(self) -> float:

@@ -61,7 +61,7 @@ def _profile(trial: Trial, fork: int | None, report: Report) -> Profile:
         routines.append(waiting_row(waiting))
     decided = decided_in(report.saved.decisions or trial.decisions, bodies, trial.setup)
     return Profile(
-        *(trial, fork, report, bodies, samples, price, waiting),
+        *(trial, fork, report, rows, bodies, samples, price, waiting),
         compiler=_compiler(samples, report),
         vector_bits=vector_width(bodies, loops, report.listings),
         routines=routines,

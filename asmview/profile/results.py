@@ -10,7 +10,7 @@ from asmview.code.body import Category, Cycle, Op
 from asmview.code.description import Description
 from asmview.code.names import Kind, Symbol
 from asmview.code.reasons import Reason
-from asmview.model.code import Frame
+from asmview.model.code import Frame, Row
 from asmview.model.jit import Decision
 from asmview.model.log import Report, Trial
 from asmview.profile.heat import HotBody, skid_note
@@ -153,6 +153,7 @@ class Profile(Struct, frozen=True, dict=True):
     trial: Trial
     fork: int | None  # None for a score without a report
     report: Report
+    rows: list[Row]  # one for each owner of samples
     bodies: list[HotBody]
     samples: list[Sample]
     price: float | None  # the cost of one percent of the samples
@@ -170,6 +171,23 @@ class Profile(Struct, frozen=True, dict=True):
     places: list[Place]  # the hot loops, hottest first, without JMH's own
     problems: list[Problem]
     notes: list[str]
+
+    @property
+    def sample_count(self) -> int | None:
+        return self.report.samples
+
+    @property
+    def event(self) -> str | None:
+        return self.report.event
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether all its listings have the samples of single instructions."""
+        return all(listing.measured for listing in self.report.listings)
+
+    @property
+    def has_jit_log(self) -> bool:
+        return self.report.saved.decisions is not None
 
     @property
     def skid(self) -> str | None:

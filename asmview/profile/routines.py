@@ -11,10 +11,11 @@ from asmview.code.names import NAMELESS_JAVA, Kind, Symbol, java_name, method_pa
 from asmview.code.scopes import frames_of
 from asmview.model.code import Comment, Frame, Row
 from asmview.model.log import Report
-from asmview.profile.costs import cost_of, sampling_error
+from asmview.profile.costs import cost_of
 from asmview.profile.decisions import logged_inlining
 from asmview.profile.heat import HotBody, heat, is_hot, share_of
 from asmview.profile.results import WAITING, Home, Routine, Sample, Sighting, State
+from asmview.profile.statistics import sampling_error
 
 # A row this small, of a method that the hot code inlines, is a leftover of the warm-up.
 _LEFTOVER = 0.5

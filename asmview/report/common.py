@@ -4,12 +4,12 @@ from collections.abc import Hashable
 from functools import cache
 from typing import Annotated, Literal, Self, cast
 
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
 
 from asmview.causes.finding import Certainty
-from asmview.compare.sides import Side
 from asmview.model.log import Mode
 
+Side = Annotated[Literal["a", "b"], BeforeValidator(str)]
 Address = Annotated[int, PlainSerializer(lambda address: hex(address), return_type=str)]
 
 

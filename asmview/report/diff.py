@@ -6,11 +6,11 @@ from asmview.answers import comparison, diff
 from asmview.answers.series import Series, diffs_of, mean_speedups
 from asmview.compare.align import Change
 from asmview.compare.breakdown import breakdown
-from asmview.compare.sides import Both, Side
+from asmview.compare.sides import Both
 from asmview.model.log import Mode
 from asmview.profile.breakdown import By
 from asmview.profile.results import State
-from asmview.report.common import Address, Answer, Finding, Model, Problem, Score
+from asmview.report.common import Address, Answer, Finding, Model, Problem, Score, Side
 
 
 class Scores(Model):

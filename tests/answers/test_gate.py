@@ -102,3 +102,10 @@ def test_scores_of_different_batches_do_not_compare():
     assert (pair.score.speedup, pair.gap, pair.verdict) == (None, None, "the scores do not compare")
     assert "batch size is 1 in A and 100 in B" in pair.warnings[0]
     assert rulings(diff, [gate_of("slower")])[-1].tripped
+
+
+@pytest.mark.parametrize(("limit", "trips"), [(45, True), (55, False)])
+def test_the_limit_is_a_percentage_of_a_s_time(limit, trips):
+    a, b = (table(f"B.x  1  avgt  30  {score} ± 0.1") for score in (100.0, 150.0))
+
+    assert any(each.tripped for each in rulings(diff_of(a, b), [gate_of(f"slower:{limit}")])) is trips

@@ -175,7 +175,7 @@ def test_swapping_the_sides_mirrors_the_answer(a, b):
     forth, back = pair(a, b).findings, pair(b, a).findings
 
     assert [(x.kind, x.minor, x.facts.side, x.cost, x.facts.site) for x in forth] == [
-        (x.kind, x.minor, 1 - x.facts.side, x.cost and pytest.approx(-x.cost), x.facts.site) for x in back
+        (x.kind, x.minor, x.facts.side.other, x.cost and pytest.approx(-x.cost), x.facts.site) for x in back
     ]
 
 
@@ -199,4 +199,4 @@ def test_one_report_with_two_scores_gives_nothing_but_same_code(name):
 def test_spills_against_values_in_vector_registers():
     first = pair("registers.c2", "registers.fpu").findings[0]
 
-    assert (first.kind, first.minor, first.facts.side, first.absent) == ("spills", False, 0, None)
+    assert (first.kind, first.minor, first.facts.side, first.absent) == ("spills", False, "a", None)

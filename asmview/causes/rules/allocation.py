@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from asmview.causes.case import HOLDS_PLACE, Case, either, on_both
-from asmview.causes.excess import Excess, Thing, excesses
+from asmview.causes.case import HOLDS_PLACE, Case, Match
+from asmview.causes.excess import Excess, Pattern, excesses
 from asmview.causes.facts import (
+    ALONE,
     Answers,
     CannotTell,
     Evidence,
@@ -20,20 +21,24 @@ from asmview.causes.facts import (
     cite_routine,
     site_of,
 )
+from asmview.causes.samples import either
 from asmview.code.body import WORK, Op
 from asmview.code.description import FEATURES
 from asmview.code.flow import on_every_trip
 from asmview.code.idioms import ALLOCATING
 from asmview.code.threads import GC, PAGE_FAULTS
-from asmview.compare.sides import SIDES, contrast
+from asmview.compare.sides import Both, Side, contrast
 from asmview.model.log import ALLOCATED, Score
-from asmview.profile.costs import MATTERS
 from asmview.profile.heat import HotBody, heat
-from asmview.profile.results import Place, Profile, Routine, Sample
+from asmview.profile.loops.places import HOT_LOOP
+from asmview.profile.results import Profile, Routine, Sample
+from asmview.profile.statistics import MATTERS
 from asmview.units import figure
 
-_SMALLEST_OBJECT = 16
-_HOT_LOOP = 10.0  # percent of the samples
+_SMALLEST_OBJECT = 16  # bytes
+_MORE_BYTES = 0.1  # of the larger volume. -prof gc varies by less between runs.
+_RARE = 0.25  # of the other side's cost of allocation
+_BEFORE_BUMP, _AFTER_BUMP = 4, 8  # instructions around the step of the free pointer that make an allocation
 _SUBJECT = "With zeroing, barriers and GC, allocation"
 _BOXING = re.compile(r"java\.lang\.(?:Integer|Long|Double|Float|Short|Character)::valueOf")
 _CLASS = re.compile(r"(?:'(?P<name>.+)'|\{type array (?P<primitive>\w+)\})(?P<brackets>(?:\[\])*)")
@@ -56,26 +61,24 @@ class _Bump(NamedTuple):
 
 
 class MoreBytes(Facts, frozen=True):
-    volumes: list[Score]
+    volumes: Both[Score]
 
     def words(self) -> Words:
         evidence = [
-            Evidence(SIDES[x], each.line, f"{figure(each.value)} bytes per operation")
-            for x, each in enumerate(self.volumes)
+            Evidence(side, each.line, f"{figure(each.value)} bytes per operation")
+            for side, each in self.volumes.items()
         ]
-        sizes = contrast(0, *(f"{round(each.value):,} bytes" for each in self.volumes))
+        sizes = contrast(Side.A, *(f"{round(each.value):,} bytes" for each in self.volumes))
         return Words(f"Each operation allocates {sizes}", evidence, _SUBJECT, advice=_ADVICE)
 
 
 class EveryTrip(Facts, frozen=True):
-    bumps: list[_Bump]
+    bumps: Both[_Bump]
     rarely: bool  # on the other side
 
     def words(self) -> Words:
         path = "only on a rare path" if self.rarely else "only on some paths"
-        evidence = [
-            cite(side, bump.op, f"allocates {bump.allocated}") for side, bump in enumerate(self.bumps)
-        ]
+        evidence = [cite(side, bump.op, f"allocates {bump.allocated}") for side, bump in self.bumps.items()]
         return Words(
             f"The hot loop allocates {contrast(self.side, 'on every trip', path)}",
             evidence,
@@ -101,7 +104,8 @@ class MoreBumps(Facts, frozen=True):
         )
 
     def remedies(self) -> Iterator[Remedy]:
-        yield from [Remedy(1 - self.side, ("-XX:-DoEscapeAnalysis",))] if self.is_same_source else []
+        if self.is_same_source:
+            yield Remedy(self.side.other, ("-XX:-DoEscapeAnalysis",))
 
 
 class Allocates(Facts, frozen=True):
@@ -110,15 +114,12 @@ class Allocates(Facts, frozen=True):
     volume: Score | None
 
     def words(self) -> Words:
-        evidence = [cite(0, self.bump.op, f"allocates {self.bump.allocated}")] if self.bump else []
-        evidence += cite_routine(0, self.routine_of_jvm) if self.routine_of_jvm else []
-        what = (
-            f"{round(self.volume.value):,} bytes for each operation"
-            if self.volume
-            else self.bump.allocated
-            if self.bump
-            else "objects"
-        )
+        evidence = [cite(self.side, self.bump.op, f"allocates {self.bump.allocated}")] if self.bump else []
+        if self.routine_of_jvm:
+            evidence += cite_routine(self.side, self.routine_of_jvm)
+        what = self.bump.allocated if self.bump else "objects"
+        if self.volume:
+            what = f"{round(self.volume.value):,} bytes for each operation"
         return Words(
             f"The hot code allocates {what}",
             evidence,
@@ -141,7 +142,7 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
     largest = max(in_jvm, key=lambda each: each.called_share, default=None)
     if (bump and bump.op in profile.warm) or largest:
         facts = Allocates(
-            0,
+            ALONE,
             "allocation",
             bump,
             largest,
@@ -152,45 +153,55 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
 
 
 def find(case: Case) -> Answers:
-    answers = list(excesses(case, Thing(_is_bump, _may_allocate, ("allocation", GC), share=0)))
-    found = [
-        each
-        for each in answers
-        if isinstance(each, Excess) and case.peek(each.side, _allocates).share >= MATTERS
-    ]
-    volumes = [each for side in case.sides if (each := side.trial.secondary.get(ALLOCATED))]
-    sizes = [each.value for each in volumes]
-    bumps = list(filter(None, map(_hottest_bump, case.sides)))
-    trips = [bump.every_trip for bump in bumps]
-    facts: Facts
-    if len(sizes) == 2 and abs(sizes[1] - sizes[0]) >= max(_SMALLEST_OBJECT / 2, max(sizes) / 10):
-        facts = MoreBytes(int(sizes[1] > sizes[0]), "allocation", volumes)
-    elif set(trips) == {True, False}:
-        side = trips.index(True)
-        rarely = case.amount(1 - side, _allocates) <= case.amount(side, _allocates) / 4
-        facts = EveryTrip(side, "allocation", bumps, rarely, site=site_of(bumps[side].op))
-    elif found:
-        excess = max(found, key=lambda each: case.amount(each.side, each.shadows(case)[each.side]))
-        allocated = _allocated(case.sides[excess.side].body_of[excess.most[0]], excess.most[0])
-        facts = MoreBumps(
-            excess.side,
-            "allocation",
-            excess,
-            allocated,
-            case.same_benchmark,
-            site=excess.site,
-            absent=excess.absent,
-        )
-    else:
-        yield from (each for each in answers if isinstance(each, CannotTell) and len(sizes) < 2)
+    answers = list(excesses(case, Pattern(_is_bump, _may_allocate, ("allocation", GC), share=0)))
+    found = [x for x in answers if isinstance(x, Excess) and x.match.own.fork.share(_allocates) >= MATTERS]
+    facts = _more_bytes(case) or _on_more_trips(case) or _more_bumps(case, found)
+    if not facts:
+        if not all(ALLOCATED in each.trial.secondary for each in case.profiles):
+            yield from (each for each in answers if isinstance(each, CannotTell))
         return
-    tests = on_both(lambda sample: _allocates(sample) or sample.owner.kind == "gc" or _is_paging(sample))
-    for excess in (each for each in found if each.side == facts.side):
-        near = partial(_follows_from, excess.match.places[0]), partial(_follows_from, excess.match.places[1])
+    test = either(_allocates, lambda sample: sample.owner.kind == "gc", _is_paging)
+    for excess in (each for each in found if each.side is facts.side):
         holds = 0 if _fills_loop(excess) else HOLDS_PLACE
-        tests = case.with_consequences(excess.match, facts.side, either(tests, near), holds)
+        test = excess.match.with_consequences(either(test, partial(_follows_from, excess.match)), holds)
     yield Found(
-        facts, tests, priced=all(x.samples and all(body.measured for body in x.bodies) for x in case.sides)
+        facts, test, priced=all(x.samples and all(body.measured for body in x.bodies) for x in case.profiles)
+    )
+
+
+def _more_bytes(case: Case) -> Facts | None:
+    own, other = (each.trial.secondary.get(ALLOCATED) for each in case.profiles)
+    if not own or not other:
+        return None
+    if abs(own.value - other.value) < max(_SMALLEST_OBJECT / 2, _MORE_BYTES * max(own.value, other.value)):
+        return None
+    more = case.own if own.value > other.value else case.other
+    return MoreBytes(more.side, "allocation", case.own.side.both(own, other))
+
+
+def _on_more_trips(case: Case) -> Facts | None:
+    own, other = map(_hottest_bump, case.profiles)
+    if not own or not other or {own.every_trip, other.every_trip} != {True, False}:
+        return None
+    bumps = case.own.side.both(own, other)
+    more, fewer = (case if own.every_trip else case.turned).both
+    rarely = fewer.amount(_allocates) <= _RARE * more.amount(_allocates)
+    return EveryTrip(more.side, "allocation", bumps, rarely, site=site_of(bumps.of(more.side).op))
+
+
+def _more_bumps(case: Case, found: list[Excess]) -> Facts | None:
+    if not found:
+        return None
+    excess = max(found, key=lambda each: each.match.own.fork.amount(each.shadows))
+    allocated = _allocated(excess.match.own.profile.body_of[excess.most[0]], excess.most[0])
+    return MoreBumps(
+        excess.side,
+        "allocation",
+        excess,
+        allocated,
+        case.same_benchmark,
+        site=excess.site,
+        absent=excess.absent,
     )
 
 
@@ -202,8 +213,8 @@ def _is_paging(sample: Sample) -> bool:
     return sample.owner.kind == "kernel" and PAGE_FAULTS.search(sample.owner.name) is not None
 
 
-def _follows_from(place: Place, sample: Sample) -> bool:
-    return sample.op is not None and sample.op in place.members and _serves(sample.op)
+def _follows_from(match: Match, sample: Sample) -> bool:
+    return sample.op is not None and match.holds(sample) and _serves(sample.op)
 
 
 def _serves(op: Op) -> bool:
@@ -218,18 +229,22 @@ def _serves(op: Op) -> bool:
 
 def _fills_loop(excess: Excess) -> bool:
     """Its stores wait for memory, and the samples of that wait can land anywhere in the loop."""
-    ops = excess.match.places[excess.side].description.ops
+    ops = excess.match.own.ops
     return excess.match.is_loop and not excess.fewest and sum(map(_serves, ops)) >= HOLDS_PLACE * len(ops)
 
 
-def _hottest_bump(side: Profile) -> _Bump | None:
+def _hottest_bump(profile: Profile) -> _Bump | None:
     bumps = [
         (
-            heat(x for x in [*body.before(op, 4), *body.after(op, 8), op] if x.routine == "allocation"),
+            heat(
+                x
+                for x in [*body.before(op, _BEFORE_BUMP), *body.after(op, _AFTER_BUMP), op]
+                if x.routine == "allocation"
+            ),
             body,
             op,
         )
-        for body in side.bodies
+        for body in profile.bodies
         for op in body.ops
         if _is_bump(op)
     ]
@@ -242,7 +257,7 @@ def _hottest_bump(side: Profile) -> _Bump | None:
 def _on_every_trip(body: HotBody, op: Op) -> bool | None:
     cycle = next((cycle for cycle in body.cycles.values() if op.position in cycle.own), None)
     ops = body.inside(cycle) if cycle else []
-    if not cycle or heat(ops) < _HOT_LOOP:
+    if not cycle or heat(ops) < HOT_LOOP:
         return None
     if not on_every_trip(body, cycle, {x for x in ops if x.routine == "allocation" and x.effect.jumps}):
         return False
@@ -252,7 +267,7 @@ def _on_every_trip(body: HotBody, op: Op) -> bool | None:
 
 
 def _allocated(body: HotBody, op: Op) -> str:
-    classes = (each.instruction.comment.relocation("metadata") for each in body.after(op, 8))
+    classes = (each.instruction.comment.relocation("metadata") for each in body.after(op, _AFTER_BUMP))
     named = next((_CLASS.search(found.detail) for found in classes if found), None)
     if not named:
         return "an object"

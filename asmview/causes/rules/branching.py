@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from asmview.causes.case import Case, places_of
+from asmview.causes.case import Case, Match, Stretch
 from asmview.causes.facts import (
     Answers,
     Evidence,
@@ -17,8 +17,7 @@ from asmview.causes.facts import (
 )
 from asmview.code.body import Op
 from asmview.code.flow import blocks_of
-from asmview.compare.places import Match
-from asmview.compare.sides import contrast, letter
+from asmview.compare.sides import Side, contrast
 from asmview.profile.heat import heat
 from asmview.profile.loops.places import two_way_jumps
 from asmview.profile.results import Profile
@@ -26,7 +25,7 @@ from asmview.units import counted, percent
 
 # In a longer loop, a conditional move and a jump stand for the same choice only if they share a source line.
 _SHORT_LOOP = 16  # instructions for each element
-_FEWEST_COMPARES = 3
+_FEWEST_COMPARES = 3  # Fewer are an if, and no switch.
 # A jump costs less than this many times as much only for being one more instruction, not for being missed.
 _MISPREDICTED = 1.5
 _MISSED = "That branch is most likely mispredicted, because it depends on the data."
@@ -36,20 +35,20 @@ _COMMONEST = "Test for the commonest case before the switch, or look the result 
 
 
 class MoveOrJump(Facts, frozen=True):
-    jumping: int
+    jumping: Side
     move: Op
     jump: Op
     arms: tuple[float, float]
 
     def words(self) -> Words:
-        moving, jumping = letter(1 - self.jumping), letter(self.jumping)
+        moving, jumping = self.jumping.other.letter, self.jumping.letter
         states = [f"{moving} chooses with a conditional move", f"{jumping} branches, and both ways are taken"]
         reason = _MISSED
         if self.side != self.jumping:
             reason = "The branch is most likely predicted well, while the move waits for its comparison."
-        evidence = [cite(1 - self.jumping, self.move), _cite_jump(self.jumping, self.jump, self.arms)]
+        evidence = [cite(self.jumping.other, self.move), _cite_jump(self.jumping, self.jump, self.arms)]
         return Words(
-            "; ".join(states[:: 1 if self.jumping else -1]),
+            "; ".join(self.jumping.other.both(*states)),
             evidence,
             "It",
             reason,
@@ -57,11 +56,11 @@ class MoveOrJump(Facts, frozen=True):
         )
 
     def remedies(self) -> Iterator[Remedy]:
-        yield Remedy(1 - self.jumping, ("-XX:ConditionalMoveLimit=0",))
+        yield Remedy(self.jumping.other, ("-XX:ConditionalMoveLimit=0",))
 
 
 class TableOrCompares(Facts, frozen=True):
-    tabled: int
+    tabled: Side
     jump: Op
     compares: list[Op]
 
@@ -70,7 +69,7 @@ class TableOrCompares(Facts, frozen=True):
         if self.side != self.tabled:
             reason = "Several jumps in a row most likely cost more here than the one through the table."
         count = f"one of {counted(len(self.compares), 'jump')} that go both ways"
-        evidence = [cite(self.tabled, self.jump), cite(1 - self.tabled, hottest(self.compares), count)]
+        evidence = [cite(self.tabled, self.jump), cite(self.tabled.other, hottest(self.compares), count)]
         headline = f"A switch {contrast(self.tabled, 'jumps through a table', 'compares case by case')}"
         return Words(headline, evidence, "The code around it", reason, advice=_COMMONEST)
 
@@ -86,86 +85,96 @@ class BothWays(Facts, frozen=True):
     def words(self) -> Words:
         evidence = [
             _cite_jump(self.side, self.jump, self.arms),
-            cite(1 - self.side, self.steady, "only one arm runs"),
+            cite(self.side.other, self.steady, "only one arm runs"),
         ]
         headline = f"A branch {contrast(self.side, 'goes both ways', 'always goes the same way')}"
         return Words(headline, evidence, "The loop", _MISSED, advice=_NO_BRANCH)
 
 
-def _cite_jump(side: int, jump: Op, arms: tuple[float, float]) -> Evidence:
+def _cite_jump(side: Side, jump: Op, arms: tuple[float, float]) -> Evidence:
     shares = f"{percent(arms[0])} and {percent(arms[1])} of the samples on its two arms"
     return cite(side, jump, shares if all(arms) else "it skips a short arm")
 
 
 def find(case: Case) -> Answers:
     yield from case.unmeasured
-    for match in case.matches:
-        if not match.is_loop and not (case.is_printed(0) and case.is_printed(1)):
-            continue
-        tests = places_of(match)
-        slower = int(case.excess(1, tests) > 0)
-        jumps = list(map(two_way_jumps, case.sides, match.places))
-        tables = [[op for op in place.description.ops if op.switches] for place in match.places]
-        for side in (0, 1):
-            if (
-                tables[side]
-                and not tables[1 - side]
-                and len(jumps[1 - side]) >= max(_FEWEST_COMPARES, len(jumps[side]) + 1)
-            ):
-                jump = hottest(tables[side])
-                site = site_in(match.places[side], jump)
-                yield Found(
-                    TableOrCompares(slower, None, side, jump, jumps[1 - side], site=site, likely=True), tests
-                )
-            elif choice := _same_choice(match, side, jumps):
-                move, jump = choice
-                arms = _arms(case.sides[side], jump)
-                facts = MoveOrJump(
-                    slower, None, side, move, jump, arms, site=site_in(match.places[side], jump), likely=True
-                )
-                slow, fast = (case.whole(x, tests[x]) for x in (slower, 1 - slower))
-                yield Found(facts, tests, explains=not case.gap or slow >= _MISPREDICTED * fast)
-            elif side == slower and (steady := _steady_jump(case, match, side, jumps)):
-                jump = hottest(op for op in jumps[side] if site_of(op) == site_of(steady))
-                both_ways = BothWays(
-                    side, None, jump, _arms(case.sides[side], jump), steady, site=site_of(jump), likely=True
-                )
-                yield Found(both_ways, tests)
+    for place in case.matches:
+        if place.is_loop or case.is_printed:
+            slower = (place.other if place.case.excess(place.holds) < 0 else place.own).side
+            for match in place.both_ways:
+                if found := _table(match, slower) or _move(match, slower) or _steady_jump(match, slower):
+                    yield found
 
 
-def _steady_jump(case: Case, match: Match, side: int, jumps: list[list[Op]]) -> Op | None:
+def _jumps(stretch: Stretch) -> list[Op]:
+    return two_way_jumps(stretch.profile, stretch.place)
+
+
+def _table(match: Match, slower: Side) -> Found | None:
+    """The own side jumps through a table."""
+    own, other = match.both
+    tables = [op for op in own.ops if op.switches]
+    if not tables or any(op.switches for op in other.ops):
+        return None
+    if len(compares := _jumps(other)) < max(_FEWEST_COMPARES, len(_jumps(own)) + 1):
+        return None
+    jump = hottest(tables)
+    facts = TableOrCompares(
+        slower, None, own.side, jump, compares, site=site_in(own.place, jump), likely=True
+    )
+    return Found(facts, match.holds)
+
+
+def _move(match: Match, slower: Side) -> Found | None:
+    """The own side jumps, where the other has a conditional move."""
+    if not (choice := _same_choice(match)):
+        return None
+    own, (move, jump) = match.own, choice
+    arms, site = _arms(own.profile, jump), site_in(own.place, jump)
+    slow, fast = (match if own.side is slower else match.turned).both
+    facts = MoveOrJump(slower, None, own.side, move, jump, arms, site=site, likely=True)
+    return Found(facts, match.holds, explains=not own.fork.gap or slow.amount >= _MISPREDICTED * fast.amount)
+
+
+def _steady_jump(match: Match, slower: Side) -> Found | None:
     """Where a test has always had one outcome, the compiler leaves out its other arm."""
-    if not match.is_loop or not match.units or jumps[1 - side] or not case.gap:
+    slow, fast = match.both
+    if (
+        slow.side is not slower
+        or not (match.is_loop and match.counts_compare and slow.fork.gap)
+        or _jumps(fast)
+    ):
         return None
-    slow, fast = (match.places[at] for at in (side, 1 - side))
-    longer = match.per_unit(side, len(slow.description.ops)) / match.per_unit(
-        1 - side, len(fast.description.ops)
-    )
-    if case.whole(side, slow.holds) < _MISPREDICTED * max(1, longer) * case.whole(1 - side, fast.holds):
+    if slow.amount < _MISPREDICTED * max(1, slow.rate(slow.ops) / fast.rate(fast.ops)) * fast.amount:
         return None
-    tests = {op.frames[-1] for op in jumps[side] if op.frames}
-    return next(
-        (op for op in fast.description.having("conditional jump") if tests.intersection(op.frames[-1:])), None
-    )
+    jumps = _jumps(slow)
+    tests = {op.frames[-1] for op in jumps if op.frames}
+    for steady in fast.description.having("conditional jump"):
+        if tests.intersection(steady.frames[-1:]):
+            jump = hottest(op for op in jumps if site_of(op) == site_of(steady))
+            facts = BothWays(
+                slower, None, jump, _arms(slow.profile, jump), steady, site=site_of(jump), likely=True
+            )
+            return Found(facts, match.holds)
+    return None
 
 
-def _same_choice(match: Match, side: int, jumps: list[list[Op]]) -> tuple[Op, Op] | None:
-    """A conditional move on the other side, for which this side has a jump."""
-    other = 1 - side
-    moves = [place.description.having("conditional move") for place in match.places]
-    more_moves = match.per_unit(other, len(moves[other])) > match.per_unit(side, len(moves[side]))
-    if not more_moves or match.per_unit(side, len(jumps[side])) <= match.per_unit(other, len(jumps[other])):
+def _same_choice(match: Match) -> tuple[Op, Op] | None:
+    """A conditional move on the other side, and the own side's jump for it."""
+    own, other = match.both
+    own_moves, moves = (each.description.having("conditional move") for each in match.both)
+    jumps, other_jumps = _jumps(own), _jumps(other)
+    if other.rate(moves) <= own.rate(own_moves) or own.rate(jumps) <= other.rate(other_jumps):
         return None
-    if (moves[side] or jumps[other]) and not match.units:
+    if (own_moves or other_jumps) and not match.counts_compare:
         return None
-    lines = {site_of(op): op for op in moves[other] if op.frames}
-    if shared := [jump for jump in jumps[side] if site_of(jump) and site_of(jump) in lines]:
+    lines = {site_of(op): op for op in moves if op.frames}
+    if shared := [jump for jump in jumps if site_of(jump) and site_of(jump) in lines]:
         return lines[site_of(hottest(shared))], hottest(shared)
-    is_short = match.is_loop and match.per_unit(side, len(match.places[side].description.ops)) <= _SHORT_LOOP
-    return (moves[other][0], hottest(jumps[side])) if is_short else None
+    return (moves[0], hottest(jumps)) if match.is_loop and own.rate(own.ops) <= _SHORT_LOOP else None
 
 
-def _arms(side: Profile, jump: Op) -> tuple[float, float]:
-    body = side.body_of[jump]
+def _arms(profile: Profile, jump: Op) -> tuple[float, float]:
+    body = profile.body_of[jump]
     blocks = {block[0].position: heat(block) for block in blocks_of(body)}
     return blocks.get(jump.position + 1, 0), blocks.get(jump.leads_to or 0, 0)

@@ -1,17 +1,16 @@
 """Instructions that wait for each other: a chain from trip to trip, or a load for another's result."""
 
-from asmview.causes.case import Case, places_of
+from asmview.causes.case import Case, Match, Stretch
 from asmview.causes.facts import Answers, CannotTell, Facts, Found, Words, cite, hottest, site_in
 from asmview.code.body import Op
 from asmview.code.description import Description
 from asmview.code.trips import Chain, Link
-from asmview.compare.places import Match
-from asmview.compare.sides import letter
+from asmview.compare.sides import Both
 from asmview.isa.timing import INSTRUCTIONS_PER_CYCLE, latency
 from asmview.profile.heat import heat
 from asmview.units import counted
 
-_LONGER = 1.5
+_LONGER = 1.5  # times the other side's chain, since latencies are rough
 # A loop waits for its chain only if that takes longer than issuing all its instructions does.
 _BINDS = 1.5
 _WAITING = 2 / 3  # of a loop's samples are on its indirect loads or just after them, if it waits for those
@@ -49,20 +48,20 @@ _ADVICE: dict[Link, str] = {
 
 
 class LongerChain(Facts, frozen=True):
-    chains: list[Chain]
-    descriptions: list[Description]
+    chains: Both[Chain]
+    descriptions: Both[Description]
     link: Link
 
     def words(self) -> Words:
         cause, through, meaning = _CAUSES[self.link]
         evidence = []
-        for side, (chain, description) in enumerate(zip(self.chains, self.descriptions, strict=True)):
-            steps = chain.steps
+        for side, chain in self.chains.items():
+            steps, description = chain.steps, self.descriptions.of(side)
             telling = [op for op, link in chain.links if link == self.link != "register"]
             op = max(telling or steps or [chain.links[0][0]], key=lambda op: latency(op.effect))
             note = f"a chain of {counted(len(steps), 'instruction')} for {description.trip}"
             evidence.append(cite(side, op, f"{note}; {len(telling)} {through}" if telling else note))
-        headline = f"{letter(self.side)}'s loop carries a longer chain from trip to trip: {cause}"
+        headline = f"{self.side.letter}'s loop carries a longer chain from trip to trip: {cause}"
         return Words(
             headline,
             evidence,
@@ -74,18 +73,21 @@ class LongerChain(Facts, frozen=True):
 
 class Indirect(Facts, frozen=True):
     load: Op
-    descriptions: list[Description]
+    own: Description
+    other: Description
 
     def words(self) -> Words:
-        own, other = self.descriptions[self.side], self.descriptions[1 - self.side]
+        own, other = self.own, self.other
         loads = other.having("load")
         evidence = [
             cite(self.side, self.load, f"{counted(len(own.indirect), 'such load')} for {own.trip}"),
-            cite(1 - self.side, hottest(loads or other.ops), f"none among its {counted(len(loads), 'load')}"),
+            cite(
+                self.side.other, hottest(loads or other.ops), f"none among its {counted(len(loads), 'load')}"
+            ),
         ]
         return Words(
-            f"In a hot loop, {letter(self.side)} reads from addresses that it has to load first, "
-            f"and {letter(1 - self.side)} does not",
+            f"In a hot loop, {self.side.letter} reads from addresses that it has to load first, "
+            f"and {self.side.other.letter} does not",
             evidence,
             "The loop",
             "The loop is slower than its instructions explain, and its samples lie just after those loads, "
@@ -97,52 +99,48 @@ class Indirect(Facts, frozen=True):
 
 def find(case: Case) -> Answers:
     yield from case.unmeasured
-    for match in (match for match in case.matches if match.is_loop):
-        chains = list(filter(None, (place.description.chain for place in match.places)))
-        if len(chains) < 2 or not match.units:
+    for loop in case.loops:
+        if not loop.counts_compare or not all(each.description.chain for each in loop.both):
             yield CannotTell("the chain of a loop, or the step of its counter, is not known")
             continue
-        yield from _indirect(case, match)
-        cycles = [match.per_unit(side, chain.cycles) for side, chain in enumerate(chains)]
-        side = int(cycles[1] > cycles[0])
-        issue = [
-            match.per_unit(x, (match.places[x].description.lengths or (0, 0))[1]) / INSTRUCTIONS_PER_CYCLE
-            for x in (0, 1)
-        ]
-        pace = max(cycles[1 - side], issue[1 - side])
-        if cycles[side] >= max(_LONGER * pace, _BINDS * issue[side]):
-            link = _telling_link(match, chains, side)
-            place = match.places[side]
-            facts = LongerChain(
-                side,
-                None,
-                chains,
-                [each.description for each in match.places],
-                link,
-                site=site_in(place),
-                likely=True,
-            )
-            yield Found(facts, places_of(match), explains=case.within_reach(match, side, cycles[side] / pace))
+        yield from _indirect(loop if loop.own.fork.is_slower else loop.turned)
+        yield from _longer_chain(loop.with_more(_chain_cycles))
 
 
-def _indirect(case: Case, match: Match) -> Answers:
-    side, descriptions = case.slower, [place.description for place in match.places]
-    if side is None or descriptions[1 - side].indirect or not case.stalls(match, side, _UNEXPLAINED):
+def _chain_cycles(loop: Stretch) -> float:
+    return loop.per_unit(loop.description.chain.cycles if loop.description.chain else 0)
+
+
+def _issue_cycles(loop: Stretch) -> float:
+    return loop.per_unit(max(loop.description.lengths or [0])) / INSTRUCTIONS_PER_CYCLE
+
+
+def _longer_chain(match: Match) -> Answers:
+    own, other = match.both
+    ours, theirs = own.description.chain, other.description.chain
+    cycles, pace = _chain_cycles(own), max(_chain_cycles(other), _issue_cycles(other))
+    if not ours or not theirs or cycles < max(_LONGER * pace, _BINDS * _issue_cycles(own)):
         return
-    profile, place = case.sides[side], match.places[side]
-    loads = place.description.indirect
-    if loads and heat(profile.shadow(loads)) >= _WAITING * heat(place.description.ops):
-        load = max(loads, key=lambda op: heat(profile.shadow([op], 1)))
+
+    def is_telling(link: Link) -> bool:
+        more, fewer = ([op for op, each in chain.links if each == link] for chain in (ours, theirs))
+        return own.rate(more) > _LONGER * other.rate(fewer)
+
+    link: Link = next(filter(is_telling, _CAUSES), "register")
+    chains, descriptions = own.side.both(ours, theirs), own.side.both(own.description, other.description)
+    facts = LongerChain(own.side, None, chains, descriptions, link, site=site_in(own.place), likely=True)
+    yield Found(facts, match.holds, explains=match.within_reach(cycles / pace))
+
+
+def _indirect(match: Match) -> Answers:
+    slow, fast = match.both
+    loads = slow.description.indirect
+    if not loads or fast.description.indirect or not match.stalls(_UNEXPLAINED):
+        return
+    if heat(slow.profile.shadow(loads)) >= _WAITING * heat(slow.ops):
+        load = max(loads, key=lambda op: heat(slow.profile.shadow([op], 1)))
+        site = site_in(slow.place)
         yield Found(
-            Indirect(side, None, load, descriptions, site=site_in(place), likely=True), places_of(match)
+            Indirect(slow.side, None, load, slow.description, fast.description, site=site, likely=True),
+            match.holds,
         )
-
-
-def _telling_link(match: Match, chains: list[Chain], side: int) -> Link:
-    for link in _CAUSES:
-        own, other = (
-            match.per_unit(x, sum(each == link for _, each in chains[x].links)) for x in (side, 1 - side)
-        )
-        if own > _LONGER * other:
-            return link
-    return "register"

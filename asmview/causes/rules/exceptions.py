@@ -4,25 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from msgspec.structs import replace
-
-from asmview.causes.case import Case, on_both
-from asmview.causes.facts import (
-    Answers,
-    CannotTell,
-    Facts,
-    Found,
-    Remedy,
-    Seen,
-    Site,
-    Words,
-    cite,
-    cite_routine,
-)
+from asmview.causes.case import Case
+from asmview.causes.facts import ALONE, Answers, Facts, Found, Remedy, Seen, Site, Words, cite, cite_routine
 from asmview.code.body import Op
 from asmview.code.catalogue import BUILDS_EXCEPTION, UNWINDS
-from asmview.compare.sides import letter
+from asmview.compare.sides import Side
 from asmview.profile.results import Profile, Routine, Sample
+from asmview.profile.statistics import MATTERS
 
 _NOTABLE = 3.0  # percent of the samples
 _TIMES = 3  # the other side's cost
@@ -33,7 +21,6 @@ _MADE_BY_THE_JVM = re.compile(
 )
 # Compiled code may throw by trapping into the interpreter, which then costs more than the exception itself.
 _TRAPS = re.compile(r"^(?:Deoptimization|vframeArray\w*|RegisterMap)::|javaSignalHandler")
-_NO_TRACES = Remedy(0, ("-XX:-StackTraceInThrowable",), ("c1", "c2", "jvmci"))
 _REASON = "For each exception the JVM walks the stack, which is far slower than returning a value."
 _ADVICE = (
     "If this happens often, test for the case first, or return a value that stands for it. An exception that "
@@ -49,7 +36,7 @@ class Throws(Facts, frozen=True):
     other_hottest: Routine | None
 
     def words(self) -> Words:
-        this, other, evidence = letter(self.side), 1 - self.side, cite_routine(self.side, self.work)
+        this, other, evidence = self.side.letter, self.side.other, cite_routine(self.side, self.work)
         does = (
             "builds exceptions with their stack traces"
             if self.builds
@@ -65,7 +52,7 @@ class Throws(Facts, frozen=True):
             only_unwinds = self.builds and not BUILDS_EXCEPTION.search(self.other_work.name)
             instead = "only unwinds them" if only_unwinds else "spends far less on that"
         return Words(
-            f"{this} {does}, and {letter(other)} {instead}",
+            f"{this} {does}, and {other.letter} {instead}",
             evidence,
             "With the JVM's work for them, that",
             _REASON,
@@ -76,8 +63,9 @@ class Throws(Facts, frozen=True):
         if self.preallocated and _MADE_BY_THE_JVM.search(
             str(self.preallocated.instruction.comment.relocations)
         ):
-            yield Remedy(1 - self.side, ("-XX:-OmitStackTraceInFastThrow",))
-        yield from [replace(_NO_TRACES, side=self.side)] if self.builds else []
+            yield Remedy(self.side.other, ("-XX:-OmitStackTraceInFastThrow",))
+        if self.builds:
+            yield _no_traces(self.side)
 
 
 class ThrowsOften(Facts, frozen=True):
@@ -88,10 +76,17 @@ class ThrowsOften(Facts, frozen=True):
         headline = "Exceptions are " + (
             "built with their stack traces" if self.builds else "unwound by the JVM"
         )
-        return Words(headline, cite_routine(0, self.work), "The JVM's work for them", _REASON, advice=_ADVICE)
+        return Words(
+            headline, cite_routine(self.side, self.work), "The JVM's work for them", _REASON, advice=_ADVICE
+        )
 
     def remedies(self) -> Iterator[Remedy]:
-        yield from [_NO_TRACES] if self.builds else []
+        if self.builds:
+            yield _no_traces(self.side)
+
+
+def _no_traces(side: Side) -> Remedy:
+    return Remedy(side, ("-XX:-StackTraceInThrowable",), ("c1", "c2", "jvmci"))
 
 
 def find_alone(profile: Profile) -> Iterator[Seen]:
@@ -99,36 +94,34 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
         work = _routine(profile, pattern)
         if work and sum(x.share for x in profile.samples if _is_for(pattern, x)) >= _NOTABLE:
             yield Seen(
-                ThrowsOften(0, None, pattern is BUILDS_EXCEPTION, work, site=_site(profile)), _is_consequence
+                ThrowsOften(ALONE, None, pattern is BUILDS_EXCEPTION, work, site=_site(profile)),
+                _is_consequence,
             )
 
 
 def find(case: Case) -> Answers:
-    if not all(side.samples for side in case.sides):
-        yield CannotTell("a side has no samples")
+    if case.unsampled:
+        yield from case.unsampled
         return
     for pattern in (BUILDS_EXCEPTION, UNWINDS):
         test = partial(_is_in, pattern)
-        side = int(case.excess(1, on_both(test)) > 0)
-        is_notable = case.peek(side, partial(_is_for, pattern)).share >= _NOTABLE
-        if is_notable and case.amount(side, test) >= _TIMES * case.amount(1 - side, test):
-            work, other = _routine(case.sides[side], pattern), case.sides[1 - side]
-            other_work = _routine(other, BUILDS_EXCEPTION) or _routine(other, UNWINDS)
-            java = (each for each in other.routines if each.kind == "java" and each.called_share)
-            largest = max(java, key=lambda each: each.called_share, default=None)
-            if work:
-                facts = Throws(
-                    side,
-                    None,
-                    pattern is BUILDS_EXCEPTION,
-                    work,
-                    other_work,
-                    _preallocated(other),
-                    largest,
-                    site=_site(case.sides[side]),
-                )
-                yield Found(facts, on_both(_is_consequence))
-                return
+        own, other = (case.turned if case.excess(test) < 0 else case).both
+        is_notable = own.share(partial(_is_for, pattern)) >= _NOTABLE
+        work, fast = _routine(own.profile, pattern), other.profile
+        if work and is_notable and own.amount(test) >= _TIMES * other.amount(test):
+            java = (each for each in fast.routines if each.kind == "java" and each.called_share)
+            facts = Throws(
+                own.side,
+                None,
+                builds=pattern is BUILDS_EXCEPTION,
+                work=work,
+                other_work=_routine(fast, BUILDS_EXCEPTION) or _routine(fast, UNWINDS),
+                preallocated=_preallocated(fast),
+                other_hottest=max(java, key=lambda each: each.called_share, default=None),
+                site=_site(own.profile),
+            )
+            yield Found(facts, _is_consequence)
+            return
 
 
 def _is_for(pattern: re.Pattern[str], sample: Sample) -> bool:
@@ -139,8 +132,8 @@ def _is_in(pattern: re.Pattern[str], sample: Sample) -> bool:
     return pattern.search(sample.owner.name) is not None
 
 
-def _routine(side: Profile, pattern: re.Pattern[str]) -> Routine | None:
-    return next((x for x in side.routines if x.called_share >= _NOTABLE / 3 and pattern.search(x.name)), None)
+def _routine(profile: Profile, pattern: re.Pattern[str]) -> Routine | None:
+    return next((x for x in profile.routines if x.called_share >= MATTERS and pattern.search(x.name)), None)
 
 
 def _is_consequence(sample: Sample) -> bool:
@@ -151,18 +144,18 @@ def _is_consequence(sample: Sample) -> bool:
     return not sample.owner.background and not is_stub and sample.owner.kind not in ("interpreter", "kernel")
 
 
-def _preallocated(side: Profile) -> Op | None:
+def _preallocated(profile: Profile) -> Op | None:
     constants = (
         op
-        for op in side.warm
+        for op in profile.warm
         if (x := op.instruction.comment.relocation("oop")) and _CONSTANT.search(x.detail)
     )
     return min(constants, key=lambda op: op.line, default=None)
 
 
-def _site(side: Profile) -> Site | None:
+def _site(profile: Profile) -> Site | None:
     """The method that makes the exception, where its constructor is inlined or called in printed code."""
-    for op in sorted(side.warm, key=lambda op: op.line):
+    for op in sorted(profile.warm, key=lambda op: op.line):
         for caller, callee in zip(op.frames, op.frames[1:], strict=False):
             if _CONSTRUCTOR.search(callee.method) and not _CONSTRUCTOR.search(caller.method):
                 return Site(caller.method, caller.line)

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
-from asmview.causes.case import Case, either, on_both
+from asmview.causes.case import Case
 from asmview.causes.facts import Answers, Facts, Found, Remedy, Words, cite, cite_routine, hottest, site_of
+from asmview.causes.samples import either, on_ops, under
 from asmview.code.body import Op
 from asmview.code.intrinsics import ID_OF, INTRINSICS, Intrinsic
 from asmview.code.names import is_jdk, method_part
 from asmview.compare.sides import contrast
-from asmview.profile.results import Profile, Routine, Sample
+from asmview.profile.results import Profile, Routine
+from asmview.profile.statistics import MATTERS
 
 _NOTABLE = 5.0  # percent of the samples
 _TAGGED = 0.15  # of a loop's samples. C2 tags only some of the instructions of an inlined method.
@@ -23,7 +24,7 @@ class JavaBody(Facts, frozen=True):
 
     def words(self) -> Words:
         evidence, replacement = [], self.replacement
-        for side, proof in ((self.side, self.body), (1 - self.side, replacement)):
+        for side, proof in ((self.side, self.body), (self.side.other, replacement)):
             note = f"in the Java code of {method_part(self.routine)}" if side == self.side else ""
             evidence += [cite(side, proof, note)] if isinstance(proof, Op) else cite_routine(side, proof)
         what = (
@@ -42,67 +43,56 @@ class JavaBody(Facts, frozen=True):
     def remedies(self) -> Iterator[Remedy]:
         if name := ID_OF.get(self.routine):
             flags = "-XX:+UnlockDiagnosticVMOptions", f"-XX:DisableIntrinsic={name}"
-            yield Remedy(1 - self.side, flags, is_global=False)
+            yield Remedy(self.side.other, flags, is_global=False)
 
 
 def find(case: Case) -> Answers:
     yield from case.unmeasured
     for intrinsic in INTRINSICS:
-        for side in (0, 1):
-            java, other = case.sides[side], case.sides[1 - side]
-            names = _methods(java, intrinsic)
-            test = partial(_is_in, names)
-            if (
-                not names
-                or case.peek(side, test).share < _NOTABLE
-                or not (replacement := _replacement(other, intrinsic))
-            ):
-                continue
-            own = on_both(test)
-            if case.peek(
-                1 - side, partial(_is_in, {max(names, key=lambda x: java.by_name[x].share or 0)})
-            ).share >= _NOTABLE and _has_bytecode(other, names):
-                continue
-            name = max(names, key=lambda name: (java.by_name[name].share or 0, name))
-            inside = [op for op in java.warm if name in op.stack]
-            body = hottest(inside) if inside else java.by_name[name]
-            name = next(x for x in body.stack if x in names) if isinstance(body, Op) else name
-            near = other.shadow([replacement]) if isinstance(replacement, Op) else set()
-            own = either(own, on_both(partial(_is_replacement, near, intrinsic.routine)))
-            match = (
-                next((each for each in case.matches if body in each.places[side].members), None)
-                if inside
-                else None
-            )
-            site = site_of(body) if isinstance(body, Op) else None
-            yield Found(
-                JavaBody(side, name, body, replacement, site=site),
-                case.with_consequences(match, side, own, _TAGGED) if match else own,
-            )
+        for each in case.both_ways:
+            yield from _java_body(each, intrinsic)
 
 
-def _methods(side: Profile, intrinsic: Intrinsic) -> set[str]:
-    of_the_jdk = (x.name for x in side.routines if is_jdk(x.name))
+def _java_body(case: Case, intrinsic: Intrinsic) -> Answers:
+    """The own side runs the Java code."""
+    java, other = case.profiles
+    names = _methods(java, intrinsic)
+    if (
+        not names
+        or case.own.share(under(*names)) < _NOTABLE
+        or not (replacement := _replacement(other, intrinsic))
+    ):
+        return
+    name = max(names, key=lambda name: (java.by_name[name].share or 0, name))
+    if case.other.share(under(name)) >= _NOTABLE and _has_bytecode(other, names):
+        return
+    near = other.shadow([replacement]) if isinstance(replacement, Op) else set()
+    test = either(under(*names), on_ops(near), lambda sample: sample.stack[-1] == intrinsic.routine)
+    if not (inside := [op for op in java.warm if name in op.stack]):
+        yield Found(JavaBody(case.own.side, name, java.by_name[name], replacement), test)
+        return
+    op = hottest(inside)
+    facts = JavaBody(
+        case.own.side, next(x for x in op.stack if x in names), op, replacement, site=site_of(op)
+    )
+    match = next((each for each in case.matches if op in each.own.place.members), None)
+    yield Found(facts, match.with_consequences(test, _TAGGED) if match else test)
+
+
+def _methods(profile: Profile, intrinsic: Intrinsic) -> set[str]:
+    of_the_jdk = (x.name for x in profile.routines if is_jdk(x.name))
     return {name for name in of_the_jdk if re.fullmatch(intrinsic.methods, name.rpartition(".")[2])}
 
 
-def _has_bytecode(side: Profile, names: set[str]) -> bool:
+def _has_bytecode(profile: Profile, names: set[str]) -> bool:
     """Graal gives an intrinsic a frame too, but no place in its bytecode."""
-    called = any(side.by_name[name].called_share for name in names if name in side.by_name)
+    called = any(profile.by_name[name].called_share for name in names if name in profile.by_name)
     return called or any(
-        op.frames[-1].method in names and op.frames[-1].bci > 0 for op in side.warm if op.frames
+        op.frames[-1].method in names and op.frames[-1].bci > 0 for op in profile.warm if op.frames
     )
 
 
-def _replacement(side: Profile, intrinsic: Intrinsic) -> Op | Routine | None:
-    stub = side.by_name.get(intrinsic.routine)
-    ops = [op for op in side.warm if intrinsic.ops and re.fullmatch(intrinsic.ops, op.effect.op)]
-    return stub if stub and stub.called_share >= 1 else hottest(ops) if ops else None
-
-
-def _is_in(names: set[str], sample: Sample) -> bool:
-    return not names.isdisjoint(sample.stack)
-
-
-def _is_replacement(near: set[Op], routine: str, sample: Sample) -> bool:
-    return sample.op in near or sample.stack[-1] == routine
+def _replacement(profile: Profile, intrinsic: Intrinsic) -> Op | Routine | None:
+    stub = profile.by_name.get(intrinsic.routine)
+    ops = [op for op in profile.warm if intrinsic.ops and re.fullmatch(intrinsic.ops, op.effect.op)]
+    return stub if stub and stub.called_share >= MATTERS else hottest(ops) if ops else None

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
-from asmview.causes.case import HOLDS_PLACE, Case, either, on_both
-from asmview.causes.excess import Excess, Thing, excesses
+from asmview.causes.case import HOLDS_PLACE, Case
+from asmview.causes.excess import Excess, Pattern, excesses
 from asmview.causes.facts import (
+    ALONE,
     Answers,
     CannotTell,
     Facts,
@@ -18,15 +19,16 @@ from asmview.causes.facts import (
     cite_routine,
     site_of,
 )
+from asmview.causes.samples import either, in_code_of
 from asmview.code.body import Op
 from asmview.code.sequences import MONITOR_TAGS, takes_monitor
-from asmview.compare.sides import letter
 from asmview.profile.heat import heat
 from asmview.profile.loops.warmth import WARM
 from asmview.profile.results import Profile, Routine, Sample
 
 Sort = Literal["monitor", "atomic", "fence"]
 _CONTENDED = 10.0  # percent of the samples
+_TIMES = 3  # the other side's cost
 _WORDS: dict[Sort, tuple[str, str, str]] = {
     "monitor": (
         "takes a monitor (synchronized)",
@@ -74,11 +76,8 @@ class Synchronises(Facts, frozen=True):
         )
 
     def remedies(self) -> Iterator[Remedy]:
-        yield from (
-            [Remedy(1 - self.side, ("-XX:-EliminateLocks",))]
-            if self.sort == "monitor" and self.is_same_source
-            else []
-        )
+        if self.sort == "monitor" and self.is_same_source:
+            yield Remedy(self.side.other, ("-XX:-EliminateLocks",))
 
 
 class SynchronisesAlone(Facts, frozen=True):
@@ -90,12 +89,14 @@ class SynchronisesAlone(Facts, frozen=True):
         if isinstance(proof, Routine):
             return Words(
                 "Threads wait in the JVM for a monitor",
-                cite_routine(0, proof),
+                cite_routine(self.side, proof),
                 "That",
                 _CONTENDING,
                 advice=_LESS_SHARING,
             )
-        return Words(f"The hot code {has}", [cite(0, proof)], "That", reason, advice=_ADVICE[self.sort])
+        return Words(
+            f"The hot code {has}", [cite(self.side, proof)], "That", reason, advice=_ADVICE[self.sort]
+        )
 
 
 class Contends(Facts, frozen=True):
@@ -103,9 +104,9 @@ class Contends(Facts, frozen=True):
     other: Routine
 
     def words(self) -> Words:
-        this, other = letter(self.side), letter(1 - self.side)
+        this, other = self.side.letter, self.side.other.letter
         headline = f"{this} spends far longer than {other} in the JVM's code for monitors"
-        evidence = [*cite_routine(self.side, self.monitor), *cite_routine(1 - self.side, self.other)]
+        evidence = [*cite_routine(self.side, self.monitor), *cite_routine(self.side.other, self.other)]
         return Words(headline, evidence, "That", _CONTENDING, advice=_LESS_SHARING)
 
 
@@ -117,10 +118,10 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
     ops = [op for op in profile.warm if op.effect.atomic and op.category == "locks"]
     test, monitor = partial(_is_locking, profile.shadow(ops)), profile.by_name.get("monitor")
     if monitor and monitor.called_share >= _CONTENDED:
-        yield Seen(SynchronisesAlone(0, "monitor", "monitor", monitor, likely=True), test)
+        yield Seen(SynchronisesAlone(ALONE, "monitor", "monitor", monitor, likely=True), test)
     elif ops:
         op = max(ops, key=lambda op: (heat(profile.shadow([op])), -op.line))
-        yield Seen(SynchronisesAlone(0, None, _sort_of(profile, op), op, site=site_of(op)), test)
+        yield Seen(SynchronisesAlone(ALONE, None, _sort_of(profile, op), op, site=site_of(op)), test)
 
 
 def _is_locking(near: set[Op], sample: Sample) -> bool:
@@ -129,41 +130,33 @@ def _is_locking(near: set[Op], sample: Sample) -> bool:
 
 def _sets_pace(excess: Excess) -> bool:
     """Whether each trip of the loop waits for one of them, wherever the samples of that wait land."""
-    chain = excess.match.places[excess.side].description.chain
+    chain = excess.match.own.description.chain
     return not excess.fewest and chain is not None and any(op in excess.most for op, _ in chain.links)
 
 
 def find(case: Case) -> Answers:
-    def is_it(op: Op) -> bool:
+    def runs(op: Op) -> bool:
         """One that runs is so slow that it always has samples just after it."""
-        holders = (side for side in case.sides if op.effect.atomic and op in side.body_of)
-        return op.category == "locks" and any(heat(side.shadow([op])) >= WARM for side in holders)
+        holders = (each for each in case.profiles if op.effect.atomic and op in each.body_of)
+        return op.category == "locks" and any(heat(each.shadow([op])) >= WARM for each in holders)
 
-    in_jvm = on_both(lambda sample: sample.owner.name == "monitor")
-    for excess in excesses(
-        case, Thing(is_it, lambda op: op.tag in MONITOR_TAGS and op.effect.kind == "call", ("monitor",))
-    ):
+    in_jvm = in_code_of("monitor")
+    pattern = Pattern(runs, lambda op: op.tag in MONITOR_TAGS and op.effect.kind == "call", ("monitor",))
+    for excess in excesses(case, pattern):
         if isinstance(excess, CannotTell):
             yield excess
             continue
-        sort = _sort_of(case.sides[excess.side], excess.most[0])
-        holds = 0 if _sets_pace(excess) else HOLDS_PLACE
-        tests = case.with_consequences(excess.match, excess.side, either(excess.shadows(case), in_jvm), holds)
-        yield Found(
-            Synchronises(
-                excess.side, None, excess, sort, case.same_benchmark, site=excess.site, absent=excess.absent
-            ),
-            tests,
+        sort, holds = (
+            _sort_of(excess.match.own.profile, excess.most[0]),
+            0 if _sets_pace(excess) else HOLDS_PLACE,
         )
-    for side in (0, 1):
-        slow, fast = case.sides[side], case.sides[1 - side]
-        other = fast.by_name.get("monitor") or max(fast.routines, key=lambda x: x.called_share, default=None)
-        if (
-            other
-            and case.peek(side, in_jvm[side]).share >= _CONTENDED
-            and case.amount(side, in_jvm[0]) >= 3 * case.amount(1 - side, in_jvm[0])
-        ):
-            yield Found(
-                Contends(side, "monitor", slow.by_name["monitor"], other, likely=True),
-                either(in_jvm, on_both(lambda sample: sample.category == "locks")),
-            )
+        facts = Synchronises(
+            excess.side, None, excess, sort, case.same_benchmark, site=excess.site, absent=excess.absent
+        )
+        yield Found(facts, excess.match.with_consequences(either(excess.shadows, in_jvm), holds))
+    for slow, fast in (each.both for each in case.both_ways):
+        largest = max(fast.profile.routines, key=lambda each: each.called_share, default=None)
+        other = fast.profile.by_name.get("monitor") or largest
+        if other and slow.share(in_jvm) >= _CONTENDED and slow.amount(in_jvm) >= _TIMES * fast.amount(in_jvm):
+            contends = Contends(slow.side, "monitor", slow.profile.by_name["monitor"], other, likely=True)
+            yield Found(contends, either(in_jvm, lambda sample: sample.category == "locks"))

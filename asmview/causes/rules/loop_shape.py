@@ -1,8 +1,9 @@
 """More instructions for each element: less unrolling, less hoisting, or simply more to do."""
 
 from collections.abc import Iterator
+from statistics import fmean
 
-from asmview.causes.case import Case, is_java, places_of
+from asmview.causes.case import Case, Match, Stretch
 from asmview.causes.facts import (
     Answers,
     CannotTell,
@@ -16,10 +17,10 @@ from asmview.causes.facts import (
     site_in,
     site_of,
 )
+from asmview.causes.samples import is_java, is_timed
 from asmview.code.body import Op
 from asmview.code.description import Description
-from asmview.compare.places import Match
-from asmview.compare.sides import contrast, letter
+from asmview.compare.sides import Both, Side, contrast
 from asmview.profile.heat import heat
 from asmview.profile.loops.places import runs_once
 from asmview.units import counted, listed, percent
@@ -30,6 +31,8 @@ _FEWEST_MORE = 4  # instructions outside a loop
 _DOMINANT = 50.0  # percent of the samples
 _LOOP_CONTROL = 3  # instructions: a step, a test and a jump
 _INNER = 0.2  # of a loop's samples
+_OF_CONTROL, _OF_RELOADS = 0.25, 0.5  # of the extra instructions or loads, to be worth naming
+_LITTLE_NATIVE = 0.25  # of the time in Java code
 _DETAILS = ("load", "store", "stack access", "call")
 _SIMPLER = (
     "Help the compiler to unroll and to hoist: count with an int, and copy the fields that the loop reads "
@@ -39,60 +42,73 @@ _LOOK = "See what the extra instructions are for, with diff --asm, and do less o
 
 
 class LongerTrip(Facts, frozen=True):
-    descriptions: list[Description]
+    slow: Description
+    fast: Description
     is_same_source: bool  # Then it is the compiler that has made more of it.
 
     @property
     def is_less_unrolled(self) -> bool:
         """Whether the tests of the counter are a good part of the extra instructions."""
-        slow, fast = self.descriptions[self.side], self.descriptions[1 - self.side]
-        control = [_LOOP_CONTROL / (each.elements or 1) for each in (slow, fast)]
-        means = [sum(each.lengths or ()) / 2 / (each.elements or 1) for each in (slow, fast)]
-        return control[0] - control[1] >= (means[0] - means[1]) / 4
+        control = _each(self.slow, _LOOP_CONTROL) - _each(self.fast, _LOOP_CONTROL)
+        slow, fast = (_each(each, fmean(each.lengths or [0])) for each in (self.slow, self.fast))
+        return control >= _OF_CONTROL * (slow - fast)
+
+    @property
+    def is_less_hoisted(self) -> bool:
+        reloads = _each(self.slow, len(self.slow.reloads)) - _each(self.fast, len(self.fast.reloads))
+        return reloads >= _OF_RELOADS * max(1, _count(self.slow, "load") - _count(self.fast, "load"))
 
     def words(self) -> Words:
-        side, other, unit = self.side, 1 - self.side, self.descriptions[self.side].unit
-        elements = [each.elements or 1 for each in self.descriptions]
-        spans = [
-            " to ".join(dict.fromkeys(f"{round(length / n, 1):g}" for length in each.lengths or ()))
-            for each, n in zip(self.descriptions, elements, strict=True)
-        ]
-        lengths = contrast(0, f"{spans[0]} instruction{'s' * (spans[0] != '1')}", spans[1])
-        headline, reasons = f"For each {unit} the loop runs {lengths}", []
-        if self.is_less_unrolled:
-            trips = contrast(0, self.descriptions[0].trip, str(elements[1]))
-            reasons.append(f"One trip handles {trips}, so {letter(side)} tests its counter more often.")
-        counts = {x: [len(self.descriptions[at].having(x)) / elements[at] for at in (0, 1)] for x in _DETAILS}
-        if more := [x for x in _DETAILS if counts[x][side] >= counts[x][other] + 1]:
-            has = listed([counted(counts[x][side], x) for x in more])
-            against = listed([f"{counts[x][other]:.3g}" for x in more])
-            reasons.append(f"For each {unit}, {letter(side)} has {has}, where {letter(other)} has {against}.")
-        reloads = [len(each.reloads) / n for each, n in zip(self.descriptions, elements, strict=True)]
-        is_less_hoisted = 2 * (reloads[side] - reloads[other]) >= max(
-            1, counts["load"][side] - counts["load"][other]
+        slow, fast, unit, both = self.slow, self.fast, self.slow.unit, self.side.both(self.slow, self.fast)
+        own, other = self.side.letter, self.side.other.letter
+        spans = both.map(_span)
+        lengths = contrast(
+            Side.A, f"{spans.a} {'instruction' if spans.a == '1' else 'instructions'}", spans.b
         )
+        reasons = []
+        if self.is_less_unrolled:
+            trips = contrast(Side.A, both.a.trip, str(both.b.elements or 1))
+            reasons.append(f"One trip handles {trips}, so {own} tests its counter more often.")
+        if more := [each for each in _DETAILS if _count(slow, each) >= _count(fast, each) + 1]:
+            has = listed([counted(_count(slow, each), each) for each in more])
+            against = listed([f"{_count(fast, each):.3g}" for each in more])
+            reasons.append(f"For each {unit}, {own} has {has}, where {other} has {against}.")
         return Words(
-            headline,
-            list(map(_cite_trip, (0, 1), self.descriptions)),
+            f"For each {unit} the loop runs {lengths}",
+            [_cite_trip(side, each) for side, each in both.items()],
             "The loop",
             " ".join(reasons),
-            advice=_SIMPLER if self.is_same_source or self.is_less_unrolled or is_less_hoisted else _LOOK,
+            advice=_SIMPLER
+            if self.is_same_source or self.is_less_unrolled or self.is_less_hoisted
+            else _LOOK,
         )
 
     def remedies(self) -> Iterator[Remedy]:
-        slow, fast = (self.descriptions[at].elements or 1 for at in (self.side, 1 - self.side))
-        if slow == 1 < fast and (self.is_same_source or self.is_less_unrolled):
-            yield Remedy(1 - self.side, ("-XX:LoopUnrollLimit=0",))
+        if (self.slow.elements or 1) == 1 < (self.fast.elements or 1) and (
+            self.is_same_source or self.is_less_unrolled
+        ):
+            yield Remedy(self.side.other, ("-XX:LoopUnrollLimit=0",))
+
+
+def _each(loop: Description, count: float) -> float:
+    """For each element."""
+    return count / (loop.elements or 1)
+
+
+def _count(loop: Description, feature: str) -> float:
+    return _each(loop, len(loop.having(feature)))
+
+
+def _span(loop: Description) -> str:
+    return " to ".join(dict.fromkeys(f"{round(_each(loop, length), 1):g}" for length in loop.lengths or ()))
 
 
 class LongerPath(Facts, frozen=True):
-    ops: list[list[Op]]
+    ops: Both[tuple[Op, ...]]
 
     def words(self) -> Words:
-        lengths = contrast(0, counted(len(self.ops[0]), "instruction"), str(len(self.ops[1])))
-        evidence = [
-            cite(side, hottest(ops), f"the hottest of {len(ops)}") for side, ops in enumerate(self.ops)
-        ]
+        lengths = contrast(Side.A, counted(len(self.ops.a), "instruction"), str(len(self.ops.b)))
+        evidence = [cite(side, hottest(ops), f"the hottest of {len(ops)}") for side, ops in self.ops.items()]
         return Words(f"Outside loops, the hot paths have {lengths}", evidence, "That code", advice=_LOOK)
 
 
@@ -102,9 +118,12 @@ class OnlyLoop(Facts, frozen=True):
 
     def words(self) -> Words:
         note = f"no hot loop among {counted(len(self.others), 'instruction')}"
-        evidence = [_cite_trip(self.side, self.description), cite(1 - self.side, hottest(self.others), note)]
+        evidence = [
+            _cite_trip(self.side, self.description),
+            cite(self.side.other, hottest(self.others), note),
+        ]
         return Words(
-            f"{letter(self.side)} spends its time in a loop, and {letter(1 - self.side)}'s hot code has none",
+            f"{self.side.letter} spends its time in a loop, and {self.side.other.letter}'s hot code has none",
             evidence,
             "The Java code",
             advice=_LOOK,
@@ -118,7 +137,7 @@ class InnerLoop(Facts, frozen=True):
 
     def words(self) -> Words:
         note = f"in an inner loop; those hold {percent(self.share)} of the samples"
-        evidence = [cite(self.side, self.inner, note), _cite_trip(1 - self.side, self.straight)]
+        evidence = [cite(self.side, self.inner, note), _cite_trip(self.side.other, self.straight)]
         headline = f"Each trip of the loop {contrast(self.side, 'runs an inner loop', 'is straight code')}"
         reason = "A short inner loop spends much of its time on starting and ending, unless it is unrolled."
         return Words(
@@ -132,65 +151,61 @@ class InnerLoop(Facts, frozen=True):
 
 def find(case: Case) -> Answers:
     yield from case.unmeasured
-    for match in case.matches:
-        if match.is_loop:
-            yield from _loop(case, match)
-        elif not case.has_lead and case.slower is not None and case.is_printed(0) and case.is_printed(1):
-            yield from _outside(case, match, case.slower)
+    for match in case.loops:
+        yield from _inner_loop(match) or _inner_loop(match.turned) or _longer_trip(match)
+    slower = case.from_slower
+    if slower and slower.matches and not slower.own.has_lead and case.is_printed:
+        yield from _outside(slower.matches[-1])
 
 
-def _loop(case: Case, match: Match) -> Answers:
-    descriptions = [place.description for place in match.places]
-    for side, place in enumerate(match.places):
-        inner, straight = place.members & place.nested, descriptions[1 - side]
-        if heat(inner) >= _INNER * place.share and straight.lengths and not straight.having("call"):
-            yield Found(
-                InnerLoop(side, None, hottest(inner), heat(inner), straight, site=site_in(place)),
-                places_of(match),
-            )
-            return
-    if not match.units:
+def _inner_loop(match: Match) -> list[Found]:
+    place, straight = match.own.place, match.other.description
+    inner = place.members & place.nested
+    if heat(inner) < _INNER * place.share or not straight.lengths or straight.having("call"):
+        return []
+    facts = InnerLoop(match.own.side, None, hottest(inner), heat(inner), straight, site=site_in(place))
+    return [Found(facts, match.holds)]
+
+
+def _lengths(loop: Stretch) -> list[float]:
+    return [loop.per_unit(length) for length in loop.description.lengths or ()]
+
+
+def _longer_trip(match: Match) -> Answers:
+    if not match.counts_compare:
         yield CannotTell("the step of a loop's counter is not known")
         return
-    spans = [
-        [match.per_unit(side, length) for length in each.lengths or ()]
-        for side, each in enumerate(descriptions)
-    ]
-    side = int(sum(spans[1]) > sum(spans[0]))
-    slow, fast = spans[side], spans[1 - side]
-    ratio = sum(slow) / sum(fast)
+    match = match.with_more(lambda loop: sum(_lengths(loop)))
+    slow, fast = match.both
+    ratio = sum(_lengths(slow)) / sum(_lengths(fast))
     # Which paths are taken how often is not known, so they have to differ throughout, or through unrolling.
-    throughout = slow[0] >= _MORE_IN_LOOP * fast[0] and slow[1] >= _MORE_IN_LOOP * fast[1]
-    if throughout or (match.units[1 - side] > match.units[side] and ratio >= _MORE_IN_LOOP):
-        facts = LongerTrip(side, None, descriptions, case.same_benchmark, site=site_in(match.places[side]))
-        explains = case.within_reach(match, side, ratio) and not case.stalls(match, side)
-        yield Found(facts, places_of(match), explains=explains)
+    throughout = all(x >= _MORE_IN_LOOP * y for x, y in zip(_lengths(slow), _lengths(fast), strict=True))
+    if throughout or (fast.unit > slow.unit and ratio >= _MORE_IN_LOOP):
+        is_same_source, site = match.case.same_benchmark, site_in(slow.place)
+        facts = LongerTrip(slow.side, None, slow.description, fast.description, is_same_source, site=site)
+        yield Found(facts, match.holds, explains=match.within_reach(ratio) and not match.stalls())
 
 
-def _outside(case: Case, match: Match, side: int) -> Answers:
-    slow, fast = case.sides[side], case.sides[1 - side]
-    ops = [list(place.description.ops) for place in match.places]
-    more, fewer = len(ops[side]), len(ops[1 - side])
-    if not fewer or not runs_once(fast, match.places[1 - side]):
+def _outside(match: Match) -> Answers:
+    slow, fast = match.both
+    more, fewer, loops = len(slow.ops), len(fast.ops), slow.profile.places
+    if not fewer or not runs_once(fast.profile, fast.place):
         return
-    if not fast.places and slow.places and slow.places[0].share >= _DOMINANT:
-        loop = slow.places[0]
-        facts = OnlyLoop(side, None, loop.description, tuple(ops[1 - side]), site=site_in(loop))
+    if not fast.profile.places and loops and loops[0].share >= _DOMINANT:
         # A loop in a stub or in native code is not among the instructions here.
-        if (
-            case.whole(1 - side, is_java)
-            >= case.whole(
-                1 - side, lambda x: x.owner.kind in ("runtime", "native") and not x.owner.background
+        native = fast.fork.whole_amount(lambda x: x.owner.kind in ("runtime", "native") and is_timed(x))
+        if native <= _LITTLE_NATIVE * fast.fork.whole_amount(is_java):
+            yield Found(
+                OnlyLoop(slow.side, None, loops[0].description, fast.ops, site=site_in(loops[0])), match.holds
             )
-            * 4
-        ):
-            yield Found(facts, places_of(match))
-    elif match.units and more >= max(_MORE_OUTSIDE * fewer, fewer + _FEWEST_MORE):
-        longer = LongerPath(side, None, ops, site=site_of(hottest(ops[side])))
-        yield Found(longer, places_of(match), explains=case.within_reach(match, side, more / fewer))
+    elif match.counts_compare and more >= max(_MORE_OUTSIDE * fewer, fewer + _FEWEST_MORE):
+        facts = LongerPath(
+            slow.side, None, slow.side.both(slow.ops, fast.ops), site=site_of(hottest(slow.ops))
+        )
+        yield Found(facts, match.holds, explains=match.within_reach(more / fewer))
 
 
-def _cite_trip(side: int, description: Description) -> Evidence:
+def _cite_trip(side: Side, description: Description) -> Evidence:
     steps = [
         op
         for op in description.ops

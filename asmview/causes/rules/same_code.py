@@ -3,22 +3,25 @@
 from collections import Counter
 from typing import Literal
 
-from asmview.causes.case import Case, either, on_both, places_of
+from asmview.causes.case import Case, Match
 from asmview.causes.facts import Answers, Facts, Found, Words, cite, hottest, site_in, site_of
 from asmview.causes.likeness import signature
+from asmview.causes.samples import either
 from asmview.code.body import Op
 from asmview.code.harness import is_plumbing
-from asmview.compare.places import Match
+from asmview.compare.sides import Both
 from asmview.profile.heat import heat
 from asmview.profile.loops.places import HOT_PLACE, two_way_jumps
 from asmview.profile.results import Place, Profile
 from asmview.units import counted, listed
 
 _COVERS = 0.7  # of the gap
-# Instructions without a partner hold about this much of the samples, and of a loop, at most.
-_TRIFLING = 0.1
+# Instructions without a partner are at most this much of a place, and have this much of its samples.
+_TRIFLING, _TRIFLING_SAMPLES = 0.1, 0.2
 _NANOSECONDS_EACH = 0.35  # a generous cycle, for each such instruction that runs once in an operation
-_SAME_CHAIN = 1.25
+_NEGLIGIBLE = 0.25  # of the place's slowdown, at most, can be theirs by their number
+_CHEAP = 1 / 3  # and this much of it by their cycles
+_SAME_CHAIN = 1.25  # times as long
 _AFTER_ATOMICS = 0.5  # of the samples
 _ADVICE = (
     "Leave this code as it is. If the data differs, change its size, order or layout, or how "
@@ -35,13 +38,13 @@ _HINTS: dict[Hint, str] = {
 
 
 class SameCode(Facts, frozen=True):
-    places: tuple[Place, Place]
+    places: Both[Place]
     hints: list[Hint]
     params: list[str]  # that differ
 
     def words(self) -> Words:
         params = f" (the runs differ in {listed(self.params)})" if self.params else ""
-        more_data = ["more data to work through"] if self.places[0].method else []
+        more_data = ["more data to work through"] if self.places.a.method else []
         suspects = listed([*(_HINTS[x] for x in self.hints), *more_data, "a busier machine"], 5, "or")
         reason = (
             f"So the cause is most likely the data{params} or the machine. "
@@ -50,7 +53,7 @@ class SameCode(Facts, frozen=True):
         nearly = "nearly " if len({len(place.description.ops) for place in self.places}) > 1 else ""
         evidence = [
             cite(side, hottest(ops), f"the hottest of {counted(len(ops), 'instruction')}")
-            for side, ops in enumerate(place.description.ops for place in self.places)
+            for side, ops in self.places.map(lambda place: place.description.ops).items()
         ]
         return Words(
             f"The hot code has {nearly}the same instructions in A and B",
@@ -63,27 +66,19 @@ class SameCode(Facts, frozen=True):
 
 def find(case: Case) -> Answers:
     yield from case.unmeasured
-    side = case.slower
-    if side is None or not case.gap or _has_own_stub(*case.sides) or _has_own_stub(*case.sides[::-1]):
+    slower = case.from_slower
+    if not slower or not slower.own.gap or any(_has_own_stub(*each.profiles) for each in case.both_ways):
         return
-    same = [match for match in case.matches if _is_same(case, match, side)]
-    tests = on_both(lambda _: False)
-    for match in same:
-        tests = either(tests, places_of(match))
-    if (
-        same
-        and all(each.price for each in case.sides)
-        and case.excess(side, tests) >= _COVERS * abs(case.gap)
-    ):
-        match = max(same, key=lambda match: case.excess(side, places_of(match)))
-        place, (a, b) = match.places[side], (each.trial.params for each in case.sides)
-        params, hints = (
-            [name for name in a if a[name] != b.get(name, a[name])],
-            _hints(case.sides[side], place),
-        )
-        site = site_in(place) or site_of(hottest(place.description.ops))
+    same = list(filter(_is_same, slower.matches))
+    test = either(*(match.holds for match in same))
+    if same and all(each.price for each in case.profiles) and slower.excess(test) >= _COVERS * slower.own.gap:
+        slow, fast = max(same, key=lambda match: slower.excess(match.holds)).both
+        ours, theirs = (each.trial.params for each in case.profiles)
+        params = [name for name, value in ours.items() if value != theirs.get(name, value)]
+        places, hints = slow.side.both(slow.place, fast.place), _hints(slow.profile, slow.place)
+        site = site_in(slow.place) or site_of(hottest(slow.ops))
         yield Found(
-            SameCode(side, None, match.places, hints, params, site=site, likely=True), tests, ends_search=True
+            SameCode(slow.side, None, places, hints, params, site=site, likely=True), test, ends_search=True
         )
 
 
@@ -95,30 +90,31 @@ def _has_own_stub(own: Profile, other: Profile) -> bool:
     )
 
 
-def _is_same(case: Case, match: Match, side: int) -> bool:
-    descriptions = [place.description for place in match.places]
-    ops = [[op for op in each.ops if not _is_incidental(op, match)] for each in descriptions]
-    if not all(ops) or descriptions[0].elements != descriptions[1].elements:
+def _is_same(match: Match) -> bool:
+    slow, fast = match.both
+    ours, theirs = ([op for op in each.ops if not _is_incidental(op, match)] for each in match.both)
+    if not ours or not theirs or slow.description.elements != fast.description.elements:
         return False
-    if not match.is_loop and not (match.units and case.is_printed(0) and case.is_printed(1)):
+    if not match.is_loop and not (match.counts_compare and match.case.is_printed):
         return False
-    chains = sorted(each.chain.cycles for each in descriptions if each.chain)
-    a, b = (Counter(map(signature, each)) for each in ops)
-    alone = [a - b, b - a]
+    chains = sorted(each.description.chain.cycles for each in match.both if each.description.chain)
+    own, other = Counter(map(signature, ours)), Counter(map(signature, theirs))
+    extra, alone = own - other, (own - other) + (other - own)
     if (chains and chains[-1] > _SAME_CHAIN * chains[0]) or any(
-        _is_weighty(op) and signature(op) in alone[x] for x in (0, 1) for op in ops[x]
+        _is_weighty(op) and signature(op) in unmatched
+        for ops, unmatched in ((ours, extra), (theirs, other - own))
+        for op in ops
     ):
         return False
-    count, extra, own = sum(each.total() for each in alone), alone[side], (a, b)[side]
+    if not alone or slow.profile.compiler != fast.profile.compiler:
+        return not alone
     sampled = sum(
-        heat(case.sides[side].shadow([op], 1)) * extra[signature(op)] / own[signature(op)] for op in ops[side]
+        heat(slow.profile.shadow([op], 1)) * extra[signature(op)] / own[signature(op)] for op in ours
     )
-    slow, fast = (case.whole(x, match.places[x].holds) for x in (side, 1 - side))
-    if not count or case.sides[0].compiler != case.sides[1].compiler:
-        return not count
-    few = count / len(ops[side]) <= min(_TRIFLING, (slow - fast) / (4 * slow or 1))
-    cheap = not match.is_loop and 3 * count * _NANOSECONDS_EACH <= slow - fast
-    return (few or cheap) and sampled <= 2 * _TRIFLING * match.places[side].share
+    slowdown = slow.amount - fast.amount
+    few = alone.total() / len(ours) <= min(_TRIFLING, _NEGLIGIBLE * slowdown / (slow.amount or 1))
+    cheap = not match.is_loop and alone.total() * _NANOSECONDS_EACH <= _CHEAP * slowdown
+    return (few or cheap) and sampled <= _TRIFLING_SAMPLES * slow.place.share
 
 
 def _is_incidental(op: Op, match: Match) -> bool:

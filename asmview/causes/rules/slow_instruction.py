@@ -1,135 +1,134 @@
 """A division, a search or another instruction that takes tens of cycles."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
-from asmview.causes.case import HOLDS_PLACE, Case
-from asmview.causes.excess import SAMPLED, Excess, Thing, excesses
-from asmview.causes.facts import Answers, CannotTell, Facts, Found, Seen, Words, cite, hottest, site_of
+from asmview.causes.case import HOLDS_PLACE, Case, Match
+from asmview.causes.excess import SAMPLED, Excess, Pattern, excesses
+from asmview.causes.facts import ALONE, Answers, CannotTell, Facts, Found, Seen, Words, cite, hottest, site_of
+from asmview.causes.samples import on_ops
 from asmview.code.body import Op
 from asmview.code.flow import on_every_trip
-from asmview.compare.sides import letter
-from asmview.isa.timing import latency, slow_name
+from asmview.isa.timing import Slow, Substitute, latency, slow_kind, substitute_of
 from asmview.profile.heat import heat
-from asmview.profile.results import Profile, Sample
+from asmview.profile.results import Profile
 
-# What a compiler does in place of a division by a constant, in the order in which they tell.
-_INSTEAD = (
-    ("multiplies instead", r"i?mulx?|[su]mul[lh]|madd|msub|v?mul[sp][sd]|fmul|vpmul\w+"),
-    ("masks bits instead", r"v?p?and\w?"),
-    ("shifts instead", r"s[ah]rx?|[al]sr|vpsr\w+"),
-)
+_INSTEAD: dict[Substitute, str] = {
+    "multiply": "multiplies instead",
+    "mask": "masks bits instead",
+    "shift": "shifts instead",
+}
 _GUARD = 2  # instructions from the jump over a division to the division
 _REASON = "That one instruction takes as long as dozens of simple ones."
 _ADVICE = {
-    "integer division": (
+    Slow.INTEGER_DIVISION: (
         "Make the divisor a constant, such as a static final field, or mask with a power of two."
     ),
-    "division": "Divide once outside the loop and multiply by the reciprocal, if the last digit may differ.",
-    "square root": "Compare the squares where only their order matters.",
-    "scas": "Test against a class instead of an interface, or call a method instead of testing the type.",
-    "gather": "Lay the data out so that the loop reads it in order.",
+    Slow.FLOAT_DIVISION: (
+        "Divide once outside the loop and multiply by the reciprocal, if the last digit may differ."
+    ),
+    Slow.SQUARE_ROOT: "Compare the squares where only their order matters.",
+    Slow.SEARCH: (
+        "Test against a class instead of an interface, or call a method instead of testing the type."
+    ),
+    Slow.GATHER: "Lay the data out so that the loop reads it in order.",
 }
 
 
-class Slow(Facts, frozen=True):
+class SlowerInstruction(Facts, frozen=True):
     excess: Excess
-    name: str
+    slow: Slow
     instead: tuple[str, Op] | None
 
     def words(self) -> Words:
-        headline, evidence = (
-            self.excess.headline(f"runs {self.name}", f"runs {self.name} more often"),
-            self.excess.evidence(),
-        )
+        runs, evidence = f"runs {self.slow.value}", self.excess.evidence()
+        headline = self.excess.headline(runs, f"{runs} more often")
         if self.instead:
-            headline = f"{letter(self.side)} runs {self.name}, and {letter(1 - self.side)} {self.instead[0]}"
-            evidence[1:] = [cite(1 - self.side, self.instead[1])]
-        return Words(headline, evidence, "That", _REASON, advice=_advice(self.name))
+            headline = f"{self.side.letter} {runs}, and {self.side.other.letter} {self.instead[0]}"
+            evidence[1:] = [cite(self.side.other, self.instead[1])]
+        return Words(headline, evidence, "That", _REASON, advice=_ADVICE[self.slow])
 
 
 class SlowAlone(Facts, frozen=True):
     op: Op
-    name: str
+    slow: Slow
 
     def words(self) -> Words:
-        headline = f"The hot code runs {self.name}"
-        return Words(
-            headline, [cite(0, self.op)], "With the next instructions, it", _REASON, advice=_advice(self.name)
-        )
-
-
-def _advice(name: str) -> str:
-    return next(text for word, text in _ADVICE.items() if word in name)
+        headline, subject = f"The hot code runs {self.slow.value}", "With the next instructions, it"
+        return Words(headline, [cite(self.side, self.op)], subject, _REASON, advice=_ADVICE[self.slow])
 
 
 def find_alone(profile: Profile) -> Iterator[Seen]:
-    for name in sorted({name for op in profile.warm if (name := slow_name(op.effect.op))}):
-        ops = [op for op in profile.warm if _is_named(name, op)]
+    for slow in _slow_in(profile):
+        ops = [op for op in profile.warm if _is(slow, op)]
         op = max(ops, key=lambda op: (heat(profile.shadow([op])), -op.line))
-        yield Seen(SlowAlone(0, None, op, name, site=site_of(op)), partial(_is_on, profile.shadow(ops)))
-
-
-def _is_on(ops: set[Op], sample: Sample) -> bool:
-    return sample.op in ops
+        yield Seen(SlowAlone(ALONE, None, op, slow, site=site_of(op)), on_ops(profile.shadow(ops)))
 
 
 def find(case: Case) -> Answers:
     yield from case.unmeasured
-    for name in sorted(
-        {name for side in case.sides for op in side.warm if (name := slow_name(op.effect.op))}
-    ):
-        for excess in excesses(case, Thing(partial(_is_named, name), lambda _: False, share=0)):
+    for slow in _slow_in(*case.profiles):
+        for excess in excesses(case, Pattern(partial(_is, slow), share=0)):
             if isinstance(excess, CannotTell):
                 yield excess
                 continue
-            near, sets_pace = heat(case.sides[excess.side].shadow(excess.most)), _sets_pace(case, excess)
-            if near < SAMPLED and not sets_pace:
-                continue
-            instead = None if excess.fewest else _instead(case, excess, name)
-            side, site, likely = excess.side, excess.site, near < SAMPLED
-            facts = Slow(side, None, excess, name, instead, site=site, absent=excess.absent, likely=likely)
-            holds = 0 if sets_pace else HOLDS_PLACE
-            yield Found(facts, case.with_consequences(excess.match, side, excess.shadows(case), holds))
+            is_sampled, sets_pace = (
+                heat(excess.match.own.profile.shadow(excess.most)) >= SAMPLED,
+                _sets_pace(excess),
+            )
+            if is_sampled or sets_pace:
+                instead = None if excess.fewest else _instead(excess.match, slow)
+                facts = SlowerInstruction(
+                    excess.side,
+                    None,
+                    excess,
+                    slow,
+                    instead,
+                    site=excess.site,
+                    absent=excess.absent,
+                    likely=not is_sampled,
+                )
+                yield Found(
+                    facts, excess.match.with_consequences(excess.shadows, 0 if sets_pace else HOLDS_PLACE)
+                )
 
 
-def _sets_pace(case: Case, excess: Excess) -> bool:
+def _slow_in(*profiles: Profile) -> list[Slow]:
+    found = {slow for each in profiles for op in each.warm if (slow := slow_kind(op.effect.op))}
+    return sorted(found, key=lambda slow: slow.value)
+
+
+def _is(slow: Slow, op: Op) -> bool:
+    return slow_kind(op.effect.op) is slow
+
+
+def _sets_pace(excess: Excess) -> bool:
     """Whether it outweighs the rest of each trip. Some CPUs put its samples many instructions later."""
-    match, side = excess.match, excess.side
-    if excess.fewest or not (pace := match.places[side].description.pace):
+    if excess.fewest or not (pace := excess.match.own.description.pace):
         return False
-    body = case.sides[side].body_of[excess.most[0]]
+    body = excess.match.own.profile.body_of[excess.most[0]]
     cycle = next(each for each in body.cycles.values() if excess.most[0].position in each.own)
     # Java's division skips the instruction only for the one quotient that overflows.
     guards = (x for op in excess.most for x in body.before(op, _GUARD) if x.leads_to == op.position + 1)
-    return sum(latency(op.effect) for op in excess.most) >= pace and on_every_trip(
-        body, cycle, {*excess.most, *guards}
-    )
+    cycles = sum(latency(op.effect) for op in excess.most)
+    return cycles >= pace and on_every_trip(body, cycle, {*excess.most, *guards})
 
 
-def _is_named(name: str, op: Op) -> bool:
-    return slow_name(op.effect.op) == name
-
-
-def _instead(case: Case, excess: Excess, name: str) -> tuple[str, Op] | None:
-    other = 1 - excess.side
-    place = excess.match.places[other]
-    if "scas" in name:
-        loops = (each for each in case.sides[other].places if each.members <= place.members)
-        tests = [
-            op
-            for each in loops
-            for op in each.description.ops
-            if op.effect.kind == "compare" and op.tag in ("instanceof", "checkcast")
-        ]
-        return ("searches in a plain loop", hottest(tests)) if tests else None
-    for words, pattern in _INSTEAD if "division" in name else ():
-        # Only what the other side has and this one lacks can stand in its place.
-        ops, own = (
-            [op for op in each.description.ops if re.fullmatch(pattern, op.effect.op)]
-            for each in (place, excess.match.places[excess.side])
+def _instead(match: Match, slow: Slow) -> tuple[str, Op] | None:
+    """What the other side does in its place, in words and as an instruction."""
+    own, other = match.both
+    if slow is Slow.SEARCH:
+        ops = (
+            op for x in other.profile.places if x.members <= other.place.members for op in x.description.ops
         )
-        if excess.match.per_unit(other, len(ops)) > excess.match.per_unit(excess.side, len(own)):
-            return words, max(ops, key=lambda op: ((op.tag or "")[1:] in ("div", "rem"), -op.line))
+        tests = [op for op in ops if op.effect.kind == "compare" and op.tag in ("instanceof", "checkcast")]
+        return ("searches in a plain loop", hottest(tests)) if tests else None
+    if slow in (Slow.INTEGER_DIVISION, Slow.FLOAT_DIVISION):
+        for substitute, words in _INSTEAD.items():
+            # Only what the other side has and this one lacks can stand in its place.
+            ours, theirs = (
+                [op for op in x.ops if substitute_of(op.effect.op) == substitute] for x in match.both
+            )
+            if other.rate(theirs) > own.rate(ours):
+                return words, max(theirs, key=lambda op: ((op.tag or "")[1:] in ("div", "rem"), -op.line))
     return None

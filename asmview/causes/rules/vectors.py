@@ -1,15 +1,14 @@
 """A loop that is vectorised on one side only, or to another width."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from asmview.causes.case import Case, places_of
+from asmview.causes.case import Case, Match
 from asmview.causes.facts import Answers, CannotTell, Facts, Found, Remedy, Words, cite, hottest, site_in
+from asmview.causes.fork import SampleTest
 from asmview.code.body import Op
 from asmview.code.loops import packed_ops
 from asmview.code.names import is_harness, is_jdk
-from asmview.compare.ledger import Test
-from asmview.compare.places import Match
-from asmview.compare.sides import contrast
+from asmview.compare.sides import Both, contrast
 from asmview.profile.loops.innermost import weight
 from asmview.profile.loops.places import HOT_PLACE
 from asmview.profile.results import Loop, Profile
@@ -19,17 +18,18 @@ _NARROWEST_LANE = 8  # bits
 
 
 class Narrower(Facts, frozen=True):
-    widths: list[int]
-    proofs: list[tuple[Op, Loop | None]]
+    widths: Both[int]
+    proofs: Both[tuple[Op, Loop | None]]
     subject: str
 
     def words(self) -> Words:
-        states = [f"{bits}-bit" if bits else "scalar" for bits in self.widths]
-        if 0 in self.widths:
-            states[1 - self.side] = f"vectorised ({states[1 - self.side]})"
+        narrow, wide = self.widths.of(self.side), f"{self.widths.of(self.side.other)}-bit"
+        states = contrast(
+            self.side, *((f"{narrow}-bit", wide) if narrow else ("scalar", f"vectorised ({wide})"))
+        )
         return Words(
-            f"The loop{f' in {self.routine}' if self.routine else ''} is {contrast(0, *states)}",
-            [cite(side, op, _shape(loop)) for side, (op, loop) in enumerate(self.proofs)],
+            f"The loop{f' in {self.routine}' if self.routine else ''} is {states}",
+            [cite(side, op, _shape(loop)) for side, (op, loop) in self.proofs.items()],
             self.subject,
             "One vector instruction works on several elements at once.",
             advice="Keep the loop simple enough to vectorise: an int counter, arrays read in order, and no "
@@ -37,49 +37,53 @@ class Narrower(Facts, frozen=True):
         )
 
     def remedies(self) -> Iterator[Remedy]:
-        yield from [] if self.widths[self.side] else [Remedy(1 - self.side, ("-XX:-UseSuperWord",))]
+        if not self.widths.of(self.side):
+            yield Remedy(self.side.other, ("-XX:-UseSuperWord",))
 
 
 def find(case: Case) -> Answers:
-    loops = [match for match in case.matches if all(place.loops for place in match.places)]
-    for match in loops:
-        yield from _compare(case, [place.loops[0] for place in match.places], match)
-    if any(side.vector_bits is None for side in case.sides) and not loops:
+    matches = [match for match in case.matches if all(each.place.loops for each in match.both)]
+    for match in matches:
+        match = match.with_more(lambda each: -(each.place.loops[0].vector_bits or 0))
+        yield from _narrower(match.case, match.own.place.loops, match.other.place.loops[0], match)
+    if matches:
+        return
+    if any(each.vector_bits is None for each in case.profiles):
         yield from case.unmeasured or [CannotTell("a side's hot loop is not printed")]
-    elif not loops and _hottest_correspond(case):
-        yield from _compare(case, [side.loops[0] if side.loops else None for side in case.sides], None)
+    elif _hottest_correspond(case):
+        for each in case.both_ways:
+            if each.other.profile.loops:
+                yield from _narrower(each, each.own.profile.loops, each.other.profile.loops[0], None)
 
 
-def _compare(case: Case, loops: Sequence[Loop | None], match: Match | None) -> Answers:
-    widths = [bits for loop in loops if (bits := loop.vector_bits if loop else 0) is not None]
-    if len(set(widths)) < 2 or not all(map(_is_about_java, case.sides, loops)):
+def _narrower(case: Case, loops: list[Loop], wide: Loop, match: Match | None) -> Answers:
+    """`loops` are the own side's, hottest first, and `wide` is the other's hottest."""
+    (slow, fast), side = case.profiles, case.own.side
+    narrow = loops[0] if loops else None
+    fewer, more = narrow.vector_bits if narrow else 0, wide.vector_bits
+    if fewer is None or more is None or fewer >= more or _has_such_loop(loops, wide):
         return
-    side = int(widths[1] < widths[0])
-    wide = loops[1 - side]
-    if not wide or _has_such_loop(match.places[side].loops if match else case.sides[side].loops, wide):
+    if not _is_about_java(slow, narrow) or not _is_about_java(fast, wide):
         return
-    method = min(
-        filter(None, loops), key=lambda loop: (is_harness(loop.method), is_jdk(loop.method), loop is not wide)
-    ).method
+    method = min(filter(None, [wide, narrow]), key=lambda x: (is_harness(x.method), is_jdk(x.method))).method
     named = None if method.startswith("<") or is_harness(method) else method
-    decoded = any(not listing.measured for each in case.sides for listing in each.report.listings)
-    tests = places_of(match) if match else (_around(loops[0], decoded), _around(loops[1], decoded))
-    lanes = wide.lanes or widths[1 - side] / _NARROWEST_LANE
-    explains = not match or case.within_reach(
-        match, side, widths[1 - side] / widths[side] if widths[side] else lanes
-    )
-    subject = "The loop" if match else "The compiled code around it"
-    site = site_in(match.places[side]) if match else None
-    facts = Narrower(side, named, widths, list(map(_proof, case.sides, loops)), subject, site=site)
-    yield Found(facts, tests, explains=explains)
+    widths, proofs = side.both(fewer, more), side.both(_proof(slow, narrow), _proof(fast, wide))
+    if match:
+        facts = Narrower(side, named, widths, proofs, "The loop", site=site_in(match.own.place))
+        ratio = more / fewer if fewer else wide.lanes or more / _NARROWEST_LANE
+        yield Found(facts, match.holds, explains=match.within_reach(ratio))
+    else:
+        decoded = not (slow.is_measured and fast.is_measured)
+        facts = Narrower(side, named, widths, proofs, "The compiled code around it")
+        yield Found(facts, case.on_each(_around(narrow, decoded), _around(wide, decoded)))
 
 
 def _hottest_correspond(case: Case) -> bool:
     """Loops cannot be paired in a hex dump, in a fragment, or where one of them leaves the listing."""
-    if not all(side.loops for side in case.sides):
+    if not all(side.loops for side in case.profiles):
         return True
-    a, b = ({x for op in side.loops[0].ops for x in op.stack if not is_harness(x)} for side in case.sides)
-    both_placed = all(side.places for side in case.sides)
+    a, b = ({x for op in side.loops[0].ops for x in op.stack if not is_harness(x)} for side in case.profiles)
+    both_placed = all(side.places for side in case.profiles)
     return not both_placed and (not case.same_benchmark or not a or not b or bool(a & b))
 
 
@@ -104,7 +108,7 @@ def _has_such_loop(loops: list[Loop], wide: Loop) -> bool:
     )
 
 
-def _around(loop: Loop | None, whole_root: bool) -> Test:
+def _around(loop: Loop | None, whole_root: bool) -> SampleTest:
     name = loop and (loop.body.owner.name if whole_root else loop.method)
     return lambda sample: name in sample.stack if name else sample.owner.kind == "java"
 

@@ -1,24 +1,26 @@
 """One side has folded or dropped the work: a loop, or all of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from asmview.causes.case import Case, is_java, on_both
-from asmview.causes.facts import Answers, Facts, Found, Seen, Words, cite, hottest, site_in, site_of
+from asmview.causes.case import Case
+from asmview.causes.facts import ALONE, Answers, Facts, Found, Seen, Words, cite, hottest, site_in, site_of
+from asmview.causes.samples import is_java, is_outside_kernel, is_timed
 from asmview.code.body import WORK, Op
 from asmview.code.harness import is_plumbing, loads_is_done
-from asmview.compare.sides import letter
 from asmview.profile.loops.places import is_printed, outside, runs_once
 from asmview.profile.results import Profile
 from asmview.units import counted
 
 _DOMINANT = 50.0  # percent of the samples
-_TIMES_WITH_NOTHING_LEFT = 1.5
+_TIMES_WITH_NOTHING_LEFT = 1.5  # as fast, where only loads are left
+_TIMES_THE_LOADS = 4  # as many instructions on the side that does the work
 # Unrolling a loop completely also leaves none, but gains less than this.
 _TIMES_WITHOUT_LOOP = 10
 # The instructions of a loop that makes many trips are at least this many times as hot as those around it.
 _DENSER = 3
-_MOSTLY_JAVA, _ALL_PRINTED = 0.8, 0.95
+_MOSTLY_JAVA = 0.8  # of the samples. With less, the work may have gone to a stub.
+_ALL_PRINTED = 0.95  # of those
 _ADVICE = (
     "Return the result or pass it to Blackhole.consume, and take the inputs from fields of a @State class "
     "that are not final."
@@ -34,7 +36,7 @@ class Removed(Facts, frozen=True):
     left_over: Literal["nothing", "loads", "no loop"]
 
     def words(self) -> Words:
-        this, other = letter(self.side), letter(1 - self.side)
+        this, other = self.side.letter, self.side.other.letter
         does = f"{this} runs a loop" if self.is_loop else f"{this} does the benchmark's work"
         note = counted(self.left_length, "instruction")
         if self.left_over == "no loop":
@@ -56,7 +58,7 @@ class Removed(Facts, frozen=True):
         own = f"one of {counted(self.length, 'instruction')}{' in the loop' if self.is_loop else ''}"
         return Words(
             headline,
-            [cite(self.side, self.work, own), cite(1 - self.side, self.left, note)],
+            [cite(self.side, self.work, own), cite(self.side.other, self.left, note)],
             "The work",
             reason,
             advice=f"If {other} is meant to do the work, it has to be kept from the compiler. {_ADVICE}",
@@ -72,7 +74,7 @@ class MeasuresNothing(Facts, frozen=True):
             "This benchmark measures nothing: only JMH's own loop runs",
             [
                 cite(
-                    0,
+                    self.side,
                     self.done,
                     f"JMH's test for the end of the iteration, among {counted(self.length, 'instruction')}",
                 )
@@ -85,73 +87,60 @@ class MeasuresNothing(Facts, frozen=True):
 
 def find_alone(profile: Profile) -> Iterator[Seen]:
     java = sum(x.share for x in profile.samples if is_java(x))
-    own = sum(x.share for x in profile.samples if not x.owner.background and x.owner.kind != "kernel")
+    own = sum(x.share for x in profile.samples if is_outside_kernel(x))
     if profile.places or java < _MOSTLY_JAVA * own or not is_printed(profile, _ALL_PRINTED):
         return
     ops = outside(profile, []).description.ops
     done = next((op for op in ops if loads_is_done(profile.body_of[op], op)), None)
     if done and _is_whole_loop(profile, done) and not _work(profile):
-        yield Seen(MeasuresNothing(0, None, done, len(ops)), is_java)
+        yield Seen(MeasuresNothing(ALONE, None, done, len(ops)), is_java)
 
 
 def find(case: Case) -> Answers:
     yield from case.unmeasured
-    for side in () if case.unmeasured else (0, 1):
-        slow, fast = case.sides[side], case.sides[1 - side]
-        java = case.whole(1 - side, is_java)
-        if not case.is_printed(1 - side) or java < _MOSTLY_JAVA * case.whole(
-            1 - side, lambda x: not x.owner.background and x.owner.kind != "kernel"
-        ):
-            continue
-        ratio = case.whole(side, lambda x: not x.owner.background) / java if case.slower == side else 0
-        rest, loop = (
-            outside(fast, []).description,
-            next((x for x in slow.places if x.share >= _DOMINANT), None),
-        )
-        work, own = _work(fast), loop.description.ops if loop else _work(slow)
-        done = next((op for op in rest.ops if loads_is_done(fast.body_of[op], op)), None)
-        only_loads = (
-            case.same_benchmark
-            and ratio >= _TIMES_WITH_NOTHING_LEFT
-            and len(own) > 4 * len(work)
-            and all(op.effect.kind == "move" and op.effect.loads for op in work)
-        )
-        left_over: Literal["nothing", "loads", "no loop"]
-        if done and own and (only_loads or not work) and _is_whole_loop(fast, done):
-            left_over, left = "loads" if work else "nothing", done
-        elif (
-            loop
-            and case.same_benchmark
-            and slow.trial.params == fast.trial.params
-            and ratio >= _TIMES_WITHOUT_LOOP
-            and work
-            and not _loops_for_long(fast)
-        ):
-            left_over, left = "no loop", hottest([op for op in work if op.category in WORK] or work)
-        else:
-            continue
-        proof = hottest([op for op in own if op.category in WORK] or own)
-        site = site_in(loop) if loop else site_of(proof)
-        facts = Removed(
-            side,
-            None,
-            proof,
-            len(own),
-            bool(loop),
-            left,
-            len(rest.ops),
-            left_over,
-            site=site,
-            likely=left_over == "no loop",
-        )
-        yield Found(
-            facts, on_both(lambda sample: not sample.owner.background and sample.owner.kind != "kernel")
-        )
+    for each in case.both_ways:
+        if not case.unmeasured and each.other.is_printed and (facts := _removed(each)):
+            yield Found(facts, is_outside_kernel)
 
 
-def _work(side: Profile) -> list[Op]:
+def _removed(case: Case) -> Removed | None:
+    """The own side does work that the other has dropped."""
+    slow, fast = case.profiles
+    java = case.other.whole_amount(is_java)
+    if java < _MOSTLY_JAVA * case.other.whole_amount(is_outside_kernel):
+        return None
+    ratio = case.own.whole_amount(is_timed) / java if case.own.is_slower and case.same_benchmark else 0
+    rest = outside(fast, []).description.ops
+    loop = next((each for each in slow.places if each.share >= _DOMINANT), None)
+    work, own = _work(fast), loop.description.ops if loop else _work(slow)
+    done = next((op for op in rest if loads_is_done(fast.body_of[op], op)), None)
+    only_loads = (
+        ratio >= _TIMES_WITH_NOTHING_LEFT
+        and len(own) > _TIMES_THE_LOADS * len(work)
+        and all(op.effect.kind == "move" and op.effect.loads for op in work)
+    )
+    is_folded = loop and work and slow.trial.params == fast.trial.params and ratio >= _TIMES_WITHOUT_LOOP
+    left_over: Literal["nothing", "loads", "no loop"]
+    if done and own and (only_loads or not work) and _is_whole_loop(fast, done):
+        left_over, left = "loads" if work else "nothing", done
+    elif is_folded and not _loops_for_long(fast):
+        left_over, left = "no loop", _hottest_work(work)
+    else:
+        return None
+    proof, likely = _hottest_work(own), left_over == "no loop"
+    site = site_in(loop) if loop else site_of(proof)
+    return Removed(
+        case.own.side, None, proof, len(own), bool(loop), left, len(rest), left_over, site=site, likely=likely
+    )
+
+
+def _hottest_work(ops: Sequence[Op]) -> Op:
+    return hottest([op for op in ops if op.category in WORK] or ops)
+
+
+def _work(profile: Profile) -> list[Op]:
     """What runs beside JMH's loop, its blackhole, and the calls between printed methods."""
-    ops = outside(side, []).description.ops
+    ops = outside(profile, []).description.ops
     return [
         op
         for op in ops
@@ -168,13 +157,13 @@ def _is_blackhole(op: Op) -> bool:
     )
 
 
-def _is_whole_loop(side: Profile, done: Op) -> bool:
-    return any(done.position in cycle.own for cycle in side.body_of[done].cycles.values())
+def _is_whole_loop(profile: Profile, done: Op) -> bool:
+    return any(done.position in cycle.own for cycle in profile.body_of[done].cycles.values())
 
 
-def _loops_for_long(side: Profile) -> bool:
-    around = outside(side, side.places)
-    if not runs_once(side, outside(side, [])):
+def _loops_for_long(profile: Profile) -> bool:
+    around = outside(profile, profile.places)
+    if not runs_once(profile, outside(profile, [])):
         return True
     density = around.share / max(1, len(around.description.ops))
-    return any(x.share / max(1, len(x.description.ops)) >= _DENSER * density for x in side.places)
+    return any(x.share / max(1, len(x.description.ops)) >= _DENSER * density for x in profile.places)

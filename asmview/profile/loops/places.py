@@ -15,6 +15,7 @@ from asmview.profile.loops.innermost import hottest_line
 from asmview.profile.results import Loop, Place, Profile
 
 HOT_PLACE = 5.0  # percent of the samples
+HOT_LOOP = 10.0  # of them, for a loop to be what a benchmark is about
 # The loops before and after an unrolled one cover its lines, give or take a stray tag.
 _SAME_LINES = 0.6
 _MOST_PLACES = 12

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from asmview.compare.breakdown import Part, breakdown, remainder
 from asmview.compare.pair import Pair
-from asmview.compare.sides import SIDES, letter
+from asmview.compare.sides import Both, Side
 from asmview.profile.breakdown import By
 from asmview.render.document import Block, Cell, Column, Paragraph, Table
 from asmview.render.views.common import NOISE, Options, cost_cell, delta_cell, name_cell, share_cell
@@ -22,7 +22,7 @@ def breakdown_table(pair: Pair, by: By, options: Options) -> Iterator[Block]:
     unit, parts = pair.unit, breakdown(pair.sides, by)
     if not parts:
         own = {"method": "methods", "line": "lines", "category": "categories"}[by]
-        lacking = [letter(at) for at, side in enumerate(pair.sides) if not getattr(side.clearest, own)]
+        lacking = [side.letter for side, each in pair.sides.items() if not getattr(each.clearest, own)]
         cause = (
             "no profile"
             if by == "method"
@@ -42,7 +42,7 @@ def breakdown_table(pair: Pair, by: By, options: Options) -> Iterator[Block]:
             [Cell(rest.name, "dim"), *(replace(x, tone="dim") for x in _amounts(rest, unit)), Cell("")]
         )
     columns = [Column(by.capitalize(), "name")]
-    for side in SIDES:
+    for side in Side:
         columns += [
             Column(side.upper(), "number", side=side, meaning="share"),
             Column(f"{unit}/op", "number", side=side),
@@ -73,8 +73,8 @@ def _amounts(part: Part, unit: str) -> list[Cell]:
 def _source(part: Part, options: Options) -> str:
     """An edit between the runs can put other text on a line."""
     texts = {
-        letter(at): source(part.name, part.line) or ""
-        for at, amount in enumerate((part.a, part.b))
+        side.letter: source(part.name, part.line) or ""
+        for at, (side, amount) in enumerate(Both(part.a, part.b).items())
         if amount.share and (source := options.source_of(at))
     }
     if len(set(texts.values())) > 1:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from asmview.answers.comparison import Comparison
 from asmview.code.body import Op
-from asmview.compare.sides import SIDES
 from asmview.profile.heat import HotBody
 from asmview.profile.loops.focus import rank_of
 from asmview.render.document import Block, Code, Heading, SideBySide
@@ -56,7 +55,7 @@ def excerpts(comparison: Comparison, options: Options) -> Iterator[Block]:
 
 
 def _lenses(comparison: Comparison, options: Options, extent: Extent) -> list[Lens]:
-    sides = zip(SIDES, comparison.sides, strict=True)
+    sides = comparison.sides.items()
     return [Lens(side.clearest, options, extent, comparison.leading, name) for name, side in sides]
 
 

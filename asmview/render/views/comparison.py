@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from asmview.answers.comparison import Comparison
-from asmview.compare.sides import SIDES
 from asmview.isa.syntax import Syntax
 from asmview.profile.breakdown import By
 from asmview.profile.costs import time_of
@@ -108,7 +107,7 @@ def detail_blocks(comparison: Comparison, options: Options) -> Iterator[Block]:
         yield from routines_table(comparison)
     yield from secondary_pairs_table(comparison.sides.a.trial, comparison.sides.b.trial, comparison.secondary)
     if options.page:
-        for name, side in zip(SIDES, comparison.sides, strict=True):
+        for name, side in comparison.sides.items():
             yield from flame_graph(side.clearest, name)
             yield from loops_table(side.clearest, name)
     others: list[By] = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from asmview.answers.comparison import Comparison, CounterComparison
 from asmview.answers.diff import Diff
 from asmview.compare.scores import change_words
-from asmview.compare.sides import SIDES
+from asmview.compare.sides import Side
 from asmview.render.document import (
     Block,
     Cell,
@@ -122,7 +122,7 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
         Column("Benchmark", "name"),
         Column("Parameters"),
         Column("Mode"),
-        *(Column(side.upper(), "number", True, side, "score") for side in SIDES),
+        *(Column(side.upper(), "number", True, side, "score") for side in Side),
         Column("B is"),
         *(Column(title, "number") for title in HEADLINES.values()),
         Column("Findings"),

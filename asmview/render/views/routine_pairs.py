@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from asmview.answers.comparison import Comparison
 from asmview.code.names import is_jmh_stub, method_part
 from asmview.compare.routines import RoutinePair, Standing
-from asmview.compare.sides import SIDES
+from asmview.compare.sides import Side
 from asmview.profile.breakdown import background_shares
 from asmview.profile.results import WAITING
 from asmview.render.document import Block, Cell, Column, Paragraph, Table
@@ -49,7 +49,7 @@ def routines_table(comparison: Comparison) -> Iterator[Block]:
             ]
             rows.append([Cell(kind, "dim"), *cells, Cell("")])
     columns = [Column("Routine", "name")]
-    for side in SIDES:
+    for side in Side:
         columns += [
             Column(side.upper(), side=side, meaning="state"),
             Column("", "number", side=side, meaning="share"),

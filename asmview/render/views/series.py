@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from asmview.answers.comparison import Comparison
-from asmview.answers.series import Row, Series, complete_rows, mean_speedups
+from asmview.answers.series import Series, SeriesRow, complete_rows, mean_speedups
 from asmview.compare.labels import Run
 from asmview.compare.routines import Standing
 from asmview.compare.scores import FACTOR_FROM
@@ -143,7 +143,7 @@ def _scores(series: Series, holder: str) -> Iterator[Block]:
     yield from [Paragraph(" ".join(filter(None, legend)), tone="dim")] if any(legend) else []
 
 
-def _unit(row: Row) -> str:
+def _unit(row: SeriesRow) -> str:
     """That of the first score. Another run's is converted to it."""
     scores = [each.trial.score for each in row.measurements.values() if each.trial.score]
     times = [each.time for each in row.measurements.values() if each.time]
@@ -164,7 +164,7 @@ def _score(measurement: Measurement | None, unit: str) -> Cell:
     return Cell(figure(value) + error, value=measurement.time)
 
 
-def _ratio(series: Series, row: Row, run: Run) -> Cell:
+def _ratio(series: Series, row: SeriesRow, run: Run) -> Cell:
     comparison = row.comparisons.get(run.position)
     if not comparison or not (speedup := comparison.score.speedup):
         return Cell("baseline" if run == series.base and run.position in row.measurements else "", "dim")
@@ -183,7 +183,7 @@ def _ratio_words(speedup: float) -> str:
     return f"{factor:,.{int(factor < 9.95)}f}× {word}"
 
 
-def _chart(series: Series, row: Row) -> ScoreChart:
+def _chart(series: Series, row: SeriesRow) -> ScoreChart:
     runs = sorted(
         (run for run in series.runs if run.position in row.measurements), key=lambda run: run != series.base
     )
@@ -205,7 +205,7 @@ def _counts(series: Series) -> Iterator[Block]:
     yield from [Table(_columns(series, "Counter"), lines, repeated=1)] if lines else []
 
 
-def _routines(series: Series, row: Row) -> Iterator[Block]:
+def _routines(series: Series, row: SeriesRow) -> Iterator[Block]:
     unit = time_unit(max(each.time or 0 for each in row.measurements.values()))
     table = row.routines(series.base.position)
 
@@ -223,7 +223,7 @@ def _routines(series: Series, row: Row) -> Iterator[Block]:
     yield from [Table(_columns(series, "Routine"), lines, repeated=1)] if lines else []
 
 
-def _has_routines(row: Row, position: int) -> bool:
+def _has_routines(row: SeriesRow, position: int) -> bool:
     return position in row.measurements and bool(row.measurements[position].routines)
 
 
@@ -233,7 +233,7 @@ def _amount(standing: Standing | None, unit: str) -> Cell:
     return cost_cell(standing.cost if standing else None, unit)
 
 
-def _findings(series: Series, row: Row, options: Options, terse: bool = False) -> Iterator[Block]:
+def _findings(series: Series, row: SeriesRow, options: Options, terse: bool = False) -> Iterator[Block]:
     labels = {run.position: run.label for run in series.runs}
     previous = None
     for number, group in enumerate(row.shared_findings, 1):

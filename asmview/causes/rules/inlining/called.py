@@ -1,0 +1,214 @@
+"""A routine that one side calls and the other inlines."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from asmview.causes.case import Case
+from asmview.causes.experiment import compile_commands
+from asmview.causes.facts import (
+    Answers,
+    Evidence,
+    Facts,
+    Found,
+    Remedy,
+    Site,
+    Words,
+    cite,
+    cite_decision,
+    cite_home,
+    cite_routine,
+    home_text,
+)
+from asmview.causes.fork import SampleTest
+from asmview.causes.rules.inlining.dispatch import MOST_CITED, Dispatch, dispatch_of
+from asmview.causes.rules.inlining.refusals import (
+    GRAAL_IS_SILENT,
+    ONE_CLASS,
+    advice_for,
+    cite_refusal,
+    forcing,
+    refusal_of,
+    refusal_words,
+)
+from asmview.causes.rules.inlining.roots import root_has_moved
+from asmview.causes.samples import either, under
+from asmview.code.catalogue import BY_NAME, describe
+from asmview.code.names import method_part
+from asmview.compare.location import LEAST_PART
+from asmview.compare.sides import contrast
+from asmview.model.code import Frame
+from asmview.profile.results import Routine, Sample, Sighting
+from asmview.profile.statistics import MATTERS, matters
+from asmview.units import listed, sentences
+
+_MOST_OF_GAP = 0.5
+_LEFT_CALLED = 0.2  # of the calling side's share may still be called on the side that inlines it
+_OF_ITS_CALLER = 1 / 3  # A callee takes the difference of its caller's code if it has this much of both.
+
+
+class CallOrInline(NamedTuple):
+    called: Routine
+    inlined: Routine
+    sighting: Sighting  # of it inlined
+
+
+class Called(Facts, frozen=True):
+    changes: list[CallOrInline]
+    dispatch: Dispatch | None
+    with_caller: bool
+    by_graal: bool  # whose log is there, and gives no reason
+
+    @property
+    def stub(self) -> Routine | None:
+        return self.dispatch.stub if self.dispatch else None
+
+    @property
+    def routines(self) -> list[str | None]:
+        return [change.called.name for change in self.changes]
+
+    def words(self) -> Words:
+        names, first = [change.called.name for change in self.changes], self.changes[0].called
+        states = contrast(self.side, "called" if first.state == "called" else "partly called", "inlined")
+        what, subject = f"{describe(first.name)} is", "it"
+        if len(names) > 1:
+            alike = len(set(map(method_part, names))) == 1
+            what = f"{len(names)} implementations of {method_part(first.name)}" if alike else listed(names)
+            what, subject = f"{what} are", "their code"
+        extras = [f"the {self.stub.name} stub"] if self.stub else []
+        if self.with_caller:
+            extras.append("the code around the call")
+        subject = f"With {listed(extras)}, {subject}" if extras else subject.capitalize()
+        return Words(
+            f"{what} {states}", list(self._evidence()), subject, self._reason(), advice=self._advice()
+        )
+
+    def remedies(self) -> Iterator[Remedy]:
+        names = [change.called.name for change in self.changes if change.called.kind == "java"]
+        if names and not self.dispatch:
+            yield from forcing(self.side, names, self.refusal, self.changes[0].called)
+        if flags := compile_commands("dontinline", names):
+            yield Remedy(self.side.other, flags, ("c2", "jvmci"), is_global=False)
+
+    def _reason(self) -> str:
+        what = "it" if len(self.changes) == 1 or self.dispatch else self.changes[0].called.name
+        why = GRAAL_IS_SILENT if self.by_graal and not self.refusal else refusal_words(self.refusal, what)
+        if self.dispatch and self.dispatch.is_megamorphic:
+            return sentences(why, self.dispatch.words(self.side))
+        if self.likely:
+            return sentences(
+                why, "Their calls, and what the compiler cannot do across a call, are the likely cause."
+            )
+        return why
+
+    def _advice(self) -> str:
+        if self.changes[0].called.kind != "java":
+            return "No change to the source makes this JVM inline it. Use it less often, or try another JVM."
+        return ONE_CLASS if self.dispatch else advice_for(self.refusal, self.changes[0].called)
+
+    def _evidence(self) -> Iterator[Evidence]:
+        side, first = self.side, self.changes[0].called
+        if first.call:
+            target = home_text(first.home) if first.home and first.kind != "java" else method_part(first.name)
+            yield replace(cite(side, first.call.op), words=f"→ {target}")
+        if self.stub:
+            yield from cite_routine(side, self.stub)
+        yield from cite_refusal(side, self.refusal)
+        for called, _, seen in self.changes[:MOST_CITED]:
+            if called.home and (called.kind == "java" or not called.call):
+                yield cite_home(
+                    side, called.name, called.home, f"{called.called_share:.1f}% in its own code: "
+                )
+            if seen.logged:
+                yield cite_decision(side.other, seen.logged)
+            else:
+                text = (
+                    f"scope frame {called.name}@{seen.frames[seen.depth].bci}"
+                    if seen.depth
+                    else seen.op.idiom
+                )
+                yield Evidence(side.other, seen.line, text or "", seen.op)
+
+
+def changes_of(case: Case) -> Iterator[CallOrInline]:
+    """The routines that the own side calls and the other inlines."""
+    calling, inlining = case.profiles
+    for routine in calling.routines:
+        other = inlining.by_name.get(routine.name)
+        if not other or not other.inline or not matters(routine.called_share, calling.sample_count):
+            continue
+        if other.called_share >= min(MATTERS, _LEFT_CALLED * routine.called_share):
+            continue
+        if routine.kind == "java":
+            changed = not root_has_moved(case, routine.name, other.inline)
+        else:
+            # A slow path with samples is still no sign that the fast path was a call.
+            slow_path = routine.name in BY_NAME and BY_NAME[routine.name].slow_path
+            changed = other.share != 0 and (
+                not slow_path or (routine.state == "called" and bool(routine.call))
+            )
+        if changed:
+            yield CallOrInline(routine, other, other.inline)
+
+
+def find(case: Case, changes: list[CallOrInline], changed: set[str]) -> Answers:
+    """One finding for each call site. `changed` has the names of both sides' changes."""
+    sites: dict[Frame | str, list[CallOrInline]] = defaultdict(list)
+    for change in changes:
+        site, called = change.sighting.site, change.called
+        sites[site if site and site.bci >= 0 and called.kind == "java" else called.name].append(change)
+    groups = list(sites.values())
+    java = [group for group in groups if group[0].called.kind == "java"]
+    if case.own.is_slower and len(java) > 1:
+        parts = [case.excess(_found(case, group, changed).samples) / (case.own.gap or 1) for group in java]
+        # Calls of which some are too small to lead, and none is most of it, are one difference in inlining.
+        if min(parts) < LEAST_PART and max(parts) < _MOST_OF_GAP:
+            groups = [*(x for x in groups if x not in java), [change for group in java for change in group]]
+    for group in groups:
+        yield _found(case, group, changed)
+
+
+def _found(case: Case, changes: list[CallOrInline], changed: set[str]) -> Found:
+    calling, first, names = case.own.profile, changes[0], [change.called.name for change in changes]
+    one_site = len({change.sighting.site for change in changes}) == 1
+    is_method = first.called.kind == "java"
+    dispatch = dispatch_of(calling, method_part(names[0])) if is_method and one_site else None
+    apart = changed | {x.name for x in calling.routines if x.kind == "java" and x.called_share >= MATTERS}
+    # A call does not slow the trips of the callee's own loop, so those are left to the other kinds.
+    loops = (each for match in case.loops if match.own.place.root in names for each in match.both)
+    own_loops = {op for each in loops for op in each.place.members}
+
+    def is_its(sample: Sample) -> bool:
+        """What is inlined into a routine is its cost, unless the calling side calls that too."""
+        innermost = next((name for name in reversed(sample.stack) if name in apart), None)
+        return innermost in names and sample.op not in own_loops
+
+    own = either(is_its, dispatch.holds) if dispatch else is_its
+    wider = _with_caller(case, own, first.sighting, bool(dispatch)) if is_method and one_site else None
+    frame = first.sighting.site
+    facts = Called(
+        case.own.side,
+        names[0],
+        changes,
+        dispatch,
+        with_caller=wider is not None,
+        by_graal=is_method and calling.compiler == "jvmci" and calling.has_jit_log,
+        refusal=refusal_of(calling, first.called, frame),
+        site=Site(frame.method, frame.line) if frame and one_site else None,
+        likely=not one_site,
+    )
+    return Found(facts, wider or own, priced=all(change.inlined.share is not None for change in changes))
+
+
+def _with_caller(case: Case, own: SampleTest, inlined: Sighting, is_virtual: bool) -> SampleTest | None:
+    """A call also makes its loop save registers. Inlined receivers need class tests in their caller."""
+    loop = next((each for each in case.loops if inlined.op in each.other.place.members), None)
+    if loop and loop.own.description.having("call"):
+        both = either(own, loop.holds)
+    elif is_virtual and inlined.site:
+        both = either(own, under(inlined.site.method))
+    else:
+        return None
+    return both if case.own.share(own) >= _OF_ITS_CALLER * case.own.share(both) else None

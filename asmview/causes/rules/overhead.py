@@ -1,0 +1,157 @@
+"""Cheap instructions that the JVM adds to the program's own. Six kinds are this one rule."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from asmview.causes.case import Case, Match
+from asmview.causes.excess import Excess, Pattern, excesses
+from asmview.causes.facts import Answers, CannotTell, Facts, Found, Words
+from asmview.causes.samples import Widened
+from asmview.code.body import WORK, Category, Op
+from asmview.code.description import FEATURES
+from asmview.code.sequences import TYPE_TESTS, finds_card, is_poll, is_tagged_barrier, loads_class
+from asmview.profile.heat import heat
+from asmview.profile.results import Sample
+
+# To take a place's whole difference, they are this much of its extra instructions, and of itself.
+_OF_THE_EXTRA, _OF_THE_PLACE = 0.4, 0.2
+_LENGTHENS = 0.5  # of their surplus has to show in the length of the code
+# With this many times their part of the instructions, their samples are a wait for something else.
+_WAITING = 3
+_FEWEST_SPILLS = 4  # A call saves a few values whatever the pressure, and one or two more are no sign of any.
+
+
+class Overhead(Struct, frozen=True):
+    category: Category
+    pattern: Pattern
+    has: str
+    has_more: str
+    reason: str
+    advice: str
+    noun: str = "such instruction"  # what the pattern counts
+    in_loops_only: bool = False
+
+    def find(self, case: Case) -> Answers:
+        for excess in excesses(case, self.pattern):
+            if isinstance(excess, CannotTell):
+                yield excess
+            elif (excess.match.is_loop or not self.in_loops_only) and _lengthens(excess):
+                words = Words(
+                    excess.headline(self.has, self.has_more),
+                    excess.evidence(self.noun),
+                    "That",
+                    self.reason,
+                    advice=self.advice,
+                )
+                facts = MoreOverhead(excess.side, None, words, site=excess.site, absent=excess.absent)
+                yield _priced(facts, excess, self.category)
+
+
+class MoreOverhead(Facts, frozen=True):
+    wording: Words
+
+    def words(self) -> Words:
+        return self.wording
+
+
+def _extra_length(match: Match) -> float:
+    return match.own.rate(match.own.ops) - match.other.rate(match.other.ops)
+
+
+def _lengthens(excess: Excess) -> bool:
+    """If more of it does not make the code longer, the other side's is only recognised less well."""
+    surplus = excess.match.own.rate(excess.most) - excess.match.other.rate(excess.fewest)
+    return not excess.fewest or _extra_length(excess.match) >= _LENGTHENS * surplus
+
+
+def _priced(facts: Facts, excess: Excess, category: Category) -> Found:
+    """A sample on a check is often a wait for the load or jump before it, which the other side has too."""
+    match, (own, other) = excess.match, excess.match.both
+    ours = [op for op in own.ops if op.category == category or op in excess.most]
+    theirs = [op for op in other.ops if op.category == category or op in excess.fewest]
+    held, length = heat(own.profile.shadow(ours, 1)) / own.place.share, len(ours) / len(own.ops)
+    ratio = max(1, own.rate(own.ops) / max(other.rate(other.ops), 1))
+    can_explain = any(op.effect.slow for op in excess.most) or (
+        match.within_reach(ratio) and not match.stalls()
+    )
+    is_the_extra = own.rate(ours) - other.rate(theirs) >= _OF_THE_EXTRA * _extra_length(match)
+    if can_explain and is_the_extra and max(held, length) >= _OF_THE_PLACE:
+        return Found(facts, Widened(match.holds))
+
+    def is_on_it(sample: Sample) -> bool:
+        return sample.category == category and not sample.doubtful and match.holds(sample)
+
+    waits = own.fork.share(is_on_it) > _WAITING * length * own.place.share
+    paid_alike = bool(own.fork.gap) and match.case.excess(is_on_it) > match.case.excess(match.holds)
+    return Found(facts, is_on_it, explains=not waits and not paid_alike)
+
+
+def _is_check(category: Category) -> Callable[[Op], bool]:
+    return lambda op: op.category == category and op.effect.jumps
+
+
+def _may_be_barrier(op: Op) -> bool:
+    """Every collector has a barrier for a store into an array of objects, and most ask the thread."""
+    asks_thread = op.effect.area == "thread" and op.effect.kind == "compare" and op.category in WORK
+    return op.tag == "aastore" or is_tagged_barrier(op) or finds_card(op) or asks_thread
+
+
+def _may_test_class(op: Op) -> bool:
+    return op.category == "type checks" or loads_class(op) or op.tag in (*TYPE_TESTS, "aastore")
+
+
+SPILLS = Overhead(
+    "spills",
+    Pattern(FEATURES["stack access"], times=2, least=_FEWEST_SPILLS, provable=False),
+    "keeps values on the stack",
+    "keeps more values on the stack",
+    "Values that do not fit into registers, or have to outlive a call, are stored and loaded again.",
+    "Keep fewer values in use at once: split the loop, or move calls out of it.",
+)
+BARRIERS = Overhead(
+    "GC barriers",
+    Pattern(lambda op: op.category == "GC barriers", _may_be_barrier, ("gc-barrier",)),
+    "runs GC barriers",
+    "runs longer or more GC barriers",
+    "Each collector adds its own code, called a barrier, to stores or loads of references.",
+    "Store and load fewer references in hot code, or choose the collector with the cheaper barriers.",
+)
+BOUNDS_CHECKS = Overhead(
+    "bounds checks",
+    Pattern(_is_check("bounds checks"), lambda op: op.effect.condition == "unsigned" and op.category in WORK),
+    "checks array bounds",
+    "has more bounds checks",
+    "Java tests every index, unless the compiler can prove that it is inside the array.",
+    "Index the array with the loop's own int counter, and let the loop run to the array's length.",
+    "check",
+)
+NULL_CHECKS = Overhead(
+    "null checks",
+    # Any load is also a null check, which the hardware makes, so no side can be said to have none.
+    Pattern(_is_check("null checks"), lambda op: op.effect.zero_test and op.category in WORK, provable=False),
+    "tests references for null",
+    "has more null checks",
+    "The compiler can usually leave these tests to the hardware, or prove them needless.",
+    "Test for null once before the loop, or use an empty object in place of null.",
+    "check",
+)
+TYPE_CHECKS = Overhead(
+    "type checks",
+    Pattern(_is_check("type checks"), _may_test_class, ("subtype-check",)),
+    "tests the classes of objects",
+    "has more class checks",
+    "Casts, instanceof, stores into arrays of objects and inlined virtual calls need these tests.",
+    "Give the variables and arrays their exact class, so that no cast or instanceof is needed.",
+    "check",
+)
+SAFEPOINTS = Overhead(
+    "safepoint polls",
+    Pattern(is_poll, lambda op: op.category == "safepoint polls", provable=False),
+    "polls for safepoints",
+    "polls for safepoints more often",
+    "A poll lets the JVM stop the thread. A simple loop with an int counter needs none on most trips.",
+    "Count the loop with an int, in constant steps, and keep calls out of it.",
+    "poll",
+    in_loops_only=True,  # Outside loops, they are JMH's own and those of returns.
+)
