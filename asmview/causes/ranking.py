@@ -1,7 +1,6 @@
 """Sets forks of A against forks of B, then merges, prices and ranks what the rules found."""
 
 from collections import defaultdict
-from itertools import product
 
 from msgspec.structs import replace
 
@@ -19,7 +18,7 @@ from asmview.profile.statistics import within_sampling_error
 ForkPair = Both[int]
 # Percent of the samples. Without a part of the gap, a finding that holds less on both sides is minor.
 _LEAST_SHARE = 10.0
-_PARTNERS = 3  # forks of the other side that each is set against. With more, the answers hardly change.
+_MOST_PAIRS = 25  # of forks, or as many as a side has forks. All against all would grow with their square.
 
 
 def findings_of(pair: Pair) -> tuple[list[PricedFinding], dict[str, str]]:
@@ -44,7 +43,13 @@ def findings_of(pair: Pair) -> tuple[list[PricedFinding], dict[str, str]]:
 
 
 def _fork_pairs(in_a: int, in_b: int) -> list[ForkPair]:
-    return [Both(a, b) for a, b in product(range(in_a), range(in_b))]
+    """Every fork is in some. They are numbered by their clarity, so their order in the log decides nothing."""
+    many, few = max(in_a, in_b), min(in_a, in_b)
+    steps = range(min(few, max(1, _MOST_PAIRS // many)))
+    side = Side.A if in_a >= in_b else Side.B
+    return sorted(
+        side.both(each, (each * few // many + step) % few) for each in range(many) for step in steps
+    )
 
 
 def _merged(pair: Pair, kind: str, hits: dict[ForkPair, Hit], telling: set[ForkPair]) -> PricedFinding | None:

@@ -1,11 +1,13 @@
 """Forks count alike, in any order."""
 
 from itertools import permutations
+from unittest.mock import Mock
 
 import pytest
 from support import comparison_of, diff_of, jmh_log, kinds
 
 from asmview.answers.gate import Gate, rulings
+from asmview.causes import ranking
 
 ROOT = "- t.B::run@1 (line 1)"
 INLINED = jmh_log(f"60% inc %eax ; *iadd ; - t.B::inner@1 (line 9) ; {ROOT}\n30% jne @0 ; *ifne ; {ROOT}")
@@ -63,3 +65,14 @@ def test_forks_that_differ_alike_on_both_sides_give_no_finding():
 def test_the_gate_asks_every_fork(logs, message):
     for order in (logs, logs[::-1]):
         assert message in rulings(diff_of(forks(*order), FAST), [Gate("locks")])[0].message
+
+
+def test_many_forks_are_not_set_all_against_all(monkeypatch):
+    monkeypatch.setattr(ranking, "search", searched := Mock(wraps=ranking.search))
+    logs = [CALLED] * 20 + [INLINED] * 10
+
+    first, second = (comparison_of(forks(*x), forks(*[FAST] * 30)) for x in (logs, logs[::-1]))
+
+    assert said(first) == said(second)
+    assert "This holds in 20 of 30 forks of A" in first.findings[0].message
+    assert searched.call_count == 2 * 30
