@@ -14,7 +14,7 @@ from asmview.profile.results import WAITING
 from asmview.units import listed
 
 _EXPLAINED = 50.0  # percent of the gap
-_ROUTINES = 10
+_ROUTINES = 10  # rows, which fit a screen below the findings
 _WORTH_A_ROW = 1.0  # percent of the samples
 
 

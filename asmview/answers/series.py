@@ -15,7 +15,7 @@ from asmview.compare.routines import Standing
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import WAITING
 
-_ROUTINES = 8
+_ROUTINES = 8  # of two lines each, which fit a screen
 _IMPORTANT = 3.0  # percent of the samples, in any run
 
 

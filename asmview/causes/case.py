@@ -183,8 +183,10 @@ def open_case(profiles: Both[Profile], gap: float | None) -> Case:
     """As A sees it. `gap` is B's time less A's, where the scores establish that."""
     is_priced = all(each.price is not None for each in profiles)
     a, b = Fork(Side.A, profiles.a, gap and -gap, is_priced), Fork(Side.B, profiles.b, gap, is_priced)
+    if not all(each.warm for each in profiles):
+        return Case(a, b, [])
     matches = []
-    for places, counts_compare in pair_places(*profiles) if all(each.warm for each in profiles) else []:
+    for places, counts_compare in pair_places(*profiles):
         units = places.map(lambda place: place.description.elements or 1) if counts_compare else Both(1, 1)
         matches.append(Match(Stretch(a, places.a, units.a), Stretch(b, places.b, units.b), counts_compare))
     return Case(a, b, matches)

@@ -43,7 +43,7 @@ def findings_of(pair: Pair) -> tuple[list[PricedFinding], dict[str, str]]:
 
 
 def _fork_pairs(in_a: int, in_b: int) -> list[ForkPair]:
-    """Every fork is in some. They are numbered by their clarity, so their order in the log decides nothing."""
+    """Every fork is in some. They are numbered by clarity, so their order in the log decides nothing."""
     many, few = max(in_a, in_b), min(in_a, in_b)
     steps = range(min(few, max(1, _MOST_PAIRS // many)))
     side = Side.A if in_a >= in_b else Side.B

@@ -74,10 +74,10 @@ def _labels(runs: Runs) -> list[str]:
             alike[label].append(at)
         for group in (group for label, group in alike.items() if len(group) > 1 or not label):
             values = facet([runs[at] for at in group])
-            for at, value in (
-                zip(group, values, strict=True) if len(set(values)) > 1 or len(group) == 1 else ()
-            ):
-                labels[at] = value if value.startswith(f"{labels[at]}.") else f"{labels[at]} {value}".strip()
+            if len(set(values)) > 1 or len(group) == 1:
+                for at, value in zip(group, values, strict=True):
+                    is_longer = value.startswith(f"{labels[at]}.")
+                    labels[at] = value if is_longer else f"{labels[at]} {value}".strip()
     return labels
 
 
