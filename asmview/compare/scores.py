@@ -80,7 +80,7 @@ def compare_secondary(a: Score | None, b: Score | None) -> Scores:
 
 def _iteration_times(trial: Trial, time: float) -> list[float]:
     """None, unless they are all there: their mean has to be the score."""
-    values, score = trial.iterations, trial.score
+    values, score = [value for fork in trial.iterations for value in fork], trial.score
     if not score or len(values) < _FEWEST_ITERATIONS or not all(values):
         return []
     if not math.isclose(fmean(values), score.value, rel_tol=_ROUNDING):

@@ -12,6 +12,7 @@ from asmview.model.jit import Decision
 Mode = Literal["thrpt", "avgt", "sample", "ss"]
 Message = Literal["no-hsdis", "asm-skipped", "no-hot-region", "few-samples", "no-perf-data"]
 ALLOCATED = "gc.alloc.rate.norm"  # the secondary result of -prof gc that gives bytes per operation
+ByFork = tuple[tuple[float, ...], ...]  # for each fork, the scores of its iterations
 UNNAMED = "param"  # with a number, the name of a parameter whose heading is lost
 
 
@@ -29,6 +30,8 @@ class Score(Struct, frozen=True):
     mode: Mode | None
     line: int = 0
     approximate: bool = False  # printed as ≈ 10⁻⁶: only its order is known
+    count: int | None = None  # JMH's Cnt: the iterations of all forks, or in sample mode the samples
+    forks: ByFork = ()  # of a secondary result; those of the primary one are Trial.iterations
 
     @property
     def is_coarse(self) -> bool:
@@ -117,7 +120,9 @@ class Trial(Struct, frozen=True):
     setup: Setup = field(default_factory=Setup)
     score: Score | None = None
     secondary: dict[str, Score] = field(default_factory=dict)
-    iterations: tuple[float, ...] = ()  # the measured ones of all forks, in the unit of the score
+    iterations: ByFork = ()  # the measured ones, in the unit of the score, of each fork that has any
+    warmups: ByFork = ()  # of the same forks
+    recording: str | None = None  # Trials that share it are one run, in which a benchmark may repeat.
     failure: str | None = None
     reports: tuple[Report, ...] = ()
     decisions: tuple[Decision, ...] = ()  # from -XX:+PrintInlining

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.model.counters import CounterBlock
-from asmview.model.log import Trial, Unread
-from asmview.parse.jmh.drafts import TrialDraft
+from asmview.model.log import Score, Trial, Unread
+from asmview.parse.jmh.drafts import ForkDraft, TrialDraft
 from asmview.parse.jmh.report import build_report
 from asmview.parse.outline import Named, outline
 from asmview.parse.paste.clean import clean
@@ -57,6 +58,7 @@ class Document(Struct, frozen=True):
         return trials + [trial for trial in alone if wanted(trial.label, {})]
 
     def _trial(self, draft: TrialDraft, unread: tuple[Unread, ...]) -> Trial:
+        forks = [fork for fork in draft.forks if fork.iterations]
         return Trial(
             source=self.source,
             run=draft.run,
@@ -67,8 +69,10 @@ class Document(Struct, frozen=True):
             mode=draft.mode or (draft.score.mode if draft.score else None),
             setup=draft.setup,
             score=draft.score,
-            secondary=draft.secondary,
-            iterations=tuple(draft.iterations),
+            secondary={label: _with_forks(score, label, forks) for label, score in draft.secondary.items()},
+            iterations=tuple(tuple(fork.iterations) for fork in forks),
+            warmups=tuple(tuple(fork.warmups) for fork in forks),
+            recording=draft.recording,
             failure=draft.failure,
             unread=unread,
             decisions=tuple(each for tree in draft.decisions.values() for each in tree),
@@ -104,6 +108,11 @@ def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Doc
     return Document(source, lines, trials, counters, sorted(set(unread)))
 
 
+def _with_forks(score: Score, label: str, forks: list[ForkDraft]) -> Score:
+    logged = tuple(tuple(fork.secondary[label]) for fork in forks if label in fork.secondary)
+    return replace(score, forks=logged or score.forks)
+
+
 def _has_content(trial: TrialDraft) -> bool:
     return bool(
         trial.score or trial.reports or trial.counters or trial.failure or trial.secondary or trial.decisions
@@ -111,7 +120,7 @@ def _has_content(trial: TrialDraft) -> bool:
 
 
 def _number_runs(trials: list[TrialDraft]) -> None:
-    """A run is one JMH invocation, one fragment, or the tables under one label that share no benchmark."""
+    """A run is a recording, a JMH invocation, a fragment, or tables of one label that share no benchmark."""
     runs: list[dict[tuple[object, ...], TrialDraft]] = []
     jvm = None
     for trial in trials:
@@ -121,10 +130,14 @@ def _number_runs(trials: list[TrialDraft]) -> None:
             runs.append({})
         runs[-1][key], jvm = trial, trial.setup.jvm
     labelled: dict[str, tuple[int, set[tuple[object, ...]]]] = {}
+    recorded: dict[str, tuple[int, str | None]] = {}
     for number, run in enumerate(runs, 1):
-        label = next(iter(run.values())).label
+        first = next(iter(run.values()))
+        label = first.label
         earlier, keys = labelled.get((label or "").lower(), (number, set()))
-        if label and keys.isdisjoint(run):
+        if first.recording:
+            number, label = recorded.setdefault(first.recording, (number, label))
+        elif label and keys.isdisjoint(run):
             labelled[label.lower()] = earlier, keys
             keys.update(run)
             number = earlier

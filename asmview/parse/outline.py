@@ -47,6 +47,7 @@ def handlers(trials: Trials, sections: Sections) -> dict[str, Callable[..., None
     """What takes a line of each rule of log.lark, with that line's number. No rule may be missing."""
     methods = (
         *(trials.setting, trials.parameters, trials.progress, trials.fork, trials.iteration, trials.failure),
+        *(trials.recording, trials.forking, trials.warmup_fork),
         *(trials.result, trials.secondary, trials.measure, trials.run_complete),
         *(sections.assembly_read, sections.assembly_missing, sections.perf_read, sections.column),
         *(sections.hot_heading, sections.count_kind, sections.region_heading, sections.table_heading),
@@ -117,6 +118,10 @@ class _Outliner:
             return
         if self._in_crash:
             return
+        if self._trials.in_verbose_fork:
+            if not self._trees.read(number, opening.string):
+                self._trials.stray(number, text)
+            return
         if (
             may_be_log_line
             and not opening["comment"]
@@ -148,7 +153,9 @@ class _Outliner:
         reader = handle.__self__ if isinstance(handle, MethodType) else None
         self._tables.close()
         self._trials.title = label_of(self._above) if self._above and is_title(self._above) else None
-        if reader is not self._sections:
+        if rule == "recording":  # A title above it is that of the log below it.
+            self._sections.close()
+        elif reader is not self._sections:
             self._sections.close()
             self._sections.label, self._above = None, ""
         self._counters.close()

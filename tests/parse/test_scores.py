@@ -249,7 +249,7 @@ def test_what_follows_a_cut_is_not_given_to_the_benchmark_before_it(header):
     trials, _ = read(f"{start}...\n{header}{rest}{HEADING.replace('Mode', '(n)  Mode')}{table}")
 
     assert [(x.params["n"], x.secondary["gc.count"].value) for x in trials] == [("1", 3), ("2", 7)]
-    assert 9 not in trials[0].iterations
+    assert not any(9 in fork for fork in trials[0].iterations)
 
 
 @pytest.mark.parametrize(
@@ -365,7 +365,7 @@ def test_json_in_sample_mode():
     metric["rawDataHistogram"] = [[[[1, 3], [5, 1]], [[3, 2]]]]
     (trial,), _ = read(result_file("a", mode="sample", primaryMetric=metric))
 
-    assert (trial.secondary["p0.99"].value, trial.iterations) == (5, (2, 3))
+    assert (trial.secondary["p0.99"].value, trial.iterations) == (5, ((2, 3),))
 
 
 @pytest.mark.parametrize(

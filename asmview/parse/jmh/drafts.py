@@ -48,6 +48,12 @@ class ReportDraft(Struct, eq=False):
     files: dict[str, str] = field(default_factory=dict)
 
 
+class ForkDraft(Struct, eq=False):
+    iterations: list[float] = field(default_factory=list)
+    warmups: list[float] = field(default_factory=list)
+    secondary: dict[str, list[float]] = field(default_factory=dict)  # of the measured iterations, by label
+
+
 class TrialDraft(Struct, eq=False):
     line: int
     opens_run: bool = False
@@ -63,8 +69,14 @@ class TrialDraft(Struct, eq=False):
     summarised: bool = False
     score: Score | None = None
     secondary: dict[str, Score] = field(default_factory=dict)
-    iterations: list[float] = field(default_factory=list)
+    forks: list[ForkDraft] = field(default_factory=list)
+    recording: str | None = None
     failure: str | None = None
     decisions: dict[str, list[Decision]] = field(default_factory=dict)  # by the method that is compiled
     reports: list[ReportDraft] = field(default_factory=list)
     counters: list[CounterBlock] = field(default_factory=list)
+
+    @property
+    def iterations(self) -> list[float]:
+        """The measured ones of all forks."""
+        return [value for fork in self.forks for value in fork.iterations]

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, with_config
 
 from asmview.errors import InputError
-from asmview.model.log import Mode, Score, Setup, Unread
-from asmview.parse.jmh.drafts import TrialDraft
+from asmview.model.log import ByFork, Mode, Score, Setup, Unread
+from asmview.parse.jmh.drafts import ForkDraft, TrialDraft
+from asmview.parse.jmh.iterations import secondary_label
 from asmview.parse.jmh.lines import Value
-from asmview.parse.jmh.names import method_of, split_label
 from asmview.parse.jmh.summary import agree
 from asmview.parse.jmh.trials import score_of
 from asmview.parse.outline import Outline
@@ -157,24 +157,32 @@ def _trial(result: _Result, line: int) -> TrialDraft:
         batch=result.measurementBatchSize,
     )
     trial.score = _score(result.primaryMetric, result.mode, line)
-    trial.iterations = _iterations(result.primaryMetric)
+    trial.forks = [ForkDraft(list(fork)) for fork in _iterations(result.primaryMetric)]
     if result.mode == "sample" and trial.score:
         for percent, value in result.primaryMetric.scorePercentiles.items():
             if percent in _PERCENTILES and value is not None:
-                trial.secondary[_PERCENTILES[percent]] = replace(trial.score, value=value, error=None)
+                trial.secondary[_PERCENTILES[percent]] = replace(
+                    trial.score, value=value, error=None, count=None
+                )
     for label, metric in result.secondaryMetrics.items():
         if score := _score(metric, result.mode, line):
-            name = split_label(f"{method_of(result.benchmark)}:{label}")[1] or label
-            trial.secondary[printable(name)] = score
+            name = printable(secondary_label(result.benchmark, label))
+            trial.secondary[name] = replace(score, forks=_iterations(metric))
     return trial
 
 
-def _iterations(metric: _Metric) -> list[float]:
+def _iterations(metric: _Metric) -> ByFork:
     """The score of each. That of a histogram is its mean, as in the log."""
-    histograms = [each for fork in metric.rawDataHistogram for each in fork if each]
-    means = [sum(time * n for time, n in each) / sum(n for _, n in each) for each in histograms]
-    return means or [each for fork in metric.rawData for each in fork if each is not None]
+    means = [[_mean(each) for each in fork if each] for fork in metric.rawDataHistogram]
+    forks = means or [[each for each in fork if each is not None] for fork in metric.rawData]
+    return tuple(tuple(fork) for fork in forks if fork)
+
+
+def _mean(histogram: _Histogram) -> float:
+    return sum(time * count for time, count in histogram) / sum(count for _, count in histogram)
 
 
 def _score(metric: _Metric, mode: Mode, line: int) -> Score | None:
-    return score_of(line, Value(metric.score), metric.scoreError, printable(metric.scoreUnit), mode)
+    samples = sum(count for fork in metric.rawDataHistogram for each in fork for _, count in each)
+    count = samples or sum(map(len, metric.rawData)) or None
+    return score_of(line, Value(metric.score), metric.scoreError, printable(metric.scoreUnit), mode, count)

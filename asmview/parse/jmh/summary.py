@@ -85,7 +85,7 @@ def _owners(
                 (each for each in candidates if _fits(each, result, mark is _by_lost_header)), None
             ):
                 if mark is not _by_params:
-                    owner.params, owner.iterations = result.params, [] if owner.params else owner.iterations
+                    owner.params, owner.forks = result.params, [] if owner.params else owner.forks
                 owners[key], owner.summarised = owner, True
                 candidates[:] = [each for each in candidates if each is not owner]
     return owners
@@ -122,7 +122,7 @@ def _drop_remains(above: list[TrialDraft], results: list[Result]) -> None:
     for trial in above:
         is_remains = not (trial.summarised or trial.score or trial.reports or trial.params)
         if is_remains and method_of(trial.benchmark or "") in listed:
-            trial.secondary, trial.iterations = {}, []
+            trial.secondary, trial.forks = {}, []
 
 
 def _fill(trial: TrialDraft, results: list[Result]) -> None:
@@ -137,9 +137,13 @@ def _fill(trial: TrialDraft, results: list[Result]) -> None:
     for result in results:
         if result.secondary is not None:
             logged = trial.secondary.get(result.secondary)
-            if not logged or not agree(logged, result.score):  # Past a cut, it is another benchmark's.
+            if logged and agree(logged, result.score):
+                trial.secondary[result.secondary] = replace(logged, count=result.score.count)
+            else:  # Past a cut, the logged one is another benchmark's.
                 trial.secondary[result.secondary] = result.score
         elif not trial.score or not trial.score.mode:
             if not trial.score and trial.iterations and not _is_mean(result.score, trial.iterations):
-                trial.iterations = []
+                trial.forks = []
             trial.score = result.score
+        else:
+            trial.score = replace(trial.score, count=result.score.count)

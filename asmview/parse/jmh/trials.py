@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from asmview.model.log import Mode, Score, Setup, Unread
 from asmview.parse.jmh.drafts import TrialDraft
+from asmview.parse.jmh.iterations import Iterations
 from asmview.parse.jmh.lines import Value
 from asmview.parse.jmh.names import same_benchmark, split_label
-from asmview.parse.numbers import decimal
 from asmview.parse.scores.words import is_unit
 from asmview.units import NANOSECONDS
 
@@ -18,7 +18,6 @@ _PLAN = re.compile(
     r"(?P<count>[0-9]{1,9}) iterations?, +(?:(?P<time>[0-9]{1,9}) (?P<unit>\w+)|single-shot) each"
     r"(?:, +(?P<batch>[1-9][0-9]{0,9}) calls per op)?"
 )
-_MEASURED = re.compile(r"Iteration +[0-9]+: +([0-9]{1,20}[.,][0-9]{1,9}) ")
 
 
 class Trials:
@@ -29,14 +28,23 @@ class Trials:
         self.current: TrialDraft | None = None
         self.unread: list[Unread] = []
         self.title: str | None = None  # of a log that starts next
+        self.in_verbose_fork = False  # where the JVM's whole output stands between JMH's lines
+        self._iterations = Iterations(TrialDraft(0))
+        self._recording: str | None = None
+        self._recorded_from = 0  # the place of the first trial below the line that names it
         self._run_ended = False
         self._awaited: str | None = None  # the label of the next measure; "" for the primary one
 
     def begin(self, line: int, opens_run: bool = False) -> TrialDraft:
-        self.current = TrialDraft(line, opens_run=opens_run or self._run_ended)
+        self.current = TrialDraft(line, opens_run=opens_run or self._run_ended, recording=self._recording)
+        self._iterations, self.in_verbose_fork = Iterations(self.current), False
         self.drafts.append(self.current)
         self._run_ended, self._awaited = False, None
         return self.current
+
+    def recording(self, line: int, name: str) -> None:
+        self.run_complete(line)
+        self._recording, self._recorded_from = name.strip() or None, len(self.drafts)
 
     def setting(self, line: int, name: str, text: str) -> None:
         name, text, trial = str(name), text.strip(), self.current
@@ -60,28 +68,38 @@ class Trials:
     def progress(self, line: int, percent: float, _time_left: str) -> None:
         if self.current and not self.current.started and percent == 0:
             self.current.opens_run = True
+            if len(self.drafts) > self._recorded_from + 1:  # The recorded invocation broke off.
+                self._recording = self.current.recording = None
 
-    def fork(self, line: int, *_details: object) -> None:
-        if self.current:
-            self.current.started = True
+    def forking(self, line: int, _command: str) -> None:
+        self.in_verbose_fork = True
+
+    def fork(self, line: int, *_place: int) -> None:
+        if self._start():
+            self._iterations.begin_fork()
+
+    def warmup_fork(self, line: int, *_place: int) -> None:
+        if self._start():
+            self._iterations.begin_fork(is_warmup=True)
 
     def iteration(self, line: int, text: str) -> None:
-        self.fork(line)
-        if self.current and (measured := _MEASURED.match(text)):
-            self.current.iterations.append(decimal(measured[1]))
+        if self._start():
+            self._iterations.iteration(text)
 
     def failure(self, line: int, text: str) -> None:
-        if self.current:
-            self.current.started = True
-            self.current.failure = self.current.failure or text.rpartition("<")[2].rstrip(">")
+        self._iterations.end_fork()
+        if trial := self._start():
+            trial.failure = trial.failure or text.rpartition("<")[2].rstrip(">").removeprefix("failure: ")
 
     def result(self, line: int, name: str) -> None:
+        self._end_forks()
         trial = self.current
         if not trial or trial.score or trial.reports or not _names(trial, name):
             trial = self.begin(line)
         trial.benchmark, trial.started, self._awaited = trial.benchmark or name, True, ""
 
     def secondary(self, line: int, name: str) -> None:
+        self._end_forks()
         benchmark, label = split_label(name)
         benchmark, label = ("", name) if label is None else (benchmark, label)
         trial = self.current
@@ -93,6 +111,9 @@ class Trials:
 
     def measure(self, line: int, value: Value, error: float | None, unit: str) -> None:
         trial, label = self.current, self._awaited
+        if self._iterations.awaits_score and error is None and is_unit(unit) and not value.approximate:
+            self._iterations.score(value.number or 0.0)
+            return
         if trial and label is None and not trial.score and error is not None and trial.benchmark:
             # Before JMH 1.5 there is no heading above it. Later, a cut has taken the heading.
             label = None if "JMH version" in trial.settings else ""
@@ -113,6 +134,7 @@ class Trials:
 
     def stray(self, line: int, text: str) -> None:
         """Take a line that fits no rule."""
+        self._iterations.secondary(text)
         if self.current and self.current.failure == "failure":  # JMH prints the exception next.
             self.current.failure = text[:_LONGEST_FAILURE]
         elif self._awaited == "" and text[0].isdecimal():
@@ -120,17 +142,28 @@ class Trials:
             self._awaited = None
 
     def run_complete(self, line: int, *_total_time: str) -> None:
+        self._end_forks()
         self._run_ended = True
-        self.current = None
+        self.current = self._recording = None
+
+    def _start(self) -> TrialDraft | None:
+        """The current trial, whose header is hereby over."""
+        if self.current:
+            self.current.started = True
+        return self.current
+
+    def _end_forks(self) -> None:
+        self._iterations.end_fork()
+        self.in_verbose_fork = False
 
 
-def score_of(line: int, value: Value, error: float | None, unit: str, mode: Mode | None) -> Score | None:
+def score_of(
+    line: int, value: Value, error: float | None, unit: str, mode: Mode | None, count: int | None = None
+) -> Score | None:
     if value.number is None:
         return None
     mode = mode or ("thrpt" if unit.startswith("ops/") else None)
-    return Score(
-        value=value.number, error=error, unit=str(unit), mode=mode, line=line, approximate=value.approximate
-    )
+    return Score(value.number, error, str(unit), mode, line, value.approximate, count)
 
 
 def _names(trial: TrialDraft, name: str) -> bool:

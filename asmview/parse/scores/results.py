@@ -147,16 +147,27 @@ def _result(name: str, row: Row, at: int, line: int, mark: str | None, unit_abov
     mark = decimal_mark(_numbers(row)) or mark or ("," if mode else None)
     value, margin = values_of(figure, error, mark)
     params = {x.title: cell for x, cell in zip(row.columns, row.cells, strict=True) if x.role == "param"}
-    score = score_of(line, value, margin, unit, cast(Mode, mode) or None)
-    threads = re.fullmatch("([1-9][0-9]{0,5})(?:[.,]0++)?", row.cell("threads"))
+    score = score_of(line, value, margin, unit, cast(Mode, mode) or None, _count(row, at))
     assert score  # Its value is a number.
     return Result(
         benchmark,
         secondary,
         {name: value for name, value in params.items() if value not in ("N/A", "")},
         score,
-        int(threads[1]) if threads else None,
+        _whole(row.cell("threads")),
     )
+
+
+def _count(row: Row, score_at: int) -> int | None:
+    """Runs that stand side by side may each have their own, to the left of their score."""
+    counts = [row.cells[at] for at in range(score_at) if row.columns[at].role == "count"]
+    return _whole(counts[-1] if counts else row.cell("count"))
+
+
+def _whole(cell: str) -> int | None:
+    """A spreadsheet may have added decimals."""
+    found = re.fullmatch("([1-9][0-9]{0,11})(?:[.,]0++)?", cell)
+    return int(found[1]) if found else None
 
 
 def values_of(figure: Figure, error: str, mark: str | None) -> tuple[Value, float | None]:

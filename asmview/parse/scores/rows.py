@@ -208,8 +208,9 @@ def _alone(text: str, figures: list[Figure], mode: int | None) -> Row:
     between = text[name.end() : figures[first].word.start]
     values = _PIECE.findall(between) if "  " in text else between.split()
     after = [x for x in figures[first + (mode is not None) :] if x.word.kind != "FILLER"]
+    count = ""
     if mode is not None and after[0].is_bare and not after[0].decimals and after[1:2] and _is_value(after[1]):
-        after = after[1:]  # the count
+        count = after.pop(0).word.text
     scores = list(takewhile(_is_value, after))
     while len(scores) > 1 and scores[-2].unit and not scores[-1].unit:
         scores.pop()
@@ -228,6 +229,7 @@ def _alone(text: str, figures: list[Figure], mode: int | None) -> Row:
         Column("name"),
         *_unnamed(len(values)),
         Column("mode"),
+        Column("count"),
         *[Column("score")] * len(scores),
         Column("unit"),
     )
@@ -235,6 +237,7 @@ def _alone(text: str, figures: list[Figure], mode: int | None) -> Row:
         name[0],
         *values,
         "" if mode is None else figures[mode].word.text,
+        count,
         *(x.text for x in scores),
         unit,
     )
