@@ -2,6 +2,7 @@ import pytest
 from support import analysis_of, diff_of, jmh_log, kinds, published, text_of
 
 from asmview import api
+from asmview.counters.forks import per_operation
 
 BASE = {"cycles": 1e9, "instructions": 2e9, "stalled-cycles-frontend": 1e8, "branch-misses": 1e6}
 
@@ -154,3 +155,12 @@ def test_instructions_inside_a_wide_noise_are_not_called_the_same():
         return f"{cycles} cycles ( +- 0.10% )\n{instructions} instructions ( +- 20.00% )\n"
 
     assert compared(run(1000000, 800000), run(2000000, 1100000)).verdict.endswith("is inside the noise")
+
+
+@pytest.mark.parametrize(("header", "cycles"), [("1 thread", 400), ("4 threads", 100)])
+def test_totals_are_divided_by_the_operations_of_all_threads(header, cycles):
+    counts = f"Perf stats:\n{block(cycles=4e9)}1.000000000 seconds time elapsed\n"
+    log = jmh_log(header=f"# Threads: {header}") + 'Secondary result "t.B.run:perf":\n' + counts
+    (counted,) = analysis_of(log).counters
+
+    assert per_operation(counted.trial, counted.block).events["cycles"].value == pytest.approx(cycles)
