@@ -17,7 +17,7 @@ class Waits(Facts, frozen=True):
         evidence = [
             Evidence(
                 side,
-                each.report.line,
+                each.first_line,
                 f"a report of {counted(each.sample_count or 0, 'sample')}, "
                 f"for {each.trial.setup.seconds:g} s of measurement",
             )

@@ -63,7 +63,7 @@ def align(a: Profile, b: Profile, cited: Sequence[Op] = ()) -> list[Passage]:
     return [passage for passage in passages if any(passage.ops)]
 
 
-def _matching_bodies(in_a: list[HotBody], in_b: list[HotBody]) -> list[tuple[HotBody, HotBody]]:
+def _matching_bodies(in_a: Sequence[HotBody], in_b: Sequence[HotBody]) -> list[tuple[HotBody, HotBody]]:
     """By the methods that they share, since a compilation's root can move. Hottest first."""
     weights_a, weights_b = ([_weights(body) for body in bodies] for bodies in (in_a, in_b))
     holders: dict[str, list[int]] = defaultdict(list)

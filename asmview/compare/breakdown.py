@@ -47,7 +47,7 @@ def breakdown(sides: Both[Measurement], by: By) -> list[Part]:
 def _opaque(side: Measurement) -> list[str]:
     """Routines that are mostly without a listing. Each gets one row, so that like is set against like."""
     whole = _shares(side, lambda sample: [(name,) for name in set(sample.stack)])
-    unlisted = _shares(side, lambda sample: [] if sample.op else [sample.stack[-1:]])
+    unlisted = _shares(side, lambda sample: [] if sample.is_located else [sample.stack[-1:]])
     return [str(x[0]) for x, share in unlisted.items() if share >= max(MATTERS, _MOSTLY * whole[x])]
 
 
@@ -61,7 +61,7 @@ def remainder(sides: Both[Measurement], parts: list[Part]) -> Part:
 
 
 def _line(sample: Sample) -> list[RowKey]:
-    return [(frame.method, frame.line) for frame in (sample.op.frames[-1:] if sample.op else ())]
+    return [(frame.method, frame.line) for frame in sample.frames[-1:]]
 
 
 def _category(sample: Sample) -> list[RowKey]:

@@ -1,7 +1,7 @@
 """Where the time goes: by inlined method, by source line and by category."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct, field
@@ -19,14 +19,14 @@ class _Node(Struct, eq=False):
     children: dict[str, "_Node"] = field(default_factory=dict)
 
 
-def stack_shares(samples: list[Sample]) -> dict[tuple[str, ...], float]:
+def stack_shares(samples: Sequence[Sample]) -> dict[tuple[str, ...], float]:
     shares: dict[tuple[str, ...], float] = defaultdict(float)
     for sample in samples:
         shares[sample.stack] += sample.share
     return shares
 
 
-def method_tree(samples: list[Sample], price: float | None) -> list[Method]:
+def method_tree(samples: Sequence[Sample], price: float | None) -> list[Method]:
     top = _Node()
     for stack, share in stack_shares(samples).items():
         node = top
@@ -46,16 +46,16 @@ def method_tree(samples: list[Sample], price: float | None) -> list[Method]:
     return methods
 
 
-def source_lines(samples: list[Sample], price: float | None) -> list[Line]:
+def source_lines(samples: Sequence[Sample], price: float | None) -> list[Line]:
     shares: dict[tuple[str, int | None], float] = defaultdict(float)
     for sample in samples:
-        if sample.op and sample.op.frames:
-            shares[sample.op.frames[-1].method, sample.op.frames[-1].line] += sample.share
+        if sample.frames:
+            shares[sample.frames[-1].method, sample.frames[-1].line] += sample.share
     hottest = sorted(shares.items(), key=lambda item: -item[1])
     return [Line(method, line, share, cost_of(share, price)) for (method, line), share in hottest]
 
 
-def category_shares(samples: list[Sample], price: float | None) -> list[CategoryShare]:
+def category_shares(samples: Sequence[Sample], price: float | None) -> list[CategoryShare]:
     shares: dict[Category, float] = defaultdict(float)
     for sample in samples:
         if sample.category:

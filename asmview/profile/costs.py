@@ -1,16 +1,17 @@
 """Scores to time per operation, and shares to costs."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from asmview.model.events import event_of
-from asmview.model.log import Report, Trial
-from asmview.profile.results import Sample
+from asmview.model.log import Trial
+from asmview.profile.results import Capture, Sample
+from asmview.profile.statistics import MATTERS
 from asmview.units import NANOSECONDS
 
 # Every run prints some assembly. Below this percent a correction would be smaller than the error of a score.
 NOTABLE_BACKGROUND = 3.0
-SAMPLES_PER_SECOND = 1000  # JMH's default. A report does not give its own rate.
 # Of the measured time. JMH's window of samples is rough, so code that never waits can lack a sixth of them.
 _COVERED = 0.8
 
@@ -42,45 +43,35 @@ def time_of(trial: Trial) -> Time | None:
     return None
 
 
-def why_unpriced(trial: Trial, report: Report) -> str | None:
+def why_unpriced(trial: Trial, event: str | None) -> str | None:
     if not time_of(trial):
         return "there is no exact score"
     if trial.mode == "ss":
         return "a single-shot run is sampled between its operations too"
     if trial.setup.grouped:
         return "the threads of a group run different operations"
-    if report.columns and not event_of(report.columns[0].event).time_like:
-        return f"{report.columns[0].event} does not measure time"
+    if event and not event_of(event).time_like:
+        return f"{event} does not measure time"
     return None
 
 
-def background_share(samples: list[Sample]) -> float:
+def background_share(samples: Sequence[Sample]) -> float:
     return sum(sample.share for sample in samples if sample.owner.background)
 
 
-def coverage_of(trial: Trial, report: Report, samples: list[Sample]) -> float | None:
-    """The part of the measured time for which the benchmark's threads have samples, if that is known."""
-    setup = trial.setup
-    # A template of xctrace can sample at any rate.
-    if not report.samples or not setup.seconds or "XCTrace" in setup.profilers or why_unpriced(trial, report):
-        return None
-    own = report.samples * (1 - background_share(samples) / 100)
-    return max(own, 0) / (SAMPLES_PER_SECOND * setup.seconds * (setup.threads or 1))
-
-
-def waiting_of(trial: Trial, report: Report, samples: list[Sample]) -> float:
+def waiting_of(trial: Trial, coverage: float | None) -> float:
     """Nanoseconds per operation without samples, where they cover clearly less than the measured time."""
-    time, coverage = time_of(trial), coverage_of(trial, report, samples)
+    time = time_of(trial)
     return time.value * (1 - coverage) if time and coverage is not None and coverage < _COVERED else 0.0
 
 
-def price_of(trial: Trial, report: Report, samples: list[Sample]) -> float | None:
+def price_of(trial: Trial, capture: Capture) -> float | None:
     """Nanoseconds per operation for one percent of the samples."""
-    time, background = time_of(trial), background_share(samples)
+    time, background = time_of(trial), background_share(capture.samples)
     own = 100 - (background if background >= NOTABLE_BACKGROUND else 0)
-    if not time or not samples or own < 1 or why_unpriced(trial, report):
+    if not time or not capture.samples or own < MATTERS or why_unpriced(trial, capture.event):
         return None
-    return (time.value - waiting_of(trial, report, samples)) / own
+    return (time.value - waiting_of(trial, capture.coverage)) / own
 
 
 def cost_of(share: float | None, price: float | None) -> float | None:

@@ -16,7 +16,7 @@ from asmview.profile.statistics import MATTERS
 _Path = tuple[tuple[str, int], ...]
 
 
-def decided_in(decisions: Sequence[Decision], bodies: list[HotBody], setup: Setup) -> list[Decided]:
+def decided_in(decisions: Sequence[Decision], bodies: Sequence[HotBody], setup: Setup) -> list[Decided]:
     sites: dict[tuple[int | None, _Path], Frame] = {}
     calls: dict[tuple[int | None, _Path], Op] = {}
     for body in bodies if decisions else ():
@@ -64,7 +64,7 @@ def is_target(routine: Routine, decided: Decided) -> bool:
 
 
 def logged_inlining(
-    decisions: Sequence[Decision], bodies: list[HotBody]
+    decisions: Sequence[Decision], bodies: Sequence[HotBody]
 ) -> Iterator[tuple[HotBody, Sighting]]:
     """A success proves that a method is inlined even where no frame is left of it, if its caller is hot."""
     hosts: dict[tuple[int | None, _Path, str], tuple[HotBody, Op]] = {}

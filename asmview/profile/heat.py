@@ -1,6 +1,6 @@
 """The samples of single instructions, and how far they can be trusted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from math import fsum
 from pathlib import PurePath
@@ -97,7 +97,7 @@ def slow_before(body: Body, op: Op) -> Op | None:
     return None
 
 
-def skid_note(bodies: list[HotBody], syntax: Syntax | None = None) -> str | None:
+def skid_note(bodies: Sequence[HotBody], syntax: Syntax | None = None) -> str | None:
     skids = [(op, slow) for body in bodies for op in body.sampled if (slow := slow_before(body, op))]
     if not skids:
         return None

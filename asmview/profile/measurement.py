@@ -33,7 +33,7 @@ class Measurement(Struct, frozen=True, dict=True):
 
     @property
     def title(self) -> str:
-        titles = (each.title.symbol for fork in self.sampled for each in fork.report.listings if each.title)
+        titles = (each.title.symbol for fork in self.sampled for each in fork.listings if each.title)
         trial = self.trial
         otherwise = "Inlining decisions" if trial.decisions and not trial.reports else "Part of a report"
         return titled(trial.benchmark, trial.params, trial.label or next(titles, "") or otherwise)
@@ -74,7 +74,7 @@ class Measurement(Struct, frozen=True, dict=True):
     @property
     def shown(self) -> Profile:
         """The one to show: the first, unless another has the saved files."""
-        return min(self.sampled, key=lambda fork: (fork.report.saved.generated is None, fork.fork or 0))
+        return min(self.sampled, key=lambda fork: (not fork.has_saved_files, fork.fork or 0))
 
     @property
     def problems(self) -> list[Problem]:
@@ -116,4 +116,4 @@ def measure(logs: Iterable[list[Trial]], progress: Callable[[str], None]) -> Ite
 
 def _by_clarity(fork: Profile) -> tuple[object, ...]:
     shares = [(routine.name, routine.share or 0) for routine in fork.routines]
-    return -sum(body.share for body in fork.bodies), -(fork.report.samples or 0), shares
+    return -sum(body.share for body in fork.bodies), -(fork.sample_count or 0), shares

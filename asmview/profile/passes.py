@@ -1,26 +1,19 @@
-"""Runs the passes of the analysis over each report of a trial."""
+"""Builds a profile from what was captured in each fork, whichever sampler did that."""
 
 from collections import defaultdict
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from asmview.code.calls import with_callees
-from asmview.code.passes import described
-from asmview.model.log import Report, Trial
+from asmview.model.log import Trial
 from asmview.profile.breakdown import category_shares, method_tree, source_lines
 from asmview.profile.costs import price_of, waiting_of
 from asmview.profile.decisions import decided_in, refusals_of
-from asmview.profile.heat import HotBody, without_common_failures
 from asmview.profile.loops.innermost import loops_of, vector_width
 from asmview.profile.loops.places import places_of
 from asmview.profile.loops.warmth import warm_ops
-from asmview.profile.perfasm.printing import with_printing
-from asmview.profile.perfasm.regions import bodies_of
-from asmview.profile.perfasm.shares import divide, rows_of
-from asmview.profile.perfasm.stand_ins import stand_ins
-from asmview.profile.perfasm.stubs import named_stubs
-from asmview.profile.problems import TROUBLING, Symptoms, notes_of, problems_of
-from asmview.profile.results import Problem, Profile, Sample
+from asmview.profile.perfasm.capture import capture_of
+from asmview.profile.problems import TROUBLING, notes_of, problems_of, shares_by
+from asmview.profile.results import Capture, Problem, Profile
 from asmview.profile.routines import routines_of, waiting_row
 from asmview.units import listed
 
@@ -33,8 +26,10 @@ def profiles_of(trial: Trial) -> list[Profile]:
         is_result = (
             trial.score or trial.failure or trial.decisions or (trial.secondary and not trial.counters)
         )
-        return [_profile(trial, None, Report())] if is_result else []
-    profiles = [_profile(trial, fork, report) for fork, report in enumerate(trial.reports, 1)]
+        return [profile_of(trial, None, Capture())] if is_result else []
+    profiles = [
+        profile_of(trial, fork, capture_of(trial, report)) for fork, report in enumerate(trial.reports, 1)
+    ]
     differ = _forks_differ(profiles)
     return [replace(x, problems=[*x.problems, *differ]) for x in profiles] if differ else profiles
 
@@ -43,27 +38,23 @@ def compiler_name(compiler: str) -> str:
     return _COMPILERS.get(compiler, compiler)
 
 
-def _profile(trial: Trial, fork: int | None, report: Report) -> Profile:
-    bodies = bodies_of(report.listings)
-    bodies = list(named_stubs(list(map(HotBody.with_ops, bodies, with_callees(bodies)))))
-    served = stand_ins(rows := rows_of(report), bodies)
-    bodies = [replace(x, owner=served[x.owner]) if x.owner in served else x for x in bodies]
-    bodies = [without_common_failures(described(body)) for body in bodies]
-    samples = with_printing(trial, report, divide(report, rows, bodies, served))
-    price, loops, symptoms = (
-        price_of(trial, report, samples),
-        loops_of(bodies),
-        Symptoms(trial, report, samples),
-    )
+def profile_of(trial: Trial, fork: int | None, capture: Capture) -> Profile:
+    samples, bodies = capture.samples, capture.bodies
+    price, loops = price_of(trial, capture), loops_of(bodies)
     warm = frozenset(op for body in bodies if body.is_java and body.share for op in warm_ops(body))
-    routines = routines_of(report, rows, bodies, samples, served, price)
-    if waiting := waiting_of(trial, report, samples):
+    routines = routines_of(capture, price)
+    if waiting := waiting_of(trial, capture.coverage):
         routines.append(waiting_row(waiting))
-    decided = decided_in(report.saved.decisions or trial.decisions, bodies, trial.setup)
+    decided = decided_in(capture.jit_log or trial.decisions, bodies, trial.setup)
+    capture = replace(capture, problems=problems_of(trial, capture), notes=list(notes_of(trial, capture)))
     return Profile(
-        *(trial, fork, report, rows, bodies, samples, price, waiting),
-        compiler=_compiler(samples, report),
-        vector_bits=vector_width(bodies, loops, report.listings),
+        **asdict(capture),
+        trial=trial,
+        fork=fork,
+        price=price,
+        waiting=waiting,
+        compiler=_compiler(capture),
+        vector_bits=vector_width(bodies, loops, capture.listings),
         routines=routines,
         lines=source_lines(samples, price),
         methods=method_tree(samples, price),
@@ -73,25 +64,21 @@ def _profile(trial: Trial, fork: int | None, report: Report) -> Profile:
         decisions=decided,
         refusals=refusals_of(decided, routines, price),
         places=places_of(bodies, loops, warm),
-        problems=problems_of(symptoms, has_report=fork is not None),
-        notes=notes_of(symptoms),
     )
 
 
-def _compiler(samples: list[Sample], report: Report) -> str | None:
-    """The source column tells it. The VM's banner says OpenJDK under Graal too."""
-    shares: dict[str, float] = defaultdict(float)
-    for sample in samples:
-        if compiler := sample.owner.compiler or (
-            "interpreter" if sample.owner.kind == "interpreter" else None
-        ):
-            shares[compiler] += sample.share
+def _compiler(capture: Capture) -> str | None:
+    """That of most samples. The VM's banner says OpenJDK under Graal too."""
+    shares = shares_by(
+        capture.samples,
+        lambda owner: owner.compiler or ("interpreter" if owner.kind == "interpreter" else None),
+    )
     if shares.get("interpreter", 0) < TROUBLING:  # Some of it always runs, and may be all that has a name.
         shares.pop("interpreter", None)
     titled = (
-        listing.title.tier.compiler for listing in report.listings if listing.title and listing.title.tier
+        listing.title.tier.compiler for listing in capture.listings if listing.title and listing.title.tier
     )
-    return max(shares, key=shares.__getitem__, default=next(titled, None))
+    return next(iter(shares), next(titled, None))
 
 
 def _forks_differ(profiles: list[Profile]) -> list[Problem]:

@@ -1,6 +1,6 @@
-"""What is found in one fork's report. Costs are nanoseconds per operation, and shares are percentages."""
+"""What is found in one fork's samples. Costs are nanoseconds per operation, and shares are percentages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -10,9 +10,9 @@ from asmview.code.body import Category, Cycle, Op
 from asmview.code.description import Description
 from asmview.code.names import Kind, Symbol
 from asmview.code.reasons import Reason
-from asmview.model.code import Frame, Row
+from asmview.model.code import Frame, Listing, Row
 from asmview.model.jit import Decision
-from asmview.model.log import Report, Trial
+from asmview.model.log import Trial
 from asmview.profile.heat import HotBody, skid_note
 
 State = Literal["inlined", "called", "both", "unseen"]
@@ -44,14 +44,21 @@ class Sighting(Struct, frozen=True):
 
 
 class Sample(Struct, frozen=True):
-    """A share that cannot be divided further: one instruction, or what a row has beyond its listing."""
+    """A share that cannot be divided further: an instruction, a call stack, or the unlisted rest of a row."""
 
-    stack: tuple[str, ...]
     share: float
-    owner: Symbol
+    owner: Symbol  # the compiled method, stub or native function that was running
+    stack: tuple[str, ...]  # the owner's name, then those of the methods and the routine inlined here
+    frames: tuple[Frame, ...] = ()  # those methods with their lines, if they are known
+    callers: tuple[Frame, ...] = ()  # of the owner, root first
     op: Op | None = None
     category: Category | None = None  # of that instruction, or of the slow one that it waits for
     doubtful: bool = False
+
+    @property
+    def is_located(self) -> bool:
+        """Whether it is known where in its owner it lies."""
+        return bool(self.op or self.frames)
 
 
 class Problem(NamedTuple):
@@ -149,13 +156,34 @@ class Place(Struct, frozen=True):
         return sample.op in self.members if sample.op else not self.method and sample.owner.kind == "java"
 
 
-class Profile(Struct, frozen=True, dict=True):
+class Capture(Struct, frozen=True, kw_only=True):
+    """What a sampler took from one fork. Any source has samples, and may leave out all the rest."""
+
+    samples: Sequence[Sample] = ()
+    sample_count: int | None = None
+    events: tuple[str, ...] = ()  # The shares are those of the first.
+    coverage: float | None = None  # the part of the measured time with samples of the benchmark's threads
+    first_line: int = 0  # of its text in the log
+    rows: Sequence[Row] = ()  # one for each owner of samples
+    regions: Sequence[Row] = ()
+    listings: Sequence[Listing] = ()
+    bodies: Sequence[HotBody] = ()
+    homes: Sequence[tuple[Symbol, Home]] = ()  # Of several for one routine, the first is cited.
+    jit_log: tuple[Decision, ...] | None = None  # the decisions of the sampled compilations
+    has_saved_files: bool = False
+    problems: Sequence[Problem] = ()
+    notes: Sequence[str] = ()
+
+    @property
+    def event(self) -> str | None:
+        return self.events[0] if self.events else None
+
+
+class Profile(Capture, frozen=True, kw_only=True, dict=True):
+    """A capture with all that is worked out from it."""
+
     trial: Trial
-    fork: int | None  # None for a score without a report
-    report: Report
-    rows: list[Row]  # one for each owner of samples
-    bodies: list[HotBody]
-    samples: list[Sample]
+    fork: int | None  # None for a score without samples
     price: float | None  # the cost of one percent of the samples
     waiting: float  # the time without samples
     compiler: str | None
@@ -169,25 +197,15 @@ class Profile(Struct, frozen=True, dict=True):
     decisions: list[Decided]
     refusals: list[Refusal]  # of hot calls, the costliest first
     places: list[Place]  # the hot loops, hottest first, without JMH's own
-    problems: list[Problem]
-    notes: list[str]
-
-    @property
-    def sample_count(self) -> int | None:
-        return self.report.samples
-
-    @property
-    def event(self) -> str | None:
-        return self.report.event
 
     @property
     def is_measured(self) -> bool:
         """Whether all its listings have the samples of single instructions."""
-        return all(listing.measured for listing in self.report.listings)
+        return all(listing.measured for listing in self.listings)
 
     @property
     def has_jit_log(self) -> bool:
-        return self.report.saved.decisions is not None
+        return self.jit_log is not None
 
     @property
     def skid(self) -> str | None:

@@ -7,14 +7,13 @@ from msgspec import Struct, field
 from asmview.code.body import Op
 from asmview.code.calls import bytecode_of
 from asmview.code.catalogue import BY_NAME, COLD_CALLS
-from asmview.code.names import NAMELESS_JAVA, Kind, Symbol, java_name, method_part, symbol_of
+from asmview.code.names import NAMELESS_JAVA, Kind, java_name, method_part
 from asmview.code.scopes import frames_of
-from asmview.model.code import Comment, Frame, Row
-from asmview.model.log import Report
+from asmview.model.code import Comment, Frame
 from asmview.profile.costs import cost_of
 from asmview.profile.decisions import logged_inlining
 from asmview.profile.heat import HotBody, heat, is_hot, share_of
-from asmview.profile.results import WAITING, Home, Routine, Sample, Sighting, State
+from asmview.profile.results import WAITING, Capture, Home, Routine, Sample, Sighting, State
 from asmview.profile.statistics import sampling_error
 
 # A row this small, of a method that the hot code inlines, is a leftover of the warm-up.
@@ -37,29 +36,26 @@ class _Presence(Struct, eq=False):
     as_root: set[Frame] = field(default_factory=set)
     in_itself: set[Frame] = field(default_factory=set)
     calls_itself: bool = False
+    # A call stack shows these without a line or an instruction to cite.
+    tops_a_stack: bool = False
+    inlined_in_a_stack: bool = False
 
     @property
     def state(self) -> State:
         # A bridge or an overload is inlined into a method of its own name, but at other bytecodes.
         recursive = self.calls_itself or bool(self.as_root & self.in_itself)
-        called = self.home is not None or self.call_is_hot
-        if self.inline and not called:
+        called = self.home is not None or self.call_is_hot or self.tops_a_stack
+        inlined = self.inline is not None or self.inlined_in_a_stack
+        if inlined and not called:
             return "inlined"
-        if self.inline and (self.in_other_roots or recursive):
+        if inlined and (self.in_other_roots or recursive):
             return "both" if self.called >= _LEFTOVER or self.call_is_hot else "inlined"
         return "called" if called else "unseen"
 
 
-def routines_of(
-    report: Report,
-    rows: list[Row],
-    bodies: list[HotBody],
-    samples: list[Sample],
-    served: dict[Symbol, Symbol],
-    price: float | None,
-) -> list[Routine]:
-    found = _Survey(report, rows, bodies, samples, served).routines
-    estimated = all(body.measured for body in bodies if body.is_java)
+def routines_of(capture: Capture, price: float | None) -> list[Routine]:
+    found, samples = _Survey(capture).routines, capture.samples
+    estimated = all(body.measured for body in capture.bodies if body.is_java)
     routines = []
     for name, each in found.items():
         state = each.state
@@ -75,7 +71,7 @@ def routines_of(
                 state=state,
                 share=share if samples else None,
                 cost=None if each.background else cost_of(share, price),
-                error=None if share is None else sampling_error(share, report.samples),
+                error=None if share is None else sampling_error(share, capture.sample_count),
                 kind=each.kind,
                 compilers=tuple(compilers),
                 background=each.background,
@@ -104,18 +100,14 @@ def _line_of(method: str, comment: Comment) -> int | None:
 
 
 class _Survey:
-    def __init__(
-        self,
-        report: Report,
-        rows: list[Row],
-        bodies: list[HotBody],
-        samples: list[Sample],
-        served: dict[Symbol, Symbol],
-    ) -> None:
+    def __init__(self, capture: Capture) -> None:
         self.routines: dict[str, _Presence] = {}
-        for sample in samples:
+        bodies = capture.bodies
+        for sample in capture.samples:
             self._count(sample)
-        self._note_rows(report, rows, bodies, served)
+        for symbol, home in capture.homes:
+            each = self._get(symbol.name, symbol.kind)
+            each.home = each.home or home
         by_method = defaultdict(list)
         for name, each in self.routines.items():
             if each.kind == "java" and each.home:
@@ -131,7 +123,7 @@ class _Survey:
                     ).in_other_roots = True
                 elif op.effect.kind == "call":
                     self._note_call(body, op, by_method)
-        for body, proof in logged_inlining(report.saved.decisions or (), bodies):
+        for body, proof in logged_inlining(capture.jit_log or (), bodies):
             if not (each := self._get(proof.frames[-1].method, "java")).inline:
                 self._inlined(proof.frames[-1].method, "java", proof, 0, body)
                 each.in_other_roots = proof.frames[-1].method != body.owner.name
@@ -147,27 +139,12 @@ class _Survey:
             owner.compilers[sample.owner.compiler] += sample.share
         kind: Kind = "runtime" if sample.op and sample.op.routine else "java"
         self._get(sample.stack[-1], kind).own += sample.share
-
-    def _note_rows(
-        self, report: Report, rows: list[Row], bodies: list[HotBody], served: dict[Symbol, Symbol]
-    ) -> None:
-        renamed = {body.title for body in bodies if body.title != body.owner}
-        for row in sorted((x for x in rows if x.line), key=lambda row: -(row.share or 0)):
-            symbol = served.get(own := symbol_of(row), own)
-            # A wrong title gives its method a row, but no samples.
-            if symbol not in renamed or self._get(symbol.name, symbol.kind).called:
-                in_library = symbol.kind != "java" and row.source not in ("", "runtime stub")
-                self._own_code(symbol, Home(row.line, row.symbol, row.source if in_library else ""))
-        for body in bodies:
-            self._own_code(body.owner, Home(body.line, body.stub or body.owner.name, op=body.ops[0]))
-        for row in (
-            x for x in report.saved.generated or () if x.share
-        ):  # Code that is neither listed nor printed.
-            self._own_code(symbol_of(row), Home(report.line, row.symbol))
-
-    def _own_code(self, symbol: Symbol, home: Home) -> None:
-        each = self._get(symbol.name, symbol.kind)
-        each.home = each.home or home
+        if not sample.op and (sample.frames or sample.callers):
+            owner.tops_a_stack = True
+            for frame in sample.frames[1:]:
+                inlined = self._get(frame.method, "java")
+                inlined.inlined_in_a_stack = True
+                inlined.in_other_roots |= inlined is not owner
 
     def _note_frames(self, body: HotBody) -> None:
         weights: dict[int | None, float] = defaultdict(float)

@@ -253,11 +253,10 @@ def _profiles(result: analysis.Analysis) -> Iterator[Profile]:
             yield Profile.of(
                 fork,
                 each.trial,
-                fork.report,
                 each.trial.setup,
-                samples=fork.report.samples,
+                samples=fork.sample_count,
                 time=each.time,
                 findings=each.findings[fork.fork],
-                listings=[Listing.of(x, source=x.source or each.trial.source) for x in fork.report.listings],
+                listings=[Listing.of(x, source=x.source or each.trial.source) for x in fork.listings],
                 hottest_loop=each.hottest_loops[fork.fork],
             )

@@ -74,4 +74,4 @@ def test_encoding_changes_nothing(encoding):
 def test_escape_sequences_do_not_survive():
     (profile,) = analysis_of(" 50.00%  libc.so.6  a\x1b]0;title\x07b\x1b[2Jc\x9b&#27;d\u202e\n").profiles
 
-    assert profile.report.regions[0].symbol == "abc\ufffdd\ufffd"
+    assert profile.regions[0].symbol == "abc\ufffdd\ufffd"

@@ -1,6 +1,7 @@
 """Describes the innermost loops: vector width, unrolling, arithmetic and overhead."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from asmview.code.body import WORK, Category, Cycle, Op
 from asmview.code.loops import holders_of, packed_ops, unroll_of
@@ -9,7 +10,7 @@ from asmview.profile.heat import HotBody, dump_cells, heat, share_of, slow_befor
 from asmview.profile.results import Loop
 
 
-def loops_of(bodies: list[HotBody]) -> list[Loop]:
+def loops_of(bodies: Sequence[HotBody]) -> list[Loop]:
     """The innermost loops, hottest first. Beside sampled code, a loop without samples is only margin."""
     sampled = any(body.share for body in bodies)
     loops = [
@@ -31,7 +32,7 @@ def weight(loop: Loop) -> float:
     return 0.0 if any(cycle != loop.cycle for cycle, _ in body.innermost()) else region
 
 
-def vector_width(bodies: list[HotBody], loops: list[Loop], listings: tuple[Listing, ...]) -> int | None:
+def vector_width(bodies: Sequence[HotBody], loops: list[Loop], listings: Sequence[Listing]) -> int | None:
     java = [body for body in bodies if body.is_java]
     hidden = max((listing.share or 0 for listing in listings if listing.too_big), default=0)
     if hidden > sum(body.share if body.measured else body.listing.share or 0 for body in bodies):

@@ -1,7 +1,7 @@
 """The places where a profile spends its time: its hot loops, and the Java code outside them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from asmview.code.body import Cycle, Op
@@ -31,7 +31,7 @@ class _Copy(NamedTuple):
     covers: frozenset[tuple[str, int | None]]
 
 
-def places_of(bodies: list[HotBody], loops: list[Loop], warm: frozenset[Op]) -> list[Place]:
+def places_of(bodies: Sequence[HotBody], loops: list[Loop], warm: frozenset[Op]) -> list[Place]:
     copies = sorted(
         (copy for body in bodies if body.is_java for copy in _copies(body)), key=lambda x: -heat(x.ops)
     )

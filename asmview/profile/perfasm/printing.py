@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from asmview.code.threads import PAGE_FAULTS, PRINTING, WRITES
 from asmview.model.log import Report, Trial
-from asmview.profile.costs import coverage_of
+from asmview.profile.perfasm.coverage import coverage_of
 from asmview.profile.results import Sample
 
 # The writing has been seen at up to this many times the samples of the JVM's own code for printing.

@@ -57,11 +57,21 @@ def divide(
         for op in body.sampled:
             slow = slow_before(body, op)
             category, doubtful = (slow or op).category, not slow and is_doubtful(body, op)
-            samples.append(Sample(op.stack, share_of(op) * scale, body.owner, op, category, doubtful))
+            samples.append(
+                Sample(
+                    share_of(op) * scale,
+                    body.owner,
+                    op.stack,
+                    op.frames,
+                    op=op,
+                    category=category,
+                    doubtful=doubtful,
+                )
+            )
     left = {symbol: share - printed[symbol] for symbol, share in credit.items()}
     samples += _misplaced(bodies, left)
     owners = ((served.get(symbol, symbol), share) for symbol, share in left.items() if share >= _ROUNDING)
-    samples += [Sample((owner.name,), share, owner) for owner, share in owners]
+    samples += [Sample(share, owner, (owner.name,)) for owner, share in owners]
     return samples
 
 
@@ -88,5 +98,5 @@ def _misplaced(bodies: list[HotBody], left: dict[Symbol, float]) -> list[Sample]
             share = min((body.listing.share or 0) - body.share, left.get(body.title, 0))
             if share > 0:
                 left[body.title] -= share
-                moved.append(Sample((body.owner.name,), share, body.owner))
+                moved.append(Sample(share, body.owner, (body.owner.name,)))
     return moved

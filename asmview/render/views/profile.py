@@ -112,11 +112,9 @@ def hottest_loop_words(loop: HottestLoop | None) -> Iterator[Block]:
 
 
 def regions_table(profile: Profile, everything: bool) -> Iterator[Block]:
-    rows = list(profile.report.regions) or [
-        each.title for each in profile.report.listings if each.title and each.share
-    ]
+    rows = list(profile.regions) or [each.title for each in profile.listings if each.title and each.share]
     hot = rows if everything else [row for row in rows if (row.share or 0) >= 1][:_REGIONS] or rows[:3]
-    events = [column.event for column in profile.report.columns[1:]]
+    events = profile.events[1:]
     cells = [
         [
             Cell(" ".join(row.symbol.split())),
@@ -282,7 +280,7 @@ def _loop_row(loop: Loop, side: str) -> list[Cell]:
 def _nothing(profile: Profile) -> Paragraph:
     cause = (
         "a hex dump has no samples for single instructions"
-        if any(not each.measured for each in profile.report.listings)
+        if any(not each.measured for each in profile.listings)
         else "the report has no sampled listing with scope comments"
     )
     return Paragraph(f"There is nothing to break down: {cause}.", tone="dim")

@@ -164,14 +164,13 @@ def _sweep(sweep: Sweep) -> Iterator[Block]:
 
 def _section(measurement: Examined, anchor: str, options: Options) -> Section:
     profile, trial = measurement.shown, measurement.trial
-    report = profile.report
     fork = f"fork {profile.fork} of {len(trial.reports)}" if len(trial.reports) > 1 else ""
     facts = [
         trial.source,
         trial.label if trial.benchmark else "",
         jvm_of(trial),
         compiler_of(profile),
-        f"{counted(report.samples or 0, 'sample')} of {report.event}" if report.columns else "",
+        f"{counted(profile.sample_count or 0, 'sample')} of {profile.event}" if profile.events else "",
         fork,
     ]
     blocks: list[Block] = [
@@ -183,7 +182,7 @@ def _section(measurement: Examined, anchor: str, options: Options) -> Section:
         blocks += _other_forks(measurement)
     # Someone who pastes a few lines and no tables wants to see those lines explained.
     snippet = (
-        not report.regions
+        not profile.regions
         and sum(len(body.ops) for body in profile.bodies) <= _SNIPPET
         and not options.routine
     )
@@ -240,9 +239,7 @@ def _details(measurement: Examined, profile: Profile, options: Options) -> Itera
     if summary:
         if options.page and profile.categories:
             yield from tables.categories_table(profile, unit)
-        yield from tables.regions_table(
-            profile, everything=not profile.report.listings and not profile.report.samples
-        )
+        yield from tables.regions_table(profile, everything=not profile.listings and not profile.sample_count)
 
 
 def _other_forks(measurement: Measurement) -> Iterator[Block]:
@@ -254,7 +251,7 @@ def _other_forks(measurement: Measurement) -> Iterator[Block]:
             if hottest
             else [Cell("")] * 3
         )
-        rows.append([Cell(str(profile.fork)), Cell(f"{profile.report.samples or 0:,}"), *described])
+        rows.append([Cell(str(profile.fork)), Cell(f"{profile.sample_count or 0:,}"), *described])
     columns = [
         Column("Fork", "number"),
         Column("Samples", "number"),
