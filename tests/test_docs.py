@@ -9,11 +9,10 @@ from types import SimpleNamespace
 
 import jsonschema
 import pytest
-from click.testing import CliRunner
 from support import ROOT, SAMPLES, analysis_of, diff_of, keep_current, published, text_of
 
 from asmview.causes.rules import KINDS
-from asmview.cli import app
+from asmview.cli.commands import app, dispatch
 from asmview.cli.recorder import Recorder
 from asmview.counters.causes import COUNTER_KINDS
 from asmview.profile import problems
@@ -41,20 +40,21 @@ def replay(monkeypatch):
         monkeypatch.setattr(Recorder, "record", record)
         return SimpleNamespace(notes=[], runs=[None])
 
-    monkeypatch.setattr("asmview.record.plan.plan", stored)
+    monkeypatch.setattr("asmview.cli.record.plan", stored)
     monkeypatch.setattr("asmview.cli.recorder.narrowed", lambda *_: None)
     monkeypatch.setattr("signal.signal", lambda *_: None)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_output_is_real(page, monkeypatch, replay):
+def test_output_is_real(page, monkeypatch, capsys, replay):
+    monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.chdir(SAMPLES / "tutorial" if page.name == "tutorial.md" else ROOT)
 
     def run(example):
         args = shlex.split(example["args"].partition(" -- ")[0])
-        done = CliRunner().invoke(app, args, env={"COLUMNS": "100"})
-        assert done.exit_code == 0, done.exception
-        lines = done.stdout.splitlines()[: example["lines"] and int(example["lines"])]
+        status, printed = dispatch(args), capsys.readouterr()
+        assert status == 0, printed.err
+        lines = printed.out.splitlines()[: example["lines"] and int(example["lines"])]
         if example["first"]:
             lines = list(dropwhile(lambda line: not re.search(example["first"], line), lines))
             lines = [lines[0], *takewhile(lambda line: not re.search(example["last"], line), lines[1:])]

@@ -1,47 +1,35 @@
 """asmview SOURCE..., with no command"""
 
-from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-import click
+import typer
 
-from asmview.cli.options import (
-    SOURCE,
-    Format,
-    detail,
-    format_of,
-    naming,
-    options_of,
-    output_in_format,
-    request_of,
-    selection,
-)
+from asmview import api
+from asmview.cli import options as shared
+from asmview.cli.options import Format, format_of, options_of, request_of
 from asmview.cli.output import check_output, emit, progress
 
 
-@click.command("[SOURCE]", hidden=True, epilog=f"{SOURCE} Without any, asmview waits for a paste.")
-@click.argument("sources", nargs=-1, metavar="...")
-@detail
-@selection
-@naming
-@output_in_format
 def show_or_diff(
-    sources: tuple[str, ...],
-    benchmark: str | None,
-    param: tuple[str, ...],
-    saved: tuple[Path, ...],
-    label: tuple[str, ...],
-    baseline: str | None,
-    output_format: str | None,
-    output: Path | None,
-    **details: Any,
+    sources: Annotated[list[str] | None, typer.Argument(metavar="SOURCE")] = None,
+    *,
+    by: shared.ByOption = None,
+    asm: shared.AsmOption = False,
+    full: shared.FullOption = False,
+    syntax: shared.SyntaxOption = None,
+    source: shared.SourceOption,
+    benchmark: shared.BenchmarkOption = None,
+    param: shared.ParamOption,
+    saved: shared.SavedOption,
+    label: shared.LabelOption,
+    baseline: shared.BaselineOption = None,
+    output_format: shared.FormatOption = None,
+    output: shared.OutputOption = None,
 ) -> None:
     """Show one run, or compare several."""
-    from asmview import api
-
-    sources, chosen = sources or ("-",), format_of(output_format, output)
+    sources, chosen = sources or ["-"], format_of(output_format, output)
     check_output(output, sources, saved)
-    options = options_of(**details, selected=bool(benchmark or param))
+    options = options_of(source, asm, full, by=by, syntax=syntax, selected=bool(benchmark or param))
     with progress(sources) as report:
         aligned = options.asm or chosen is Format.html
         result = api.show_or_diff(

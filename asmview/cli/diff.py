@@ -1,67 +1,58 @@
 """asmview diff"""
 
-from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-import click
+import typer
 
-from asmview.cli.options import (
-    SOURCE,
-    Format,
-    detail,
-    format_of,
-    naming,
-    options_of,
-    output_in_format,
-    request_of,
-    selection,
-)
+from asmview import api
+from asmview.answers.gate import gate_of, rulings
+from asmview.cli import options as shared
+from asmview.cli.options import Format, flag, format_of, option, options_of, repeated, request_of
 from asmview.cli.output import check_output, emit, progress, say
 from asmview.errors import UsageError
 
-
-@click.command(epilog=f"{SOURCE} Give two or more, or one that holds several runs.")
-@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
-@click.option("--a", metavar="TEXT", help="Side A within one log: a benchmark, or NAME=VALUE.")
-@click.option("--b", metavar="TEXT", help="Side B within that log.")
-@click.option(
-    "--fail-on",
-    multiple=True,
-    metavar="CONDITION",
-    help=(
+GATE_TRIPPED = 1  # an exit status that nothing else has
+FailOnOption = Annotated[
+    list[str],
+    repeated(
+        "--fail-on",
+        "CONDITION",
         "Exit with 1 on slower, slower:PERCENT, a kind of finding such as inlining, or unjudged, "
-        "where a benchmark could not be checked. Every condition implies unjudged. Repeat it for more."
+        "where a benchmark could not be checked. Every condition implies unjudged. Repeat it for more.",
     ),
-)
-@click.option("--allow-unjudged", is_flag=True, help="Let what could not be checked pass the gate.")
-@detail
-@selection
-@naming
-@output_in_format
+]
+
+
 def diff(
-    sources: tuple[str, ...],
-    a: str | None,
-    b: str | None,
-    fail_on: tuple[str, ...],
-    allow_unjudged: bool,
-    benchmark: str | None,
-    param: tuple[str, ...],
-    saved: tuple[Path, ...],
-    label: tuple[str, ...],
-    baseline: str | None,
-    output_format: str | None,
-    output: Path | None,
-    **details: Any,
+    sources: shared.SourcesArgument,
+    *,
+    a: Annotated[
+        str | None, option("--a", "TEXT", "Side A within one log: a benchmark, or NAME=VALUE.")
+    ] = None,
+    b: Annotated[str | None, option("--b", "TEXT", "Side B within that log.")] = None,
+    fail_on: FailOnOption,
+    allow_unjudged: Annotated[
+        bool, flag("--allow-unjudged", "Let what could not be checked pass the gate.")
+    ] = False,
+    by: shared.ByOption = None,
+    asm: shared.AsmOption = False,
+    full: shared.FullOption = False,
+    syntax: shared.SyntaxOption = None,
+    source: shared.SourceOption,
+    benchmark: shared.BenchmarkOption = None,
+    param: shared.ParamOption,
+    saved: shared.SavedOption,
+    label: shared.LabelOption,
+    baseline: shared.BaselineOption = None,
+    output_format: shared.FormatOption = None,
+    output: shared.OutputOption = None,
 ) -> None:
     """Say what differs between runs, and what that costs."""
-    from asmview import api
-    from asmview.answers.gate import gate_of, rulings
-
     if (a or b) and not (a and b and len(sources) == 1):
         raise UsageError("--a and --b go together, with one source: asmview diff LOG --a TEXT --b TEXT")
     check_output(output, sources, saved)
     gates, chosen = list(map(gate_of, fail_on)), format_of(output_format, output)
-    options = options_of(**details, selected=bool(benchmark or param))
+    options = options_of(source, asm, full, by=by, syntax=syntax, selected=bool(benchmark or param))
     with progress(sources) as report:
         aligned = options.asm or chosen is Format.html
         request = request_of(benchmark, param, saved, report, aligned, label, baseline)
@@ -70,4 +61,5 @@ def diff(
     found = rulings(result, gates, allow_unjudged) if gates else []
     for ruling in found:
         say(ruling.message)
-    raise SystemExit(int(any(ruling.tripped for ruling in found)))
+    if any(ruling.tripped for ruling in found):
+        raise typer.Exit(GATE_TRIPPED)

@@ -1,35 +1,33 @@
 """asmview export"""
 
-from pathlib import Path
+from typing import Annotated, Literal
 
-import click
+import typer
 
-from asmview.cli.options import SOURCE, output_file, request_of, selection
+from asmview import api
+from asmview.cli import options as shared
+from asmview.cli.options import option, request_of
 from asmview.cli.output import check_output, progress, write
+from asmview.render import exports
 
 
-@click.command(epilog=SOURCE)
-@click.argument("source")
-@click.option(
-    "--to",
-    required=True,
-    type=click.Choice(["speedscope", "folded", "mca"]),
-    help="speedscope and folded get the inline stacks; mca gets the hottest loop, for llvm-mca.",
-)
-@selection
-@output_file
 def export(
-    source: str,
-    to: str,
-    benchmark: str | None,
-    param: tuple[str, ...],
-    saved: tuple[Path, ...],
-    output: Path | None,
+    source: Annotated[str, typer.Argument(metavar="SOURCE")],
+    *,
+    to: Annotated[
+        Literal["speedscope", "folded", "mca"],
+        option(
+            "--to",
+            None,
+            "speedscope and folded get the inline stacks; mca gets the hottest loop, for llvm-mca.",
+        ),
+    ],
+    benchmark: shared.BenchmarkOption = None,
+    param: shared.ParamOption,
+    saved: shared.SavedOption,
+    output: shared.OutputOption = None,
 ) -> None:
     """Hand a profile to another tool."""
-    from asmview import api
-    from asmview.render import exports
-
     check_output(output, [source], saved)
     with progress([source]) as report:
         analysis = api.load([source], request_of(benchmark, param, saved, report))

@@ -3,59 +3,51 @@
 import os
 import signal
 from pathlib import Path
+from typing import Annotated
 
-import click
+import typer
 
-from asmview.cli.options import PATH, Format, format_of, naming, output_in_format, request_of
+from asmview import api
+from asmview.cli import INTERRUPTED
+from asmview.cli import options as shared
+from asmview.cli.options import Format, flag, format_of, repeated, request_of
 from asmview.cli.output import check_output, emit, progress, say
+from asmview.cli.recorder import Recorder
 from asmview.errors import RecordError, UsageError
+from asmview.record.plan import plan
+from asmview.render.views.common import Options
 
-INTERRUPTED = 130
 
-
-@click.command()
-@click.argument("jar", type=PATH)
-@click.argument("pattern", required=False)
-@click.option(
-    "--jvm",
-    multiple=True,
-    metavar='"HOME [FLAGS]"',
-    help="A JDK to run on; give two or more to compare them. By default, the java on PATH.",
-)
-@click.option(
-    "--out",
-    metavar="DIR",
-    type=PATH,
-    default="asmview-logs",
-    show_default=True,
-    help="Where the logs are saved.",
-)
-@click.option("--prove", is_flag=True, help="Test the findings: run again with flags that undo their causes.")
-@naming
-@output_in_format
-@click.pass_obj
 def record(
-    for_jmh: list[str],
-    jar: Path,
-    pattern: str | None,
-    jvm: tuple[str, ...],
-    out: Path,
-    prove: bool,
-    label: tuple[str, ...],
-    baseline: str | None,
-    output_format: str | None,
-    output: Path | None,
+    context: typer.Context,
+    jar: Annotated[Path, typer.Argument(metavar="JAR")],
+    pattern: Annotated[str | None, typer.Argument(metavar="PATTERN")] = None,
+    *,
+    jvm: Annotated[
+        list[str],
+        repeated(
+            "--jvm",
+            '"HOME [FLAGS]"',
+            "A JDK to run on; give two or more to compare them. By default, the java on PATH.",
+        ),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the logs are saved.")] = Path(
+        "asmview-logs"
+    ),
+    prove: Annotated[
+        bool, flag("--prove", "Test the findings: run again with flags that undo their causes.")
+    ] = False,
+    label: shared.LabelOption,
+    baseline: shared.BaselineOption = None,
+    output_format: shared.FormatOption = None,
+    output: shared.OutputOption = None,
 ) -> None:
     """Run a JMH jar, then show one run or compare several.
 
     JAR is usually target/benchmarks.jar, and PATTERN is JMH's pattern for the benchmarks to run. asmview
     picks the profiler, and saves each log. Arguments after -- go to JMH.
     """
-    from asmview import api
-    from asmview.cli.recorder import Recorder
-    from asmview.record.plan import plan
-    from asmview.render.views.common import Options
-
+    for_jmh: list[str] = context.obj
     check_output(output, [str(jar)])
     if output and not os.access(output if output.exists() else output.parent, os.W_OK):
         raise UsageError(f"-o {output}: cannot write there. Check that its folder exists.")
@@ -63,7 +55,7 @@ def record(
         raise UsageError(
             "give one --label for each --jvm, and as --baseline one of those labels or a number."
         )
-    planned, chosen = plan(jar, pattern, list(jvm), out, for_jmh), format_of(output_format, output)
+    planned, chosen = plan(jar, pattern, jvm, out, for_jmh), format_of(output_format, output)
     for note in planned.notes:
         say(f"note: {note}")
     # JMH is in a process group of its own, so these signals reach it only through asmview.

@@ -12,7 +12,6 @@ from asmview.answers.analysis import Analysis
 from asmview.answers.diff import Diff
 from asmview.answers.series import Series
 from asmview.cli.output import say
-from asmview.cli.progress_bar import progress_bar
 from asmview.errors import AsmviewError, RecordError
 from asmview.experiments.proof import experiments_in, tested, why_untestable
 from asmview.profile.measurement import Measurement
@@ -88,6 +87,8 @@ class Recorder:
 
 
 def _launch(run: Run, launch: Launch, log: Path, saved: Path) -> Ending:
+    from asmview.cli.progress_bar import progress_bar  # rich's console is slow to import.
+
     command = run.command(launch, saved)
     say(f"$ {subprocess.list2cmdline(command) if os.name == 'nt' else shlex.join(command)}")
     if len(run.launches) > 1:

@@ -1,39 +1,37 @@
 """asmview show"""
 
-from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-import click
-
-from asmview.cli.options import SOURCE, detail, format_of, options_of, output_in_format, request_of, selection
+from asmview import api
+from asmview.cli import options as shared
+from asmview.cli.options import format_of, option, options_of, request_of
 from asmview.cli.output import check_output, emit, progress
 
 
-@click.command(epilog=SOURCE)
-@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
-@click.option(
-    "--routine", metavar="NAME", help="Show one routine: who calls or inlines it, and its instructions."
-)
-@click.option("--fork", type=click.IntRange(min=1), metavar="N", help="Only this fork.")
-@detail
-@selection
-@output_in_format
 def show(
-    sources: tuple[str, ...],
-    routine: str | None,
-    fork: int | None,
-    benchmark: str | None,
-    param: tuple[str, ...],
-    saved: tuple[Path, ...],
-    output_format: str | None,
-    output: Path | None,
-    **details: Any,
+    sources: shared.SourcesArgument,
+    *,
+    routine: Annotated[
+        str | None,
+        option("--routine", "NAME", "Show one routine: who calls or inlines it, and its instructions."),
+    ] = None,
+    fork: Annotated[int | None, option("--fork", "N", "Only this fork.", min=1)] = None,
+    by: shared.ByOption = None,
+    asm: shared.AsmOption = False,
+    full: shared.FullOption = False,
+    syntax: shared.SyntaxOption = None,
+    source: shared.SourceOption,
+    benchmark: shared.BenchmarkOption = None,
+    param: shared.ParamOption,
+    saved: shared.SavedOption,
+    output_format: shared.FormatOption = None,
+    output: shared.OutputOption = None,
 ) -> None:
     """Say where the time of a run goes."""
-    from asmview import api
-
     check_output(output, sources, saved)
-    options = options_of(**details, routine=routine, selected=bool(benchmark or param or fork))
+    options = options_of(
+        source, asm, full, by=by, syntax=syntax, routine=routine, selected=bool(benchmark or param or fork)
+    )
     with progress(sources) as report:
         analysis = api.load(sources, request_of(benchmark, param, saved, report))
     emit(api.narrowed(analysis, fork, routine), format_of(output_format, output), output, options)

@@ -8,7 +8,7 @@ import pytest
 from support import ROOT
 
 import asmview as library
-from asmview.cli import app
+from asmview.cli.commands import app
 from asmview.report.schema import schema
 
 HERE = Path(__file__).parent
