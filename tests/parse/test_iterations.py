@@ -34,7 +34,7 @@ def test_iterations_are_kept_by_fork_without_the_warmup_forks(second):
 def test_a_fork_that_exits_is_a_failure_and_keeps_what_it_measured():
     exits = "Iteration   2: <failure: VM prematurely exited before JMH had finished with it>"
 
-    (trial,) = read(START + fork("# Fork: 1 of 1", 7, 1) + exits + END)
+    (trial,) = read(START + fork("# Fork: 1 of 1", 7, 1) + f"{exits}\n{END}")
 
     assert trial.iterations == ((1,),)
     assert trial.failure == "VM prematurely exited before JMH had finished with it"
