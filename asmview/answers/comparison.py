@@ -8,7 +8,7 @@ from asmview.compare.align import Passage, align
 from asmview.compare.pair import Pair
 from asmview.compare.routines import RoutinePair
 from asmview.compare.sides import Both
-from asmview.counters.change import Change
+from asmview.counters.change import CounterChange
 from asmview.profile.loops.places import is_printed
 from asmview.profile.results import WAITING
 from asmview.units import listed
@@ -18,7 +18,7 @@ _ROUTINES = 10  # rows, which fit a screen below the findings
 _WORTH_A_ROW = 1.0  # percent of the samples
 
 
-class CounterComparison(Change, frozen=True):
+class CounterComparison(CounterChange, frozen=True):
     findings: list[Finding]
 
 

@@ -52,7 +52,7 @@ class Excess(Struct, frozen=True):
     def shadows(self) -> SampleTest:
         """The samples on these instructions, and just after them."""
         own, other = self.match.own.profile, self.match.other.profile
-        return self.match.case.on_each(on_ops(own.shadow(self.most)), on_ops(other.shadow(self.fewest)))
+        return self.match.case.on_each(on_ops(own.with_skid(self.most)), on_ops(other.with_skid(self.fewest)))
 
     def headline(self, has: str, has_more: str) -> str:
         """Such as "B spills", and "A does not" without a limit only with proof of absence."""
@@ -89,7 +89,7 @@ def excesses(case: Case, pattern: Pattern) -> Iterator[Excess | CannotTell]:
         match = match.with_more(lambda each: each.rate(list(filter(pattern.fits, each.ops))))
         own, other = match.both
         most, fewest = list(filter(pattern.fits, own.ops)), list(filter(pattern.fits, other.ops))
-        near = own.profile.shadow(most)
+        near = own.profile.with_skid(most)
         if len(most) < pattern.least or heat(near) < pattern.share or own.fork.is_taken(on_ops(near)):
             continue
         if not match.is_loop and not other.fork.is_printed:
@@ -146,4 +146,4 @@ def _outer_loop(case: Case, loop: Stretch) -> list[Op]:
 
 
 def _by_heat(profile: Profile, ops: list[Op]) -> list[Op]:
-    return sorted(ops, key=lambda op: (op.effect.jumps, -heat(profile.shadow([op]))))
+    return sorted(ops, key=lambda op: (op.effect.jumps, -heat(profile.with_skid([op]))))

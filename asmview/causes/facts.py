@@ -14,7 +14,7 @@ from asmview.isa.syntax import Syntax, spelled
 from asmview.model.code import Instruction
 from asmview.model.jit import Decision
 from asmview.profile.heat import share_of
-from asmview.profile.results import Decided, Home, Place, Routine
+from asmview.profile.results import Home, Place, Routine, SiteDecision
 
 ALONE = Side.A  # the side of a run that is compared with none
 
@@ -64,7 +64,7 @@ class _Details(Struct, frozen=True, kw_only=True, metaclass=_AbstractStruct):
     site: Site | None = None
     likely: bool = False  # The cause is inferred, and not seen in both listings.
     absent: Side | None = None  # the side that is proved to lack the thing altogether
-    refusal: Decided | None = None  # why the JIT did not inline
+    refusal: SiteDecision | None = None  # why the JIT did not inline
 
 
 class Facts(_Details, frozen=True):

@@ -19,7 +19,7 @@ _COPY_DISTANCE = 40
 _LONGEST_COPY_LOOP = 24
 
 
-class _Sighting(NamedTuple):
+class _Occurrence(NamedTuple):
     routine: str
     proof: Op
     idiom: str
@@ -29,7 +29,7 @@ class _Sighting(NamedTuple):
 
 def with_idioms(body: Body) -> list[Op]:
     ops = list(body.ops)
-    for routine, proof, idiom, members, frames_from in [*_sightings(body), *_copy_loops(body)]:
+    for routine, proof, idiom, members, frames_from in [*_occurrences(body), *_copy_loops(body)]:
         for op in (ops[each.position] for each in [*members, proof]):
             if not op.routine:
                 frames, stack = (frames_from or op).frames, (*(frames_from or op).stack, routine)
@@ -39,7 +39,7 @@ def with_idioms(body: Body) -> list[Op]:
     return ops
 
 
-def _sightings(body: Body) -> Iterator[_Sighting]:
+def _occurrences(body: Body) -> Iterator[_Occurrence]:
     groups = {scope: list(ops) for scope, ops in groupby(body.ops, key=lambda op: op.scope)}
     for op in body.ops:
         for routine, idiom in _idioms_of(op.effect.op):
@@ -49,7 +49,7 @@ def _sightings(body: Body) -> Iterator[_Sighting]:
                 # C2's tags are loose, so a group with a call in it is more than this routine.
                 whole = [] if any(each.effect.kind == "call" for each in group) else group
                 skid = [] if tagged and op.scope != op.position else body.after(op, idiom.reach)
-                yield _Sighting(routine.name, op, idiom.label, [*whole, *skid])
+                yield _Occurrence(routine.name, op, idiom.label, [*whole, *skid])
                 break
         if op.effect.stores and op.effect.area == "thread":
             yield from _allocation(body, op)
@@ -62,7 +62,7 @@ def _idioms_of(op: str) -> tuple[tuple[Runtime, Idiom], ...]:
     )
 
 
-def _allocation(body: Body, store: Op) -> Iterator[_Sighting]:
+def _allocation(body: Body, store: Op) -> Iterator[_Occurrence]:
     """The thread's buffer is bumped: its new top is compared with its end, and stored."""
     for before in _ways_into(body, store):
         checks = [
@@ -77,7 +77,7 @@ def _allocation(body: Body, store: Op) -> Iterator[_Sighting]:
             top = next(loads, checks[0] + 1)
             header = _initialisation(body, store, before[min(top, len(before) - 1)].effect.writes)
             bump = [op for op in before[: top + 1] if op.effect.area != "stack"]
-            yield _Sighting("allocation", store, BUMP, [*bump, *header, *_zeroing(body, store)])
+            yield _Occurrence("allocation", store, BUMP, [*bump, *header, *_zeroing(body, store)])
             return
 
 
@@ -140,7 +140,7 @@ def _initialisation(body: Body, bump: Op, new_object: str) -> list[Op]:
     return found
 
 
-def _copy_loops(body: Body) -> Iterator[_Sighting]:
+def _copy_loops(body: Body) -> Iterator[_Occurrence]:
     """A loop that only loads and stores, soon after Graal's frame for arraycopy and with no call."""
     for _, ops in body.innermost():
         moves = [op for op in ops if op.effect.area == "heap"]
@@ -155,5 +155,5 @@ def _copy_loops(body: Body) -> Iterator[_Sighting]:
             if op.effect.kind == "call" or (op in ops and op.tag and op.tag.endswith("astore")):
                 break
             if frames and frames[0].bci == INTRINSIC and frames[0].method.endswith("::arraycopy"):
-                yield _Sighting("arraycopy", moves[0], "a load and store loop", ops, op)
+                yield _Occurrence("arraycopy", moves[0], "a load and store loop", ops, op)
                 break

@@ -10,7 +10,7 @@ from asmview.code.catalogue import runtime_routine
 from asmview.code.threads import GC, GC_PAUSES, background_kind
 from asmview.model.code import Row
 
-Kind = Literal["java", "runtime", "native", "kernel", "interpreter", "gc", "unresolved"]
+SymbolKind = Literal["java", "runtime", "native", "kernel", "interpreter", "gc", "unresolved"]
 
 _HIDDEN_CLASS = re.compile(
     r"(?:(?<=\$\$Lambda)\$[0-9]++)?(?:[/.+](?:0x[0-9a-f]++|[0-9]++))++(?=::)|(?<=\$\$Lambda)\$[0-9]++"
@@ -38,7 +38,7 @@ _MANGLED_PART = re.compile(r"[0-9]{1,3}")
 
 class Symbol(Struct, frozen=True, cache_hash=True):
     name: str
-    kind: Kind
+    kind: SymbolKind
     compiler: str | None = None
     background: str | None = None
 

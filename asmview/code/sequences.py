@@ -6,7 +6,7 @@ from functools import cache
 from itertools import takewhile
 
 from asmview.code.body import Body, Category, Op
-from asmview.isa.effect import Area, Kind
+from asmview.isa.effect import Area, OpKind
 
 _CLASS_WORD = 8  # its offset in an object's header
 _COMPACT_CLASS = {0: 42, 4: 10}  # from the offset of a load to the shift that leaves the class
@@ -301,7 +301,7 @@ _SEQUENCES: tuple[tuple[Category, Callable[[Body, Op], list[Op]], str, str], ...
 
 @cache
 def sequences_for(
-    kind: Kind, area: Area | None, is_relocated: bool, shifts: bool, is_atomic: bool
+    kind: OpKind, area: Area | None, is_relocated: bool, shifts: bool, is_atomic: bool
 ) -> list[_Rule]:
     has = {"", area, "relocation" * is_relocated, "shift" * shifts, "atomic" * is_atomic}
     return [

@@ -12,7 +12,7 @@ from asmview.isa.timing import FORWARDING_CYCLES, LOAD_CYCLES, latency
 from asmview.model.code import Operand
 
 # What an instruction waits for: a result, a store, an address to load from, or the rest of a register.
-Link = Literal["register", "memory", "address", "partial"]
+Dependence = Literal["register", "memory", "address", "partial"]
 _TRIPS = 4
 _FLAGS = "flags"
 
@@ -21,7 +21,7 @@ class Chain(Struct, frozen=True):
     """The longest run of instructions that each wait for the one before, from one trip into the next."""
 
     cycles: float  # for one trip, by rough latencies
-    links: tuple[tuple[Op, Link], ...]
+    links: tuple[tuple[Op, Dependence], ...]
 
     @property
     def steps(self) -> list[Op]:
@@ -29,7 +29,7 @@ class Chain(Struct, frozen=True):
         return [op for op, link in self.links if latency(op.effect) or link in ("memory", "address")]
 
 
-class Counter(Struct, frozen=True):
+class InductionVariable(Struct, frozen=True):
     step: int
     indexes: bool  # an array
 
@@ -42,10 +42,10 @@ _Cell = tuple[
 ]  # what a register or an address holds, when, and the event that made it
 
 
-class _Event(Struct, frozen=True):
+class _Execution(Struct, frozen=True):
     done: int
     cause: int | None
-    link: Link
+    link: Dependence
     inputs: list[_Value]
     address: tuple[tuple[_Value, int], ...]  # its registers, each with its scale
 
@@ -55,7 +55,7 @@ class _Step(NamedTuple):
 
     effect: Effect
     reads: list[str]
-    waits: list[tuple[str, int, Link]]
+    waits: list[tuple[str, int, Dependence]]
     writes: list[str]
     offset: int
     scale: int
@@ -85,13 +85,13 @@ class Trips:
         self._events = _run([_step(op.effect, op.instruction.args) for op in route] * _TRIPS)
 
     @cached_property
-    def _last_two(self) -> list[tuple[Op, _Event, _Event]]:
+    def _last_two(self) -> list[tuple[Op, _Execution, _Execution]]:
         """Each op, with what it did on the last two trips."""
         length = len(self._route)
         return list(zip(self._route, self._events[-2 * length :], self._events[-length:], strict=False))
 
     @cached_property
-    def counter(self) -> Counter | None:
+    def counter(self) -> InductionVariable | None:
         """The value that is tested and moves on each trip, unless there is none, or it may count bytes."""
         steps, counters, last = set(), set(), self._last_two
         for (op, earlier, later), following in zip(last, [*self._route[1:], self._route[0]], strict=True):
@@ -109,7 +109,7 @@ class Trips:
             for op, scale in indexing
         )
         return (
-            Counter(steps.pop(), any(scale > 1 or op.effect.memory for op, scale in indexing))
+            InductionVariable(steps.pop(), any(scale > 1 or op.effect.memory for op, scale in indexing))
             if len(steps) == 1 and not in_bytes
             else None
         )
@@ -158,7 +158,7 @@ class Trips:
         ]
 
 
-def _run(steps: list[_Step]) -> list[_Event]:
+def _run(steps: list[_Step]) -> list[_Execution]:
     unknown = _Unknowns()
     cells, events, (nothing, _) = _Cells(unknown), [], unknown[""]
     for now, (effect, reads, waits, writes, offset, scale, cycles) in enumerate(steps):
@@ -170,7 +170,7 @@ def _run(steps: list[_Step]) -> list[_Event]:
             root = unknown[base[0], index[0], scale][0] if effect.index_register else base[0]
             address, parts = (root, base[1] + scale * index[1] + offset), ((base, 1), (index, scale))
         start, cause = -1, None
-        link: Link = "register"
+        link: Dependence = "register"
         for name, delay, how in waits:
             _, ready, maker = cells[address if how == "memory" else name]
             if ready + delay > start:
@@ -192,14 +192,14 @@ def _run(steps: list[_Step]) -> list[_Event]:
             cells[address] = value, done, now
         if effect.also_writes:
             cells[effect.also_writes] = unknown[(value,)], done, now
-        events.append(_Event(done, cause, link, inputs, parts))
+        events.append(_Execution(done, cause, link, inputs, parts))
     return events
 
 
 @lru_cache(maxsize=1 << 12)
 def _step(effect: Effect, args: tuple[Operand, ...]) -> _Step:
     names = sorted(effect.reads - {effect.base, effect.index_register} if effect.memory else effect.reads)
-    waits: list[tuple[str, int, Link]] = [
+    waits: list[tuple[str, int, Dependence]] = [
         (name, 0, "partial" if name == effect.keeps_rest_of else "register")
         for name in ([*names, _FLAGS] if effect.uses_flags else names)
     ]

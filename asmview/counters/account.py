@@ -40,7 +40,7 @@ class Delta(Struct, frozen=True):
         return not self.is_noise if self.noise is not None else abs(self.change) > ASSUMED_NOISE * self.mean
 
 
-class Cause(Struct, frozen=True):
+class Contribution(Struct, frozen=True):
     kind: str
     name: str
     events: tuple[str, ...]
@@ -110,12 +110,12 @@ class Account:
         faults = self.delta("minor-faults") or self.delta("page-faults")
         return {kind for kind, delta in (("more-work", self.instructions), ("paging", faults)) if delta}
 
-    def causes_in_cycles(self) -> Iterator[Cause]:
+    def causes_in_cycles(self) -> Iterator[Contribution]:
         work, cycles = self.instructions, self.cycles
         if cycles and work and work.a and work.b and not self.same_work:
             each = min(cycles.a / work.a, cycles.b / work.b)
             arithmetic = f"{quantity(work.change, True)} × about {each:.2f} cycles"
-            yield Cause(
+            yield Contribution(
                 "more-work", "instructions", ("instructions",), arithmetic, work.change * each, True, False
             )
         yield from self._levels(cycles)
@@ -133,18 +133,18 @@ class Account:
         if cycles and self.cpu and self.cpu.mean:
             yield from self._paging(cycles.mean / self.cpu.mean)
 
-    def causes_in_seconds(self) -> Iterator[Cause]:
+    def causes_in_seconds(self) -> Iterator[Contribution]:
         work = self.instructions
         if self.cpu and work and work.a and work.b and not self.same_work:
             each = min(self.cpu.a / work.a, self.cpu.b / work.b)
             arithmetic = f"{quantity(work.change, True)} × about {figure(each * 1e9)} ns"
-            yield Cause(
+            yield Contribution(
                 "more-work", "instructions", ("instructions",), arithmetic, work.change * each, True, False
             )
         yield from self._levels(self.cpu or self.elapsed)
         yield from self._paging(1)
 
-    def _levels(self, total: Delta | None) -> Iterator[Cause]:
+    def _levels(self, total: Delta | None) -> Iterator[Contribution]:
         """A top-down level takes its share of the cycles or the time. Retiring is the work itself."""
         shares = {
             name: delta
@@ -160,7 +160,7 @@ class Account:
             change, note = _beyond(amount, work)
             arithmetic = f"{shares[name].a:.1f}% → {shares[name].b:.1f}% of the slots"
             if name != "retiring":
-                yield Cause(
+                yield Contribution(
                     costs.LEVEL_KINDS[name],
                     f"{name} slots",
                     (name,),
@@ -171,7 +171,7 @@ class Account:
                 )
             elif work and not self.instructions:
                 change = work.change * min(total.a / work.a, total.b / work.b)
-                yield Cause(
+                yield Contribution(
                     "more-work",
                     "retiring slots",
                     (name,),
@@ -181,7 +181,7 @@ class Account:
                     False,
                 )
 
-    def waiting(self) -> Cause | None:
+    def waiting(self) -> Contribution | None:
         """In seconds, whatever the other causes are counted in."""
         before, after = self.a.off_cpu, self.b.off_cpu
         if before is None or after is None or not self.elapsed or not self.cpu:
@@ -193,7 +193,7 @@ class Account:
             # A major fault is a read from disk. The CPU time that the kernel spends on it goes with the wait.
             amount = change + (self.cpu.change if self._is_in_the_kernel(self.cpu) else 0)
             arithmetic = f"{quantity(round(faults.change), True)} reads from disk, with their wait"
-            return Cause(
+            return Contribution(
                 "paging",
                 "time in major faults",
                 ("major-faults", "elapsed"),
@@ -203,29 +203,33 @@ class Account:
                 False,
             )
         events = ("elapsed", "task-clock", "user")
-        return Cause("off-cpu", "time off CPU", events, arithmetic, change, False, abs(change) <= noise)
+        return Contribution(
+            "off-cpu", "time off CPU", events, arithmetic, change, False, abs(change) <= noise
+        )
 
     def _is_in_the_kernel(self, cpu: Delta) -> bool:
         system = self.delta("sys")
         return system is not None and system.change * cpu.change >= _MOSTLY * cpu.change**2
 
-    def _cause(self, kind: str, name: str, event: str, cycles_each: int = 1) -> Iterator[Cause]:
+    def _cause(self, kind: str, name: str, event: str, cycles_each: int = 1) -> Iterator[Contribution]:
         delta, work = self.delta(event), self.instructions
         if not delta:
             return
         change, note = _beyond(delta, None if self.same_work else work)
         each = f" × about {cycles_each} cycles" if cycles_each > 1 else ""
         arithmetic = f"{quantity(change, True)}{note}{each}"
-        yield Cause(kind, name, (event,), arithmetic, change * cycles_each, cycles_each > 1, delta.is_noise)
+        yield Contribution(
+            kind, name, (event,), arithmetic, change * cycles_each, cycles_each > 1, delta.is_noise
+        )
 
-    def _paging(self, per_second: float) -> Iterator[Cause]:
+    def _paging(self, per_second: float) -> Iterator[Contribution]:
         event = "minor-faults" if self.delta("minor-faults") else "page-faults"
         if (faults := self.delta(event)) and faults.is_real:
             arithmetic = (
                 f"{quantity(round(faults.change), True)} × about {costs.PAGE_FAULT_SECONDS * 1e6:g} µs"
             )
             amount = faults.change * costs.PAGE_FAULT_SECONDS * per_second
-            yield Cause("paging", event.replace("-", " "), (event,), arithmetic, amount, True, False)
+            yield Contribution("paging", event.replace("-", " "), (event,), arithmetic, amount, True, False)
 
     def _delta(self, a: Count | None, b: Count | None) -> Delta | None:
         if not a or not b or a.value is None or b.value is None:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from asmview.causes.facts import Facts, Words
 from asmview.causes.finding import Finding
 from asmview.compare.sides import Both, Side
-from asmview.counters.change import EXPLAINS, Change, Term
+from asmview.counters.change import EXPLAINS, CounterChange, Term
 from asmview.counters.signs import cite_counts
 from asmview.model.counters import CounterBlock
 from asmview.units import listed
@@ -100,7 +100,7 @@ class Blamed(Facts, frozen=True):
         return Words(f"{opening} {advice.cause}", evidence, reason=remark, commands=advice.commands)
 
 
-def causes_of(change: Change) -> Iterator[Finding]:
+def causes_of(change: CounterChange) -> Iterator[Finding]:
     rivals = [term for term in change.ranked if 0 < (term.part or 0) < EXPLAINS]
     sources, blocks = tuple(x.trial.source for x in change.sides), Both(*(x.block for x in change.sides))
     for place, term in enumerate(term for term in change.ranked if (term.part or 0) >= EXPLAINS):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from asmview.counters.account import ASSUMED_NOISE, Account, Cause, Delta
+from asmview.counters.account import ASSUMED_NOISE, Account, Contribution, Delta
 from asmview.counters.forks import per_operation
 from asmview.counters.metrics import Counted
 from asmview.counters.tally import Tally
@@ -30,12 +30,12 @@ class Basis(Struct, frozen=True):
 
 
 class Term(NamedTuple):
-    cause: Cause
+    cause: Contribution
     basis: Basis
     part: float | None  # percent of the change, unless either is inside the noise
 
 
-class Change(Struct, frozen=True):
+class CounterChange(Struct, frozen=True):
     sides: tuple[Counted, Counted]
     verdict: str
     speedup: float | None
@@ -54,7 +54,7 @@ class Change(Struct, frozen=True):
         return {name: (a.get(name), b.get(name)) for name in a | b}
 
 
-def compare_counters(a: Counted, b: Counted, scores_differ: bool | None) -> Change:
+def compare_counters(a: Counted, b: Counted, scores_differ: bool | None) -> CounterChange:
     sides = (a, b)
     blocks = [per_operation(x.trial, x.block) if x.block.origin == "-prof perf" else x.block for x in sides]
     per_op = [side.block.origin in ("-prof perf", "perfnorm") for side in sides]
@@ -80,7 +80,7 @@ def compare_counters(a: Counted, b: Counted, scores_differ: bool | None) -> Chan
     overall = elapsed if elapsed and elapsed.is_real and not is_real else basis and basis.delta
     mismatch = account.mismatch("cycles") or account.mismatch("instructions")
     blamed = any((term.part or 0) >= EXPLAINS for term in ranked)
-    return Change(
+    return CounterChange(
         sides,
         verdict=_verdict(account, basis, is_real, " per operation" if per_op[0] else ""),
         speedup=overall.a / overall.b if basis and overall and overall.a and overall.b else None,
@@ -125,15 +125,15 @@ def _verdict(account: Account, basis: Basis | None, is_real: bool, per: str) -> 
     return f"B takes {basis.words(delta.change)} {more} {basis.name}{per} ({change}){work}"
 
 
-def _part(cause: Cause, basis: Basis) -> float:
+def _part(cause: Contribution, basis: Basis) -> float:
     return 100 * cause.amount / basis.delta.change
 
 
-def _term(cause: Cause, basis: Basis, is_real: bool) -> Term:
+def _term(cause: Contribution, basis: Basis, is_real: bool) -> Term:
     return Term(cause, basis, _part(cause, basis) if is_real and not cause.is_noise else None)
 
 
-def _ranked(causes: list[tuple[Cause, Basis]]) -> list[Term]:
+def _ranked(causes: list[tuple[Contribution, Basis]]) -> list[Term]:
     leading: dict[str, Term] = {}
     # A count of stalls overrules an estimate from misses, since misses can overlap other work.
     for cause, basis in sorted(causes, key=lambda each: (each[0].estimate, -_part(*each))):
@@ -178,7 +178,7 @@ def _explanation(
     return f"No counter here explains the change. Next, run perf stat -e {events} on both sides."
 
 
-def _notes(account: Account, basis: Basis | None, causes: list[Cause], origin: str) -> Iterator[str]:
+def _notes(account: Account, basis: Basis | None, causes: list[Contribution], origin: str) -> Iterator[str]:
     if basis and basis.unit == "cycles" and any(cause.estimate for cause in causes):
         yield (
             "Estimates use a typical cost for each event. "

@@ -2,7 +2,7 @@
 
 import re
 
-from asmview.isa.effect import Area, Condition, Effect, Kind
+from asmview.isa.effect import Area, Condition, Effect, OpKind
 from asmview.model.code import Operand
 
 NAME = "AArch64"
@@ -25,7 +25,7 @@ _CONDITIONS: dict[str, Condition] = {
 }
 
 _ATOMIC = re.compile(r"(?:cas|swp|ld(?:add|set|clr|eor)|lda?x[rp]|stl?x[rp])\w*|d[ms]b")
-_KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
+_KINDS: tuple[tuple[OpKind, re.Pattern[str]], ...] = (
     ("jump", re.compile(r"b|br")),
     ("branch", re.compile(r"b\.\w+|[ct]bn?z")),
     ("call", re.compile(r"bl|blr")),
@@ -60,7 +60,7 @@ def owns(mnemonic: str, args: tuple[Operand, ...]) -> bool:
 
 def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
     op = _SPELLINGS.get(mnemonic, mnemonic)
-    kind: Kind = next((kind for kind, pattern in _KINDS if pattern.fullmatch(op)), "other")
+    kind: OpKind = next((kind for kind, pattern in _KINDS if pattern.fullmatch(op)), "other")
     registers = [arg.name for arg in args if arg.kind == "register"]
     memory = next((arg for arg in args if arg.kind == "memory"), None)
     area: Area | None = _AREAS.get(memory.name, "heap") if memory else None

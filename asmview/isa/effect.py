@@ -7,18 +7,18 @@ from msgspec import Struct
 
 from asmview.model.code import Operand
 
-Kind = Literal[
+OpKind = Literal[
     "integer", "float", "vector", "move", "compare", "prefetch", "nop", "other",
     "branch", "jump", "call", "return", "stop",
 ]  # fmt: skip
-ENDS: tuple[Kind, ...] = ("jump", "return", "stop")  # Control does not go on to the next instruction.
+ENDS: tuple[OpKind, ...] = ("jump", "return", "stop")  # Control does not go on to the next instruction.
 Area = Literal["stack", "thread", "heap", "constants"]
 Condition = Literal["equal", "unsigned", "other"]
 
 
 class Effect(Struct, frozen=True, cache_hash=True):
     op: str  # the mnemonic, spelled alike in every syntax
-    kind: Kind
+    kind: OpKind
     writes: str = ""  # registers go by family: eax is rax
     reads: frozenset[str] = frozenset()
     memory: Operand | None = None

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from asmview.isa.effect import Area, Condition, Effect, Kind
+from asmview.isa.effect import Area, Condition, Effect, OpKind
 from asmview.model.code import Operand
 
 NAME = "x86-64"
@@ -59,7 +59,7 @@ _SPELLINGS = {
     **{f"mov{sign}{sizes}": f"mov{sign}x" for sign in "sz" for sizes in ("bw", "bl", "bq", "wl", "wq")},
 }  # fmt: skip
 
-_KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
+_KINDS: tuple[tuple[OpKind, re.Pattern[str]], ...] = (
     ("jump", re.compile(r"jmp")),
     ("branch", re.compile(r"j\w+|loop\w*")),
     ("call", re.compile(r"call")),
@@ -114,7 +114,7 @@ class _Operation(Struct, frozen=True):
 
     op: str
     stem: str  # without prefixes
-    kind: Kind
+    kind: OpKind
     bits: int
     condition: Condition | None
     locked: bool
@@ -236,7 +236,7 @@ def _operation(mnemonic: str, on_vectors: bool) -> _Operation:
         condition = "equal" if code in ("e", "ne") else "unsigned" if code[0] in "ab" else "other"
     lanes = _LANES.fullmatch(stem)
     arithmetic = _ARITHMETIC.fullmatch(stem)
-    kind: Kind = next((kind for kind, pattern in _KINDS if pattern.fullmatch(stem)), "other")
+    kind: OpKind = next((kind for kind, pattern in _KINDS if pattern.fullmatch(stem)), "other")
     compares = kind == "compare" or "comis" in stem or "ptest" in stem or "ortest" in stem
     return _Operation(
         op=" ".join([*prefixes, stem]),

@@ -10,13 +10,13 @@ from asmview.model.jit import INTRINSIC, VIRTUAL, Decision
 from asmview.model.log import Setup
 from asmview.profile.costs import cost_of
 from asmview.profile.heat import HotBody, is_hot, share_of
-from asmview.profile.results import Decided, Refusal, Routine, Sighting
+from asmview.profile.results import Refusal, Routine, Sighting, SiteDecision
 from asmview.profile.statistics import MATTERS
 
 _Path = tuple[tuple[str, int], ...]
 
 
-def decided_in(decisions: Sequence[Decision], bodies: Sequence[HotBody], setup: Setup) -> list[Decided]:
+def decided_in(decisions: Sequence[Decision], bodies: Sequence[HotBody], setup: Setup) -> list[SiteDecision]:
     sites: dict[tuple[int | None, _Path], Frame] = {}
     calls: dict[tuple[int | None, _Path], Op] = {}
     for body in bodies if decisions else ():
@@ -35,12 +35,14 @@ def decided_in(decisions: Sequence[Decision], bodies: Sequence[HotBody], setup: 
         key = each.compile_id, _canonical(each)
         reason, call = reason_of(each, setup), None if each.inlined else calls.get(key)
         found.append(
-            Decided(each, key[1][-1][0], java_name(each.callee), each.inlined, reason, sites.get(key), call)
+            SiteDecision(
+                each, key[1][-1][0], java_name(each.callee), each.inlined, reason, sites.get(key), call
+            )
         )
     return found
 
 
-def refusals_of(decided: list[Decided], routines: list[Routine], price: float | None) -> list[Refusal]:
+def refusals_of(decided: list[SiteDecision], routines: list[Routine], price: float | None) -> list[Refusal]:
     """Without samples, as in a pasted tree, every refusal is listed."""
     refused = [each for each in decided if not each.inlined and not is_harness(each.callee)]
     if not routines:
@@ -56,7 +58,7 @@ def refusals_of(decided: list[Decided], routines: list[Routine], price: float | 
     return sorted(refusals.values(), key=lambda each: -(each.share or 0))
 
 
-def is_target(routine: Routine, decided: Decided) -> bool:
+def is_target(routine: Routine, decided: SiteDecision) -> bool:
     """A virtual call names the method of an interface or a superclass, and runs those that override it."""
     if decided.reason.text != VIRTUAL:
         return routine.name == decided.callee

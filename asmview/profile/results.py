@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from asmview.code.body import Category, Cycle, Op
 from asmview.code.description import Description
-from asmview.code.names import Kind, Symbol
+from asmview.code.names import Symbol, SymbolKind
 from asmview.code.reasons import Reason
 from asmview.model.code import Frame, Listing, Row
 from asmview.model.jit import Decision
@@ -72,7 +72,7 @@ class Routine(Struct, frozen=True):
     share: float | None
     cost: float | None
     error: float | None
-    kind: Kind
+    kind: SymbolKind
     compilers: tuple[str, ...]
     background: str | None
     called_share: float  # of the code that is its own compilation, with what is inlined there
@@ -81,7 +81,7 @@ class Routine(Struct, frozen=True):
     inline: Sighting | None
 
 
-class Decided(Struct, frozen=True):
+class SiteDecision(Struct, frozen=True):
     """A decision of the JIT, with its figures."""
 
     decision: Decision
@@ -94,7 +94,7 @@ class Decided(Struct, frozen=True):
 
 
 class Refusal(Struct, frozen=True):
-    decided: Decided
+    decided: SiteDecision
     share: float | None  # of what is called, from any site
     cost: float | None
 
@@ -121,7 +121,7 @@ class CategoryShare(Struct, frozen=True):
     cost: float | None
 
 
-class Loop(Struct, frozen=True):
+class CompiledLoop(Struct, frozen=True):
     share: float | None
     length: int
     vector_bits: int | None
@@ -150,7 +150,7 @@ class Place(Struct, frozen=True):
     nested: frozenset[Op]  # those of other loops inside it
     share: float
     description: Description  # of its hottest copy
-    loops: list[Loop]  # the innermost ones among its copies, hottest first
+    loops: list[CompiledLoop]  # the innermost ones among its copies, hottest first
 
     def holds(self, sample: Sample) -> bool:
         return sample.op in self.members if sample.op else not self.method and sample.owner.kind == "java"
@@ -192,9 +192,9 @@ class Profile(Capture, frozen=True, kw_only=True, dict=True):
     lines: list[Line]
     methods: list[Method]
     categories: list[CategoryShare]
-    loops: list[Loop]
+    loops: list[CompiledLoop]
     warm: frozenset[Op]
-    decisions: list[Decided]
+    decisions: list[SiteDecision]
     refusals: list[Refusal]  # of hot calls, the costliest first
     places: list[Place]  # the hot loops, hottest first, without JMH's own
 
@@ -219,7 +219,7 @@ class Profile(Capture, frozen=True, kw_only=True, dict=True):
     def body_of(self) -> dict[Op, HotBody]:
         return {op: body for body in self.bodies for op in body.ops}
 
-    def shadow(self, ops: Iterable[Op], reach: int = 2) -> set[Op]:
+    def with_skid(self, ops: Iterable[Op], reach: int = 2) -> set[Op]:
         """These ops and the next few, on which their samples land."""
         found = set()
         for op in ops:

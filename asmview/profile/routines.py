@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from asmview.code.body import Op
 from asmview.code.calls import bytecode_of
 from asmview.code.catalogue import BY_NAME, COLD_CALLS
-from asmview.code.names import NAMELESS_JAVA, Kind, java_name, method_part
+from asmview.code.names import NAMELESS_JAVA, SymbolKind, java_name, method_part
 from asmview.code.scopes import frames_of
 from asmview.model.code import Comment, Frame
 from asmview.profile.costs import cost_of
@@ -21,7 +21,7 @@ _LEFTOVER = 0.5
 
 
 class _Presence(Struct, eq=False):
-    kind: Kind
+    kind: SymbolKind
     background: str | None = None
     own: float = 0.0
     called: float = 0.0
@@ -128,7 +128,7 @@ class _Survey:
                 self._inlined(proof.frames[-1].method, "java", proof, 0, body)
                 each.in_other_roots = proof.frames[-1].method != body.owner.name
 
-    def _get(self, name: str, kind: Kind) -> _Presence:
+    def _get(self, name: str, kind: SymbolKind) -> _Presence:
         return self.routines.get(name) or self.routines.setdefault(name, _Presence(kind))
 
     def _count(self, sample: Sample) -> None:
@@ -137,7 +137,7 @@ class _Survey:
         owner.background = sample.owner.background
         if sample.owner.compiler:
             owner.compilers[sample.owner.compiler] += sample.share
-        kind: Kind = "runtime" if sample.op and sample.op.routine else "java"
+        kind: SymbolKind = "runtime" if sample.op and sample.op.routine else "java"
         self._get(sample.stack[-1], kind).own += sample.share
         if not sample.op and (sample.frames or sample.callers):
             owner.tops_a_stack = True
@@ -173,7 +173,9 @@ class _Survey:
             else:
                 each.in_other_roots = True
 
-    def _inlined(self, name: str, kind: Kind, proof: Sighting, weight: float, body: HotBody) -> _Presence:
+    def _inlined(
+        self, name: str, kind: SymbolKind, proof: Sighting, weight: float, body: HotBody
+    ) -> _Presence:
         each = self._get(name, kind)
         if weight > each.inline_weight:
             each.inline, each.inline_weight, each.host = proof, weight, body.owner.compiler

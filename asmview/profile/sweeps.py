@@ -13,7 +13,7 @@ _ROUTINES = 3
 _NOTABLE_SHARE = 5.0
 
 
-class Step(Struct, frozen=True):
+class SweepStep(Struct, frozen=True):
     params: dict[str, str]
     time: float | None
     growth: float | None
@@ -24,7 +24,7 @@ class Step(Struct, frozen=True):
 class Sweep(Struct, frozen=True):
     benchmark: str
     mode: Mode | None
-    steps: list[Step]
+    steps: list[SweepStep]
 
 
 def sweeps_of(measurements: Sequence[Measurement]) -> list[Sweep]:
@@ -52,7 +52,7 @@ def _sweep(group: list[Measurement]) -> Sweep:
             growth = each.time / before.time
             exponent = math.log(growth) / math.log(_size(each, size) / _size(before, size))
         costs = {name: each.routines[name].cost if name in each.routines else None for name in top}
-        steps.append(Step(each.trial.params, each.time, growth, exponent, costs))
+        steps.append(SweepStep(each.trial.params, each.time, growth, exponent, costs))
     return Sweep(group[0].trial.benchmark or "", group[0].trial.mode, steps)
 
 

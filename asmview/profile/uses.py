@@ -11,7 +11,7 @@ from asmview.code.calls import bytecode_of
 from asmview.code.names import method_part
 from asmview.profile.decisions import is_target
 from asmview.profile.heat import HotBody, heat, is_hot
-from asmview.profile.results import Decided, Profile, Routine
+from asmview.profile.results import Profile, Routine, SiteDecision
 
 
 class Use(Struct, frozen=True):
@@ -70,12 +70,12 @@ class Mentions:
         return [*sorted(inlined, key=lambda use: -(use.share or 0)), *calls.values()]
 
 
-def decisions_on(profile: Profile, routine: Routine) -> list[Decided]:
+def decisions_on(profile: Profile, routine: Routine) -> list[SiteDecision]:
     """One for each call site and outcome. Hot calls come first, then the other sites in sampled code."""
     own = sorted(
         (x for x in profile.decisions if is_target(routine, x)), key=lambda x: (not x.call, not x.site)
     )
-    sites: dict[object, Decided] = {}
+    sites: dict[object, SiteDecision] = {}
     for each in own:
         sites.setdefault((each.decision.path[-1], each.inlined, each.reason.text), each)
     return list(sites.values())

@@ -9,8 +9,8 @@ from typing_extensions import TypedDict
 
 from asmview.answers import analysis
 from asmview.code.body import Category
-from asmview.code.names import Kind
-from asmview.code.trips import Link
+from asmview.code.names import SymbolKind
+from asmview.code.trips import Dependence
 from asmview.model import code
 from asmview.model.log import Mode
 from asmview.profile.results import State
@@ -85,7 +85,7 @@ class Routine(Model):
     share: float | None = Field(description="its own, without what is inlined into it or called by it")
     cost: float | None = Field(description="nanoseconds per operation")
     error: float | None = Field(description="the 95% sampling error of the share, in points")
-    kind: Kind
+    kind: SymbolKind
     compilers: tuple[str, ...]
     background: str | None = Field(description="the kind of background work, which has no cost")
 
@@ -138,7 +138,7 @@ class HottestLoop(Model):
     longest: int | None
     counts: dict[str, int] = Field(description="loads, stores, calls and the like, on all the paths that run")
     chain: int | None = Field(description="instructions in the longest chain that one trip hands to the next")
-    through: tuple[Link, ...] = Field(description="what the instructions of that chain wait for")
+    through: tuple[Dependence, ...] = Field(description="what the instructions of that chain wait for")
     slow: dict[str, float] = Field(description="for each slow instruction, the share on it or just after it")
     methods: tuple[str, ...] = Field(description="those that have code in it")
 

@@ -4,7 +4,7 @@ from asmview.causes.case import Case, Match, Stretch
 from asmview.causes.facts import Answers, CannotTell, Facts, Found, Words, cite, hottest, site_in
 from asmview.code.body import Op
 from asmview.code.description import Description
-from asmview.code.trips import Chain, Link
+from asmview.code.trips import Chain, Dependence
 from asmview.compare.sides import Both
 from asmview.isa.timing import INSTRUCTIONS_PER_CYCLE, latency
 from asmview.profile.heat import heat
@@ -16,7 +16,7 @@ _BINDS = 1.5
 _WAITING = 2 / 3  # of a loop's samples are on its indirect loads or just after them, if it waits for those
 _UNEXPLAINED = 1.5  # times what its instructions predict is enough then, since the samples agree
 # The cause, what is said of the instructions that show it, and what it means.
-_CAUSES: dict[Link, tuple[str, str, str]] = {
+_CAUSES: dict[Dependence, tuple[str, str, str]] = {
     "partial": (
         "a conversion waits for an unrelated result in the register that it writes",
         "of this sort",
@@ -39,7 +39,7 @@ _CAUSES: dict[Link, tuple[str, str, str]] = {
     ),
 }
 
-_ADVICE: dict[Link, str] = {
+_ADVICE: dict[Dependence, str] = {
     "register": "Keep several partial results in variables of their own, and combine them after the loop.",
     "memory": "Keep the running value in a local variable, and store it once after the loop.",
     "address": "Keep the data in an array that is read in order, so that no load waits for another.",
@@ -50,7 +50,7 @@ _ADVICE: dict[Link, str] = {
 class LongerChain(Facts, frozen=True):
     chains: Both[Chain]
     descriptions: Both[Description]
-    link: Link
+    link: Dependence
 
     def words(self) -> Words:
         cause, through, meaning = _CAUSES[self.link]
@@ -122,11 +122,11 @@ def _longer_chain(match: Match) -> Answers:
     if not ours or not theirs or cycles < max(_LONGER * pace, _BINDS * _issue_cycles(own)):
         return
 
-    def is_telling(link: Link) -> bool:
+    def is_telling(link: Dependence) -> bool:
         more, fewer = ([op for op, each in chain.links if each == link] for chain in (ours, theirs))
         return own.rate(more) > _LONGER * other.rate(fewer)
 
-    link: Link = next(filter(is_telling, _CAUSES), "register")
+    link: Dependence = next(filter(is_telling, _CAUSES), "register")
     chains, descriptions = own.side.both(ours, theirs), own.side.both(own.description, other.description)
     facts = LongerChain(own.side, None, chains, descriptions, link, site=site_in(own.place), likely=True)
     yield Found(facts, match.holds, explains=match.within_reach(cycles / pace))
@@ -137,8 +137,8 @@ def _indirect(match: Match) -> Answers:
     loads = slow.description.indirect
     if not loads or fast.description.indirect or not match.stalls(_UNEXPLAINED):
         return
-    if heat(slow.profile.shadow(loads)) >= _WAITING * heat(slow.ops):
-        load = max(loads, key=lambda op: heat(slow.profile.shadow([op], 1)))
+    if heat(slow.profile.with_skid(loads)) >= _WAITING * heat(slow.ops):
+        load = max(loads, key=lambda op: heat(slow.profile.with_skid([op], 1)))
         site = site_in(slow.place)
         yield Found(
             Indirect(slow.side, None, load, slow.description, fast.description, site=site, likely=True),

@@ -66,7 +66,7 @@ def _java_body(case: Case, intrinsic: Intrinsic) -> Answers:
     name = max(names, key=lambda name: (java.by_name[name].share or 0, name))
     if case.other.share(under(name)) >= _NOTABLE and _has_bytecode(other, names):
         return
-    near = other.shadow([replacement]) if isinstance(replacement, Op) else set()
+    near = other.with_skid([replacement]) if isinstance(replacement, Op) else set()
     test = either(under(*names), on_ops(near), lambda sample: sample.stack[-1] == intrinsic.routine)
     if not (inside := [op for op in java.warm if name in op.stack]):
         yield Found(JavaBody(case.own.side, name, java.by_name[name], replacement), test)

@@ -116,11 +116,11 @@ def _sort_of(profile: Profile, op: Op) -> Sort:
 
 def find_alone(profile: Profile) -> Iterator[Seen]:
     ops = [op for op in profile.warm if op.effect.atomic and op.category == "locks"]
-    test, monitor = partial(_is_locking, profile.shadow(ops)), profile.by_name.get("monitor")
+    test, monitor = partial(_is_locking, profile.with_skid(ops)), profile.by_name.get("monitor")
     if monitor and monitor.called_share >= _CONTENDED:
         yield Seen(SynchronisesAlone(ALONE, "monitor", "monitor", monitor, likely=True), test)
     elif ops:
-        op = max(ops, key=lambda op: (heat(profile.shadow([op])), -op.line))
+        op = max(ops, key=lambda op: (heat(profile.with_skid([op])), -op.line))
         yield Seen(SynchronisesAlone(ALONE, None, _sort_of(profile, op), op, site=site_of(op)), test)
 
 
@@ -138,7 +138,7 @@ def find(case: Case) -> Answers:
     def runs(op: Op) -> bool:
         """One that runs is so slow that it always has samples just after it."""
         holders = (each for each in case.profiles if op.effect.atomic and op in each.body_of)
-        return op.category == "locks" and any(heat(each.shadow([op])) >= WARM for each in holders)
+        return op.category == "locks" and any(heat(each.with_skid([op])) >= WARM for each in holders)
 
     in_jvm = in_code_of("monitor")
     pattern = Pattern(runs, lambda op: op.tag in MONITOR_TAGS and op.effect.kind == "call", ("monitor",))

@@ -70,7 +70,7 @@ def _priced(facts: Facts, excess: Excess, category: Category) -> Found:
     match, (own, other) = excess.match, excess.match.both
     ours = [op for op in own.ops if op.category == category or op in excess.most]
     theirs = [op for op in other.ops if op.category == category or op in excess.fewest]
-    held, length = heat(own.profile.shadow(ours, 1)) / own.place.share, len(ours) / len(own.ops)
+    held, length = heat(own.profile.with_skid(ours, 1)) / own.place.share, len(ours) / len(own.ops)
     ratio = max(1, own.rate(own.ops) / max(other.rate(other.ops), 1))
     can_explain = any(op.effect.slow for op in excess.most) or (
         match.within_reach(ratio) and not match.stalls()

@@ -109,7 +109,7 @@ def _is_same(match: Match) -> bool:
     if not alone or slow.profile.compiler != fast.profile.compiler:
         return not alone
     sampled = sum(
-        heat(slow.profile.shadow([op], 1)) * extra[signature(op)] / own[signature(op)] for op in ours
+        heat(slow.profile.with_skid([op], 1)) * extra[signature(op)] / own[signature(op)] for op in ours
     )
     slowdown = slow.amount - fast.amount
     few = alone.total() / len(ours) <= min(_TRIFLING, _NEGLIGIBLE * slowdown / (slow.amount or 1))
@@ -136,7 +136,7 @@ def _is_weighty(op: Op) -> bool:
 
 def _hints(profile: Profile, place: Place) -> list[Hint]:
     description = place.description
-    if heat(profile.shadow(description.having("atomic instruction"))) >= _AFTER_ATOMICS * place.share:
+    if heat(profile.with_skid(description.having("atomic instruction"))) >= _AFTER_ATOMICS * place.share:
         return ["cache misses"] if profile.trial.setup.threads == 1 else ["contention"]
     signs: dict[Hint, object] = {
         "mispredictions": two_way_jumps(profile, place),

@@ -61,8 +61,8 @@ class SlowAlone(Facts, frozen=True):
 def find_alone(profile: Profile) -> Iterator[Seen]:
     for slow in _slow_in(profile):
         ops = [op for op in profile.warm if _is(slow, op)]
-        op = max(ops, key=lambda op: (heat(profile.shadow([op])), -op.line))
-        yield Seen(SlowAlone(ALONE, None, op, slow, site=site_of(op)), on_ops(profile.shadow(ops)))
+        op = max(ops, key=lambda op: (heat(profile.with_skid([op])), -op.line))
+        yield Seen(SlowAlone(ALONE, None, op, slow, site=site_of(op)), on_ops(profile.with_skid(ops)))
 
 
 def find(case: Case) -> Answers:
@@ -73,7 +73,7 @@ def find(case: Case) -> Answers:
                 yield excess
                 continue
             is_sampled, sets_pace = (
-                heat(excess.match.own.profile.shadow(excess.most)) >= SAMPLED,
+                heat(excess.match.own.profile.with_skid(excess.most)) >= SAMPLED,
                 _sets_pace(excess),
             )
             if is_sampled or sets_pace:

@@ -11,7 +11,7 @@ from asmview.code.names import is_harness, is_jdk
 from asmview.compare.sides import Both, contrast
 from asmview.profile.loops.innermost import weight
 from asmview.profile.loops.places import HOT_PLACE
-from asmview.profile.results import Loop, Profile
+from asmview.profile.results import CompiledLoop, Profile
 
 _ARITHMETIC = ("vector", "float", "integer")
 _NARROWEST_LANE = 8  # bits
@@ -19,7 +19,7 @@ _NARROWEST_LANE = 8  # bits
 
 class Narrower(Facts, frozen=True):
     widths: Both[int]
-    proofs: Both[tuple[Op, Loop | None]]
+    proofs: Both[tuple[Op, CompiledLoop | None]]
     subject: str
 
     def words(self) -> Words:
@@ -56,7 +56,7 @@ def find(case: Case) -> Answers:
                 yield from _narrower(each, each.own.profile.loops, each.other.profile.loops[0], None)
 
 
-def _narrower(case: Case, loops: list[Loop], wide: Loop, match: Match | None) -> Answers:
+def _narrower(case: Case, loops: list[CompiledLoop], wide: CompiledLoop, match: Match | None) -> Answers:
     """`loops` are the own side's, hottest first, and `wide` is the other's hottest."""
     (slow, fast), side = case.profiles, case.own.side
     narrow = loops[0] if loops else None
@@ -87,7 +87,7 @@ def _hottest_correspond(case: Case) -> bool:
     return not both_placed and (not case.same_benchmark or not a or not b or bool(a & b))
 
 
-def _is_about_java(profile: Profile, loop: Loop | None) -> bool:
+def _is_about_java(profile: Profile, loop: CompiledLoop | None) -> bool:
     """A stub's loop, an inlined arraycopy or a zeroing says nothing of how the compiler treats a loop."""
     if not loop:
         return True
@@ -101,19 +101,19 @@ def _is_about_java(profile: Profile, loop: Loop | None) -> bool:
     )
 
 
-def _has_such_loop(loops: list[Loop], wide: Loop) -> bool:
+def _has_such_loop(loops: list[CompiledLoop], wide: CompiledLoop) -> bool:
     """With short arrays a scalar tail can be hotter than the vector loop before it."""
     return any(
         x.body.is_java and x.vector_bits == wide.vector_bits and x.method == wide.method for x in loops
     )
 
 
-def _around(loop: Loop | None, whole_root: bool) -> SampleTest:
+def _around(loop: CompiledLoop | None, whole_root: bool) -> SampleTest:
     name = loop and (loop.body.owner.name if whole_root else loop.method)
     return lambda sample: name in sample.stack if name else sample.owner.kind == "java"
 
 
-def _proof(profile: Profile, loop: Loop | None) -> tuple[Op, Loop | None]:
+def _proof(profile: Profile, loop: CompiledLoop | None) -> tuple[Op, CompiledLoop | None]:
     if not loop:
         return hottest(op for body in profile.bodies if body.is_java for op in body.ops), None
     ops = packed_ops(loop.ops) if loop.vector_bits else loop.ops
@@ -122,7 +122,7 @@ def _proof(profile: Profile, loop: Loop | None) -> tuple[Op, Loop | None]:
     ), loop
 
 
-def _shape(loop: Loop | None) -> str:
+def _shape(loop: CompiledLoop | None) -> str:
     if not loop:
         return "no sampled instruction is packed"
     shape = f"{loop.lanes} lanes" if loop.lanes else "packed" if loop.vector_bits else "scalar"

@@ -7,7 +7,7 @@ from msgspec import Struct
 from asmview.code.body import Op
 from asmview.code.description import FEATURES
 from asmview.code.names import is_harness
-from asmview.code.trips import Link
+from asmview.code.trips import Dependence
 from asmview.profile.heat import heat
 from asmview.profile.results import Profile
 
@@ -22,7 +22,7 @@ class HottestLoop(Struct, frozen=True):
     longest: int | None
     counts: dict[str, int]  # on all the paths that run
     chain: int | None
-    through: list[Link]
+    through: list[Dependence]
     slow: dict[str, float]
     methods: list[str]
 
@@ -50,6 +50,6 @@ def hottest_loop(profile: Profile) -> HottestLoop | None:
         counts={name: len(description.having(name)) for name in FEATURES},
         chain=len(chain.steps) if chain else None,
         through=sorted({link for _, link in chain.links}) if chain else [],
-        slow={name: heat(profile.shadow(own)) for name, own in slow.items()},
+        slow={name: heat(profile.with_skid(own)) for name, own in slow.items()},
         methods=sorted({name for op in ops for name in op.stack if not is_harness(name)}),
     )

@@ -7,10 +7,10 @@ from asmview.code.body import WORK, Category, Cycle, Op
 from asmview.code.loops import holders_of, packed_ops, unroll_of
 from asmview.model.code import MISSING, Listing
 from asmview.profile.heat import HotBody, dump_cells, heat, share_of, slow_before
-from asmview.profile.results import Loop
+from asmview.profile.results import CompiledLoop
 
 
-def loops_of(bodies: Sequence[HotBody]) -> list[Loop]:
+def loops_of(bodies: Sequence[HotBody]) -> list[CompiledLoop]:
     """The innermost loops, hottest first. Beside sampled code, a loop without samples is only margin."""
     sampled = any(body.share for body in bodies)
     loops = [
@@ -22,7 +22,7 @@ def loops_of(bodies: Sequence[HotBody]) -> list[Loop]:
     return sorted(loops, key=lambda loop: (-weight(loop), loop.line))
 
 
-def weight(loop: Loop) -> float:
+def weight(loop: CompiledLoop) -> float:
     """Its share. A hex dump has only its region's, which goes to the loops in which its few samples lie."""
     if loop.share is not None:
         return loop.share
@@ -32,7 +32,9 @@ def weight(loop: Loop) -> float:
     return 0.0 if any(cycle != loop.cycle for cycle, _ in body.innermost()) else region
 
 
-def vector_width(bodies: Sequence[HotBody], loops: list[Loop], listings: Sequence[Listing]) -> int | None:
+def vector_width(
+    bodies: Sequence[HotBody], loops: list[CompiledLoop], listings: Sequence[Listing]
+) -> int | None:
     java = [body for body in bodies if body.is_java]
     hidden = max((listing.share or 0 for listing in listings if listing.too_big), default=0)
     if hidden > sum(body.share if body.measured else body.listing.share or 0 for body in bodies):
@@ -48,7 +50,7 @@ def vector_width(bodies: Sequence[HotBody], loops: list[Loop], listings: Sequenc
     return 0 if ops and is_scalar else None
 
 
-def _describe(body: HotBody, cycle: Cycle, ops: list[Op]) -> Loop:
+def _describe(body: HotBody, cycle: Cycle, ops: list[Op]) -> CompiledLoop:
     share = heat(ops)
     # A packed instruction's samples can all land on the one after it.
     packed = [op for op in packed_ops(ops) if not share or heat([op, *body.after(op, 1)])]
@@ -63,7 +65,7 @@ def _describe(body: HotBody, cycle: Cycle, ops: list[Op]) -> Loop:
         if category not in WORK and category != "other":
             overhead[category] += share_of(op)
     holders = holders_of(ops)
-    return Loop(
+    return CompiledLoop(
         share=share if body.measured and body.share else None,
         length=len(ops),
         vector_bits=bits,

@@ -12,7 +12,7 @@ from asmview.code.names import is_harness
 from asmview.isa.timing import latency
 from asmview.profile.heat import HotBody, heat
 from asmview.profile.loops.innermost import hottest_line
-from asmview.profile.results import Loop, Place, Profile
+from asmview.profile.results import CompiledLoop, Place, Profile
 
 HOT_PLACE = 5.0  # percent of the samples
 HOT_LOOP = 10.0  # of them, for a loop to be what a benchmark is about
@@ -31,7 +31,7 @@ class _Copy(NamedTuple):
     covers: frozenset[tuple[str, int | None]]
 
 
-def places_of(bodies: Sequence[HotBody], loops: list[Loop], warm: frozenset[Op]) -> list[Place]:
+def places_of(bodies: Sequence[HotBody], loops: list[CompiledLoop], warm: frozenset[Op]) -> list[Place]:
     copies = sorted(
         (copy for body in bodies if body.is_java for copy in _copies(body)), key=lambda x: -heat(x.ops)
     )
@@ -141,7 +141,7 @@ def _nested(group: list[_Copy]) -> Iterator[Op]:
             waiting += [(body, child) for child in cycle.children]
 
 
-def _place(group: list[_Copy], loops: list[Loop], warm: frozenset[Op]) -> Place:
+def _place(group: list[_Copy], loops: list[CompiledLoop], warm: frozenset[Op]) -> Place:
     body, cycle, ops, holders, covers = group[0]
     members = frozenset(op for copy in group for op in copy.ops)
     method, description = holders[-1] if holders else body.owner.name, describe_loop(body, cycle, warm)

@@ -19,7 +19,7 @@ from asmview.profile.heat import HotBody
 _LARGEST_METHOD_BYTES = 1 << 15
 
 
-class _Stretch(Struct, eq=False):
+class _Segment(Struct, eq=False):
     """The part of one listing that has one owner."""
 
     listing: Listing
@@ -39,41 +39,41 @@ class _Stretch(Struct, eq=False):
 
 
 def bodies_of(listings: tuple[Listing, ...]) -> list[HotBody]:
-    stretches = [stretch for listing in listings for stretch in _stretches(listing)]
-    _name_from_extents(stretches, [mark for listing in listings for mark in listing.marks if mark.end])
-    stretches.sort(key=lambda stretch: (stretch.owner.name, stretch.owner.compiler or "", stretch.start))
+    segments = [segment for listing in listings for segment in _segments(listing)]
+    _name_from_extents(segments, [mark for listing in listings for mark in listing.marks if mark.end])
+    segments.sort(key=lambda segment: (segment.owner.name, segment.owner.compiler or "", segment.start))
     bodies = []
-    for _, same_owner in groupby(stretches, key=lambda stretch: stretch.owner):
-        group: list[_Stretch] = []
-        for stretch in same_owner:
-            if group and not _belong_together(group[-1], stretch):
+    for _, same_owner in groupby(segments, key=lambda segment: segment.owner):
+        group: list[_Segment] = []
+        for segment in same_owner:
+            if group and not _belong_together(group[-1], segment):
                 bodies.append(_body(group))
                 group = []
-            group.append(stretch)
+            group.append(segment)
         bodies.append(_body(group))
     return sorted(bodies, key=lambda body: (body.listing.line, body.ops[0].line))
 
 
-def _stretches(listing: Listing) -> list[_Stretch]:
+def _segments(listing: Listing) -> list[_Segment]:
     title = symbol_of(listing.title) if listing.title else NAMELESS_JAVA
     found = list(_split(listing, title))
     sampled = [
-        stretch
-        for stretch in found
-        if any(any(each.cells) or each.share == 0 for each in stretch.instructions)
+        segment
+        for segment in found
+        if any(any(each.cells) or each.share == 0 for each in segment.instructions)
     ]
     if (
         not listing.measured and len(found) > 1
     ):  # Its samples are mostly unprinted, so they cannot tell margin from region.
-        sampled = sampled or [max(found, key=lambda stretch: len(stretch.instructions))]
+        sampled = sampled or [max(found, key=lambda segment: len(segment.instructions))]
     # What has no samples is the margin: the end of the code before, or the start of the code after.
     kept = sampled or found
-    for stretch in kept:
-        stretch.owner = _owner(stretch, first=stretch is kept[0])
+    for segment in kept:
+        segment.owner = _owner(segment, first=segment is kept[0])
     return kept
 
 
-def _split(listing: Listing, title: Symbol) -> Iterator[_Stretch]:
+def _split(listing: Listing, title: Symbol) -> Iterator[_Segment]:
     headers: dict[int, Mark | None] = {0: None}
     for mark in (x for x in listing.marks if x.kind in ("stub", "method", "blob")):
         if mark.name or not (known := headers.get(mark.before)) or not known.name:
@@ -82,56 +82,56 @@ def _split(listing: Listing, title: Symbol) -> Iterator[_Stretch]:
     for start, end in pairwise([*sorted(headers), len(listing.instructions)]):
         if instructions := listing.instructions[start:end]:
             own = gaps[bisect_left(gaps, start) : bisect_left(gaps, end)]
-            yield _Stretch(
+            yield _Segment(
                 listing, title, title, headers[start], instructions, {0, *(x - start for x in own)}
             )
 
 
-def _owner(stretch: _Stretch, first: bool) -> Symbol:
-    header, title = stretch.header, stretch.title
+def _owner(segment: _Segment, first: bool) -> Symbol:
+    header, title = segment.header, segment.title
     if header and header.kind == "stub":
         return native_symbol(header.name)
     if header and header.kind == "method" and not (first and title.kind == "java" and title != NAMELESS_JAVA):
         return Symbol(java_name(header.name), "java", title.compiler)
-    roots = Counter(each.comment.frames[-1].method for each in stretch.instructions if each.comment.frames)
+    roots = Counter(each.comment.frames[-1].method for each in segment.instructions if each.comment.frames)
     if roots and (title in (NAMELESS_JAVA, UNKNOWN) or not first):
         return Symbol(java_name(roots.most_common(1)[0][0]), "java", title.compiler)
     # JMH names a region by its first sample, so the title says nothing of later code.
     return title if first or title.kind != "java" else UNKNOWN
 
 
-def _name_from_extents(stretches: list[_Stretch], headers: list[Mark]) -> None:
+def _name_from_extents(segments: list[_Segment], headers: list[Mark]) -> None:
     """A stub's header gives its end, and so names the other regions inside it."""
-    starts = {stretch.header: stretch.start for stretch in stretches if stretch.header}
-    for stretch in stretches:
-        for header in headers if stretch.owner == UNKNOWN else ():
-            if header in starts and starts[header] <= stretch.end and stretch.start < (header.end or 0):
-                stretch.owner, stretch.header = native_symbol(header.name), header
+    starts = {segment.header: segment.start for segment in segments if segment.header}
+    for segment in segments:
+        for header in headers if segment.owner == UNKNOWN else ():
+            if header in starts and starts[header] <= segment.end and segment.start < (header.end or 0):
+                segment.owner, segment.header = native_symbol(header.name), header
 
 
-def _belong_together(before: _Stretch, stretch: _Stretch) -> bool:
-    if not before.start or not stretch.start or before.listing.decoded != stretch.listing.decoded:
+def _belong_together(before: _Segment, segment: _Segment) -> bool:
+    if not before.start or not segment.start or before.listing.decoded != segment.listing.decoded:
         return False
-    if before.listing is not stretch.listing and (before.listing.source or stretch.listing.source):
+    if before.listing is not segment.listing and (before.listing.source or segment.listing.source):
         return False
-    if stretch.start <= before.end:
+    if segment.start <= before.end:
         return True
-    is_new = stretch.header is not None and stretch.header != before.header
-    return stretch.owner.kind == "java" and not is_new and stretch.start - before.end < _LARGEST_METHOD_BYTES
+    is_new = segment.header is not None and segment.header != before.header
+    return segment.owner.kind == "java" and not is_new and segment.start - before.end < _LARGEST_METHOD_BYTES
 
 
-def _body(group: list[_Stretch]) -> HotBody:
-    main = min(group, key=lambda stretch: (stretch.title != stretch.owner, stretch.listing.line))
+def _body(group: list[_Segment]) -> HotBody:
+    main = min(group, key=lambda segment: (segment.title != segment.owner, segment.listing.line))
     architecture = architecture_of(main.instructions)
     ops: list[Op] = []
     at: dict[int | None, int] = {}
-    for stretch in group:
+    for segment in group:
         earlier = len(ops)
-        for place, instruction in enumerate(stretch.instructions):
+        for place, instruction in enumerate(segment.instructions):
             if (known := at.get(instruction.address, earlier)) >= earlier:
                 at[instruction.address] = position = len(ops)
                 effect = effect_of(architecture, instruction.mnemonic, instruction.args)
-                ops.append(Op(position, instruction, effect, place not in stretch.gaps))
+                ops.append(Op(position, instruction, effect, place not in segment.gaps))
             # The margin can end in the middle of a comment, so the later copy is the whole one.
             elif len(instruction.comment.frames) > len(ops[known].instruction.comment.frames):
                 ops[known] = replace(ops[known], instruction=instruction)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from asmview.model.jit import VIRTUAL
-from asmview.profile.results import Decided, Profile, Routine
+from asmview.profile.results import Profile, Routine, SiteDecision
 from asmview.profile.uses import decisions_on
 from asmview.render.document import Block, Cell, Column, Paragraph, Table
 from asmview.render.views.common import cost_cell, name_cell, share_cell
@@ -66,14 +66,14 @@ def sites_table(profile: Profile, routine: Routine) -> Iterator[Block]:
         yield Paragraph(f"For {len(decisions) - _SITES:,} more, see --format json.", tone="dim")
 
 
-def _why(decided: Decided) -> str:
+def _why(decided: SiteDecision) -> str:
     reason = decided.reason
     return reason.words + (
         f"; it goes to {reason.receiver_words}" if reason.receivers and reason.text != VIRTUAL else ""
     )
 
 
-def _site(decided: Decided) -> Cell:
+def _site(decided: SiteDecision) -> Cell:
     if decided.site and decided.site.line:
         return Cell(
             f"{decided.caller}:{decided.site.line}", selects=("line", decided.caller, decided.site.line)

@@ -7,7 +7,7 @@ from asmview.code.catalogue import describe
 from asmview.profile.breakdown import background_shares
 from asmview.profile.loops.hottest import HottestLoop
 from asmview.profile.passes import compiler_name
-from asmview.profile.results import WAITING, CategoryShare, Loop, Profile, Routine
+from asmview.profile.results import WAITING, CategoryShare, CompiledLoop, Profile, Routine
 from asmview.profile.uses import Mentions, matching
 from asmview.render.document import Block, Cell, Column, FlameGraph, Heading, Paragraph, Table
 from asmview.render.views.code import excerpt
@@ -252,7 +252,7 @@ def _tier(routine: Routine) -> str:
     return "+".join(map(compiler_name, routine.compilers[:2])) or kinds.get(routine.kind, routine.kind)
 
 
-def _loop_row(loop: Loop, side: str) -> list[Cell]:
+def _loop_row(loop: CompiledLoop, side: str) -> list[Cell]:
     width = (
         "scalable"
         if loop.vector_bits is None

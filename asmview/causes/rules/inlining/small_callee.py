@@ -36,7 +36,7 @@ from asmview.code.names import is_benchmark_method, is_harness, is_jdk, method_p
 from asmview.compare.sides import Side
 from asmview.model.jit import VIRTUAL
 from asmview.profile.loops.places import recursive_calls
-from asmview.profile.results import Decided, Profile, Routine, Sighting
+from asmview.profile.results import Profile, Routine, Sighting, SiteDecision
 
 
 class OnlyCall(Facts, frozen=True):
@@ -80,7 +80,7 @@ class NotInlined(Facts, frozen=True):
             yield from forcing(self.side, [self.callee.name], self.refusal, self.callee)
 
 
-def _cite_call(side: Side, call: Op, callee: Routine, refusal: Decided | None) -> list[Evidence]:
+def _cite_call(side: Side, call: Op, callee: Routine, refusal: SiteDecision | None) -> list[Evidence]:
     to = f"the call to {method_part(callee.name)}"
     return [cite(side, call, to), *cite_routine(side, callee), *cite_refusal(side, refusal)]
 
