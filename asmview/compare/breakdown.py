@@ -10,9 +10,10 @@ from asmview.code.names import is_harness
 from asmview.compare.routines import counterparts
 from asmview.compare.sides import Both
 from asmview.profile.breakdown import By
+from asmview.profile.costs import MATTERS
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import Sample
-from asmview.profile.statistics import MATTERS, Amount, within_sampling_error
+from asmview.profile.statistics import Amount, within_sampling_error
 
 RowKey = tuple[Hashable, ...]
 _MOSTLY = 0.5  # of a routine's samples

@@ -123,6 +123,7 @@ class Trial(Struct, frozen=True):
     iterations: ByFork = ()  # the measured ones, in the unit of the score, of each fork that has any
     warmups: ByFork = ()  # of the same forks
     recording: str | None = None  # Trials that share it are one run, in which a benchmark may repeat.
+    fork: int | None = None  # where this is one fork alone, picked from a trial
     failure: str | None = None
     reports: tuple[Report, ...] = ()
     decisions: tuple[Decision, ...] = ()  # from -XX:+PrintInlining

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from asmview.model.events import event_of
 from asmview.model.log import Trial
 from asmview.profile.results import Capture, Sample
-from asmview.profile.statistics import MATTERS
 from asmview.units import NANOSECONDS
 
 # Every run prints some assembly. Below this percent a correction would be smaller than the error of a score.
 NOTABLE_BACKGROUND = 3.0
+MATTERS = 1.0  # percent of the samples
 # Of the measured time. JMH's window of samples is rough, so code that never waits can lack a sixth of them.
 _COVERED = 0.8
 

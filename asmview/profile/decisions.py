@@ -8,10 +8,9 @@ from asmview.code.reasons import reason_of
 from asmview.model.code import Frame
 from asmview.model.jit import INTRINSIC, VIRTUAL, Decision
 from asmview.model.log import Setup
-from asmview.profile.costs import cost_of
+from asmview.profile.costs import MATTERS, cost_of
 from asmview.profile.heat import HotBody, is_hot, share_of
 from asmview.profile.results import Refusal, Routine, Sighting, SiteDecision
-from asmview.profile.statistics import MATTERS
 
 _Path = tuple[tuple[str, int], ...]
 

@@ -29,10 +29,10 @@ from asmview.code.idioms import ALLOCATING
 from asmview.code.threads import GC, PAGE_FAULTS
 from asmview.compare.sides import Both, Side, contrast
 from asmview.model.log import ALLOCATED, Score
+from asmview.profile.costs import MATTERS
 from asmview.profile.heat import HotBody, heat
 from asmview.profile.loops.places import HOT_LOOP
 from asmview.profile.results import Profile, Routine, Sample
-from asmview.profile.statistics import MATTERS
 from asmview.units import figure
 
 _SMALLEST_OBJECT = 16  # bytes

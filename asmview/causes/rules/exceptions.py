@@ -9,8 +9,8 @@ from asmview.causes.facts import ALONE, Answers, Facts, Found, Remedy, Seen, Sit
 from asmview.code.body import Op
 from asmview.code.catalogue import BUILDS_EXCEPTION, UNWINDS
 from asmview.compare.sides import Side
+from asmview.profile.costs import MATTERS
 from asmview.profile.results import Profile, Routine, Sample
-from asmview.profile.statistics import MATTERS
 
 _NOTABLE = 3.0  # percent of the samples
 _TIMES = 3  # the other side's cost

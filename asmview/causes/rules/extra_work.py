@@ -12,8 +12,8 @@ from asmview.code.body import Op
 from asmview.code.catalogue import describe
 from asmview.code.names import UNKNOWN, is_benchmark_method, is_harness, is_jdk
 from asmview.compare.sides import Both
+from asmview.profile.costs import MATTERS
 from asmview.profile.results import Profile, Routine, Sample
-from asmview.profile.statistics import MATTERS
 from asmview.units import listed, percent
 
 _TIMES = 3  # the other side's cost. Less can be the same work, credited to other routines.

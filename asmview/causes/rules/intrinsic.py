@@ -10,8 +10,8 @@ from asmview.code.body import Op
 from asmview.code.intrinsics import ID_OF, INTRINSICS, Intrinsic
 from asmview.code.names import is_jdk, method_part
 from asmview.compare.sides import contrast
+from asmview.profile.costs import MATTERS
 from asmview.profile.results import Profile, Routine
-from asmview.profile.statistics import MATTERS
 
 _NOTABLE = 5.0  # percent of the samples
 _TAGGED = 0.15  # of a loop's samples. C2 tags only some of the instructions of an inlined method.

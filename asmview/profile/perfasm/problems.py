@@ -7,11 +7,10 @@ from msgspec import Struct
 from asmview.code.names import is_kernel, plain_name, symbol_of
 from asmview.model.code import MISSING
 from asmview.model.log import Report, Trial
-from asmview.profile.costs import waiting_of
+from asmview.profile.costs import MATTERS, waiting_of
 from asmview.profile.perfasm.coverage import SAMPLES_PER_SECOND, coverage_of
 from asmview.profile.problems import TROUBLING, shares_by
 from asmview.profile.results import Problem, Sample
-from asmview.profile.statistics import MATTERS
 from asmview.units import counted, listed, percent
 
 _ENOUGH_SAMPLES = 1000  # Below this, a share of 1% is ten samples or fewer.

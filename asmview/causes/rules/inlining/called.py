@@ -40,8 +40,9 @@ from asmview.code.names import method_part
 from asmview.compare.location import LEAST_PART
 from asmview.compare.sides import contrast
 from asmview.model.code import Frame
+from asmview.profile.costs import MATTERS
 from asmview.profile.results import Routine, Sample, Sighting
-from asmview.profile.statistics import MATTERS, matters
+from asmview.profile.statistics import matters
 from asmview.units import listed, sentences
 
 _MOST_OF_GAP = 0.5

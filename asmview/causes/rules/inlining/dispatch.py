@@ -25,9 +25,9 @@ from asmview.code.body import Op
 from asmview.code.calls import bytecode_of
 from asmview.code.names import UNKNOWN, method_part
 from asmview.compare.sides import Side
+from asmview.profile.costs import MATTERS
 from asmview.profile.heat import is_hot
 from asmview.profile.results import Profile, Routine, Sample
-from asmview.profile.statistics import MATTERS
 from asmview.units import sentences
 
 MOST_CITED = 4  # receivers or callees, which fit on a screen beside the rest of a finding
