@@ -1,37 +1,56 @@
 """Finds and reads the files of savePerf and saveLog."""
 
 import gzip
+import os
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO
 
 from msgspec.structs import replace
 
 from asmview.model.log import Report, Trial
 from asmview.parse.jitlog.index import Log
-from asmview.parse.jitlog.samples import samples_of
+from asmview.parse.jitlog.perf_script import samples_of
 from asmview.parse.jitlog.saved import are_its_samples, is_its_log, with_saved
-from asmview.sources.text import MOST_BYTES
 from asmview.text import printable
 
-_CHUNK = 1 << 18
+MOST_LOG_BYTES = 1_000_000_000  # It is read by blocks, so this bounds only time and temporary space.
+MOST_PERF_BYTES = 100_000_000  # It is held whole. This is over a million samples.
+_HELD_BYTES = 64_000_000  # Most logs are smaller, and are unpacked without touching the disk.
+_CHUNK_BYTES = 1 << 18
 # Without the file of savePerf, and without that of saveLog.
 _LOSSES = ("instructions have only the shares that JMH printed", "the JIT's reasons are missing")
 
 
 def with_saved_files(trial: Trial, folders: Sequence[Path]) -> Trial:
-    """Every fork writes to the same two names, so at most one fork has them, usually the last."""
+    """With what the files add to the report that names them."""
     troubles: list[str] = []
     named = next((report for report in trial.reports if any(report.files)), Report())
-    paths = [_find(name, folders) for name in named.files]
-    perf, text = (_read(path, troubles) if path else None for path in paths)
-    for name, path, loss in zip(named.files, paths, _LOSSES, strict=True):
-        if name and not path and any(paths):
-            troubles.append(f"{printable(_own_name(name))} is not with the other saved file, so {loss}.")
-    log = Log(*text) if text else None
+    perf_path, log_path = paths = [_find(name, folders) for name in named.files]
+    with _opened(perf_path, MOST_PERF_BYTES, troubles) as file:
+        perf = (printable(str(perf_path)), file.read()) if file else None
+    with open_log(log_path, troubles) as log:
+        for name, path, loss in zip(named.files, paths, _LOSSES, strict=True):
+            if name and not path and any(paths):
+                troubles.append(f"{printable(_own_name(name))} is not with the other saved file, so {loss}.")
+        return _joined(trial, perf, log, troubles)
+
+
+@contextmanager
+def open_log(path: Path | None, troubles: list[str]) -> Iterator[Log | None]:
+    """HotSpot's log, plain or in gzip. Why it is not there, or only in part, is added to `troubles`."""
+    with _opened(path, MOST_LOG_BYTES, troubles) as file:
+        yield Log(printable(str(path)), file) if file else None
+
+
+def _joined(trial: Trial, perf: tuple[str, bytes] | None, log: Log | None, troubles: list[str]) -> Trial:
+    """Every fork writes to the same two names, so at most one fork has them, usually the last."""
     reports, owner = list(trial.reports), None
-    for place, report in reversed(list(enumerate(reports)) if perf or log else []):
+    for place, report in reversed(list(enumerate(reports))):
         samples = samples_of(perf[1], report) if perf else None
         samples = samples if samples and are_its_samples(samples, report, log) else None
         own_log = log if log and is_its_log(log, report, samples) else None
@@ -71,18 +90,38 @@ def _find(path: str | None, folders: Sequence[Path]) -> Path | None:
         return None
 
 
-def _read(path: Path, troubles: list[str]) -> tuple[str, bytes] | None:
-    name, chunks, size = printable(str(path)), [], 0
-    try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            while chunk := file.read1(_CHUNK):
-                chunks.append(chunk)
-                if (size := size + len(chunk)) > MOST_BYTES:
-                    troubles.append(f"{name} is not used: it is past the limit of {MOST_BYTES // 10**6} MB.")
-                    return None
-        if not chunks:
+@contextmanager
+def _opened(path: Path | None, limit: int, troubles: list[str]) -> Iterator[IO[bytes] | None]:
+    """Its content from the start, unpacked. None if there is none, or more than `limit` bytes."""
+    if not path:
+        yield None
+        return
+    name, cause = printable(str(path)), None
+    file: IO[bytes] | None = None
+    with ExitStack() as stack:
+        try:
+            if path.suffix == ".gz":
+                file = stack.enter_context(SpooledTemporaryFile(_HELD_BYTES))
+                _unpack(path, file, limit)
+            else:
+                file = stack.enter_context(path.open("rb"))
+        except (OSError, EOFError, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or "it is cut or damaged"
+        size = file.seek(0, os.SEEK_END) if file else 0
+        if size > limit:
+            troubles.append(f"{name} is not used: it is past the limit of {limit // 10**6:,} MB.")
+        elif cause:
+            troubles.append(f"{name} {'is read only in part' if size else 'cannot be read'}: {cause}.")
+        elif not size:
             troubles.append(f"{name} is empty. Copy the whole file, or run the benchmark again.")
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or "it is cut or damaged"
-        troubles.append(f"{name} {'is read only in part' if chunks else 'cannot be read'}: {cause}.")
-    return (name, b"".join(chunks)) if chunks else None
+        if file:
+            file.seek(0)
+        yield file if 0 < size <= limit else None
+
+
+def _unpack(path: Path, target: IO[bytes], limit: int) -> None:
+    """Stop once past the limit. What comes before any damage is kept."""
+    with gzip.open(path) as packed:
+        while target.tell() <= limit and (chunk := packed.read1(_CHUNK_BYTES)):
+            target.write(chunk)
+            target.flush()  # A full disk has to show here, and not when the file is read.

@@ -1,5 +1,7 @@
 """The JIT's decisions, from a log and from a pasted tree, and the figures behind its reasons."""
 
+import io
+
 import pytest
 from support import SAVED, analysis_of, states, terminal_text
 
@@ -18,7 +20,9 @@ REFUSED = "<bc bci='2'/><call method='4'/><inline_fail reason='too big'/>"
 
 
 def logged(tags):
-    found = decisions_of(Log("log", (START + tags).encode()), Code("t.A::run", range(0), 0, Tier("c2", 4), 7))
+    found = decisions_of(
+        Log("log", io.BytesIO((START + tags).encode())), Code("t.A::run", range(0), 0, Tier("c2", 4), 7)
+    )
     return [(each.path, each.callee, each.inlined, each.text) for each in found]
 
 

@@ -8,6 +8,7 @@ import pytest
 from support import SAVED
 
 from asmview import AsmviewError, api, load
+from asmview.parse.jitlog import blocks
 from asmview.sources import saved
 
 PERF, LOG = "advice.Prices.total-AverageTime.perf.gz", "advice.Prices.total-AverageTime.log.gz"
@@ -116,7 +117,7 @@ def test_the_files_go_to_the_fork_that_wrote_them(folder):
 
 
 def test_a_log_past_the_limit_costs_only_itself(folder, monkeypatch):
-    monkeypatch.setattr(saved, "MOST_BYTES", 2_000_000)
+    monkeypatch.setattr(saved, "MOST_LOG_BYTES", 2_000_000)
     rewrite(folder / LOG, lambda data: data + b" " * 3_000_000)
 
     profile = profile_in(folder)
@@ -215,3 +216,26 @@ def test_a_path_may_hold_parentheses(folder):
     profile = profile_in(folder)
 
     assert (gains(profile), trouble(profile)) == ((True, True), "")
+
+
+@pytest.mark.parametrize("is_packed", [True, False])
+def test_a_log_that_is_not_held_gives_the_same_whatever_its_blocks(folder, monkeypatch, is_packed):
+    def facts():
+        (report,) = profile_in(folder).trial.reports
+        code = [(x.address, x.line, x.share) for listing in report.listings for x in listing.instructions]
+        return code, [(x.callee, x.line) for x in report.saved.decisions], report.saved.generated
+
+    held = facts()
+    monkeypatch.setattr(saved, "_HELD_BYTES", 1000)
+    monkeypatch.setattr(blocks, "_BLOCK_BYTES", 997)
+    if not is_packed:
+        (folder / LOG).with_suffix("").write_bytes(gzip.decompress((folder / LOG).read_bytes()))
+
+    assert facts() == held
+
+
+def test_a_plain_log_past_the_limit_is_refused_by_its_size(folder):
+    with (folder / LOG).with_suffix("").open("wb") as file:
+        file.truncate(saved.MOST_LOG_BYTES + 1)
+
+    assert "past the limit of 1,000 MB" in trouble(profile_in(folder))

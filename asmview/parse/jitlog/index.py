@@ -1,14 +1,17 @@
-"""Where things are in HotSpot's log. It has tens of megabytes, of which a report needs a few pieces."""
+"""Where things are in HotSpot's log. It has up to a gigabyte, of which a report needs a few pieces."""
 
 import html
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
+from typing import IO
 
 from msgspec import Struct
 
 from asmview.model.code import Tier
+from asmview.parse.jitlog.blocks import BlockFile
 from asmview.parse.listing.lines import parse_vm_line
 from asmview.text import printable
 
@@ -19,6 +22,8 @@ _LISTING = re.compile(
     rb"Compiled method \([^)]*+\)([ 0-9]++)[^\n]*+\n *+total in heap *+\[0x([0-9a-f]{1,16})"
 )
 _TASK = re.compile(rb"<task compile_id='([0-9]{1,9})'")
+_END_OF_TASK = re.compile(rb"</task>")
+_END_OF_LOG = re.compile(rb"</hotspot_log>")
 _PROCESS = re.compile(rb"<hotspot_log [^>]*?process='([0-9]{1,9})'")
 _STUB_HEADERS = (re.compile(rb"Decoding "), re.compile(rb" \[0x[0-9a-f]++, 0x[0-9a-f]++[\[\]] \("))
 _SPAN = re.compile(r"\[ ?0x([0-9a-f]{1,16}), ?0x([0-9a-f]{1,16})")
@@ -27,8 +32,10 @@ _END_OF_CODE = re.compile(
     rb"\n *+(?:\[/(?:MachCode|Disassembly)\]|</print_nmethod|Compiled method |Decoding )"
 )
 _ANY_TAG = re.compile(rb"\n *+<")
-_LONGEST_HEADER = 400
-_STEP = 1 << 20  # bytes between two counts of lines
+_HEADER_BYTES = 400  # A stub's header is one short line.
+_EDGE_BYTES = 1 << 20  # The tags that open and close the log are this near its ends.
+_STUB_LISTING_BYTES = 1 << 20  # of the log. This bounds the search for the end of a stub.
+_LINE_BYTES = 64  # of code. No line of a listing or a dump holds more.
 
 
 class Code(Struct, frozen=True):
@@ -43,93 +50,90 @@ class Code(Struct, frozen=True):
 
 
 class Log:
-    def __init__(self, source: str, data: bytes) -> None:
-        self.source, self.data = source, data
-        self._lines = {0: 1}
+    def __init__(self, source: str, file: IO[bytes]) -> None:
+        self.source, self.file = source, BlockFile(file)
 
-    @property
+    @cached_property
     def process(self) -> int | None:
-        found = _PROCESS.search(self.data, 0, _STEP)
-        return int(found[1]) if found else None
+        return next((int(found[1]) for _, found in self.file.matches(_PROCESS, 0, _EDGE_BYTES)), None)
 
-    @property
+    @cached_property
     def is_cut(self) -> bool:
-        return b"</hotspot_log>" not in self.data[-_STEP:]
+        return self.file.find(_END_OF_LOG, max(0, self.file.size - _EDGE_BYTES)) is None
 
     @cached_property
     def compilations(self) -> list[Code]:
-        return list(filter(None, map(_compilation, _NMETHOD.finditer(self.data))))
+        return list(filter(None, (_compilation(offset, tag) for offset, tag in self.file.matches(_NMETHOD))))
 
     @cached_property
     def stubs(self) -> list[Code]:
-        found = (each.start() for pattern in _STUB_HEADERS for each in pattern.finditer(self.data))
-        starts = sorted({self.data.rfind(b"\n", max(0, at - _LONGEST_HEADER), at) + 1 for at in found} - {0})
-        return list(filter(None, map(self._stub, starts, [*starts[1:], len(self.data)])))
+        found = (offset for pattern in _STUB_HEADERS for offset, _ in self.file.matches(pattern))
+        starts = sorted({start for at in found if at - (start := self.file.line_start(at)) < _HEADER_BYTES})
+        return list(filter(None, map(self._stub, starts, [*starts[1:], self.file.size])))
 
     def listing_of(self, code: Code) -> range:
         """Its bytes in the log. A native wrapper has none, and without hsdis neither has an old JDK."""
         start = self._listings.get((code.addresses.start, code.compile_id)) if code.tier else code.offset
         if start is None:
             return range(0)
-        end = _END_OF_CODE.search(self.data, self.data.find(b"\n", start))
-        # A cut may have fallen within the last instruction or its comment.
-        stop = end.start() if end else max(self.addresses_in(range(start, len(self.data)))[1], default=start)
+        stop = self.file.find(_END_OF_CODE, start)
+        if stop is None:  # A cut may have fallen within the last instruction or its comment.
+            stop = max(self.addresses_in(range(start, self.file.size))[1], default=start)
         if not code.tier:  # Before JDK 13 nothing closes the listing of a stub.
             following = bisect_right(self.stubs, code.offset, key=lambda stub: stub.offset)
-            stop = min([stop, *(stub.offset for stub in self.stubs[following : following + 1])])
+            if following < len(self.stubs):
+                stop = min(stop, self.stubs[following].offset)
         return range(start, stop)
 
     def has_listing(self, code: Code) -> bool:
         """False where the log ends before the listing does. Something always follows a whole one."""
         start = self.listing_of(code).start or code.offset
-        return self._last_header > start or _END_OF_CODE.search(self.data, start) is not None
+        return self._last_header > start or self.file.find(_END_OF_CODE, start) is not None
 
     def has_task(self, code: Code) -> bool:
         """Whether the whole record of its compilation is there."""
         span = self.task_of(code.compile_id or 0)
-        return self.data.find(b"</task>", span.start, span.stop) >= 0
+        return self.file.find(_END_OF_TASK, span.start, span.stop) is not None
 
     def task_of(self, compile_id: int) -> range:
-        start = self._tasks.get(compile_id)
-        if start is None:
-            return range(0)
-        following = _TASK.search(self.data, start + 1)
-        return range(start, following.start() if following else len(self.data))
-
-    def line_at(self, offset: int) -> int:
-        step = offset - offset % _STEP
-        for known in range(max(self._lines), step, _STEP):
-            self._lines[known + _STEP] = self._lines[known] + self.data.count(b"\n", known, known + _STEP)
-        return self._lines[step] + self.data.count(b"\n", step, offset)
+        """Its bytes in the log, and those up to the next task."""
+        return self._tasks.get(compile_id, range(0))
 
     def addresses_in(self, span: range) -> tuple[list[int], list[int]]:
         """The address of each line that has one, and the offset of that line."""
-        found = list(_ADDRESS.finditer(self.data, span.start, span.stop))
-        return [int(each[1], 16) for each in found], [each.start() + 1 for each in found]
+        found = list(self.file.matches(_ADDRESS, span.start, span.stop))
+        return [int(line[1], 16) for _, line in found], [offset + 1 for offset, _ in found]
 
     @cached_property
     def _listings(self) -> dict[tuple[int, int | None], int]:
-        headers = _LISTING.finditer(self.data)
-        return {(int(x[2], 16), int(number[:9])): x.start() for x in headers for number in x[1].split()}
+        return {
+            (int(header[2], 16), int(number[:9])): offset
+            for offset, header in self.file.matches(_LISTING)
+            for number in header[1].split()
+        }
 
     @cached_property
     def _last_header(self) -> int:
-        return max(self.data.rfind(b"<nmethod "), self.data.rfind(b"<task "))
+        offsets = [code.offset for code in self.compilations] + [task.start for task in self._tasks.values()]
+        return max(offsets, default=0)
 
     @cached_property
-    def _tasks(self) -> dict[int, int]:
-        return {int(found[1]): found.start() for found in _TASK.finditer(self.data)}
+    def _tasks(self) -> dict[int, range]:
+        ids = {offset: int(tag[1]) for offset, tag in self.file.matches(_TASK)}
+        return {ids[start]: range(start, stop) for start, stop in pairwise([*ids, self.file.size])}
 
     def _stub(self, start: int, limit: int) -> Code | None:
-        header = _text(self.data[start : start + _LONGEST_HEADER].partition(b"\n")[0]).strip()
+        header = _text(self.file.read(start, start + _HEADER_BYTES).partition(b"\n")[0]).strip()
         line, span = parse_vm_line(header), _SPAN.search(header)
         name = str(line.children[0]) if line and line.data == "stub" else header.removeprefix("Decoding ")
         name = re.split(r",? (?:at|0x|\[0x)", name.removeprefix("CodeBlob, name: "))[0]
         if span:
             return Code(name, range(int(span[1], 16), int(span[2], 16)), start)
-        tag = _ANY_TAG.search(self.data, start, limit)  # Some JVMs print no span.
-        addresses, _ = self.addresses_in(range(start, min(tag.start() if tag else limit, start + _STEP)))
-        ends = (at for at in range(1, len(addresses)) if not 0 <= addresses[at] - addresses[at - 1] <= 64)
+        limit = min(limit, start + _STUB_LISTING_BYTES)  # Some JVMs print no span.
+        addresses, _ = self.addresses_in(range(start, self.file.find(_ANY_TAG, start, limit) or limit))
+        ends = (
+            at for at in range(1, len(addresses)) if not 0 <= addresses[at] - addresses[at - 1] <= _LINE_BYTES
+        )
         last = next(ends, len(addresses)) - 1
         return Code(name, range(addresses[0], addresses[last] + 1), start) if addresses else None
 
@@ -147,7 +151,7 @@ def owners_of(codes: list[Code], latest: dict[int, float]) -> Iterator[tuple[int
         yield address, max(there, key=lambda code: (code.stamp, code.addresses.start - code.addresses.stop))
 
 
-def _compilation(tag: re.Match[bytes]) -> Code | None:
+def _compilation(offset: int, tag: re.Match[bytes]) -> Code | None:
     given = dict(_ATTRIBUTE.findall(tag[1]))
     try:
         holder, method, _ = _text(given[b"method"]).split(" ", 2)
@@ -155,7 +159,7 @@ def _compilation(tag: re.Match[bytes]) -> Code | None:
         return Code(
             f"{holder.replace('/', '.')}::{method}",
             range(start, start + int(given[b"size"])),
-            tag.start(),
+            offset,
             Tier(compiler, int(given[b"level"]) if b"level" in given else None),
             int(given[b"compile_id"]),
             float(given.get(b"stamp", b"0").replace(b",", b".")),

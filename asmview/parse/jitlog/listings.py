@@ -1,5 +1,6 @@
 """The sampled code of a compilation or a stub, from the log, with the share of each instruction."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
@@ -17,15 +18,17 @@ from asmview.parse.paste.clean import plain
 _BEFORE, _AFTER = 40, 16
 _FARTHEST_SCOPE = 160  # A scope comment also describes the instructions before it.
 # Hot code is read with the cold stretches inside it, so that its loops are whole.
-_HOT, _LONGEST_COLD_STRETCH = 3.0, 768
+_HOT_PERCENT, _LONGEST_COLD_STRETCH = 3.0, 768
+_SCOPE = re.compile(rb"; - ")
 
 
 def listing_of(log: Log, code: Code, title: Row, sampled: list[int], samples: Samples) -> Listing | None:
     found, span = Lines(), log.listing_of(code)
-    line, counted_to = log.line_at(span.start), span.start
-    for start, stop in _windows(log, span, code, sampled, (title.share or 0) >= _HOT):
-        line, counted_to = line + log.data.count(b"\n", counted_to, start), start
-        read_lines(plain(log.data[start:stop].decode(errors="replace")).split("\n"), line, found)
+    first_line = log.file.line_at(span.start)
+    line, counted_to = first_line, span.start
+    for start, stop in _windows(log, span, code, sampled, (title.share or 0) >= _HOT_PERCENT):
+        line, counted_to = line + log.file.line_ends_in(range(counted_to, start)), start
+        read_lines(plain(log.file.read(start, stop).decode(errors="replace")).split("\n"), line, found)
     found.marks = [mark for mark in found.marks if mark.kind in ("section", "gap", "stub")]
     entries, marks = instructions_in(found)
     if not entries:
@@ -33,7 +36,7 @@ def listing_of(log: Log, code: Code, title: Row, sampled: list[int], samples: Sa
     return Listing(
         title=title,
         share=title.share,
-        line=log.line_at(span.start),
+        line=first_line,
         decoded=found.is_dump,
         instructions=with_targets(
             [x.instruction(samples.cells(x.address), source=log.source) for x in entries]
@@ -74,7 +77,7 @@ def _windows(
         )
         last = bisect_right(addresses, address + _AFTER)
         farthest = bisect_right(addresses, address + _FARTHEST_SCOPE)
-        if (scope := log.data.find(b"; - ", offsets[last], offsets[farthest])) >= 0:
+        if scope := log.file.find(_SCOPE, offsets[last], offsets[farthest]):
             last = bisect_right(addresses, addresses[bisect_right(offsets, scope) - 1] + _AFTER)
         reach = _LONGEST_COLD_STRETCH if is_hot else _BEFORE
         if windows and addresses and addresses[first] - addresses[windows[-1][1] - 1] <= reach:
@@ -84,4 +87,4 @@ def _windows(
     if windows and is_hot:
         windows[-1][1] = bisect_right(addresses, addresses[windows[-1][1] - 1] + _FARTHEST_SCOPE)
     for first, last in windows:
-        yield offsets[first] if first else log.data.rfind(b"\n", 0, span.start) + 1, offsets[last]
+        yield offsets[first] if first else log.file.line_start(span.start), offsets[last]

@@ -1,5 +1,7 @@
 """The inlining decisions in the log's record of one compilation."""
 
+import codecs
+from collections.abc import Callable
 from contextlib import suppress
 from xml.parsers import expat
 
@@ -10,19 +12,23 @@ from asmview.text import printable
 
 def decisions_of(log: Log, code: Code) -> list[Decision]:
     span = log.task_of(code.compile_id or 0)
-    task = _Task(log, code, log.line_at(span.start))
+    parser, first_line = expat.ParserCreate(), log.file.line_at(span.start)
+    task = _Task(log.source, code, lambda: first_line + parser.CurrentLineNumber - 1)
+    parser.StartElementHandler, parser.EndElementHandler = task.start, task.end
     # What follows the task is no XML document, and a damaged task counts as far as it goes.
     with suppress(expat.ExpatError, LookupError, ValueError):
-        task.parser.Parse(log.data[span.start : span.stop].decode(errors="replace"), True)
+        for text in codecs.iterdecode(log.file.blocks(span), "utf-8", "replace"):
+            parser.Parse(text)
+        parser.Parse("", True)
+    # Commands run without the garbage collector, which alone would free the circle of these two.
+    parser.StartElementHandler = parser.EndElementHandler = None
     return list(task.decisions.values())
 
 
 class _Task:
-    def __init__(self, log: Log, code: Code, line: int) -> None:
-        self.parser = expat.ParserCreate()
-        self.parser.StartElementHandler, self.parser.EndElementHandler = self._start, self._end
+    def __init__(self, source: str, code: Code, line: Callable[[], int]) -> None:
         self.decisions: dict[tuple[object, ...], Decision] = {}  # A site can appear twice.
-        self._log, self._code, self._line = log, code, line
+        self._source, self._code, self._line = source, code, line
         self._names: dict[str, str] = {}
         self._sizes: dict[str, int] = {}
         self._path: list[tuple[str, int]] = []
@@ -32,7 +38,7 @@ class _Task:
         self._virtual: dict[str, str] = {}  # the virtual call at this bytecode, with its receivers
         self._in_late = False
 
-    def _start(self, tag: str, given: dict[str, str]) -> None:
+    def start(self, tag: str, given: dict[str, str]) -> None:
         match tag:
             case "klass":
                 self._names[given["id"]] = printable(given["name"].replace("/", "."))
@@ -62,7 +68,7 @@ class _Task:
             case "virtual_call":
                 self._decide(False, VIRTUAL)
 
-    def _end(self, tag: str) -> None:
+    def end(self, tag: str) -> None:
         self._in_late = self._in_late and tag != "late_inline"
         if tag == "parse":
             self._path = self._outer.pop()
@@ -80,8 +86,8 @@ class _Task:
             printable(text).removeprefix("failed to inline: "),
             self._sizes[call["method"]] or None,
             self._code.tier.compiler if self._code.tier else None,
-            self._line + self.parser.CurrentLineNumber - 1,
-            self._log.source,
+            self._line(),
+            self._source,
             self._code.compile_id,
             int(call.get("count", 0)),
             tuple((self._names[site[x]], min(100, 100 * int(site[f"{x}_count"]) / count)) for x in receivers),
