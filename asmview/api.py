@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from asmview.answers.analysis import Analysis, examine, joined
 from asmview.errors import InputError, UsageError
 from asmview.model.log import Trial
-from asmview.parse.document import Document
+from asmview.parse.document import OutlinedText
 from asmview.profile.measurement import Measurement, measure
 from asmview.profile.results import Profile
 from asmview.profile.uses import matching
@@ -152,12 +152,12 @@ def source_lines(folder: Path) -> Callable[[str, int | None], str | None]:
     return SourceTree(folder).line
 
 
-def _read(sources: Sequence[str], request: Request) -> list[list[Document]]:
+def _read(sources: Sequence[str], request: Request) -> list[list[OutlinedText]]:
     with Reader(request.progress, request.names, request.saved) as reader:
         return reader.read(sources)
 
 
-def _analyse(documents: list[Document], request: Request) -> Analysis:
+def _analyse(documents: list[OutlinedText], request: Request) -> Analysis:
     logs = (_trials(document, request) for document in documents)
     analysis = examine(measure(logs, request.progress))
     if not analysis.measurements:
@@ -167,7 +167,7 @@ def _analyse(documents: list[Document], request: Request) -> Analysis:
     return analysis
 
 
-def _trials(document: Document, request: Request) -> list[Trial]:
+def _trials(document: OutlinedText, request: Request) -> list[Trial]:
     trials = document.read(request.wants, request.progress)
     for place, trial in enumerate(trials if document.folders else ()):
         if any(name for report in trial.reports for name in report.files):

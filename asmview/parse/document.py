@@ -21,7 +21,7 @@ RESULT_FILE = '"primaryMetric"'  # what gives JMH's -rf json away
 Selector = Callable[[str | None, dict[str, str]], bool]
 
 
-class Document(Struct, frozen=True):
+class OutlinedText(Struct, frozen=True):
     """A text that is outlined, and whose listings are still unread."""
 
     source: str
@@ -81,7 +81,7 @@ class Document(Struct, frozen=True):
         )
 
 
-def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Document:
+def open_document(source: str, text: str, wanted: Named = lambda _: True) -> OutlinedText:
     """The reports of benchmarks that are not `wanted` may be left incomplete."""
     if RESULT_FILE in text:
         from asmview.parse.jmh.result_file import with_result_files  # pydantic is slow to import.
@@ -105,7 +105,7 @@ def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Doc
     if not trials and not counters:
         trials, counters, unread = nameless_scores(lines, unread)
     _number_runs(trials)
-    return Document(source, lines, trials, counters, sorted(set(unread)))
+    return OutlinedText(source, lines, trials, counters, sorted(set(unread)))
 
 
 def _with_forks(score: Score, label: str, forks: list[ForkDraft]) -> Score:

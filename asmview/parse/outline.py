@@ -33,13 +33,13 @@ _BLANK_CELL = 8
 _SHARE = re.compile(r"[.,][0-9]{2}%")
 
 
-class Outline(NamedTuple):
+class Drafts(NamedTuple):
     trials: list[TrialDraft]
     counters: list[CounterBlock]  # those of no benchmark
     unread: list[Unread]
 
 
-def outline(lines: list[str], wanted: Named) -> Outline:
+def outline(lines: list[str], wanted: Named) -> Drafts:
     return _Outliner(lines, wanted).read()
 
 
@@ -75,7 +75,7 @@ class _Outliner:
         # The first of some instructions that have nothing to vouch for them.
         self._plain_code: int | None = None
 
-    def read(self) -> Outline:
+    def read(self) -> Drafts:
         sections, cut = self._sections, patterns().opening.match
         for number, line in self._numbered:
             if not line:
@@ -102,7 +102,7 @@ class _Outliner:
                 self._read(number, text, opening)
         self._tables.close()
         self._counters.close()
-        return Outline(self._trials.drafts, self._counters.blocks, self._trials.unread)
+        return Drafts(self._trials.drafts, self._counters.blocks, self._trials.unread)
 
     def _read_row(self, number: int, gutter: str, text: str) -> None:
         if text.startswith("<") and isinstance(total := parse_row(text), Total):

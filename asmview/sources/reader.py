@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from asmview.errors import InputError, UsageError
-from asmview.parse.document import Document, open_document
+from asmview.parse.document import OutlinedText, open_document
 from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.names import same_benchmark
 from asmview.parse.outline import Named
@@ -39,10 +39,10 @@ class Reader(ExitStack):
     def __init__(self, progress: Progress, wanted: Named, saved: Sequence[Path] = ()) -> None:
         super().__init__()
         self._progress, self._wanted, self._saved = progress, wanted, tuple(saved)
-        self._fetched: dict[Gist | str, list[Document]] = {}
+        self._fetched: dict[Gist | str, list[OutlinedText]] = {}
         self._stdin_is_read = False
 
-    def read(self, sources: Sequence[str]) -> list[list[Document]]:
+    def read(self, sources: Sequence[str]) -> list[list[OutlinedText]]:
         """The documents of each source. A paste counts as one source for each link in it."""
         links = list(map(link_of, sources))
         _check_count(list(filter(None, links)))
@@ -54,7 +54,7 @@ class Reader(ExitStack):
                 groups.append(self._fetch(link) if link else self._local(source))
         return groups
 
-    def _local(self, source: str) -> list[Document]:
+    def _local(self, source: str) -> list[OutlinedText]:
         if not os.path.isdir(source):  # noqa: PTH112
             return [self._beside(self._report(read_file(source)), Path(source))]
         documents = []
@@ -67,10 +67,10 @@ class Reader(ExitStack):
             documents, printable(source), "Name a report, or the folder that holds it."
         )
 
-    def _beside(self, document: Document, path: Path) -> Document:
+    def _beside(self, document: OutlinedText, path: Path) -> OutlinedText:
         return replace(document, folders=(*self._saved, saved_folder(path), path.parent))
 
-    def _paste(self) -> list[list[Document]]:
+    def _paste(self) -> list[list[OutlinedText]]:
         if self._stdin_is_read:
             raise UsageError(
                 "standard input can be read only once. To compare two runs in one paste: asmview diff -"
@@ -88,7 +88,7 @@ class Reader(ExitStack):
         _check_count(links)
         return [self._fetch(link) for link in links]
 
-    def _fetch(self, link: Link) -> list[Document]:
+    def _fetch(self, link: Link) -> list[OutlinedText]:
         if link.target not in self._fetched:
             self._progress(f"Fetching {_name(link)}")
             if isinstance(link.target, Gist):
@@ -102,7 +102,7 @@ class Reader(ExitStack):
             self._progress(f"{FETCHED} {_name(link)}")
         return self._fetched[link.target]
 
-    def _gist(self, gist: Gist) -> list[Document]:
+    def _gist(self, gist: Gist) -> list[OutlinedText]:
         texts, refusals = self._gists.texts(gist)
         documents = [document for document in map(self._open, texts) if not document.empty]
         if refusals and not documents:
@@ -111,7 +111,7 @@ class Reader(ExitStack):
             self._progress(f"{NOTE} skipped {refusal}")
         return self._reports_among(documents, f"gist {gist.id}", "Check the link.")
 
-    def _reports_among(self, documents: list[Document], name: str, remedy: str) -> list[Document]:
+    def _reports_among(self, documents: list[OutlinedText], name: str, remedy: str) -> list[OutlinedText]:
         documents = [each for each in documents if not each.empty]
         if not documents:
             raise InputError(f"{name}: it holds no JMH log, perfasm report or perf stat output. {remedy}")
@@ -122,10 +122,10 @@ class Reader(ExitStack):
                 documents.remove(each)
         return _without_repeats(documents)
 
-    def _report(self, text: Text) -> Document:
+    def _report(self, text: Text) -> OutlinedText:
         return _not_empty(self._open(text))
 
-    def _open(self, text: Text) -> Document:
+    def _open(self, text: Text) -> OutlinedText:
         self._progress(f"Reading {text.name}")
         return open_document(*text, self._wanted)
 
@@ -163,7 +163,7 @@ def _is_same(file: Path, other: Path | int) -> bool:
         return False
 
 
-def _without_repeats(documents: list[Document]) -> list[Document]:
+def _without_repeats(documents: list[OutlinedText]) -> list[OutlinedText]:
     """Less the bare scores that a profiled log gives too, as the file of -rf does for its own run."""
     profiled = [trial for each in documents if each.profiled for trial in each.trials]
 
@@ -190,7 +190,7 @@ def _check_count(links: list[Link]) -> None:
         )
 
 
-def _not_empty(document: Document) -> Document:
+def _not_empty(document: OutlinedText) -> OutlinedText:
     if not document.empty:
         return document
     name, text = document.source, "\n".join(document.lines)

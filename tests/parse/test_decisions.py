@@ -10,7 +10,7 @@ from asmview.code.reasons import reason_of
 from asmview.model.code import Tier
 from asmview.model.jit import Decision
 from asmview.model.log import Setup
-from asmview.parse.jitlog.index import Code, Log, owners_of
+from asmview.parse.jitlog.index import CodeBlob, Log, owners_of
 from asmview.parse.jitlog.tasks import decisions_of
 
 START = """<task compile_id='7'><klass id='1' name='t.A'/><klass id='2' name='t.B'/>
@@ -21,7 +21,7 @@ REFUSED = "<bc bci='2'/><call method='4'/><inline_fail reason='too big'/>"
 
 def logged(tags):
     found = decisions_of(
-        Log("log", io.BytesIO((START + tags).encode())), Code("t.A::run", range(0), 0, Tier("c2", 4), 7)
+        Log("log", io.BytesIO((START + tags).encode())), CodeBlob("t.A::run", range(0), 0, Tier("c2", 4), 7)
     )
     return [(each.path, each.callee, each.inlined, each.text) for each in found]
 
@@ -50,7 +50,7 @@ def test_a_virtual_call_is_refused_beside_its_inlined_receiver():
 
 
 def test_an_address_belongs_to_the_compilation_that_had_it_then():
-    codes = [Code(name, range(100), 0, stamp=stamp) for name, stamp in (("old", 1), ("new", 5))]
+    codes = [CodeBlob(name, range(100), 0, stamp=stamp) for name, stamp in (("old", 1), ("new", 5))]
 
     assert {at: code.name for at, code in owners_of(codes, {10: 3.0, 20: 9.0})} == {10: "old", 20: "new"}
 

@@ -21,7 +21,7 @@ def numbered(number, share, address, method):
 
 def runs(first, second):
     profiles = analysis_of(f"with one class\n\n{first}\nwith three\n\n{second}").profiles
-    return [(each.trial.label, sum(part.share for part in each.parts)) for each in profiles]
+    return [(each.trial.label, sum(sample.share for sample in each.samples)) for each in profiles]
 
 
 @pytest.mark.parametrize(

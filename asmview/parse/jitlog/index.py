@@ -38,7 +38,7 @@ _STUB_LISTING_BYTES = 1 << 20  # of the log. This bounds the search for the end 
 _LINE_BYTES = 64  # of code. No line of a listing or a dump holds more.
 
 
-class Code(Struct, frozen=True):
+class CodeBlob(Struct, frozen=True):
     """A compilation or a stub."""
 
     name: str
@@ -62,16 +62,16 @@ class Log:
         return self.file.find(_END_OF_LOG, max(0, self.file.size - _EDGE_BYTES)) is None
 
     @cached_property
-    def compilations(self) -> list[Code]:
+    def compilations(self) -> list[CodeBlob]:
         return list(filter(None, (_compilation(offset, tag) for offset, tag in self.file.matches(_NMETHOD))))
 
     @cached_property
-    def stubs(self) -> list[Code]:
+    def stubs(self) -> list[CodeBlob]:
         found = (offset for pattern in _STUB_HEADERS for offset, _ in self.file.matches(pattern))
         starts = sorted({start for at in found if at - (start := self.file.line_start(at)) < _HEADER_BYTES})
         return list(filter(None, map(self._stub, starts, [*starts[1:], self.file.size])))
 
-    def listing_of(self, code: Code) -> range:
+    def listing_of(self, code: CodeBlob) -> range:
         """Its bytes in the log. A native wrapper has none, and without hsdis neither has an old JDK."""
         start = self._listings.get((code.addresses.start, code.compile_id)) if code.tier else code.offset
         if start is None:
@@ -85,12 +85,12 @@ class Log:
                 stop = min(stop, self.stubs[following].offset)
         return range(start, stop)
 
-    def has_listing(self, code: Code) -> bool:
+    def has_listing(self, code: CodeBlob) -> bool:
         """False where the log ends before the listing does. Something always follows a whole one."""
         start = self.listing_of(code).start or code.offset
         return self._last_header > start or self.file.find(_END_OF_CODE, start) is not None
 
-    def has_task(self, code: Code) -> bool:
+    def has_task(self, code: CodeBlob) -> bool:
         """Whether the whole record of its compilation is there."""
         span = self.task_of(code.compile_id or 0)
         return self.file.find(_END_OF_TASK, span.start, span.stop) is not None
@@ -122,26 +122,26 @@ class Log:
         ids = {offset: int(tag[1]) for offset, tag in self.file.matches(_TASK)}
         return {ids[start]: range(start, stop) for start, stop in pairwise([*ids, self.file.size])}
 
-    def _stub(self, start: int, limit: int) -> Code | None:
+    def _stub(self, start: int, limit: int) -> CodeBlob | None:
         header = _text(self.file.read(start, start + _HEADER_BYTES).partition(b"\n")[0]).strip()
         line, span = parse_vm_line(header), _SPAN.search(header)
         name = str(line.children[0]) if line and line.data == "stub" else header.removeprefix("Decoding ")
         name = re.split(r",? (?:at|0x|\[0x)", name.removeprefix("CodeBlob, name: "))[0]
         if span:
-            return Code(name, range(int(span[1], 16), int(span[2], 16)), start)
+            return CodeBlob(name, range(int(span[1], 16), int(span[2], 16)), start)
         limit = min(limit, start + _STUB_LISTING_BYTES)  # Some JVMs print no span.
         addresses, _ = self.addresses_in(range(start, self.file.find(_ANY_TAG, start, limit) or limit))
         ends = (
             at for at in range(1, len(addresses)) if not 0 <= addresses[at] - addresses[at - 1] <= _LINE_BYTES
         )
         last = next(ends, len(addresses)) - 1
-        return Code(name, range(addresses[0], addresses[last] + 1), start) if addresses else None
+        return CodeBlob(name, range(addresses[0], addresses[last] + 1), start) if addresses else None
 
 
-def owners_of(codes: list[Code], latest: dict[int, float]) -> Iterator[tuple[int, Code]]:
+def owners_of(codes: list[CodeBlob], latest: dict[int, float]) -> Iterator[tuple[int, CodeBlob]]:
     """Each address with the code that held it at its time. Of a stub and the blob around it, the stub."""
     addresses = sorted(latest)
-    holders: dict[int, list[Code]] = {}
+    holders: dict[int, list[CodeBlob]] = {}
     for code in codes:
         span = code.addresses
         for address in addresses[bisect_left(addresses, span.start) : bisect_left(addresses, span.stop)]:
@@ -151,12 +151,12 @@ def owners_of(codes: list[Code], latest: dict[int, float]) -> Iterator[tuple[int
         yield address, max(there, key=lambda code: (code.stamp, code.addresses.start - code.addresses.stop))
 
 
-def _compilation(offset: int, tag: re.Match[bytes]) -> Code | None:
+def _compilation(offset: int, tag: re.Match[bytes]) -> CodeBlob | None:
     given = dict(_ATTRIBUTE.findall(tag[1]))
     try:
         holder, method, _ = _text(given[b"method"]).split(" ", 2)
         start, compiler = int(given[b"address"], 16), _text(given.get(b"compiler", b"")).lower()
-        return Code(
+        return CodeBlob(
             f"{holder.replace('/', '.')}::{method}",
             range(start, start + int(given[b"size"])),
             offset,

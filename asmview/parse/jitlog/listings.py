@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from asmview.model.code import Listing, Row
-from asmview.parse.jitlog.index import Code, Log
+from asmview.parse.jitlog.index import CodeBlob, Log
 from asmview.parse.jitlog.samples import Samples
 from asmview.parse.jmh.report import instructions_in
 from asmview.parse.listing.entries import Lines, comment_of, read_lines
@@ -22,7 +22,7 @@ _HOT_PERCENT, _LONGEST_COLD_STRETCH = 3.0, 768
 _SCOPE = re.compile(rb"; - ")
 
 
-def listing_of(log: Log, code: Code, title: Row, sampled: list[int], samples: Samples) -> Listing | None:
+def listing_of(log: Log, code: CodeBlob, title: Row, sampled: list[int], samples: Samples) -> Listing | None:
     found, span = Lines(), log.listing_of(code)
     first_line = log.file.line_at(span.start)
     line, counted_to = first_line, span.start
@@ -58,7 +58,7 @@ def weighed(listing: Listing, samples: Samples) -> Listing:
 
 
 def _windows(
-    log: Log, span: range, code: Code, sampled: list[int], is_hot: bool
+    log: Log, span: range, code: CodeBlob, sampled: list[int], is_hot: bool
 ) -> Iterator[tuple[int, int]]:
     """The stretches of the log around these addresses, as offsets."""
     addresses, offsets = log.addresses_in(span)

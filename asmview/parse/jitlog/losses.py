@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from asmview.model.code import Row
 from asmview.model.log import Report
-from asmview.parse.jitlog.index import Code, Log
+from asmview.parse.jitlog.index import CodeBlob, Log
 from asmview.units import listed, percent
 
 _SLACK = 3.0  # points by which a share may exceed JMH's, as when the file of samples is cut too
@@ -42,7 +42,7 @@ def within(rows: list[Row], room: float) -> list[Row]:
     return [replace(row, share=(row.share or 0) * scale) for row in rows]
 
 
-def trouble_with(log: Log, sampled: dict[Code, Row], unlogged: list[Row]) -> str | None:
+def trouble_with(log: Log, sampled: dict[CodeBlob, Row], unlogged: list[Row]) -> str | None:
     """A sentence on what is lost, or None if nothing is."""
     listings = [row for code, row in sampled.items() if log.is_cut and not log.has_listing(code)]
     tasks = [row for code, row in sampled.items() if _logs_decisions(row) and not log.has_task(code)]

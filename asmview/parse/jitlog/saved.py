@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from asmview.model.code import Listing, Row
 from asmview.model.log import Report, Saved
-from asmview.parse.jitlog.index import Code, Log, owners_of
+from asmview.parse.jitlog.index import CodeBlob, Log, owners_of
 from asmview.parse.jitlog.listings import listing_of, weighed
 from asmview.parse.jitlog.losses import is_outlived, trouble_with, unlogged_rows, within
 from asmview.parse.jitlog.samples import Samples
@@ -123,7 +123,7 @@ def _titled(listing: Listing, row: Row) -> Listing:
     return replace(listing, title=replace(row, share=listing.share, line=listing.line))
 
 
-def _is_of(listing: Listing, code: Code, unlogged: list[Row]) -> bool:
+def _is_of(listing: Listing, code: CodeBlob, unlogged: list[Row]) -> bool:
     if (title := listing.title) and title.compile_id and title.compile_id == code.compile_id:
         return True
     if title and any((row.symbol, row.compile_id) == (title.symbol, title.compile_id) for row in unlogged):
@@ -133,7 +133,7 @@ def _is_of(listing: Listing, code: Code, unlogged: list[Row]) -> bool:
     )
 
 
-def _sampled_code(log: Log, samples: Samples) -> dict[Code, list[int]]:
+def _sampled_code(log: Log, samples: Samples) -> dict[CodeBlob, list[int]]:
     """With its sampled addresses, hottest first."""
     owners = dict(owners_of(log.compilations, samples.latest))
     if others := {address: time for address, time in samples.latest.items() if address not in owners}:
@@ -144,7 +144,7 @@ def _sampled_code(log: Log, samples: Samples) -> dict[Code, list[int]]:
     return dict(sorted(owned.items(), key=lambda item: -sum(samples.counts[0][x] for x in item[1])))
 
 
-def _row(code: Code, addresses: list[int], samples: Samples, report: Report) -> Row:
+def _row(code: CodeBlob, addresses: list[int], samples: Samples, report: Report) -> Row:
     tier = code.tier if code.tier and code.tier.compiler else None
     level = f", level {tier.level}" if tier and tier.level else ""
     source = f"{tier.compiler}{level}" if tier else "Unknown" if code.tier else "runtime stub"

@@ -6,11 +6,11 @@ from contextlib import suppress
 from xml.parsers import expat
 
 from asmview.model.jit import INTRINSIC, VIRTUAL, Decision
-from asmview.parse.jitlog.index import Code, Log
+from asmview.parse.jitlog.index import CodeBlob, Log
 from asmview.text import printable
 
 
-def decisions_of(log: Log, code: Code) -> list[Decision]:
+def decisions_of(log: Log, code: CodeBlob) -> list[Decision]:
     span = log.task_of(code.compile_id or 0)
     parser, first_line = expat.ParserCreate(), log.file.line_at(span.start)
     task = _Task(log.source, code, lambda: first_line + parser.CurrentLineNumber - 1)
@@ -26,7 +26,7 @@ def decisions_of(log: Log, code: Code) -> list[Decision]:
 
 
 class _Task:
-    def __init__(self, source: str, code: Code, line: Callable[[], int]) -> None:
+    def __init__(self, source: str, code: CodeBlob, line: Callable[[], int]) -> None:
         self.decisions: dict[tuple[object, ...], Decision] = {}  # A site can appear twice.
         self._source, self._code, self._line = source, code, line
         self._names: dict[str, str] = {}

@@ -16,7 +16,7 @@ from asmview.parse.jmh.iterations import secondary_label
 from asmview.parse.jmh.lines import Value
 from asmview.parse.jmh.summary import agree
 from asmview.parse.jmh.trials import score_of
-from asmview.parse.outline import Outline
+from asmview.parse.outline import Drafts
 from asmview.parse.paste.clean import clean, plain, with_line_feeds
 from asmview.parse.paste.labels import label_of
 from asmview.text import LONGEST_LINE, printable
@@ -61,8 +61,8 @@ _RESULT = TypeAdapter(_Result)
 
 
 def with_result_files(
-    source: str, text: str, outline: Callable[[list[str]], Outline]
-) -> tuple[list[str], Outline]:
+    source: str, text: str, outline: Callable[[list[str]], Drafts]
+) -> tuple[list[str], Drafts]:
     """The lines around the results, and the outline of both.
 
     Each result is read by itself, so a file may hold several arrays, be cut, or have text around it.
@@ -86,7 +86,7 @@ def with_result_files(
     for each in results:
         score = logged.get((each.benchmark, each.mode, *sorted(each.params.items())))
         trials += [] if score and each.score and agree(score, each.score) else [each]
-    return lines, Outline(sorted(trials, key=lambda trial: trial.line), counters, others + unread)
+    return lines, Drafts(sorted(trials, key=lambda trial: trial.line), counters, others + unread)
 
 
 def _without_results(text: str, results: list[TrialDraft], unread: list[Unread]) -> str:

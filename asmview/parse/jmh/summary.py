@@ -10,7 +10,7 @@ from asmview.model.log import Score
 from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.names import method_of, same_benchmark
 from asmview.parse.jmh.trials import Trials
-from asmview.parse.scores.results import Result, Run
+from asmview.parse.scores.results import Result, TableRun
 
 _PRINTED = 0.0006  # JMH rounds to three decimals
 _BY_HAND = 0.005
@@ -22,7 +22,7 @@ class Summary:
         self._joined = 0  # the trials before this one belong to earlier tables
         self._keys: set[tuple[object, ...]] = set()  # of the last run of a table
 
-    def take(self, runs: list[Run], line: int, is_headed: bool) -> None:
+    def take(self, runs: list[TableRun], line: int, is_headed: bool) -> None:
         if not runs:
             return
         trials = self._trials

@@ -21,21 +21,21 @@ _LONGEST_CELL = 20
 _ONE_SHARE = re.compile(r"[0-9]++\.[0-9]++%")
 
 
-class Cell(NamedTuple):
+class GutterCell(NamedTuple):
     end: int
     value: float
     percent: bool
 
 
-def cells_of(gutter: str) -> tuple[Cell, ...]:
+def cells_of(gutter: str) -> tuple[GutterCell, ...]:
     return _cells_of(gutter[:_CELLS_END])
 
 
 @lru_cache(maxsize=1 << 12)
-def _cells_of(gutter: str) -> tuple[Cell, ...]:
+def _cells_of(gutter: str) -> tuple[GutterCell, ...]:
     found = patterns().cell.finditer(gutter.expandtabs())
     return tuple(
-        Cell(cell.end(), decimal(cell[0]), cell[0].endswith("%"))
+        GutterCell(cell.end(), decimal(cell[0]), cell[0].endswith("%"))
         for cell in found
         if len(cell[0]) < _LONGEST_CELL
     )
@@ -80,11 +80,11 @@ class Layout:
             first = indent + _BETWEEN_COLUMNS - _CELL_WIDTH // 2
             self._ends = tuple(first + _CELL_WIDTH * column for column in range(events))
 
-    def _place(self, gutter: str) -> list[Cell | None]:
+    def _place(self, gutter: str) -> list[GutterCell | None]:
         cells, ends = cells_of(gutter), self._ends
         if len(cells) >= len(ends):
             return list(cells)
-        placed: list[Cell | None] = [None] * len(ends)
+        placed: list[GutterCell | None] = [None] * len(ends)
         for cell in cells:
             placed[min(range(len(ends)), key=lambda column: abs(ends[column] - cell.end))] = cell
         return placed
@@ -100,7 +100,7 @@ class Layout:
             return known
         return tuple([self._share(column, cell) for column, cell in enumerate(self._place(gutter))])
 
-    def _share(self, column: int, cell: Cell | None) -> float | None:
+    def _share(self, column: int, cell: GutterCell | None) -> float | None:
         if cell is None or cell.percent:
             return cell and cell.value
         total = self._totals[column] if column < len(self._totals) else None

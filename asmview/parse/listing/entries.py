@@ -20,7 +20,7 @@ from asmview.model.code import (
 )
 from asmview.parse.listing.cells import Cells
 from asmview.parse.listing.lines import (
-    Code,
+    CodeText,
     Remark,
     Resolved,
     cut_code,
@@ -37,7 +37,7 @@ class Entry(Struct):
     line: int
     gutter: str
     address: int | None
-    code: Code
+    code: CodeText
     remarks: list[tuple[int, object]]
 
     def instruction(self, cells: Cells, is_sliver: bool = False, source: str = "") -> Instruction:

@@ -35,7 +35,7 @@ class Patterns(Struct, frozen=True):
     cell: re.Pattern[str]
 
 
-class Code(Struct, frozen=True):
+class CodeText(Struct, frozen=True):
     """What a line holds after its gutter and address."""
 
     dump: str
@@ -129,12 +129,14 @@ def patterns() -> Patterns:
 
 
 @lru_cache(maxsize=1 << 14)
-def cut_code(text: str) -> Code:
+def cut_code(text: str) -> CodeText:
     parts = patterns().code.match(text)
     assert parts  # Every part of the pattern is optional.
     dump, opcodes, mnemonic, operands, note, comment = parts.groups("")
     mnemonic = " ".join(mnemonic.split())
-    return Code(dump, mnemonic, operands, _arguments(operands), bool(opcodes), note.strip(), comment or None)
+    return CodeText(
+        dump, mnemonic, operands, _arguments(operands), bool(opcodes), note.strip(), comment or None
+    )
 
 
 @lru_cache(maxsize=1 << 14)

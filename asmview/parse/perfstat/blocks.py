@@ -15,11 +15,11 @@ from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.perfstat.lines import (
     Clocks,
     Group,
-    Heading,
     LevelRow,
     LevelTitles,
     Reading,
     Remark,
+    StatHeading,
     parse_counter_line,
 )
 
@@ -39,7 +39,7 @@ class _Draft(Struct, eq=False):
     line: int
     origin: Literal["perf stat", "-prof perf", "time"]
     label: str | None
-    heading: Heading | None = None
+    heading: StatHeading | None = None
     trial: TrialDraft | None = None
     # By cgroup, and then by event, interval, and CPU or thread.
     counts: dict[str | None, dict[tuple[str, float | None, str | None], Count]] = field(default_factory=dict)
@@ -66,9 +66,9 @@ class CounterReader:
             line, label = parse_counter_line(titled[2]), titled[1]
         draft = self._draft if self._draft and not self._draft.clocks else None
         match line:
-            case Heading(command=None):
+            case StatHeading(command=None):
                 self._open(_Draft(number, "-prof perf", label, line, trial))
-            case Heading():
+            case StatHeading():
                 self._open(_Draft(number, "perf stat", label, line))
             case Reading():
                 return self._count(number, line, label)

@@ -25,7 +25,7 @@ _LEVEL_TITLE = re.compile(
 _NO_NUMBER = re.compile(r": *+-?(?:nan|inf)\b")  # perf prints these bare, which is no JSON.
 
 
-class Heading(NamedTuple):
+class StatHeading(NamedTuple):
     command: str | None
     repeats: int | None
 
@@ -74,11 +74,11 @@ class Clocks(Struct, frozen=True):
 
 @v_args(inline=True)
 class _Readings(Transformer[Any, Any]):
-    def heading(self, command: str, repeats: str | None) -> Heading:
-        return Heading(command.strip("'"), int(amount(repeats)) if repeats else None)
+    def heading(self, command: str, repeats: str | None) -> StatHeading:
+        return StatHeading(command.strip("'"), int(amount(repeats)) if repeats else None)
 
-    def jmh_heading(self) -> Heading:
-        return Heading(None, None)
+    def jmh_heading(self) -> StatHeading:
+        return StatHeading(None, None)
 
     def noise(self, percent: str) -> float:
         return amount(percent)
@@ -189,7 +189,7 @@ def _counted(
     return str(event), value, str(unit) if unit else None
 
 
-Line = Heading | Reading | Remark | Group | LevelTitles | LevelRow | Clocks | Tree[Any]
+Line = StatHeading | Reading | Remark | Group | LevelTitles | LevelRow | Clocks | Tree[Any]
 _GRAMMAR = Grammar("counters", ["line", "csv_tail"], _Readings())
 _parse_csv_tail: Callable[[str], tuple[str | None, Remark] | None] = _GRAMMAR.parser("csv_tail")
 _parse_line: Callable[[str], Line | None] = _GRAMMAR.parser("line")

@@ -43,15 +43,15 @@ _PIECE = re.compile(r"\S++(?: \S++)*+")
 _WORD = re.compile(r"(?:(?:Score|Mean) error|Score Error \(99.9%\)|\S++)")
 
 
-class Column(Struct, frozen=True):
+class ScoreColumn(Struct, frozen=True):
     role: Role
     title: str = ""  # a parameter's name, or the label of a score's run
     unit: str = ""
     end: int = 0  # where its title ends on the line
 
 
-class Heading(Struct, frozen=True):
-    columns: tuple[Column, ...]
+class TableHeading(Struct, frozen=True):
+    columns: tuple[ScoreColumn, ...]
     delimiter: str | None = None  # None where spaces part the columns
     # Any Markdown table has a heading. Only under one that speaks of benchmarks is each row a result.
     is_sure: bool = True
@@ -65,7 +65,7 @@ class Heading(Struct, frozen=True):
 
 
 @lru_cache(maxsize=256)
-def heading_of(text: str) -> Heading | None:
+def heading_of(text: str) -> TableHeading | None:
     if sheet := _sheet(text):
         return sheet
     named = _NAME.match(text.lstrip(' \t|"'))
@@ -81,22 +81,22 @@ def heading_of(text: str) -> Heading | None:
     if len(titles) < 2 or any(_is_figure(title) for title, _ in titles):
         return None
     first = next((at for at, (title, _) in enumerate(titles[:2]) if _NAME.match(title)), 0)
-    name = Column("name", unit=unit_in(titles[first][0]))
-    columns = (*[Column("tag")] * first, name, *_columns(titles[first + 1 :]))
+    name = ScoreColumn("name", unit=unit_in(titles[first][0]))
+    columns = (*[ScoreColumn("tag")] * first, name, *_columns(titles[first + 1 :]))
     known = [column.role for column in columns[1:] if column.role not in ("open", "other", "name")]
     if delimiter == "|":
         is_sure = {"mode", "error", "unit"}.intersection(known) or titles[first][0].lower().startswith(
             "bench"
         )
-        return Heading(columns, delimiter, bool(is_sure))
+        return TableHeading(columns, delimiter, bool(is_sure))
     # "Benchmark results before the change:" is a sentence.
     is_spaced = not delimiter and len(titles) > 2 and re.search(r"\S\s\s+\S", text)
     is_all_known = len(columns) > 2 and all(column.role != "open" for column in columns) and known
     fits = is_spaced or len(known) > 2 or is_all_known or (delimiter == "\t" and len(columns) > 2)
-    return Heading(columns, delimiter) if fits and not text.rstrip().endswith((":", ".")) else None
+    return TableHeading(columns, delimiter) if fits and not text.rstrip().endswith((":", ".")) else None
 
 
-def _sheet(text: str) -> Heading | None:
+def _sheet(text: str) -> TableHeading | None:
     """One with JMH's own titles, whose columns a tool may have reordered or added to."""
     for delimiter in "|;,\t":
         titles = cells_of(text, delimiter)
@@ -104,17 +104,17 @@ def _sheet(text: str) -> Heading | None:
         if {"benchmark", "score"} <= set(names) and (delimiter != "\t" or "  " not in text):
             name_at = names.index("benchmark")
             columns = [_sheet_column(title, at < name_at) for at, title in enumerate(titles)]
-            columns[name_at] = Column("name")
-            return Heading(tuple(columns), delimiter)
+            columns[name_at] = ScoreColumn("name")
+            return TableHeading(tuple(columns), delimiter)
     return None
 
 
-def _sheet_column(title: str, is_before_name: bool) -> Column:
+def _sheet_column(title: str, is_before_name: bool) -> ScoreColumn:
     (column,) = _columns([(title, 0)])
     if is_before_name and _INDEX.fullmatch(title):
-        return Column("other")
+        return ScoreColumn("other")
     is_added = column.role in ("open", "score") and "score" not in title.lower()
-    return Column("tag") if is_added and (is_before_name or _VERSION.fullmatch(title)) else column
+    return ScoreColumn("tag") if is_added and (is_before_name or _VERSION.fullmatch(title)) else column
 
 
 def _titles(text: str) -> list[tuple[str, int]]:
@@ -132,7 +132,7 @@ def _titles(text: str) -> list[tuple[str, int]]:
     return titles
 
 
-def _columns(titles: list[tuple[str, int]]) -> list[Column]:
+def _columns(titles: list[tuple[str, int]]) -> list[ScoreColumn]:
     columns = []
     for title, end in titles:
         role, unit = _role(title), unit_in(title)
@@ -142,7 +142,7 @@ def _columns(titles: list[tuple[str, int]]) -> list[Column]:
             title = _NOT_A_LABEL.sub("", title.replace(unit, "") if unit else title)
             title = re.sub(r"[(\[] *[)\]]", "", title).strip(" ,:-_")
             title = title[1:-1].strip(" ,") if re.fullmatch(r"\([^()]*\)", title) else title
-        columns.append(Column(role, title, unit, end))
+        columns.append(ScoreColumn(role, title, unit, end))
     return columns
 
 

@@ -7,7 +7,7 @@ from asmview.model.log import Mode, Unread
 from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.lines import parse_log_line
 from asmview.parse.jmh.trials import score_of
-from asmview.parse.outline import Outline
+from asmview.parse.outline import Drafts
 from asmview.parse.paste.labels import label_of
 from asmview.parse.scores.results import primary_unit, values_of
 from asmview.parse.scores.rows import Unreadable
@@ -21,7 +21,7 @@ _LINE = re.compile(
 _BENCHMARK = re.compile(r"[A-Za-z_$][\w$]*+\.[A-Za-z_$]")
 
 
-def nameless_scores(lines: list[str], unread: list[Unread]) -> Outline:
+def nameless_scores(lines: list[str], unread: list[Unread]) -> Drafts:
     """Each is a run of one benchmark. Among other results it could be anyone's, so then none is read."""
     found: list[tuple[TrialDraft, Figure]] = []
     above = ""
@@ -32,13 +32,13 @@ def nameless_scores(lines: list[str], unread: list[Unread]) -> Outline:
         if parts and len(figures) == 1 and figures[0].unit:
             title, above = parts["label"] or above, ""
             if _BENCHMARK.match(title) or (found and not title):
-                return Outline([], [], unread)
+                return Drafts([], [], unread)
             mode = cast(Mode | None, parts["mode"])
             found.append((TrialDraft(number, opens_run=True, label=label_of(title), mode=mode), figures[0]))
         elif text and not ((rule := parse_log_line(text)) and rule.data == "fence"):
             above = text
     if not {each.line for each in unread} <= {trial.line for trial, _ in found}:
-        return Outline([], [], unread)
+        return Drafts([], [], unread)
     numbers = [digits_of(text) for _, figure in found for text in (figure.word.text, figure.error)]
     mark, unread = decimal_mark(numbers), []
     for trial, figure in found:
@@ -47,4 +47,4 @@ def nameless_scores(lines: list[str], unread: list[Unread]) -> Outline:
             trial.score = score_of(trial.line, value, error, primary_unit(figure.unit), trial.mode)
         except Unreadable as reason:
             unread.append(Unread(trial.line, str(reason)))
-    return Outline([trial for trial, _ in found if trial.score], [], unread)
+    return Drafts([trial for trial, _ in found if trial.score], [], unread)

@@ -14,8 +14,8 @@ from asmview.parse.jmh.lines import Value, tiny_value
 from asmview.parse.jmh.names import split_label
 from asmview.parse.jmh.trials import score_of
 from asmview.parse.paste.labels import label_of, short_label_of
-from asmview.parse.scores.headings import Column, unit_in
-from asmview.parse.scores.rows import AMBIGUOUS, NO_UNIT, Row, Unreadable
+from asmview.parse.scores.headings import ScoreColumn, unit_in
+from asmview.parse.scores.rows import AMBIGUOUS, NO_UNIT, ScoreRow, Unreadable
 from asmview.parse.scores.words import Figure, decimal_mark, digits_of, figure_in, is_unit, value_of
 
 _WORD_AFTER = re.compile(r"[0-9][0-9.,]*+ ++[A-Za-z]")  # It may change the number, as in "1.2 million".
@@ -33,14 +33,14 @@ class Result(Struct, frozen=True):
         return self.benchmark, self.score.mode, *self.params.items()
 
 
-class Run(Struct, frozen=True):
+class TableRun(Struct, frozen=True):
     label: str | None
     results: list[Result]
 
 
-def runs_of(rows: dict[int, Row], above: str, unread: list[Unread]) -> list[Run]:
+def runs_of(rows: dict[int, ScoreRow], above: str, unread: list[Unread]) -> list[TableRun]:
     """`above` is the line above the table. What cannot be read is added to `unread`."""
-    shapes: dict[tuple[Column, ...], list[Row]] = defaultdict(list)
+    shapes: dict[tuple[ScoreColumn, ...], list[ScoreRow]] = defaultdict(list)
     for row in rows.values():
         shapes[row.columns].append(row)
     resolved = {columns: _resolved(columns, alike) for columns, alike in shapes.items()}
@@ -78,7 +78,7 @@ def runs_of(rows: dict[int, Row], above: str, unread: list[Unread]) -> list[Run]
     ]
 
 
-def _resolved(columns: tuple[Column, ...], rows: Sequence[Row]) -> tuple[Column, ...]:
+def _resolved(columns: tuple[ScoreColumn, ...], rows: Sequence[ScoreRow]) -> tuple[ScoreColumn, ...]:
     """Gives each open column a role. Where that takes a guess, no column is a score."""
     if all(column.role != "open" for column in columns):
         return columns
@@ -107,13 +107,13 @@ def _resolved(columns: tuple[Column, ...], rows: Sequence[Row]) -> tuple[Column,
     return tuple(replace(column, role=role) for column, role in zip(columns, roles, strict=True))
 
 
-def _numbers(row: Row) -> Iterator[str]:
+def _numbers(row: ScoreRow) -> Iterator[str]:
     for column, cell in zip(row.columns, row.cells, strict=True):
         if column.role in ("score", "error") and (figure := figure_in(cell)):
             yield from (digits_of(figure.word.text), digits_of(figure.error))
 
 
-def _result(name: str, row: Row, at: int, line: int, mark: str | None, unit_above: str) -> Result | None:
+def _result(name: str, row: ScoreRow, at: int, line: int, mark: str | None, unit_above: str) -> Result | None:
     (benchmark, secondary), figure = split_label(name), figure_in(row.cells[at])
     is_blank = not row.cells[at] or (figure and figure.word.kind == "NO_VALUE")
     is_alone = sum(column.role == "score" for column in row.columns) == 1
@@ -158,7 +158,7 @@ def _result(name: str, row: Row, at: int, line: int, mark: str | None, unit_abov
     )
 
 
-def _count(row: Row, score_at: int) -> int | None:
+def _count(row: ScoreRow, score_at: int) -> int | None:
     """Runs that stand side by side may each have their own, to the left of their score."""
     counts = [row.cells[at] for at in range(score_at) if row.columns[at].role == "count"]
     return _whole(counts[-1] if counts else row.cell("count"))
@@ -191,19 +191,19 @@ def primary_unit(unit: str) -> str:
     return unit if "/" in unit else f"{unit}/op"
 
 
-def _apart(tagged: list[tuple[Result, str]], label: str | None) -> list[Run]:
+def _apart(tagged: list[tuple[Result, str]], label: str | None) -> list[TableRun]:
     """Rows of two runs may alternate. Then a prefix or a remark tells their runs, or else their order."""
     keys = [(result.key, result.secondary) for result, _ in tagged]
     if len(set(keys)) == len(keys):
-        return [Run(label, [result for result, _ in tagged])]
+        return [TableRun(label, [result for result, _ in tagged])]
     tags = [tag.strip() for _, tag in tagged]
     by_tag = len(set(zip(keys, tags, strict=True))) == len(keys) and len(set(tags)) == max(
         Counter(keys).values()
     )
     seen: Counter[object] = Counter()
-    runs: dict[object, Run] = {}
+    runs: dict[object, TableRun] = {}
     for key, tag, (result, _) in zip(keys, tags, tagged, strict=True):
         seen[key] += 1
         own = (label_of(tag.strip("()<")) or tag or None) if by_tag else None if runs else label
-        runs.setdefault(tag if by_tag else seen[key], Run(own, [])).results.append(result)
+        runs.setdefault(tag if by_tag else seen[key], TableRun(own, [])).results.append(result)
     return list(runs.values())

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from asmview.model.log import UNNAMED, Mode
 from asmview.parse.jmh.names import split_label
-from asmview.parse.scores.headings import Column, Heading, Role
+from asmview.parse.scores.headings import Role, ScoreColumn, TableHeading
 from asmview.parse.scores.words import Figure, cells_of, figures_of, is_unit
 
 CUT_SHORT = "it is cut short"
@@ -29,8 +29,8 @@ class Unreadable(Exception):
     """Its text is the reason."""
 
 
-class Row(Struct, frozen=True):
-    columns: tuple[Column, ...]
+class ScoreRow(Struct, frozen=True):
+    columns: tuple[ScoreColumn, ...]
     cells: tuple[str, ...]
     tag: str = ""  # its prefix or its remark, which may tell its run
 
@@ -40,7 +40,7 @@ class Row(Struct, frozen=True):
         )
 
 
-def row_of(text: str, heading: Heading | None) -> Row:
+def row_of(text: str, heading: TableHeading | None) -> ScoreRow:
     for delimiter in ",;\t":
         cells = cells_of(text, delimiter) if delimiter in text else []
         is_headed = heading and heading.delimiter == delimiter and heading.has("mode")
@@ -50,13 +50,13 @@ def row_of(text: str, heading: Heading | None) -> Row:
             and cells[1] in get_args(Mode)
             and cells[3].isdecimal()
         ):
-            return Row((*map(Column, _SHEET), *_unnamed(len(cells) - len(_SHEET))), tuple(cells))
+            return ScoreRow((*map(ScoreColumn, _SHEET), *_unnamed(len(cells) - len(_SHEET))), tuple(cells))
     if heading and heading.delimiter:
         cells, count = cells_of(text, heading.delimiter), len(heading.columns)
         if len(cells) == count or (
             len(cells) > count and heading.delimiter != "|" and not any(cells[count:])
         ):
-            return Row(heading.columns, tuple(cells[:count]))
+            return ScoreRow(heading.columns, tuple(cells[:count]))
         if heading.delimiter in ",;" and len(cells) > 2:
             raise Unreadable(CUT_SHORT if len(cells) < count else AMBIGUOUS)
     text = text.replace("|", " " * 2).strip()
@@ -83,8 +83,8 @@ def _is_value(figure: Figure) -> bool:
     return figure.is_number or figure.word.kind == "NO_VALUE"
 
 
-def _unnamed(count: int) -> list[Column]:
-    return [Column("param", f"{UNNAMED}{place}") for place in range(1, count + 1)]
+def _unnamed(count: int) -> list[ScoreColumn]:
+    return [ScoreColumn("param", f"{UNNAMED}{place}") for place in range(1, count + 1)]
 
 
 def _name_in(label: str) -> re.Match[str]:
@@ -93,7 +93,7 @@ def _name_in(label: str) -> re.Match[str]:
     return name
 
 
-def _under(heading: Heading, text: str, figures: list[Figure], mode: int | None) -> Row:
+def _under(heading: TableHeading, text: str, figures: list[Figure], mode: int | None) -> ScoreRow:
     name = _name_in(text if mode is None else text[: figures[mode].word.start])
     columns = heading.columns[heading.name_at :]
     if any(column.role not in ("other", "tag") for column in heading.columns[: heading.name_at]):
@@ -121,12 +121,12 @@ def _under(heading: Heading, text: str, figures: list[Figure], mode: int | None)
     ):
         raise Unreadable(AMBIGUOUS)
     remark = text[rest[0].word.start :] if rest else ""
-    return Row(
+    return ScoreRow(
         (*own, *columns), (*cells, *(x.text if x else "" for x in best)), text[: name.start()] + remark
     )
 
 
-def _params(columns: Sequence[Column], text: str, shift: int) -> tuple[list[Column], list[str]]:
+def _params(columns: Sequence[ScoreColumn], text: str, shift: int) -> tuple[list[ScoreColumn], list[str]]:
     """An empty value leaves a gap. Then the others are known by their ends, since JMH aligns them right."""
     params = [replace(column, role="param") for column in columns]
     pieces = {piece.end() + shift: piece[0] for piece in _PIECE.finditer(text)}
@@ -138,13 +138,15 @@ def _params(columns: Sequence[Column], text: str, shift: int) -> tuple[list[Colu
     if not columns:
         return _unnamed(len(pieces)), list(pieces.values())
     # Which value is whose cannot be told, so they stay together under all the names.
-    return [Column("param", " ".join(column.title for column in columns))], [" ".join(text.split())]
+    return [ScoreColumn("param", " ".join(column.title for column in columns))], [" ".join(text.split())]
 
 
 Fit = tuple[Figure | None, ...]
 
 
-def _fits(columns: Sequence[Column], figures: list[Figure], done: Fit) -> Iterator[tuple[Fit, list[Figure]]]:
+def _fits(
+    columns: Sequence[ScoreColumn], figures: list[Figure], done: Fit
+) -> Iterator[tuple[Fit, list[Figure]]]:
     """Each way to set the figures under the columns, with what is left over as a remark."""
     if len(done) == len(columns):
         if (
@@ -191,16 +193,16 @@ def _takes(role: Role, figure: Figure, last: Figure | None) -> bool:
     return kind != "ERROR" and (role == "open" or not figure.error)
 
 
-def _filled(columns: Sequence[Column], fit: Fit) -> float:
+def _filled(columns: Sequence[ScoreColumn], fit: Fit) -> float:
     """A whole number that can be the count is the count."""
     return sum(1.5 if column.role == "count" else 1 for column, x in zip(columns, fit, strict=True) if x)
 
 
-def _meaning(columns: Sequence[Column], fit: Fit) -> list[Figure | None]:
+def _meaning(columns: Sequence[ScoreColumn], fit: Fit) -> list[Figure | None]:
     return [x for column, x in zip(columns, fit, strict=True) if column.role != "other"]
 
 
-def _alone(text: str, figures: list[Figure], mode: int | None) -> Row:
+def _alone(text: str, figures: list[Figure], mode: int | None) -> ScoreRow:
     first = next((at for at, x in enumerate(figures) if x.error and x.unit), 0) if mode is None else mode
     if not first:
         raise Unreadable("it has no heading, and no mode")
@@ -226,12 +228,12 @@ def _alone(text: str, figures: list[Figure], mode: int | None) -> Row:
     if not unit:
         raise Unreadable(CUT_SHORT)
     columns = (
-        Column("name"),
+        ScoreColumn("name"),
         *_unnamed(len(values)),
-        Column("mode"),
-        Column("count"),
-        *[Column("score")] * len(scores),
-        Column("unit"),
+        ScoreColumn("mode"),
+        ScoreColumn("count"),
+        *[ScoreColumn("score")] * len(scores),
+        ScoreColumn("unit"),
     )
     cells = (
         name[0],
@@ -241,4 +243,4 @@ def _alone(text: str, figures: list[Figure], mode: int | None) -> Row:
         *(x.text for x in scores),
         unit,
     )
-    return Row(columns, cells, text[: name.start()] + (text[rest[0].word.start :] if rest else ""))
+    return ScoreRow(columns, cells, text[: name.start()] + (text[rest[0].word.start :] if rest else ""))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 
 from asmview.model.log import Unread
-from asmview.parse.scores.headings import Heading, heading_of
-from asmview.parse.scores.results import Run, runs_of
-from asmview.parse.scores.rows import Row, Unreadable
+from asmview.parse.scores.headings import TableHeading, heading_of
+from asmview.parse.scores.results import TableRun, runs_of
+from asmview.parse.scores.rows import ScoreRow, Unreadable
 from asmview.parse.scores.words import cells_of, without_marks
 from asmview.parse.scores.wraps import MOST_LINES, is_finished_by, unwrapped
 
@@ -32,10 +32,10 @@ _LONGEST_ROW = 2000
 
 
 class Tables:
-    def __init__(self, take: Callable[[list[Run], int, bool], None], unread: list[Unread]) -> None:
+    def __init__(self, take: Callable[[list[TableRun], int, bool], None], unread: list[Unread]) -> None:
         """`take` gets the runs of a table, its first line, and whether it has a heading of its own."""
         self._take, self._unread = take, unread
-        self._heading: Heading | None = None  # It also serves the rows after a remark.
+        self._heading: TableHeading | None = None  # It also serves the rows after a remark.
         self._heading_text: str | None = None  # None once such a remark has come
         self._lines: list[tuple[int, str]] = []
         self._above = ""
@@ -101,7 +101,7 @@ class Tables:
         is_prose = len(_PLAIN_WORD.findall(text)) > 1 or _LABEL.fullmatch(text.strip())
         return bool(_NAMED.match(text) or (_FIGURES.search(text) and not is_prose))
 
-    def _rows(self, lines: list[tuple[int, str]], unread: list[Unread]) -> dict[int, Row]:
+    def _rows(self, lines: list[tuple[int, str]], unread: list[Unread]) -> dict[int, ScoreRow]:
         rows, at = {}, 0
         while at < len(lines):
             number = lines[at][0]

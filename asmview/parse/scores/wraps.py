@@ -4,15 +4,15 @@ import re
 from contextlib import suppress
 from itertools import pairwise
 
-from asmview.parse.scores.headings import Heading
-from asmview.parse.scores.rows import AMBIGUOUS, Row, Unreadable, row_of
+from asmview.parse.scores.headings import TableHeading
+from asmview.parse.scores.rows import AMBIGUOUS, ScoreRow, Unreadable, row_of
 
 MOST_LINES = 3
 # A name and a mode open a row, and so continue no other.
 _OPENING = re.compile(r"(?<!\S)[A-Za-z_$][\w$]*+\.[A-Za-z_$].*?\s(?:thrpt|avgt|sample|ss)(?!\S)")
 
 
-def unwrapped(lines: list[str], heading: Heading | None) -> tuple[Row, int]:
+def unwrapped(lines: list[str], heading: TableHeading | None) -> tuple[ScoreRow, int]:
     """The row that starts on the first line, and how many lines it takes."""
     try:
         return row_of(lines[0], heading), 1
@@ -27,11 +27,11 @@ def unwrapped(lines: list[str], heading: Heading | None) -> tuple[Row, int]:
         raise
 
 
-def is_finished_by(lines: list[str], last: str, heading: Heading | None) -> bool:
+def is_finished_by(lines: list[str], last: str, heading: TableHeading | None) -> bool:
     return not any(_is_whole(line, heading) for line in lines) and bool(_joined([*lines, last], heading))
 
 
-def _is_whole(line: str, heading: Heading | None) -> bool:
+def _is_whole(line: str, heading: TableHeading | None) -> bool:
     """Without its start, a row may pass a parameter off as its name. Then it is one parameter short."""
     with suppress(Unreadable):
         row = row_of(line, heading)
@@ -46,7 +46,7 @@ def _is_whole(line: str, heading: Heading | None) -> bool:
     return False
 
 
-def _joined(lines: list[str], heading: Heading | None) -> list[Row]:
+def _joined(lines: list[str], heading: TableHeading | None) -> list[ScoreRow]:
     """A mail program wraps between words, and a terminal anywhere. Each may give a row of its own."""
     texts, rows = lines[:1], []
     for above, line in pairwise(lines):
