@@ -13,8 +13,8 @@ from support import ROOT, SAMPLES, analysis_of, diff_of, keep_current, published
 
 from asmview.causes.rules import KINDS
 from asmview.cli.commands import app, dispatch
-from asmview.cli.recorder import Recorder
 from asmview.counters.causes import COUNTER_KINDS
+from asmview.experiments.recorder import Recorder
 from asmview.profile import problems
 from asmview.report.schema import schema
 
@@ -34,14 +34,14 @@ def replay(monkeypatch):
         logs = iter(sorted(out.glob("*.txt"), key=lambda log: "experiment" in log.name))
 
         def record(recorder, run):
-            recorder._runs[str(log := next(logs))] = run, 1
+            recorder._jobs[str(log := next(logs))] = run, 1
             return log
 
         monkeypatch.setattr(Recorder, "record", record)
-        return SimpleNamespace(notes=[], runs=[None])
+        return SimpleNamespace(notes=[], jobs=[None])
 
     monkeypatch.setattr("asmview.cli.record.plan", stored)
-    monkeypatch.setattr("asmview.cli.recorder.narrowed", lambda *_: None)
+    monkeypatch.setattr("asmview.experiments.recorder.narrowed", lambda *_: None)
     monkeypatch.setattr("signal.signal", lambda *_: None)
 
 

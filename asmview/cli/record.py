@@ -12,9 +12,10 @@ from asmview.cli import INTERRUPTED
 from asmview.cli import options as shared
 from asmview.cli.options import Format, flag, format_of, repeated, request_of
 from asmview.cli.output import check_output, emit, progress, say
-from asmview.cli.recorder import Recorder
+from asmview.cli.progress_bar import progress_bar
 from asmview.errors import RecordError, UsageError
-from asmview.record.plan import plan
+from asmview.experiments.plan import plan
+from asmview.experiments.recorder import Recorder
 from asmview.render.views.common import Options
 
 
@@ -61,9 +62,9 @@ def record(
     # JMH is in a process group of its own, so these signals reach it only through asmview.
     for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
         signal.signal(signal.Signals[name], signal.default_int_handler)
-    recorder = Recorder(out)
+    recorder = Recorder(out, say, progress_bar, api.load)
     try:
-        logs = [str(recorder.record(run)) for run in planned.runs]
+        logs = [str(recorder.record(job)) for job in planned.jobs]
     except KeyboardInterrupt:
         raise SystemExit(INTERRUPTED) from None
     with progress(logs) as report:

@@ -36,12 +36,13 @@ class Arguments(NamedTuple):
 
     @property
     def words(self) -> list[str]:
-        return [
-            word
-            for name, value in self.items
-            for word in ([value] if name == PATTERN else [name, value])
-            if word is not None
-        ]
+        words = []
+        for name, value in self.items:
+            if name != PATTERN:
+                words.append(name)
+            if value is not None:
+                words.append(value)
+        return words
 
     @property
     def warms_up_in_bulk(self) -> bool:

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from asmview.parse.jmh.names import same_benchmark
 from asmview.record.flags import overruled
-from asmview.record.jar import Fork
+from asmview.record.jar import ForkOptions
 from asmview.record.jmh import Ending, Header
 from asmview.record.jvm import Jvm
-from asmview.record.plan import Launch
+from asmview.record.launch import Launch
+from asmview.record.variant import Variant
 
 
-def departures(jvm: Jvm, launch: Launch, ending: Ending) -> Iterator[str]:
+def departures(launch: Launch, ending: Ending) -> Iterator[str]:
     """The ways in which the log is not what was asked for."""
     if ending.status < 0:
         yield f"JMH was stopped by a signal ({signal.strsignal(-ending.status)})"
@@ -29,7 +30,9 @@ def departures(jvm: Jvm, launch: Launch, ending: Ending) -> Iterator[str]:
             if (fork := launch.forks.get(header.benchmark)) is None:
                 yield f"{header.benchmark} ran, though it was not chosen"
             else:
-                yield from (f"{header.benchmark} ran {how}" for how in _differences(jvm, fork, header))
+                yield from (
+                    f"{header.benchmark} ran {how}" for how in _differences(launch.variant, fork, header)
+                )
 
 
 def failures(ending: Ending) -> list[str]:
@@ -46,14 +49,15 @@ def failures(ending: Ending) -> list[str]:
     ]
 
 
-def _differences(jvm: Jvm, fork: Fork, header: Header) -> Iterator[str]:
+def _differences(variant: Variant, fork: ForkOptions, header: Header) -> Iterator[str]:
+    jvm = variant.jvm
     if _is_legible(header.invoker) and not _is_java_of(jvm, header.invoker):
         yield f"on {header.invoker}, and not on {jvm.java}"
     # JMH joins the options with spaces, so one that holds a space can only be looked for as a whole.
     for option in filter(_is_legible, fork.options):
         if f" {option.strip()} " not in f" {header.options} ":
             yield f"without {option}"
-    for flag, instead in overruled(jvm.flags, header.options.split()).items():
+    for flag, instead in overruled(variant.flags, header.options.split()).items():
         if instead and _is_legible(flag) and " " not in flag:
             yield f"with {instead} in place of {flag}"
     if "Asm" not in header.profilers:

@@ -9,18 +9,21 @@ from typing import Literal, NamedTuple
 
 from asmview.errors import RecordError
 from asmview.record import perf
-from asmview.record.jvm import Jvm, find_jvm, has_hsdis
+from asmview.record.jvm import Jvm, find_jvm, has_hsdis, home_and_flags
 from asmview.record.tools import attempt
 
-_HEX_DUMPS_FROM = 17
+_HEX_DUMPS_FROM = 17  # the JDK that prints code as hex without hsdis
 # Debian's disassembler has only hsdis's first interface, which JDK 17 no longer loads.
 _LAST_WITH_FCML = 11
+_LAST_WITH_ARCH_FOLDER = 8  # the JDK that keeps its libraries in lib/amd64
+_LIBRARY_PLACES = {"Darwin": ("lib", "dylib"), "Windows": ("bin", "dll")}  # folder and ending
 _FCML = ("sudo apt-get install libhsdis0-fcml", "/usr/lib/x86_64-linux-gnu/libhsdis.so.0")
 _GRAAL_HSDIS = (
     "micromamba create -y -p ~/graalpy -c conda-forge --no-deps graalpy=23.0.0",
     "~/graalpy/lib/jvm/lib/hsdis-amd64.so",
 )
-_NAMED_ENOUGH = 0.5  # of libjvm's samples
+_NAMED_ENOUGH = 0.5  # of libjvm's samples; a stripped one still names its few exported functions
+_PARANOID_FOR_OWN_CODE = 2  # the highest perf_event_paranoid at which a user may sample
 
 
 class Check(NamedTuple):
@@ -41,14 +44,15 @@ class Profiler(NamedTuple):
 
 def find_profiler(has_xctrace: bool = False) -> Profiler:
     """`has_xctrace` tells whether the jar's JMH knows xctraceasm, which 1.37 does not."""
-    system = platform.system()
-    return _macos(has_xctrace) if system == "Darwin" else _windows() if system == "Windows" else _linux()
+    if platform.system() == "Darwin":
+        return _macos(has_xctrace)
+    return _windows() if platform.system() == "Windows" else _linux()
 
 
 def check_machine(spec: str | None) -> list[Check]:
     profiler = find_profiler()
     try:
-        jvm = find_jvm(spec)
+        jvm = find_jvm(*home_and_flags(spec))
     except RecordError as error:
         remedy = (
             "Install a JDK, as with sudo apt-get install default-jdk-headless, or name one with --jvm HOME."
@@ -62,21 +66,11 @@ def _jvm_checks(jvm: Jvm, profiler: Profiler) -> Iterator[Check]:
     if jvm.compiler in ("C2", "Graal"):
         yield Check("JIT compiler", "ok", jvm.compiler)
     elif jvm.compiler:
-        yield Check(
-            "JIT compiler",
-            "limited",
-            f"{jvm.compiler} only",
-            "The optimised code.",
-            "Drop -Xint or -XX:TieredStopAtLevel, also from JAVA_TOOL_OPTIONS.",
-        )
+        remedy = "Drop -Xint or -XX:TieredStopAtLevel, also from JAVA_TOOL_OPTIONS."
+        yield Check("JIT compiler", "limited", f"{jvm.compiler} only", "The optimised code.", remedy)
     else:
-        yield Check(
-            "JIT compiler",
-            "limited",
-            "not HotSpot's",
-            "All listings: perfasm reads HotSpot's log.",
-            "Use an OpenJDK or a GraalVM.",
-        )
+        lost = "All listings: perfasm reads HotSpot's log."
+        yield Check("JIT compiler", "limited", "not HotSpot's", lost, "Use an OpenJDK or a GraalVM.")
     yield hsdis_check(jvm, is_served=profiler.name == "perfasm")
     if profiler.name == "perfasm":
         yield _symbols(jvm)
@@ -94,12 +88,10 @@ def hsdis_check(jvm: Jvm, is_served: bool) -> Check:
             "from JMH's saved files. By hand, use -prof 'perfasm:savePerf=true;saveLog=true'.",
         )
     arch = "aarch64" if platform.machine().lower() in ("arm64", "aarch64") else "amd64"
-    folder, ending = {"Darwin": ("lib", "dylib"), "Windows": ("bin", "dll")}.get(
-        platform.system(), ("lib", "so")
-    )
-    library = (
-        jvm.home / folder / (arch if jvm.release < 9 and ending == "so" else "") / f"hsdis-{arch}.{ending}"
-    )
+    folder, ending = _LIBRARY_PLACES.get(platform.system(), ("lib", "so"))
+    if jvm.release <= _LAST_WITH_ARCH_FOLDER and ending == "so":
+        folder = f"lib/{arch}"
+    library = jvm.home / folder / f"hsdis-{arch}.{ending}"
     remedy = (
         f"Copy {library.name} from a GraalVM's lib folder, or build it from OpenJDK's src/utils/hsdis, "
         f"to {library}"
@@ -108,45 +100,27 @@ def hsdis_check(jvm: Jvm, is_served: bool) -> Check:
         fetch, source = _FCML if jvm.release <= _LAST_WITH_FCML and shutil.which("apt-get") else _GRAAL_HSDIS
         remedy = f"{fetch} && sudo cp {source} {shlex.quote(str(library))}"
     if jvm.release >= _HEX_DUMPS_FROM:
-        return Check(
-            "hsdis",
-            "limited",
-            "none, so asmview decodes the hex dumps",
-            "The samples of single instructions, lines and inlined methods.",
-            remedy,
-        )
-    return Check(
-        "hsdis",
-        "limited",
-        "none",
-        f"The names and listings of all Java code: hex dumps need JDK {_HEX_DUMPS_FROM}.",
-        remedy,
-    )
+        lost = "The samples of single instructions, lines and inlined methods."
+        return Check("hsdis", "limited", "none, so asmview decodes the hex dumps", lost, remedy)
+    lost = f"The names and listings of all Java code: hex dumps need JDK {_HEX_DUMPS_FROM}."
+    return Check("hsdis", "limited", "none", lost, remedy)
 
 
 def _symbols(jvm: Jvm) -> Check:
-    in_jvm = [
-        line
-        for line in perf.sample("cpu-clock", [jvm.java, "-Xshare:off", "-version"]).samples
-        if "libjvm" in line
-    ]
+    samples = perf.sample("cpu-clock", [jvm.java, "-Xshare:off", "-version"]).samples
+    in_jvm = [line for line in samples if "libjvm" in line]
     named = sum("[unknown]" not in line for line in in_jvm)
+    found = f"{named} of {len(in_jvm)} samples have names"
     if in_jvm and named >= _NAMED_ENOUGH * len(in_jvm):
-        return Check("libjvm symbols", "ok", f"{named} of {len(in_jvm)} samples have names")
+        return Check("libjvm symbols", "ok", found)
     remedy = "Use a JDK that keeps them, such as Temurin."
     if shutil.which("apt-get") and jvm.home.is_relative_to("/usr/lib/jvm"):
         remedy = f"sudo apt-get install openjdk-{jvm.release}-dbg"
-    return Check(
-        "libjvm symbols",
-        "limited",
-        f"{named} of {len(in_jvm)} samples have names",
-        "The names of GC and runtime code, which shows as [unknown] in libjvm.so.",
-        remedy,
-    )
+    lost = "The names of GC and runtime code, which shows as [unknown] in libjvm.so."
+    return Check("libjvm symbols", "limited", found, lost, remedy)
 
 
 def _linux() -> Profiler:
-    everything = "Every profile."
     version = attempt([perf.executable(), "--version"])
     if not version.ok:
         remedy = (
@@ -154,30 +128,17 @@ def _linux() -> Profiler:
         )
         if "JMH_PERF" in os.environ:
             remedy = "Set JMH_PERF to the path of a perf that runs, or unset it."
-        return Profiler(None, (), [Check("perf", "missing", version.complaint, everything, remedy)])
+        return _missing("perf", version.complaint, remedy)
     clock, level = perf.sample("cpu-clock"), perf.paranoid_level()
     lower = "sudo sysctl kernel.perf_event_paranoid=1"
     if not clock.samples:
-        denied = level is not None and level > 2
-        remedy = (
-            lower
-            if denied
-            else "In a container, start it with --cap-add PERFMON (before Linux 5.8, SYS_ADMIN)."
-        )
-        return Profiler(
-            None, (), [Check("perf", "missing", f"it cannot sample: {clock.complaint}", everything, remedy)]
-        )
+        is_denied = level is not None and level > _PARANOID_FOR_OWN_CODE
+        allow = "In a container, start it with --cap-add PERFMON (before Linux 5.8, SYS_ADMIN)."
+        return _missing("perf", f"it cannot sample: {clock.complaint}", lower if is_denied else allow)
     checks = [Check("perf", "ok", f"{version.output.strip()} takes samples")]
     if any(":u:" in line for line in clock.samples):
-        checks.append(
-            Check(
-                "perf_event_paranoid",
-                "limited",
-                f"{level}: only user code is sampled",
-                "Time in the kernel, such as page faults.",
-                lower,
-            )
-        )
+        found, lost = f"{level}: only user code is sampled", "Time in the kernel, such as page faults."
+        checks.append(Check("perf_event_paranoid", "limited", found, lost, lower))
     else:
         checks.append(Check("perf_event_paranoid", "ok", f"{level}: this user can sample the kernel too"))
     if perf.sample("cycles").samples:
@@ -187,11 +148,8 @@ def _linux() -> Profiler:
         "Run on bare metal, or give the VM a virtual PMU (QEMU: -cpu host). "
         "On a hybrid CPU, cpu-clock is the way."
     )
-    return Profiler(
-        "perfasm",
-        ("events=cpu-clock",),
-        [*checks, Check("hardware counters", "limited", "cycles cannot be sampled", lost, remedy)],
-    )
+    checks.append(Check("hardware counters", "limited", "cycles cannot be sampled", lost, remedy))
+    return Profiler("perfasm", ("events=cpu-clock",), checks)
 
 
 def _macos(has_xctrace: bool) -> Profiler:
@@ -206,36 +164,19 @@ def _macos(has_xctrace: bool) -> Profiler:
         if probe.complaint.startswith("sudo:")
         else "If System Integrity Protection blocks it, run csrutil enable --without dtrace in Recovery."
     )
-    return Profiler(None, (), [Check("dtrace", "missing", probe.complaint, "Every profile.", remedy)])
+    return _missing("dtrace", probe.complaint, remedy)
 
 
 def _windows() -> Profiler:
     if not shutil.which("xperf"):
-        return Profiler(
-            None,
-            (),
-            [
-                Check(
-                    "xperf",
-                    "missing",
-                    "not on PATH",
-                    "Every profile.",
-                    "winget install Microsoft.WindowsADK, and put its Windows Performance Toolkit on PATH",
-                )
-            ],
-        )
+        remedy = "winget install Microsoft.WindowsADK, and put its Windows Performance Toolkit on PATH"
+        return _missing("xperf", "not on PATH", remedy)
     if not attempt(["net", "session"]).ok:
-        return Profiler(
-            None,
-            (),
-            [
-                Check(
-                    "xperf",
-                    "missing",
-                    "it needs an elevated prompt",
-                    "Every profile.",
-                    "Start the terminal with Run as administrator.",
-                )
-            ],
+        return _missing(
+            "xperf", "it needs an elevated prompt", "Start the terminal with Run as administrator."
         )
     return Profiler("xperfasm", (), [Check("xperf", "ok", "on PATH, in an elevated prompt")])
+
+
+def _missing(tool: str, found: str, remedy: str) -> Profiler:
+    return Profiler(None, (), [Check(tool, "missing", found, "Every profile.", remedy)])

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from asmview.errors import RecordError
 from asmview.record.arguments import PATTERN, Arguments
-from asmview.record.jar import Fork
+from asmview.record.jar import ForkOptions
 
 _PREPEND, _ARGS, _APPEND = "-jvmArgsPrepend", "-jvmArgs", "-jvmArgsAppend"
 _OPTION_NAME = re.compile(r"-XX:[+-]?(\w+)|(-D[^=]+|-X(?:m[nsx]|ss))|-X(int|mixed|comp)$")
@@ -17,7 +17,7 @@ _INHERITED = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS")  # JMH hands these on in 
 _READ_LAST = "_JAVA_OPTIONS"  # A JVM reads this after its command line.
 
 
-def fork_with(args: Arguments, own: Fork) -> Fork:
+def fork_with(args: Arguments, own: ForkOptions) -> ForkOptions:
     """Each of JMH's options replaces its part of a benchmark's own @Fork."""
 
     def part(name: str, default: tuple[str, ...]) -> tuple[str, ...]:
@@ -29,7 +29,7 @@ def fork_with(args: Arguments, own: Fork) -> Fork:
 
 
 def with_flags(
-    args: Arguments, flags: Sequence[str], forks: Mapping[str, Fork]
+    args: Arguments, flags: Sequence[str], forks: Mapping[str, ForkOptions]
 ) -> list[tuple[list[str], Arguments]]:
     """The benchmarks that can run together, each group with its arguments.
 
@@ -37,7 +37,8 @@ def with_flags(
     """
     if not flags:
         return [(list(forks), args)]
-    for flag, instead in overruled(flags, [*flags, *os.environ.get(_READ_LAST, "").split()]).items():
+    if lost := overruled(flags, [*flags, *os.environ.get(_READ_LAST, "").split()]):
+        flag, instead = next(iter(lost.items()))
         raise RecordError(f"{instead} in the variable {_READ_LAST} would overrule {flag}. Take it out.")
     early: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
     late: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
@@ -54,13 +55,11 @@ def with_flags(
             "these benchmarks differ in their @Fork, so they can take flags only in separate runs, "
             "and -wm needs them in one. Leave out -wm, or choose benchmarks with the same @Fork."
         )
-    return [
-        (
-            benchmarks,
-            (only(args, benchmarks) if len(groups) > 1 else args).replaced(name, *_values([*own, *flags])),
-        )
-        for (name, own), benchmarks in groups.items()
-    ]
+    runs = []
+    for (option, own_words), benchmarks in groups.items():
+        chosen = only(args, benchmarks) if len(groups) > 1 else args
+        runs.append((benchmarks, chosen.replaced(option, *_values([*own_words, *flags]))))
+    return runs
 
 
 def only(args: Arguments, benchmarks: Sequence[str]) -> Arguments:

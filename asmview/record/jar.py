@@ -16,7 +16,7 @@ _ENCODED = re.compile(r"(?:[A-Za-z0-9+/=]{8})+")
 _FORK_FIELDS = slice(13, 19)  # of a line of that list
 
 
-class Fork(NamedTuple):
+class ForkOptions(NamedTuple):
     """A benchmark's own @Fork."""
 
     jvm: tuple[str, ...] = ()
@@ -35,7 +35,7 @@ class Jar(NamedTuple):
     path: Path
     release: int  # the Java that its benchmarks need
     has_xctrace: bool
-    forks: dict[str, Fork]  # by benchmark
+    forks: dict[str, ForkOptions]  # by benchmark
 
 
 def inspect(path: Path) -> Jar:
@@ -58,12 +58,12 @@ def inspect(path: Path) -> Jar:
     return Jar(path, version - _FIRST_CLASS_VERSION, has_xctrace, dict(filter(None, map(_entry, lines))))
 
 
-def _entry(line: str) -> tuple[str, Fork] | None:
+def _entry(line: str) -> tuple[str, ForkOptions] | None:
     """None for the layout of an old JMH."""
     try:
         fields = list(_fields(line.removeprefix("JMH ")))
         forks, _warmups, jvm, args, prepend, append = fields[_FORK_FIELDS]
-        return f"{fields[0][0]}.{fields[2][0]}", Fork(
+        return f"{fields[0][0]}.{fields[2][0]}", ForkOptions(
             jvm, args, prepend, append, int(forks[0]) if forks else None
         )
     except (ValueError, IndexError):
@@ -73,9 +73,9 @@ def _entry(line: str) -> tuple[str, Fork] | None:
 def _fields(text: str) -> Iterator[tuple[str, ...]]:
     """E is empty, A and L are lists with their length, and any other tag has one value. Parameters end it."""
     while text and (tag := text[0]) != "M":
-        count, text = (
-            ("0", text[2:]) if tag == "E" else text[2:].split(" ", 1) if tag in "AL" else ("1", text[2:])
-        )
+        count, text = "0" if tag == "E" else "1", text[2:]
+        if tag in "AL":
+            count, text = text.split(" ", 1)
         values = []
         for _ in range(int(count)):
             length, text = text.split(" ", 1)

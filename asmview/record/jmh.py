@@ -1,15 +1,12 @@
 """Runs JMH, saves its log as it comes, and says how far it is."""
 
-import gzip
 import os
-import shutil
 import signal
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from itertools import count
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,13 +14,11 @@ from asmview.errors import RecordError
 from asmview.parse.jmh.lines import parse_log_line
 from asmview.parse.numbers import seconds
 from asmview.record.tools import attempt
-from asmview.sources.folders import saved_folder
 
-_COMPRESSION = 6
-_GRACE_SECONDS = 3
-_ERROR_LINES = 12
-_LONGEST_ERROR_LINE = 1000
-_LONGEST_TITLE = 40  # characters; a much longer line would not be read as a title
+_GRACE_SECONDS = 3  # for a JVM to run its shutdown hooks
+_ERROR_LINES = 12  # an exception with the top of its stack
+_LONGEST_ERROR_LINE = 1000  # characters, about ten lines of a terminal
+_LOCKED = "Unable to acquire the JMH lock"
 _HEADER_FIELDS = {
     "VM invoker": "invoker",
     "VM options": "options",
@@ -55,50 +50,6 @@ class Ending(NamedTuple):
     error: list[str]  # JMH's own words for the first failure, or else its last ones
 
 
-def new_log(folder: Path, stem: str) -> Path:
-    """Create an empty log, under a name that no other has."""
-    for number in count(1):
-        path = folder / (f"{stem}.txt" if number == 1 else f"{stem}.{number}.txt")
-        if saved_folder(path).exists():
-            continue
-        try:
-            path.touch(exist_ok=False)
-        except FileExistsError:
-            continue
-        except OSError as error:
-            raise RecordError(f"cannot create {path}: {error.strerror}.") from None
-        break
-    return path
-
-
-def add_title(log: Path) -> None:
-    """Runs of JMH under the same title are read as one, and so are not compared with each other."""
-    try:
-        with log.open("a", encoding="utf-8") as file:
-            file.write(f"\n## {log.stem[-_LONGEST_TITLE:]}\n\n")
-    except OSError as error:
-        raise RecordError(f"cannot write {log}: {error.strerror}.") from None
-
-
-@contextmanager
-def saving(log: Path) -> Iterator[Path]:
-    """The folder for the files that JMH saves. Afterwards they are compressed, to about a tenth."""
-    folder = saved_folder(log)
-    try:
-        folder.mkdir()
-    except OSError as error:
-        raise RecordError(f"cannot create {folder}: {error.strerror}.") from None
-    try:
-        yield folder
-    finally:
-        with suppress(OSError):  # What is not compressed is read as it is.
-            for path in sorted(folder.iterdir()):
-                with path.open("rb") as plain, gzip.open(f"{path}.gz", "wb", _COMPRESSION) as packed:
-                    shutil.copyfileobj(plain, packed)
-                path.unlink()
-            folder.rmdir()  # only if it is empty
-
-
 def run_jmh(command: list[str], log: Path, on_fork: Callable[[Status], None], uses_sudo: bool) -> Ending:
     """However this ends, the forked JVMs are gone and all that JMH printed is added to the log."""
     # In a process group of its own, JMH and its forks can be stopped together. It stays in this session,
@@ -119,7 +70,12 @@ def run_jmh(command: list[str], log: Path, on_fork: Callable[[Status], None], us
         raise RecordError(f"cannot write {log}: {error.strerror}.") from None
     finally:
         _stop(jmh, uses_sudo)
-    return output.ending(jmh.returncode)
+    ending = output.ending(jmh.returncode)
+    if any(_LOCKED in line for line in ending.error):
+        raise RecordError(
+            "another JMH is running and holds its lock. Two at once would spoil both scores, so wait for it."
+        )
+    return ending
 
 
 class _Output:

@@ -1,4 +1,4 @@
-"""A JVM with its flags, and what it says about itself."""
+"""A JVM, and what it says about itself."""
 
 import os
 import re
@@ -17,11 +17,12 @@ from asmview.record.tools import attempt, scratch_folder
 _CHOOSES_COMPILER = re.compile(
     r"-X(?:int|mixed)$|-XX:[+-]?(?:Unlock|Tiered|UseCompiler|\w*JVMCI|UseGraal)|--(?:upgrade-)?module-path=|@"
 )
+_SETTING = re.compile(r"^\s+(?:\w+ +)?([\w.]+) +:?= (.*?) *(?:\{.*)?$", re.MULTILINE)  # a flag or property
+_ENOUGH_PRINTED = 200_000  # characters, which hold several methods
 
 
 class Jvm(NamedTuple):
     java: Path
-    flags: tuple[str, ...]
     home: Path
     version: str
     release: int
@@ -29,43 +30,32 @@ class Jvm(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"JDK {self.version}{f' with {self.compiler}' if self.compiler else ''}"
+        return f"JDK {self.version} with {self.compiler}" if self.compiler else f"JDK {self.version}"
 
 
-def find_jvm(spec: str | None) -> Jvm:
-    """`spec` is "HOME [FLAGS]". Without a home, it is the java on PATH."""
-    home, flags = _split(spec)
+def find_jvm(home: str, flags: tuple[str, ...]) -> Jvm:
+    """Without a home, it is the java on PATH."""
     return _probed(_executable(home), flags)
 
 
-def with_options(jvm: Jvm, options: Sequence[str]) -> Jvm:
-    """As it is with all the options of a fork. Only those that choose a compiler are tried."""
+def compiler_with(jvm: Jvm, options: Sequence[str]) -> str:
+    """Of all the options of a fork, only those that choose a compiler are tried."""
     joined = [f"{x}={value}" if x.endswith("module-path") else x for x, value in pairwise([*options, ""])]
     choosing = tuple(filter(_CHOOSES_COMPILER.match, joined))
-    return jvm._replace(compiler=_probed(jvm.java, choosing).compiler)
+    return _probed(jvm.java, choosing).compiler
 
 
 @cache
 def _probed(java: Path, flags: tuple[str, ...]) -> Jvm:
     answer = attempt([java, *flags, "-XX:+PrintFlagsFinal", "-XshowSettings:properties", "-version"])
-    settings: dict[str, str] = dict(
-        re.findall(
-            r"^\s+(?:\w+ +)?([\w.]+) +:?= (.*?) *(?:\{.*)?$", answer.output.replace("\r", ""), re.MULTILINE
-        )
-    )
+    settings: dict[str, str] = dict(_SETTING.findall(answer.output.replace("\r", "")))
     release = re.match(r"(?:1\.)?([0-9]+)", settings.get("java.specification.version", ""))
     if not answer.ok or not release:
         complaint = attempt([java, *flags, "-version"]).complaint
         raise RecordError(f"{java} does not start: {complaint}. Check the home and the flags in --jvm.")
     version = settings.get("java.version", "unknown").removesuffix("-internal")
-    return Jvm(
-        java,
-        flags,
-        Path(settings.get("java.home", java.parent.parent)),
-        version,
-        int(release[1]),
-        _compiler(settings),
-    )
+    home = Path(settings.get("java.home", java.parent.parent))
+    return Jvm(java, home, version, int(release[1]), _compiler(settings))
 
 
 def has_hsdis(jvm: Jvm) -> bool:
@@ -75,16 +65,12 @@ def has_hsdis(jvm: Jvm) -> bool:
         printed = attempt(
             [jvm.java, *flags, "-XX:CompileCommand=compileonly,java.lang.String::*", "-version"], folder
         ).output
-    trials = open_document("", printed[:200_000]).read()
-    return any(
-        listing.instructions and not listing.decoded
-        for trial in trials
-        for report in trial.reports
-        for listing in report.listings
-    )
+    trials = open_document("", printed[:_ENOUGH_PRINTED]).read()
+    listings = (each for trial in trials for report in trial.reports for each in report.listings)
+    return any(listing.instructions and not listing.decoded for listing in listings)
 
 
-def _split(spec: str | None) -> tuple[str, tuple[str, ...]]:
+def home_and_flags(spec: str | None) -> tuple[str, tuple[str, ...]]:
     if spec is not None and not spec.strip():
         raise RecordError("--jvm is empty. Is the variable in it set?")
     # A home may hold spaces, so the flags start at the first word with a dash, or at an @file.
@@ -111,4 +97,6 @@ def _compiler(settings: dict[str, str]) -> str:
     level = settings.get("TieredStopAtLevel", "4")
     if settings["UseCompiler"] == "false" or level == "0":
         return "interpreter"
-    return "C1" if level != "4" else "Graal" if settings.get("UseJVMCICompiler") == "true" else "C2"
+    if level != "4":
+        return "C1"
+    return "Graal" if settings.get("UseJVMCICompiler") == "true" else "C2"

@@ -35,10 +35,8 @@ def sample(event: str, command: Sequence[str | Path] = tuple(_BUSY)) -> Sampling
             return Sampling([], recorded.complaint)
         script = attempt([perf, "script", "-i", "data", "-F", "event,ip,sym,dso"], folder)
     # perf falls back to cpu-clock by itself, and a hybrid CPU renames cycles. JMH then finds no samples.
-    return Sampling(
-        [line for line in script.output.splitlines() if line.strip().startswith(f"{event}:")],
-        "it took no samples",
-    )
+    samples = [line for line in script.output.splitlines() if line.strip().startswith(f"{event}:")]
+    return Sampling(samples, "it took no samples")
 
 
 def paranoid_level() -> int | None:

@@ -1,12 +1,15 @@
 """Runs a short command, to find out what a machine can do. No shell is involved."""
 
+import os
+import shlex
 import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-_SECONDS = 120
+_TIMEOUT_SECONDS = 120  # far more than a JVM needs to start on a busy machine
+_LONGEST_COMPLAINT = 300  # characters, since it is part of a one-line message
 
 
 class Outcome(NamedTuple):
@@ -16,12 +19,8 @@ class Outcome(NamedTuple):
     @property
     def complaint(self) -> str:
         """Its first lines, as one."""
-        lines = [
-            line.strip()
-            for line in self.output.splitlines()
-            if line.strip() and not line.startswith("Picked up")
-        ]
-        return " ".join(lines[:2])[:300].rstrip(".") or "no output"
+        lines = [x for x in map(str.strip, self.output.splitlines()) if x and not x.startswith("Picked up")]
+        return " ".join(lines[:2])[:_LONGEST_COMPLAINT].rstrip(".") or "no output"
 
 
 def attempt(command: Sequence[str | Path], folder: str | None = None) -> Outcome:
@@ -31,16 +30,21 @@ def attempt(command: Sequence[str | Path], folder: str | None = None) -> Outcome
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            timeout=_SECONDS,
+            timeout=_TIMEOUT_SECONDS,
             cwd=folder,
             check=False,
         )
     except OSError as error:
         return Outcome(False, f"{command[0]}: {error.strerror}")
     except subprocess.TimeoutExpired:
-        return Outcome(False, f"{command[0]}: no answer in {_SECONDS} seconds")
+        return Outcome(False, f"{command[0]}: no answer in {_TIMEOUT_SECONDS} seconds")
     return Outcome(done.returncode == 0, done.stdout.decode(errors="replace"))
 
 
 def scratch_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="asmview-")
+
+
+def quoted(command: Sequence[str]) -> str:
+    """As it would be typed in this system's shell."""
+    return subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)

@@ -3,8 +3,8 @@ import pytest
 from asmview import AsmviewError
 from asmview.record.arguments import check, parse
 from asmview.record.flags import fork_with, overruled, with_flags
-from asmview.record.jar import Fork, _entry
-from asmview.record.jvm import _split
+from asmview.record.jar import ForkOptions, _entry
+from asmview.record.jvm import home_and_flags
 
 C1, C2 = "-XX:TieredStopAtLevel=1", "-XX:TieredStopAtLevel=4"
 
@@ -68,18 +68,18 @@ def test_a_value_is_not_taken_for_an_option():
 @pytest.mark.parametrize(
     ("args", "forks", "expected"),
     [
-        ([], [Fork()], ["-jvmArgsPrepend", C1]),
-        (["-jvmArgsP=-Dx=1", "-f", "1"], [Fork()], ["-f", "1", "-jvmArgsPrepend", f"-Dx=1 {C1}"]),
+        ([], [ForkOptions()], ["-jvmArgsPrepend", C1]),
+        (["-jvmArgsP=-Dx=1", "-f", "1"], [ForkOptions()], ["-f", "1", "-jvmArgsPrepend", f"-Dx=1 {C1}"]),
         (
             ["--jvmArgsPrepend", "-Da=b c", "-jvmArgsPrepend=-Dx"],
-            [Fork()],
+            [ForkOptions()],
             ["-jvmArgsPrepend", f'"-Da=b c" -Dx {C1}'],
         ),
-        ([], [Fork(prepend=("-Down",))], ["-jvmArgsPrepend", f"-Down {C1}"]),
-        ([], [Fork(append=("-Xmx1g", C2))], ["-jvmArgsAppend", f"-Xmx1g {C2} {C1}"]),
-        (["-jvmArgs", C2], [Fork()], ["-jvmArgs", C2, "-jvmArgsAppend", C1]),
-        ([], [Fork(prepend=("-Da",)), Fork(prepend=("-Db",))], ["-jvmArgsAppend", C1]),
-        ([], [Fork(append=("-Da",)), Fork(append=("-Db",))], ["-jvmArgsPrepend", C1]),
+        ([], [ForkOptions(prepend=("-Down",))], ["-jvmArgsPrepend", f"-Down {C1}"]),
+        ([], [ForkOptions(append=("-Xmx1g", C2))], ["-jvmArgsAppend", f"-Xmx1g {C2} {C1}"]),
+        (["-jvmArgs", C2], [ForkOptions()], ["-jvmArgs", C2, "-jvmArgsAppend", C1]),
+        ([], [ForkOptions(prepend=("-Da",)), ForkOptions(prepend=("-Db",))], ["-jvmArgsAppend", C1]),
+        ([], [ForkOptions(append=("-Da",)), ForkOptions(append=("-Db",))], ["-jvmArgsPrepend", C1]),
     ],
 )
 def test_flags_go_where_they_hold_and_no_other_option_is_lost(args, forks, expected):
@@ -87,7 +87,7 @@ def test_flags_go_where_they_hold_and_no_other_option_is_lost(args, forks, expec
 
 
 def test_benchmarks_that_cannot_share_an_option_run_apart():
-    assert commands(["Any", "-f", "1"], Fork(), Fork(append=(C2,)), Fork()) == [
+    assert commands(["Any", "-f", "1"], ForkOptions(), ForkOptions(append=(C2,)), ForkOptions()) == [
         ["-f", "1", "^a$", "^c$", "-jvmArgsPrepend", C1],
         ["-f", "1", "^b$", "-jvmArgsAppend", f"{C2} {C1}"],
     ]
@@ -95,27 +95,27 @@ def test_benchmarks_that_cannot_share_an_option_run_apart():
 
 def test_a_bulk_warm_up_is_not_taken_apart():
     with pytest.raises(AsmviewError, match="Leave out -wm"):
-        commands(["-wm", "BULK"], Fork(), Fork(append=(C2,)))
+        commands(["-wm", "BULK"], ForkOptions(), ForkOptions(append=(C2,)))
 
 
 @pytest.mark.parametrize("own", ["-Da=b c", '-Djson={"a": 1}'])
 def test_an_option_of_a_fork_reaches_the_jvm_unchanged(own):
-    (words,) = commands([], Fork(prepend=(own,)))
+    (words,) = commands([], ForkOptions(prepend=(own,)))
 
-    assert fork_with(parse(words), Fork()).options == (own, C1)
+    assert fork_with(parse(words), ForkOptions()).options == (own, C1)
 
 
 def test_flags_come_after_the_options_that_jmh_hands_on(monkeypatch):
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", C2)
 
-    assert commands([], Fork()) == [["-jvmArgsAppend", C1]]
+    assert commands([], ForkOptions()) == [["-jvmArgsAppend", C1]]
 
 
 def test_a_variable_with_the_last_word_is_named(monkeypatch):
     monkeypatch.setenv("_JAVA_OPTIONS", C2)
 
     with pytest.raises(AsmviewError, match="_JAVA_OPTIONS would overrule"):
-        commands([], Fork())
+        commands([], ForkOptions())
 
 
 def test_a_later_setting_overrules_an_earlier_one():
@@ -134,7 +134,7 @@ def test_a_later_setting_overrules_an_earlier_one():
 )
 @pytest.mark.parametrize("home", ["", "/opt/Java - 21"])
 def test_the_flags_of_a_jvm_are_no_part_of_its_home(home, flags):
-    assert _split(f"{home} {flags}") == (home, tuple(flags.split()))
+    assert home_and_flags(f"{home} {flags}") == (home, tuple(flags.split()))
 
 
 def test_a_benchmark_s_own_fork_is_read_from_the_jar():
@@ -142,4 +142,4 @@ def test_a_benchmark_s_own_fork_is_read_from_the_jar():
         "JMH S 5 a.B$C S 1 g S 3 run S 11 AverageTime E A 1 1 1 E E E E E E E I 1 0 E E E E L 1 8 tAARAgHA E"
     )
 
-    assert _entry(line) == ("a.B$C.run", Fork(append=("-Dx",), forks=0))
+    assert _entry(line) == ("a.B$C.run", ForkOptions(append=("-Dx",), forks=0))

@@ -1,0 +1,66 @@
+"""What one side runs."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+from asmview.errors import RecordError
+from asmview.record.arguments import PATTERN, Arguments
+from asmview.record.jar import ForkOptions, Jar
+from asmview.record.jvm import Jvm, compiler_with, find_jvm, home_and_flags
+from asmview.record.tools import attempt
+
+
+class Variant(NamedTuple):
+    jar: Jar
+    jvm: Jvm
+    flags: tuple[str, ...]
+
+    @property
+    def command(self) -> list[str]:
+        """Starts JMH. The flags are for its forks."""
+        return [str(self.jvm.java), "-jar", str(self.jar.path)]
+
+    def with_flags(self, flags: Iterable[str]) -> Self:
+        return self._replace(flags=(*self.flags, *flags))
+
+    def with_compiler_of(self, forks: dict[str, ForkOptions]) -> Self:
+        """With the compiler that the benchmarks' options choose, if they agree and the flags choose none."""
+        jvm = self.jvm
+        compilers = {name: compiler_with(jvm, fork.options) for name, fork in forks.items()}
+        others = [name for name, compiler in compilers.items() if compiler != jvm.compiler]
+        if others and compiler_with(jvm, self.flags) != compiler_with(jvm, ()):
+            raise RecordError(
+                f"the flags in --jvm choose {jvm.compiler}, but the VM options of {others[0]} choose "
+                f"{compilers[others[0]]}. Change either, or leave that benchmark out with -e after the --."
+            )
+        chosen = set(compilers.values())
+        return self._replace(jvm=jvm._replace(compiler=chosen.pop())) if len(chosen) == 1 else self
+
+    def benchmarks(self, args: Arguments) -> list[str]:
+        """Those that JMH would run."""
+        listing = attempt([*self.command, *args.words, "-l"])
+        if not listing.ok or "Benchmarks:" not in listing.output:
+            raise RecordError(
+                f"JMH does not start: {listing.complaint}. Check the jar and the arguments after --."
+            )
+        # An agent or a logging option can make the JVM print more below the list.
+        lines = listing.output.partition("Benchmarks:")[2].splitlines()
+        if not (names := [line for line in lines if re.fullmatch(r"[\w$]+(?:\.[\w$]+)+", line)]):
+            patterns = " or ".join(args.values(PATTERN)) or "these arguments"
+            raise RecordError(
+                f"no benchmark matches {patterns}. List them with: java -jar {self.jar.path} -l"
+            )
+        return list(dict.fromkeys(names))
+
+
+def variant_of(jar: Jar, spec: str | None) -> Variant:
+    """`spec` is "HOME [FLAGS]". Without a home, it is the java on PATH."""
+    home, flags = home_and_flags(spec)
+    jvm = find_jvm(home, flags)
+    if jvm.release < jar.release:
+        raise RecordError(
+            f"{jar.path} is built for Java {jar.release}, so {jvm.name} cannot run it. "
+            f"Build it with --release {jvm.release}."
+        )
+    return Variant(jar, jvm, flags)
