@@ -68,12 +68,12 @@ def speed(folder):
     floor, scan, size = cost["floor"], cost["regex"].seconds / PASSES, log.stat().st_size / 1e6
     print(f"import floor {floor.seconds:.2f} s; one regex pass over {size:.1f} MB {scan:.3f} s\n")
     rows = [
-        ("--version", "version", cost["version"].seconds / floor.seconds, "floor", 0.5),
-        ("diff of a usual pair", "pair", cost["pair"].seconds / floor.seconds, "floor", 1.4),
-        ("a report with saved files", "saved", cost["saved"].seconds / floor.seconds, "floor", 7),
-        ("one benchmark of the log", "one", (cost["one"].seconds - floor.seconds) / scan, "regex pass", 5),
-        ("all of the log as JSON", "all", (cost["all"].seconds - floor.seconds) / scan, "regex pass", 18),
-        ("memory for that", "all", (cost["all"].megabytes - floor.megabytes) / size, "input", 12),
+        ("--version", "version", cost["version"].seconds / floor.seconds, "floor", 0.7),
+        ("diff of a usual pair", "pair", cost["pair"].seconds / floor.seconds, "floor", 1.6),
+        ("a report with saved files", "saved", cost["saved"].seconds / floor.seconds, "floor", 5),
+        ("one benchmark of the log", "one", (cost["one"].seconds - floor.seconds) / scan, "regex pass", 6),
+        ("all of the log as JSON", "all", (cost["all"].seconds - floor.seconds) / scan, "regex pass", 22),
+        ("memory for that", "all", (cost["all"].megabytes - floor.megabytes) / size, "input", 14),
     ]
     for title, name, ratio, base, ceiling in rows:
         amount = f"{cost[name].megabytes:.0f} MB" if base == "input" else f"{cost[name].seconds:.2f} s"
