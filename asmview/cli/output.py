@@ -7,21 +7,25 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, BinaryIO, TextIO
+from typing import BinaryIO, TextIO
 
+from msgspec.structs import replace
+
+from asmview.answers.analysis import Analysis
+from asmview.answers.diff import Diff
+from asmview.answers.series import Series
 from asmview.cli.options import Format
 from asmview.errors import UsageError
+from asmview.render.document import Document
+from asmview.render.markdown import markdown
+from asmview.render.terminal import lines_of
+from asmview.render.views import document_of
+from asmview.render.views.common import Options
+from asmview.sources.reader import FETCHED, NOTE, is_input
 from asmview.text import printable
 
-if TYPE_CHECKING:
-    from asmview.answers.analysis import Analysis
-    from asmview.answers.diff import Diff
-    from asmview.answers.series import Series
-    from asmview.render.document import Document
-    from asmview.render.views.common import Options
-
-_PIPE_WIDTH = 100
-_NARROWEST = 40
+_PIPE_WIDTH = 100  # columns, for a file or a pipe, which has no width of its own
+_NARROWEST_WIDTH = 40  # columns; in fewer, a name and its figure do not fit one line
 _FORCING_COLOUR = {"FORCE_COLOR", "TTY_COMPATIBLE"}  # rich reads these
 
 
@@ -42,8 +46,6 @@ def _silence(stream: TextIO) -> None:
 @contextmanager
 def progress(sources: Sequence[str]) -> Iterator[Callable[[str], None]]:
     """A spinner on a terminal. Elsewhere, only a line for each link that was fetched."""
-    from asmview.sources.reader import FETCHED, NOTE
-
     if "-" in sources and sys.stdin and sys.stdin.isatty():
         say(
             "Paste a report, or a message with gist links. "
@@ -71,40 +73,34 @@ def progress(sources: Sequence[str]) -> Iterator[Callable[[str], None]]:
         status.stop()
 
 
-def emit(result: "Analysis | Diff | Series", chosen: Format, output: Path | None, options: "Options") -> None:
+def emit(result: Analysis | Diff | Series, chosen: Format, output: Path | None, options: Options) -> None:
     if 1 < len(options.sources) != (runs := len(result.runs)):
         raise UsageError(f"give one --source for all runs, or one for each of the {runs}.")
     if chosen is Format.json:
-        from asmview.report import json_of
+        from asmview.report import json_of  # pydantic is slow to define its models.
 
         write(json_of(result, options.by), output)
         return
-    from msgspec.structs import replace
-
-    from asmview.render.views import document_of
-
     document = document_of(
         result, replace(options, page=chosen is Format.html, excerpts=chosen is Format.markdown)
     )
     if chosen is Format.html:
-        from asmview.render.html import html
+        from asmview.render.html import html  # jinja2 is slow to import.
 
         write(html(document), output)
     elif chosen is Format.markdown:
-        from asmview.render.markdown import markdown
-
         write(markdown(document), output)
     else:
         print_document(document, output)
 
 
-def print_document(document: "Document", output: Path | None = None) -> None:
-    from asmview.render.terminal import lines_of
-
-    width = max(_NARROWEST, _PIPE_WIDTH if output else shutil.get_terminal_size((_PIPE_WIDTH, 24)).columns)
+def print_document(document: Document, output: Path | None = None) -> None:
+    width = max(
+        _NARROWEST_WIDTH, _PIPE_WIDTH if output else shutil.get_terminal_size((_PIPE_WIDTH, 24)).columns
+    )
     lines = lines_of(document, width)
     if not output and ((sys.stdout and sys.stdout.isatty()) or _FORCING_COLOUR & os.environ.keys()):
-        from asmview.render.colours import coloured
+        from asmview.render.colours import coloured  # rich's console is slow to import.
 
         write(coloured(lines, width), output)
     else:
@@ -112,12 +108,10 @@ def print_document(document: "Document", output: Path | None = None) -> None:
 
 
 def write(text: str | Iterable[bytes], output: Path | None) -> None:
-    """A terminal has its own encoding. A file or a pipe gets UTF-8, whatever the locale."""
+    """As UTF-8, whatever the locale."""
     if not output and not sys.stdout:
         raise UsageError("standard output is closed. Name a file with -o.")
     pieces = [text.encode(errors="replace")] if isinstance(text, str) else text
-    if not output and sys.stdout.isatty():
-        pieces = (piece.decode().encode(sys.stdout.encoding, "replace") for piece in pieces)
     try:
         with _replacing(output) if output else nullcontext(sys.stdout.buffer) as stream:
             stream.writelines(pieces)
@@ -147,7 +141,5 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def check_output(output: Path | None, sources: Sequence[str], saved: Sequence[Path] = ()) -> None:
-    from asmview.sources.reader import is_input
-
     if output and output.is_file() and is_input(output, sources, saved):
         raise UsageError(f"-o {output}: that is one of the reports. Name another file.")

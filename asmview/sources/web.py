@@ -1,21 +1,17 @@
 """One bounded HTTP request, and a message for each way in which it fails."""
 
-import os
-import re
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 import httpx
 
 from asmview.errors import FetchError
 from asmview.sources.text import Text, check_size, decode
-from asmview.units import listed
 
-_PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
-MOST_REDIRECTS = 5
-STALL_SECONDS = 15.0
-MOST_SECONDS = 120.0
+MOST_REDIRECTS = 5  # A short link to a raw file takes two or three.
+STALL_SECONDS = 15.0  # without a byte, after which a server is taken for dead
+MOST_SECONDS = 120.0  # for a whole reply, so that a trickle ends too
 
 
 def open_client() -> httpx.Client:
@@ -23,41 +19,14 @@ def open_client() -> httpx.Client:
         return httpx.Client(
             headers={"User-Agent": "asmview", "Accept-Encoding": "gzip"}, timeout=STALL_SECONDS
         )
-    except ImportError:
-        variables = _proxy_variables(lambda _, value: value.lower().startswith("socks"))
+    except (ImportError, ValueError, httpx.InvalidURL):  # Their text may hold the proxy's password.
         raise FetchError(
-            f"{variables} names a SOCKS proxy. Run pip install 'httpx[socks]', or unset it."
-        ) from None
-    except (ValueError, httpx.InvalidURL):
-        variables = _proxy_variables(_is_unusable)
-        raise FetchError(
-            f"{variables} holds an entry that cannot be used. A proxy is an http:// or socks5:// address, "
+            "the proxy settings cannot be used. Check HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY: "
+            "a proxy is an http:// address, or a socks5:// one after pip install 'httpx[socks]', "
             "and an IPv6 address in NO_PROXY stands without brackets or a range, as in ::1."
         ) from None
     except OSError:
         raise FetchError("cannot load the certificates. Check SSL_CERT_FILE and SSL_CERT_DIR.") from None
-
-
-def _proxy_variables(is_meant: Callable[[str, str], bool]) -> str:
-    proxies = {
-        name: value for name, value in os.environ.items() if name.upper() in _PROXY_VARIABLES and value
-    }
-    return (
-        listed(
-            [name for name, value in proxies.items() if is_meant(name, value)] or list(proxies), joint="or"
-        )
-        or "The system's proxy setting"
-    )
-
-
-def _is_unusable(name: str, value: str) -> bool:
-    if name.upper() == "NO_PROXY":
-        return re.search(r"\[|:[^,]*[:/]", value) is not None
-    try:
-        httpx.Proxy(value if "://" in value else f"http://{value}")
-    except (ValueError, httpx.InvalidURL):
-        return True
-    return False
 
 
 def fetch_text(client: httpx.Client, name: str, url: str) -> Text:
@@ -98,10 +67,8 @@ def get(
             f"{name}: no answer for {STALL_SECONDS:.0f} seconds. Try again, or download the file."
         ) from None
     except (httpx.ConnectError, httpx.ProxyError) as error:
-        proxies = [each for each in os.environ if each.upper() in _PROXY_VARIABLES[:-1] and os.environ[each]]
-        proxy = f"the proxy in {listed(proxies)}" if proxies else "any proxy"
         raise FetchError(
-            f"{name}: cannot connect ({error}). Check the network and {proxy}, or download the file."
+            f"{name}: cannot connect ({error}). Check the network and any proxy, or download the file."
         ) from None
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, UnicodeError):
         raise FetchError(

@@ -216,9 +216,7 @@ def test_a_proxy_setting_works_or_is_named(github, monkeypatch, asmview, variabl
 
     done = asmview(github.gist("1", a__txt=HOTSPOT))
 
-    assert "demo.Blend.fill" in done.stdout or (
-        done.returncode == 2 and f"asmview: {variable} " in done.stderr
-    )
+    assert "demo.Blend.fill" in done.stdout or (done.returncode == 2 and variable.upper() in done.stderr)
 
 
 def test_a_link_that_is_given_twice_is_read_whole_both_times(elsewhere):
