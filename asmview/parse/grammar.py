@@ -8,10 +8,9 @@ from typing import Any
 from lark import Lark, Transformer, UnexpectedInput
 from platformdirs import user_cache_path
 
-from asmview.parse.lexer import LineLexer, any_of
 from asmview.trust import is_private
 
-_REMEMBERED = 1 << 15
+_REMEMBERED_FRAGMENTS = 1 << 15  # for each rule: enough for a long log, in a few megabytes
 
 
 class Grammar:
@@ -26,7 +25,6 @@ class Grammar:
             "asmview.grammars",
             f"{self._name}.lark",
             parser="lalr",
-            lexer=LineLexer,
             start=self._starts,
             transformer=self._transformer,
             cache=_cache_file(self._name),
@@ -34,8 +32,11 @@ class Grammar:
 
     @cached_property
     def tokens(self) -> re.Pattern[str]:
-        """For a grammar whose only rule takes any tokens in any order."""
-        return any_of(self._lark.terminals)
+        """For a grammar whose only rule takes any tokens in any order. A match's last group names one."""
+        ranked = sorted(
+            self._lark.terminals, key=lambda x: (-x.priority, -x.pattern.max_width, -len(x.pattern.value))
+        )
+        return re.compile("|".join(f"(?P<{x.name}>{x.pattern.to_regexp()})" for x in ranked))
 
     def pattern(self, terminal: str) -> str:
         return self._lark.get_terminal(terminal).pattern.to_regexp()
@@ -43,10 +44,10 @@ class Grammar:
     def parser(self, start: str) -> Callable[[str], Any]:
         """A function from text to the value of the rule `start`, or to None where the text does not fit."""
 
-        @lru_cache(maxsize=_REMEMBERED)
+        @lru_cache(maxsize=_REMEMBERED_FRAGMENTS)
         def parse(text: str) -> Any:
             try:
-                return self._lark.parse((text,), start)  # For a bare string, Lark sets up a line counter.
+                return self._lark.parse(text, start)
             except (UnexpectedInput, ValueError, RecursionError):  # such as a number of 5,000 digits
                 return None
 
