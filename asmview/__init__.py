@@ -20,7 +20,7 @@ __all__ = ["AsmviewError", "diff", "diff_many", "load"]
 
 def load(source: str | os.PathLike[str]) -> "Analysis":
     """Read a file, a URL or "-", and return the object behind `asmview show --format json`."""
-    from asmview import api  # Imported late, so that `asmview --version` starts at once.
+    from asmview import api  # Importing the package loads neither Lark nor pydantic.
     from asmview.report.show import publish
 
     return publish(api.load([os.fspath(source)]))

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from asmview.answers.analysis import Analysis, examine, joined
+from asmview.answers.diff import Diff, explain
+from asmview.answers.series import Series
+from asmview.compare.labels import Run, baseline_of, runs_of
+from asmview.compare.pairing import Varied, pair
+from asmview.compare.sides import Both
 from asmview.errors import InputError, UsageError
 from asmview.model.log import Trial
 from asmview.parse.document import OutlinedText
@@ -16,13 +20,12 @@ from asmview.profile.results import Profile
 from asmview.profile.uses import matching
 from asmview.sources.java import SourceTree
 from asmview.sources.reader import Progress, Reader
+from asmview.sources.saved import with_saved_files
 from asmview.units import counted, listed, titled
 
-if TYPE_CHECKING:
-    from asmview.answers.diff import Diff
-    from asmview.answers.series import Series
-    from asmview.compare.labels import Run
-    from asmview.compare.pairing import Varied
+# So many names fit an error message of a line or two.
+_OFFERED_ROUTINES = 5  # of each profile
+_OFFERED_BENCHMARKS = 8
 
 
 class Request(Struct, frozen=True):
@@ -52,14 +55,12 @@ def load(sources: Sequence[str], request: Request = EVERYTHING) -> Analysis:
     return _analyse([document for group in _read(sources, request) for document in group], request)
 
 
-def diff(a: Analysis, b: Analysis, request: Request = EVERYTHING, varied: "Varied | None" = None) -> "Diff":
+def diff(a: Analysis, b: Analysis, request: Request = EVERYTHING, varied: Varied | None = None) -> Diff:
     return _diffs([a, b], request, varied)[1][0]
 
 
-def diff_runs(runs: Sequence[Analysis], request: Request = EVERYTHING) -> "Diff | Series":
+def diff_runs(runs: Sequence[Analysis], request: Request = EVERYTHING) -> Diff | Series:
     """Each against the baseline. A single analysis has to hold several runs."""
-    from asmview.answers.series import Series
-
     if len(runs := runs[0].apart() if len(runs) == 1 else runs) < 2:
         name = runs[0].measurements[0].trial.source if runs else "the list of sources"
         raise UsageError(
@@ -74,14 +75,7 @@ def diff_runs(runs: Sequence[Analysis], request: Request = EVERYTHING) -> "Diff 
     )
 
 
-def _diffs(
-    runs: Sequence[Analysis], request: Request, varied: "Varied | None"
-) -> tuple[list["Run"], list["Diff"]]:
-    from asmview.answers.diff import explain
-    from asmview.compare.labels import baseline_of, runs_of  # `show` does not pay for importing these.
-    from asmview.compare.pairing import Varied, pair
-    from asmview.compare.sides import Both
-
+def _diffs(runs: Sequence[Analysis], request: Request, varied: Varied | None) -> tuple[list[Run], list[Diff]]:
     named = runs_of([each.measurements for each in runs], request.labels)
     sides = [each.measurements for each in runs]
     sides[: len(request.labels)] = [
@@ -101,14 +95,12 @@ def _diffs(
     ]
 
 
-def diff_sources(sources: Sequence[str], request: Request) -> "Diff | Series":
+def diff_sources(sources: Sequence[str], request: Request) -> Diff | Series:
     return diff_runs([_analyse(group, request) for group in _read(sources, request)], request)
 
 
-def diff_within(source: str, a: str, b: str, request: Request) -> "Diff":
+def diff_within(source: str, a: str, b: str, request: Request) -> Diff:
     """Two benchmarks, or two parameter values, of one log."""
-    from asmview.compare.pairing import Varied
-
     analysis = load([source], request)
     first, second = _pick(analysis, "--a", a), _pick(analysis, "--b", b)
     if any(each in second.measurements for each in first.measurements):
@@ -118,7 +110,7 @@ def diff_within(source: str, a: str, b: str, request: Request) -> "Diff":
     return diff(first, second, request, Varied(any("=" not in term for term in terms), params))
 
 
-def show_or_diff(sources: Sequence[str], request: Request) -> "Analysis | Diff | Series":
+def show_or_diff(sources: Sequence[str], request: Request) -> Analysis | Diff | Series:
     """Runs are compared if they have something to compare, and otherwise shown."""
     parts = [_analyse(group, request) for group in _read(sources, request)]
     runs = parts if len(parts) > 1 else parts[0].apart()
@@ -135,10 +127,12 @@ def narrowed(analysis: Analysis, fork: int | None, routine: str | None) -> Analy
             raise InputError(f"--fork {fork}: the log has reports of {counted(forks, 'fork')}.")
         analysis = _only(analysis, lambda profile: profile.fork == fork)
     if routine:
-        names = dict.fromkeys(each.name for profile in analysis.profiles for each in profile.routines[:5])
+        names = dict.fromkeys(
+            each.name for profile in analysis.profiles for each in profile.routines[:_OFFERED_ROUTINES]
+        )
         analysis = _only(analysis, lambda profile: bool(matching(profile, routine)))
         if not analysis.profiles:
-            hottest = listed(list(names), 6) or "none"
+            hottest = listed(list(names), _OFFERED_ROUTINES + 1) or "none"
             raise InputError(f"--routine {routine}: no such routine is seen. The hottest are: {hottest}.")
     return analysis
 
@@ -169,10 +163,10 @@ def _analyse(documents: list[OutlinedText], request: Request) -> Analysis:
 
 def _trials(document: OutlinedText, request: Request) -> list[Trial]:
     trials = document.read(request.wants, request.progress)
-    for place, trial in enumerate(trials if document.folders else ()):
+    if not document.folders:
+        return trials
+    for place, trial in enumerate(trials):
         if any(name for report in trial.reports for name in report.files):
-            from asmview.sources.saved import with_saved_files
-
             request.progress(f"Reading the saved files of benchmark {place + 1} of {len(trials)}")
             trials[place] = with_saved_files(trial, document.folders)
     return trials
@@ -213,7 +207,7 @@ def _choices(names: list[str]) -> str:
         )
     )
     return (
-        f"There {'is' if len(short) == 1 else 'are'} {listed(short, 8)}."
+        f"There {'is' if len(short) == 1 else 'are'} {listed(short, _OFFERED_BENCHMARKS)}."
         if short
         else "It names no benchmark."
     )

@@ -1,9 +1,9 @@
 """Counters, alone and compared."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from asmview.answers.analysis import Counters
+from asmview.answers.comparison import CounterComparison
 from asmview.counters.change import Term
 from asmview.counters.metrics import Counted, Metric
 from asmview.model.counters import Count
@@ -11,9 +11,6 @@ from asmview.render.document import Block, Cell, Column, Paragraph, Section, Tab
 from asmview.render.views.claims import claims_of
 from asmview.render.views.common import notes
 from asmview.units import counted, duration, figure, percent, quantity, titled
-
-if TYPE_CHECKING:
-    from asmview.answers.comparison import CounterComparison
 
 
 def counter_section(counters: Counters) -> Section:
@@ -56,7 +53,7 @@ def counter_blocks(counters: Counters) -> Iterator[Block]:
 
 
 def counter_comparison_blocks(
-    comparison: "CounterComparison", first_number: int = 1, in_full: bool = True
+    comparison: CounterComparison, first_number: int = 1, in_full: bool = True
 ) -> Iterator[Block]:
     a, b = comparison.sides
     if comparison.explanation:
@@ -91,7 +88,7 @@ def counter_comparison_blocks(
     yield from notes((note for note in b.notes if note not in a.notes), "note on B")
 
 
-def counter_sides(comparison: "CounterComparison") -> Table:
+def counter_sides(comparison: CounterComparison) -> Table:
     rows = [
         [Cell(letter, "strong"), Cell(side.trial.label or ""), Cell(" · ".join(_facts(side)), "dim")]
         for letter, side in zip("AB", comparison.sides, strict=True)

@@ -1,15 +1,12 @@
 """Secondary results: a profiler's figures, the percentiles of sample mode, and the members of a group."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
+from asmview.compare.scores import Scores
 from asmview.model.log import ALLOCATED, Score, Trial
 from asmview.render.document import Block, Cell, Column, Table
 from asmview.render.views.common import with_error
 from asmview.units import percent
-
-if TYPE_CHECKING:
-    from asmview.compare.scores import Scores
 
 # In an overview, these get a column.
 HEADLINES = {ALLOCATED: "Allocates", "p0.99": "p0.99"}
@@ -20,7 +17,7 @@ def secondary_table(trial: Trial) -> Iterator[Block]:
     yield from [Table([Column("Secondary result"), Column("Score", "number")], rows)] if rows else []
 
 
-def secondary_pairs_table(a: Trial, b: Trial, pairs: Mapping[str, "Scores"]) -> Iterator[Block]:
+def secondary_pairs_table(a: Trial, b: Trial, pairs: Mapping[str, Scores]) -> Iterator[Block]:
     rows = [
         [Cell(name), secondary_cell(each.a), secondary_cell(each.b), change_cell(each)]
         for name, each in pairs.items()
@@ -39,7 +36,7 @@ def secondary_cell(score: Score | None) -> Cell:
     return Cell(f"{figures} {score.unit.replace('us', 'µs')}", value=score.value)
 
 
-def change_cell(scores: "Scores | None") -> Cell:
+def change_cell(scores: Scores | None) -> Cell:
     if not scores or not scores.a or not scores.b or scores.a.unit != scores.b.unit:
         return Cell("")
     a, b = (0 if each.approximate else each.value for each in (scores.a, scores.b))
