@@ -13,6 +13,8 @@ Mode = Literal["thrpt", "avgt", "sample", "ss"]
 Message = Literal["no-hsdis", "asm-skipped", "no-hot-region", "few-samples", "no-perf-data"]
 ALLOCATED = "gc.alloc.rate.norm"  # the secondary result of -prof gc that gives bytes per operation
 ByFork = tuple[tuple[float, ...], ...]  # for each fork, the scores of its iterations
+JMH_DECIMALS = 3  # of every score that it prints
+_SINGLE_DIGIT_BELOW = 10 ** (1 - JMH_DECIMALS)
 UNNAMED = "param"  # with a number, the name of a parameter whose heading is lost
 
 
@@ -36,7 +38,7 @@ class Score(Struct, frozen=True):
     @property
     def is_coarse(self) -> bool:
         """JMH prints three decimals, which leaves a small score a single digit."""
-        return self.value < 0.01 and self.value == round(self.value, 3)
+        return self.value < _SINGLE_DIGIT_BELOW and self.value == round(self.value, JMH_DECIMALS)
 
 
 class Setup(Struct, frozen=True):

@@ -2,14 +2,14 @@
 
 import re
 
-_LARGEST = 1e30
+LARGEST_NUMBER = 1e30  # No measurement comes near it, and products of such numbers stay finite.
 _GROUPED = re.compile(r"(.*?)(?:[.,]([0-9]{1,2}|[0-9]{4,}))?")
 
 
 def decimal(text: str) -> float:
     """A number with either decimal mark and no grouping, as JMH prints them."""
     value = float(text.rstrip("%").replace(",", "."))
-    if not 0 <= value <= _LARGEST:
+    if not 0 <= value <= LARGEST_NUMBER:
         raise ValueError(text)
     return value
 
@@ -31,8 +31,6 @@ def seconds(text: str) -> float:
 
 def integer(text: str) -> int:
     """An address or a constant: 0x10, 10h, -16, or ...9c as people shorten it."""
-    if text.rfind("0x") == 0 and text.isalnum():  # Nearly all are this plain.
-        return int(text, 16)
     digits = text.lower().lstrip("- ")
     if digits.startswith(("0x", ".")) or digits.endswith("h"):
         value = int(re.split("[.x]", digits)[-1].rstrip("h"), 16)

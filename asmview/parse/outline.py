@@ -2,8 +2,8 @@
 
 import re
 from collections import deque
-from collections.abc import Callable
-from itertools import compress, count, islice
+from collections.abc import Callable, Iterable
+from itertools import chain, islice
 from types import MethodType
 from typing import NamedTuple
 
@@ -27,8 +27,8 @@ Named = Callable[[str | None], bool]  # whether a benchmark is wanted, by its na
 
 _LAST_TABLE = "....[Distribution by"
 _LANDMARK = re.compile(rf"{re.escape(_LAST_TABLE)}|# |Result|Secondary result|Hottest code|Benchmark")
-_PREAMBLE = 8  # lines above the heading of the hottest code
-_BLANK_CELL = 8
+_PREAMBLE_LINES = 8  # at most, above the heading of the hottest code
+_BLANK_CELL_WIDTH = 8  # Any share would begin within these characters.
 # JMH's shares have two decimals; those of its stack profiler, and of prose, do not.
 _SHARE = re.compile(r"[.,][0-9]{2}%")
 
@@ -45,14 +45,20 @@ def outline(lines: list[str], wanted: Named) -> Drafts:
 
 def handlers(trials: Trials, sections: Sections) -> dict[str, Callable[..., None] | None]:
     """What takes a line of each rule of log.lark, with that line's number. No rule may be missing."""
-    methods = (
-        *(trials.setting, trials.parameters, trials.progress, trials.fork, trials.iteration, trials.failure),
-        *(trials.recording, trials.forking, trials.warmup_fork),
-        *(trials.result, trials.secondary, trials.measure, trials.run_complete),
-        *(sections.assembly_read, sections.assembly_missing, sections.perf_read, sections.column),
-        *(sections.hot_heading, sections.count_kind, sections.region_heading, sections.table_heading),
-        *(sections.rule, sections.warning, sections.saved, sections.fence),
+    header = (trials.recording, trials.setting, trials.parameters)
+    forks = (
+        trials.progress,
+        trials.forking,
+        trials.fork,
+        trials.warmup_fork,
+        trials.iteration,
+        trials.failure,
     )
+    results = (trials.result, trials.secondary, trials.measure, trials.run_complete)
+    preamble = (sections.assembly_read, sections.assembly_missing, sections.perf_read, sections.column)
+    headings = (sections.hot_heading, sections.count_kind, sections.region_heading, sections.table_heading)
+    endings = (sections.rule, sections.warning, sections.saved, sections.fence)
+    methods: Iterable[Callable[..., None]] = chain(header, forks, results, preamble, headings, endings)
     unused = dict.fromkeys(("crash", "crash_end", "statistics", "notice"))
     return unused | {each.__name__: each for each in methods}
 
@@ -89,7 +95,7 @@ class _Outliner:
             assert opening  # Every part of the pattern is optional.
             if region and region.number is not None and opening.lastgroup != "gutter":
                 region.last, region.address = number, opening["address"] or region.address
-                region.margin = " " * ((region.indent or 0) + _BLANK_CELL)
+                region.margin = " " * ((region.indent or 0) + _BLANK_CELL_WIDTH)
             elif not (text := line.strip()):
                 continue
             elif (
@@ -171,10 +177,9 @@ class _Outliner:
         if not trial or "Benchmark" not in trial.settings or self._wanted(trial.benchmark):
             return
         lines = self._lines
-        rest = map(lines.__getitem__, range(number, len(lines)))
-        landmarks = compress(count(number), map(_LANDMARK.match, rest))
+        landmarks = (at for at in range(number, len(lines)) if _LANDMARK.match(lines[at]))
         end = next(landmarks, None)
-        if end and end - number < _PREAMBLE and lines[end].startswith("Hottest code"):
+        if end and end - number < _PREAMBLE_LINES and lines[end].startswith("Hottest code"):
             end = next(landmarks, None)
         if end and lines[end].startswith(_LAST_TABLE):
             deque(islice(self._numbered, end - number), maxlen=0)

@@ -14,11 +14,11 @@ from asmview.parse.listing.entries import Lines, comment_of, read_lines
 from asmview.parse.listing.jumps import with_targets
 from asmview.parse.paste.clean import plain
 
-# In bytes of code. A dump is decoded safely only some way after its start.
-_BEFORE, _AFTER = 40, 16
-_FARTHEST_SCOPE = 160  # A scope comment also describes the instructions before it.
+# The code around a sample. A dump is decoded safely only some way after its start.
+_BYTES_BEFORE, _BYTES_AFTER = 40, 16
+_SCOPE_REACH_BYTES = 160  # A scope comment also describes the instructions before it.
 # Hot code is read with the cold stretches inside it, so that its loops are whole.
-_HOT_PERCENT, _LONGEST_COLD_STRETCH = 3.0, 768
+_HOT_PERCENT, _COLD_STRETCH_BYTES = 3.0, 768
 _SCOPE = re.compile(rb"; - ")
 
 
@@ -71,20 +71,20 @@ def _windows(
     windows: list[list[int]] = []  # of lines with an address
     for address in sampled:
         first = (
-            bisect_left(addresses, addresses[max(0, bisect_right(addresses, address - _BEFORE) - 1)])
+            bisect_left(addresses, addresses[max(0, bisect_right(addresses, address - _BYTES_BEFORE) - 1)])
             if addresses
             else 0
         )
-        last = bisect_right(addresses, address + _AFTER)
-        farthest = bisect_right(addresses, address + _FARTHEST_SCOPE)
+        last = bisect_right(addresses, address + _BYTES_AFTER)
+        farthest = bisect_right(addresses, address + _SCOPE_REACH_BYTES)
         if scope := log.file.find(_SCOPE, offsets[last], offsets[farthest]):
-            last = bisect_right(addresses, addresses[bisect_right(offsets, scope) - 1] + _AFTER)
-        reach = _LONGEST_COLD_STRETCH if is_hot else _BEFORE
+            last = bisect_right(addresses, addresses[bisect_right(offsets, scope) - 1] + _BYTES_AFTER)
+        reach = _COLD_STRETCH_BYTES if is_hot else _BYTES_BEFORE
         if windows and addresses and addresses[first] - addresses[windows[-1][1] - 1] <= reach:
             windows[-1][1] = max(windows[-1][1], last)
         elif last > first:
             windows.append([0 if is_hot and address - addresses[0] <= reach else first, last])
     if windows and is_hot:
-        windows[-1][1] = bisect_right(addresses, addresses[windows[-1][1] - 1] + _FARTHEST_SCOPE)
+        windows[-1][1] = bisect_right(addresses, addresses[windows[-1][1] - 1] + _SCOPE_REACH_BYTES)
     for first, last in windows:
         yield offsets[first] if first else log.file.line_start(span.start), offsets[last]

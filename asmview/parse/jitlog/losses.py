@@ -7,9 +7,9 @@ from asmview.model.log import Report
 from asmview.parse.jitlog.index import CodeBlob, Log
 from asmview.units import listed, percent
 
-_SLACK = 3.0  # points by which a share may exceed JMH's, as when the file of samples is cut too
-# Percent of the samples. Even a whole log can lack a task, or have a header that another thread has garbled.
-_NOTABLE_IF_WHOLE = 1.0
+_EXCESS_POINTS = 3.0  # by which a share may exceed JMH's, as when the file of samples is cut too
+# Even a whole log can lack a task, or have a header that another thread has garbled.
+_NOTABLE_LOSS_PERCENT = 1.0
 
 
 def unlogged_rows(report: Report, log: Log) -> list[Row]:
@@ -32,7 +32,7 @@ def is_outlived(row: Row, report: Report) -> bool:
     if not row.compile_id or not report.methods:
         return False
     printed = {each.compile_id: each.share or 0 for each in report.methods}
-    return (row.share or 0) > printed.get(row.compile_id, min(printed.values())) + _SLACK
+    return (row.share or 0) > printed.get(row.compile_id, min(printed.values())) + _EXCESS_POINTS
 
 
 def within(rows: list[Row], room: float) -> list[Row]:
@@ -51,7 +51,7 @@ def trouble_with(log: Log, sampled: dict[CodeBlob, Row], unlogged: list[Row]) ->
         "the inlining decisions": [*filter(_logs_decisions, unlogged), *tasks],
     }
     shares = {what: sum(row.share or 0 for row in rows) for what, rows in losses.items()}
-    least = 0 if log.is_cut else _NOTABLE_IF_WHOLE
+    least = 0 if log.is_cut else _NOTABLE_LOSS_PERCENT
     lacks = [
         f"{what} of {_names(rows)} ({percent(shares[what])} of the samples)"
         for what, rows in losses.items()

@@ -37,7 +37,8 @@ def samples_of(data: bytes, report: Report) -> Samples | None:
             names[path] = module, _GENERATED.fullmatch(module)
         (module, is_generated), address = names[path], int(printed, 16)
         taken[place] += 1
-        modules[module] += not place
+        if place == 0:
+            modules[module] += 1
         if is_generated:
             counts[place][address] += 1
             latest[address] = seconds - start

@@ -14,24 +14,31 @@ from asmview.parse.jitlog.losses import is_outlived, trouble_with, unlogged_rows
 from asmview.parse.jitlog.samples import Samples
 from asmview.parse.jitlog.tasks import decisions_of
 
-_ROUNDING = 0.1  # points. JMH also drops a sample or two at the edges of its regions.
-_FEWEST_SAMPLES = 100  # of a file that is cut
-_STUBS_AFTER = 64  # bytes
-_OF_A_LIBRARY = 0.5  # points. JMH's rows have been seen to miss up to a quarter of one.
-_GENERATED = re.compile(
-    r"|interpreter|runtime stub|Unknown|\[unknown\]|.*\.map"
-)  # sources beside the compilers
+_ROUNDING_POINTS = 0.1  # JMH prints two decimals, and adds up rounded shares.
+_EDGE_SAMPLES = 2  # JMH and the file may differ by these at the edges of a region.
+_LIBRARY_SLACK_POINTS = 0.5  # JMH's rows have been seen to miss up to a quarter of a point.
+_FEWEST_CUT_SAMPLES = 100  # With fewer, a file that is cut fits any report.
+# A file that is cut may miss a share by chance, and because its samples are the earliest.
+_CUT_STANDARD_ERRORS, _CUT_DRIFT_POINTS = 3, 2
+_TRAILING_STUB_BYTES = 64  # JMH credits a method with the stubs that follow it.
+_UNDECODED_BYTES = 64  # at either end of a dump
+_LONGEST_LISTING_BYTES = 1 << 24  # Addresses further apart are not of one piece of code.
+# The sources of generated code, beside the compilers.
+_GENERATED = re.compile(r"|interpreter|runtime stub|Unknown|\[unknown\]|.*\.map")
 
 
 def are_its_samples(samples: Samples, report: Report, log: Log | None) -> bool:
     """Counted as JMH counts them, they give the report's regions, compilations and libraries their shares."""
     count, whole = samples.taken, report.samples or 0
 
-    def falls_short(found: float, share: float | None, slack: float = _ROUNDING) -> bool:
+    def falls_short(found: float, share: float | None, slack: float = _ROUNDING_POINTS) -> bool:
         """A file that is cut is a smaller sample of the same run."""
         share = min(share or 0, 100)
-        error = 3 * math.sqrt(max(share * (100 - share), 1) / count) + 2 if samples.is_cut(report) else 0
-        return samples.share(found + 2) < share - slack - error
+        if samples.is_cut(report):
+            slack += (
+                _CUT_STANDARD_ERRORS * math.sqrt(max(share * (100 - share), 1) / count) + _CUT_DRIFT_POINTS
+            )
+        return samples.share(found + _EDGE_SAMPLES) < share - slack
 
     def count_in(span: range) -> int:
         return sum(number for address, number in samples.counts[0].items() if address in span)
@@ -42,18 +49,19 @@ def are_its_samples(samples: Samples, report: Report, log: Log | None) -> bool:
         if (span := _span(x)) and not x.cut_short
     ]
     modules = [row for row in report.sources if ".so" in row.source or row.source.endswith(".map")]
-    libraries = [falls_short(samples.modules[row.source], row.share, _OF_A_LIBRARY) for row in modules]
+    libraries = [
+        falls_short(samples.modules[row.source], row.share, _LIBRARY_SLACK_POINTS) for row in modules
+    ]
     compiled = []
     if log and log.process == samples.process and not printed:
         codes = {code.compile_id: code for code in log.compilations}
-        # JMH credits a method with the stubs that follow it.
         compiled = [
-            falls_short(count_in(range(span.start, span.stop + _STUBS_AFTER)), row.share)
+            falls_short(count_in(range(span.start, span.stop + _TRAILING_STUB_BYTES)), row.share)
             for row in report.methods
             if row.compile_id in codes and (span := codes[row.compile_id].addresses)
         ]
     checks = [*printed, *libraries, *compiled]
-    return count >= min(whole - 1, _FEWEST_SAMPLES) and bool(checks) and not any(checks)
+    return count >= min(whole - 1, _FEWEST_CUT_SAMPLES) and bool(checks) and not any(checks)
 
 
 def is_its_log(log: Log, report: Report, samples: Samples | None) -> bool:
@@ -80,7 +88,7 @@ def with_saved(report: Report, samples: Samples | None, log: Log | None) -> Repo
         return replace(report, listings=listings)
     unlogged, generated = unlogged_rows(report, log), None
     if samples:
-        owned = _sampled_code(log, samples)
+        owned = sampled_code(log, samples)
         rows = {code: _row(code, addresses, samples, report) for code, addresses in owned.items()}
         if log.is_cut and unlogged:
             outlived = {row.compile_id for row in rows.values() if is_outlived(row, report)}
@@ -92,7 +100,7 @@ def with_saved(report: Report, samples: Samples | None, log: Log | None) -> Repo
             listings = tuple(each for each in listings if not any(each is own for own in printed))
             whole = listing_of(log, code, row, owned[code], samples)
             # Two threads may print at once, or the log is cut. Then the report's own listing may hold more.
-            is_better = whole and _covered([whole]) >= _covered(printed) - _ROUNDING
+            is_better = whole and _covered([whole]) >= _covered(printed) - _ROUNDING_POINTS
             best += [whole] if whole and is_better else [_titled(each, row) for each in printed]
         listings = (*best, *listings)
         generated = _generated(report, samples, list(rows.values()), unlogged)
@@ -108,11 +116,9 @@ def with_saved(report: Report, samples: Samples | None, log: Log | None) -> Repo
 def _span(listing: Listing) -> range | None:
     """With room for the bytes of a dump that could not be decoded."""
     addresses = [each.address for each in listing.instructions if each.address]
-    return (
-        range(min(addresses) - 64, max(addresses) + 64)
-        if addresses and max(addresses) - min(addresses) < 1 << 24
-        else None
-    )
+    if not addresses or max(addresses) - min(addresses) >= _LONGEST_LISTING_BYTES:
+        return None
+    return range(min(addresses) - _UNDECODED_BYTES, max(addresses) + _UNDECODED_BYTES)
 
 
 def _covered(listings: list[Listing]) -> float:
@@ -133,7 +139,7 @@ def _is_of(listing: Listing, code: CodeBlob, unlogged: list[Row]) -> bool:
     )
 
 
-def _sampled_code(log: Log, samples: Samples) -> dict[CodeBlob, list[int]]:
+def sampled_code(log: Log, samples: Samples) -> dict[CodeBlob, list[int]]:
     """With its sampled addresses, hottest first."""
     owners = dict(owners_of(log.compilations, samples.latest))
     if others := {address: time for address, time in samples.latest.items() if address not in owners}:
@@ -172,4 +178,4 @@ def _generated(report: Report, samples: Samples, logged: list[Row], unlogged: li
     kept = within(unlogged, left)
     left -= sum(row.share or 0 for row in kept)
     line = next((row.line for row in report.methods if row.symbol == "<unknown>"), 0)
-    return (*logged, *kept, Row(left if left >= _ROUNDING / 2 else 0, "<unknown>", "", None, line))
+    return (*logged, *kept, Row(left if left >= _ROUNDING_POINTS / 2 else 0, "<unknown>", "", None, line))

@@ -21,7 +21,7 @@ _SUCCESS = re.compile(
 _REVISITED = re.compile(r"[;\s]*late inline succeeded(?: \([\w ]++\))?")
 _NEW_CALLEE = re.compile(r".*callee changed to ++(\S++) ++(\([0-9]{1,9} bytes\))?")
 _BETWEEN_VERDICTS = re.compile(r"\s{2,}+|\s(?=failed to inline)")
-_DEEPEST = 100
+_DEEPEST_CALLS = 100  # HotSpot stops at 15 by default. Each decision holds its whole path.
 
 
 class Trees:
@@ -54,7 +54,7 @@ class Trees:
         return tree is not None
 
     def _call(self, number: int, column: int, bci: int, callee: str, size: list[str], text: str) -> None:
-        self._above = [each for each in self._above if each[0] < column][:_DEEPEST]
+        self._above = [each for each in self._above if each[0] < column][:_DEEPEST_CALLS]
         outer = self._above[-1][1] if self._above else None
         if changed := _NEW_CALLEE.match(text):
             callee, size, text = changed[1], [changed[2]] if changed[2] else [], text[changed.end() :]

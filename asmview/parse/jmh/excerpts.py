@@ -10,9 +10,9 @@ from asmview.parse.listing.cells import cells_of
 from asmview.parse.numbers import integer
 
 # Pasted lines further apart than this are not of one compilation.
-SAME_CODE_BYTES = 1 << 16
+SAME_CODE_BYTES = 1 << 16  # Hardly any compilation is longer.
 _CODE_CACHE_BYTES = 1 << 31  # the most that HotSpot allows
-_WHOLE = 101.0  # percent, with room for rounded cells
+_WHOLE_PERCENT = 101.0  # with room for rounded cells
 
 
 class Excerpt(Struct, eq=False):
@@ -86,7 +86,7 @@ class Excerpts:
 
     def _overflow(self) -> Excerpt | None:
         """One run has no more than all of the samples. The next most likely starts at a labelled region."""
-        if max(self._sums.values(), default=0) <= _WHOLE:
+        if max(self._sums.values(), default=0) <= _WHOLE_PERCENT:
             return None
         return max(
             self._all[1:], key=lambda each: (each.above is None, bool(each.label), each.line), default=None

@@ -16,6 +16,7 @@ from asmview.parse.jmh.iterations import secondary_label
 from asmview.parse.jmh.lines import Value
 from asmview.parse.jmh.summary import agree
 from asmview.parse.jmh.trials import score_of
+from asmview.parse.numbers import LARGEST_NUMBER
 from asmview.parse.outline import Drafts
 from asmview.parse.paste.clean import clean, plain, with_line_feeds
 from asmview.parse.paste.labels import label_of
@@ -26,7 +27,7 @@ _PERCENTILES = {"50.0": "p0.50", "90.0": "p0.90", "99.0": "p0.99", "99.9": "p0.9
 _MOST_PASSES = 100  # over the text. Each object that is broken costs one.
 # As JMH spells them, and as the tools do that load and save its file.
 _NO_NUMBERS = ("NaN", "+INF", "-INF", "Infinity", "-Infinity")
-_Finite = Annotated[float, Field(ge=-1e30, le=1e30)]
+_Finite = Annotated[float, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
 _Number = Annotated[_Finite | None, BeforeValidator(lambda value: None if value in _NO_NUMBERS else value)]
 _Histogram = list[tuple[_Finite, Annotated[int, Field(ge=1, le=1 << 63)]]]  # times, and how many had each
 
@@ -85,7 +86,8 @@ def with_result_files(
     logged = {(x.benchmark, x.mode, *sorted(x.params.items())): x.score for x in trials}
     for each in results:
         score = logged.get((each.benchmark, each.mode, *sorted(each.params.items())))
-        trials += [] if score and each.score and agree(score, each.score) else [each]
+        if not (score and each.score and agree(score, each.score)):
+            trials.append(each)
     return lines, Drafts(sorted(trials, key=lambda trial: trial.line), counters, others + unread)
 
 

@@ -6,14 +6,14 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
-from asmview.model.log import Score
+from asmview.model.log import JMH_DECIMALS, Score
 from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.names import method_of, same_benchmark
 from asmview.parse.jmh.trials import Trials
 from asmview.parse.scores.results import Result, TableRun
 
-_PRINTED = 0.0006  # JMH rounds to three decimals
-_BY_HAND = 0.005
+_PRINTED_ROUNDING = 0.0006  # in the unit of the score, which JMH rounds to three decimals
+_HAND_ROUNDING = 0.005  # a fraction of the score: people keep three digits of it
 
 
 class Summary:
@@ -63,7 +63,7 @@ class Summary:
 
 
 def agree(one: Score, other: Score) -> bool:
-    close = math.isclose(one.value, other.value, rel_tol=_BY_HAND, abs_tol=_PRINTED)
+    close = math.isclose(one.value, other.value, rel_tol=_HAND_ROUNDING, abs_tol=_PRINTED_ROUNDING)
     return one.unit == other.unit and (close or one.approximate or other.approximate)
 
 
@@ -85,7 +85,9 @@ def _owners(
                 (each for each in candidates if _fits(each, result, mark is _by_lost_header)), None
             ):
                 if mark is not _by_params:
-                    owner.params, owner.forks = result.params, [] if owner.params else owner.forks
+                    if owner.params:  # The header and the iterations below it are another trial's.
+                        owner.forks = []
+                    owner.params = result.params
                 owners[key], owner.summarised = owner, True
                 candidates[:] = [each for each in candidates if each is not owner]
     return owners
@@ -96,7 +98,7 @@ def _by_params(params: dict[str, str], _score: Score | None) -> object:
 
 
 def _by_score(_params: dict[str, str], score: Score | None) -> object:
-    return score and round(score.value, 3)
+    return score and round(score.value, JMH_DECIMALS)
 
 
 def _by_lost_header(params: dict[str, str], score: Score | None) -> object:

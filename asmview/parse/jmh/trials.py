@@ -13,7 +13,7 @@ from asmview.parse.scores.words import is_unit
 from asmview.units import NANOSECONDS
 
 _MODES: dict[str, Mode] = {"Throughput": "thrpt", "Average": "avgt", "Sampling": "sample", "Single": "ss"}
-_LONGEST_FAILURE = 300
+_FAILURE_CHARS = 300  # enough for an exception and the start of its message
 _PLAN = re.compile(
     r"(?P<count>[0-9]{1,9}) iterations?, +(?:(?P<time>[0-9]{1,9}) (?P<unit>\w+)|single-shot) each"
     r"(?:, +(?P<batch>[1-9][0-9]{0,9}) calls per op)?"
@@ -136,7 +136,7 @@ class Trials:
         """Take a line that fits no rule."""
         self._iterations.secondary(text)
         if self.current and self.current.failure == "failure":  # JMH prints the exception next.
-            self.current.failure = text[:_LONGEST_FAILURE]
+            self.current.failure = text[:_FAILURE_CHARS]
         elif self._awaited == "" and text[0].isdecimal():
             self.unread.append(Unread(line, "it is cut short, or is not in JMH's form"))
             self._awaited = None

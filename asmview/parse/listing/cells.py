@@ -1,6 +1,5 @@
 """Cells to shares. Columns are positional, and a blank cell means no samples."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -14,11 +13,10 @@ Cells = tuple[float | None, ...]
 # A percent cell is 9 or 10 wide. So the first ends by column 8, and the second at column 16 or later.
 _CELL_WIDTH = 9
 _BETWEEN_COLUMNS = 12
-_NARROWEST_CELL = 8
+_NARROWEST_CELL = 8  # characters. Cells that are closer have lost their padding.
 # Past the cells a gutter holds only arrows, and can be thousands of characters long.
-_CELLS_END = 200
-_LONGEST_CELL = 20
-_ONE_SHARE = re.compile(r"[0-9]++\.[0-9]++%")
+_CELLS_END_COLUMN = 200
+_LONGEST_CELL_CHARS = 20  # No share or count has more digits.
 
 
 class GutterCell(NamedTuple):
@@ -28,7 +26,7 @@ class GutterCell(NamedTuple):
 
 
 def cells_of(gutter: str) -> tuple[GutterCell, ...]:
-    return _cells_of(gutter[:_CELLS_END])
+    return _cells_of(gutter[:_CELLS_END_COLUMN])
 
 
 @lru_cache(maxsize=1 << 12)
@@ -37,7 +35,7 @@ def _cells_of(gutter: str) -> tuple[GutterCell, ...]:
     return tuple(
         GutterCell(cell.end(), decimal(cell[0]), cell[0].endswith("%"))
         for cell in found
-        if len(cell[0]) < _LONGEST_CELL
+        if len(cell[0]) < _LONGEST_CELL_CHARS
     )
 
 
@@ -46,11 +44,6 @@ def _percentages(gutter: str) -> Cells | None:
     """None where a cell is a count."""
     cells = _cells_of(gutter)
     return tuple(cell.value for cell in cells) if all(cell.percent for cell in cells) else None
-
-
-@lru_cache(maxsize=1 << 12)
-def _one_share(text: str) -> Cells:
-    return (float(text[:-1]),) if len(text) < _LONGEST_CELL and _ONE_SHARE.fullmatch(text) else ()
 
 
 def first_cell(gutter: str) -> float:
@@ -90,15 +83,13 @@ class Layout:
         return placed
 
     def shares(self, gutter: str) -> Cells:
-        if not (text := gutter.strip(" │")):
+        if not gutter.strip(" │"):
             return ()
-        if len(self._ends) < 2 and (share := _one_share(text)):  # the usual case
-            return share
-        if (known := _percentages(gutter[:_CELLS_END])) is not None and (
+        if (known := _percentages(gutter[:_CELLS_END_COLUMN])) is not None and (
             not known or len(known) >= len(self._ends)
         ):
             return known
-        return tuple([self._share(column, cell) for column, cell in enumerate(self._place(gutter))])
+        return tuple(self._share(column, cell) for column, cell in enumerate(self._place(gutter)))
 
     def _share(self, column: int, cell: GutterCell | None) -> float | None:
         if cell is None or cell.percent:

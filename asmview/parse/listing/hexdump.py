@@ -11,7 +11,7 @@ from asmview.parse.listing.entries import Entry, Lines
 from asmview.parse.listing.lines import cut_code
 
 # The VM looks for comments four bytes at a time.
-_WORD = 4
+_WORD_BYTES = 4
 
 
 def decoded(found: Lines) -> tuple[list[Entry], list[Mark]]:
@@ -64,8 +64,8 @@ def _entries(instructions: list[Decoded], piece: list[Entry]) -> list[Entry]:
     starts, ends = [each.address for each in instructions], [each.end for each in instructions]
     for comment in piece:
         word = comment.address or 0
-        ending = entries[bisect_right(ends, word) : bisect_right(ends, word + _WORD)]
-        starting = entries[bisect_left(starts, word) : bisect_left(starts, word + _WORD)]
+        ending = entries[bisect_right(ends, word) : bisect_right(ends, word + _WORD_BYTES)]
+        starting = entries[bisect_left(starts, word) : bisect_left(starts, word + _WORD_BYTES)]
         # A scope belongs to an instruction that ends in the word, and a relocation to one that starts in it.
         scoped = [entry for entry in ending if entry.code.mnemonic in ("call", "bl", "blr")] or ending
         for line, remark in comment.remarks:

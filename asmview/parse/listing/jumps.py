@@ -10,7 +10,6 @@ from asmview.model.code import Instruction, Operand
 
 # The last operand, without the leading zeros of binutils, the h of fcml, or the dots of a cut address.
 _DISTANCE = re.compile(r"(?:.*, *)?#?-?(?:0x(?:0|[1-9a-f][0-9a-f]{0,7})|[0-9]{1,10})")
-_MAY_LEAVE = ("j", "call", "b", "cb", "tb", "loop")  # a quick filter on mnemonics
 _LOWEST_CODE = 1 << 20  # A lower address has been shortened by hand, so its size tells nothing.
 
 
@@ -19,7 +18,7 @@ def with_targets(instructions: Sequence[Instruction]) -> tuple[Instruction, ...]
     direct = [
         place
         for place, each in enumerate(instructions)
-        if each.mnemonic.startswith(_MAY_LEAVE) and each.args and each.args[-1].kind == "immediate"
+        if each.args and each.args[-1].kind == "immediate"
         if each.address is not None and each.comment.target is None and _DISTANCE.fullmatch(each.operands)
     ]
     if not direct:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
+from html import unescape
 
 from asmview.text import without_controls
 
@@ -42,21 +42,21 @@ _FRAGMENT_LINE = re.compile(
 # A score or a parameter can look like the start of such a line, but what stands before it is no prefix.
 _SCORE_ROW = re.compile(r"[\s|,;\"](?:thrpt|avgt|sample|ss)[\s|,;\"]")
 _NEXT_LINE = re.compile(r"\n\s*+(.{1,300})")
-_MOST_PREFIXES = 8
-_LONGEST_PREFIX = 200
+_MOST_PREFIXES = 8  # Each is tried on every line. A CI log has one for each of a few steps.
+_LONGEST_PREFIX_CHARS = 200  # enough for a job's name, a step's name and a timestamp
 
 
 def clean(text: str) -> list[str]:
     text = plain(text)
-    return _without_prefixes(_INLINE_FENCE.sub("", text) if "`" in text and "```" in text else text).split(
-        "\n"
-    )
+    if "```" in text:
+        text = _INLINE_FENCE.sub("", text)
+    return _without_prefixes(text).split("\n")
 
 
 def plain(text: str) -> str:
     """With one kind of line end, and without colours, entities or control characters."""
     text = with_line_feeds(text)
-    if "\x1b" in text or "␛" in text or ("^" in text and "^[" in text):
+    if "\x1b" in text or "␛" in text or "^[" in text:
         text = _COLOUR.sub("", text)
     text = _ENTITY.sub(lambda entity: _character(entity["name"]), text)
     # These are a small part of a log, so they are far quicker to search than all of it.
@@ -67,13 +67,10 @@ def plain(text: str) -> str:
 
 
 def with_line_feeds(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-@lru_cache(maxsize=256)
 def _character(entity: str) -> str:
-    from html import unescape  # Its table of names is slow to load.
-
     return unescape(f"&{entity};").replace("\n", " ")
 
 
@@ -97,19 +94,21 @@ def _without_prefixes(text: str) -> str:
         starts = (
             x for x in map(_FRAGMENT_LINE.search, text.split("\n")) if x and not _SCORE_ROW.search(x.string)
         )
-        shapes = Counter(_shape(x.string[: x.start()][: _LONGEST_PREFIX + 1].rstrip(".")) for x in starts)
+        shapes = Counter(
+            _shape(x.string[: x.start()][: _LONGEST_PREFIX_CHARS + 1].rstrip(".")) for x in starts
+        )
         shapes = Counter({x: count for x, count in shapes.items() if count > max(1, shapes.total() / 2)})
     prefixes = sorted((x for x, _ in shapes.most_common(_MOST_PREFIXES) if x), key=len, reverse=True)
     return re.sub(f"^(?:{'|'.join(prefixes)}) ?", "", text, flags=re.MULTILINE) if prefixes else text
 
 
 def _before(text: str, position: int) -> str:
-    return text[max(0, position - _LONGEST_PREFIX - 1) : position].rpartition("\n")[2]
+    return text[max(0, position - _LONGEST_PREFIX_CHARS - 1) : position].rpartition("\n")[2]
 
 
 def _shape(prefix: str) -> str:
     """A pattern for a prefix whose numbers may change, as in a timestamp."""
-    if len(prefix) > _LONGEST_PREFIX or not prefix.strip(". \t"):
+    if len(prefix) > _LONGEST_PREFIX_CHARS or not prefix.strip(". \t"):
         return ""
     parts = re.split(r"([0-9]+|\s+)", prefix.strip())
     shapes = (

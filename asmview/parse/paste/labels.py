@@ -2,20 +2,27 @@
 
 import re
 
-_LONGEST = 60
-_MOST_WORDS = 6
+_LONGEST_LABEL_CHARS = 60  # A longer line is a sentence, and fits no heading of a column.
+_MARKED_UP_CHARS = 600  # with room for tags around it
+_MOST_LABEL_WORDS = 6
 _TAG = re.compile(r"</?\w++(?: [^<>]*+)?/?>")
 
 
 def label_of(text: str) -> str | None:
-    label = _TAG.sub("", text[: 10 * _LONGEST]).strip("#*_/=-:$>`| \t")
-    return " ".join(label.split()) if 0 < len(label) <= _LONGEST and re.search(r"\w", label) else None
+    label = _TAG.sub("", text[:_MARKED_UP_CHARS]).strip("#*_/=-:$>`| \t")
+    return (
+        " ".join(label.split())
+        if 0 < len(label) <= _LONGEST_LABEL_CHARS and re.search(r"\w", label)
+        else None
+    )
 
 
 def short_label_of(text: str) -> str | None:
     """Above a table there is often the end of a paragraph, which names nothing."""
     label = label_of(text)
-    return label if label and (len(label.split()) <= _MOST_WORDS or text.startswith(("#", "**"))) else None
+    return (
+        label if label and (len(label.split()) <= _MOST_LABEL_WORDS or text.startswith(("#", "**"))) else None
+    )
 
 
 def is_title(text: str) -> bool:

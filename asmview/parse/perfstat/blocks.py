@@ -32,7 +32,7 @@ _LIKE_A_ROW = re.compile(r'"?[0-9<][^,;|\t]*+[,;|\t](?:[^,;|\t]*+[,;|\t]){3,}')
 _TITLED_TIME = re.compile(r"([^:]{1,40}): ++([0-9].*user.*)")
 _CPU = re.compile(r"CPU[0-9SN]|[SN][0-9]++(?:-[A-Z]++[0-9]++)*+[ \t,;|]")
 _RATIOS = ("CPI", "IPC")
-_SAME_TOTAL = 0.02  # Intervals are scaled one by one, so their sum is not quite the summary's.
+_SAME_TOTAL_FRACTION = 0.02  # Intervals are scaled one by one, so their sum is not quite the summary's.
 
 
 class _Draft(Struct, eq=False):
@@ -217,7 +217,9 @@ def _block(draft: _Draft, cgroup: str | None) -> CounterBlock:
 def _is_summary(block: CounterBlock, intervals: CounterBlock) -> bool:
     """--summary prints the totals after the intervals."""
     return block.events.keys() == intervals.events.keys() and all(
-        math.isclose(count.value or 0, intervals.events[name].value or 0, rel_tol=_SAME_TOTAL, abs_tol=1)
+        math.isclose(
+            count.value or 0, intervals.events[name].value or 0, rel_tol=_SAME_TOTAL_FRACTION, abs_tol=1
+        )
         for name, count in block.events.items()
     )
 

@@ -75,7 +75,9 @@ def heading_of(text: str) -> TableHeading | None:
     if delimiter and (delimiter != "\t" or "  " not in text):
         titles = [(title, 0) for title in cells_of(text, delimiter)]
     elif named or re.match(r"\s*(?:\([\w$]+\)\s+)*Mode\s", text):
-        delimiter, titles = None, [*[("Benchmark", 0)] * (not named), *_titles(text)]
+        delimiter, titles = None, _titles(text)
+        if not named:
+            titles.insert(0, ("Benchmark", 0))
     else:
         return None
     if len(titles) < 2 or any(_is_figure(title) for title, _ in titles):
@@ -124,7 +126,7 @@ def _titles(text: str) -> list[tuple[str, int]]:
     for piece in pieces:
         words = [(word[0], piece.start() + word.end()) for word in _WORD.finditer(piece[0])]
         roles = [_role(word) for word, _ in words]
-        is_own = not {"open", "other"}.intersection(roles[not titles :])
+        is_own = not {"open", "other"}.intersection(roles if titles else roles[1:])
         has_suffix = roles[0] in ("score", "error") and "param" in roles
         is_one = len(words) == 2 and "score" in roles and not re.fullmatch("Score Error|Cnt Score", piece[0])
         apart = len(pieces) == 1 or (is_own and not has_suffix and not is_one)

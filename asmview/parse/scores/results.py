@@ -55,7 +55,8 @@ def runs_of(rows: dict[int, ScoreRow], above: str, unread: list[Unread]) -> list
         name = row.cell("name") or (name if lost.isdisjoint(range(previous or line, line)) else "")
         previous = line
         places = [at for at, column in enumerate(row.columns) if column.role == "score"]
-        unread += [] if places else [Unread(line, AMBIGUOUS)]
+        if not places:
+            unread.append(Unread(line, AMBIGUOUS))
         for side, at in enumerate(places):
             try:
                 if result := _result(name, row, at, line, mark, unit_in(above)):

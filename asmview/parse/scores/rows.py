@@ -8,7 +8,7 @@ from typing import get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
-from asmview.model.log import UNNAMED, Mode
+from asmview.model.log import JMH_DECIMALS, UNNAMED, Mode
 from asmview.parse.jmh.names import split_label
 from asmview.parse.scores.headings import Role, ScoreColumn, TableHeading
 from asmview.parse.scores.words import Figure, cells_of, figures_of, is_unit
@@ -16,13 +16,13 @@ from asmview.parse.scores.words import Figure, cells_of, figures_of, is_unit
 CUT_SHORT = "it is cut short"
 NO_UNIT = "it has no unit of JMH's, such as ns/op or ops/s"
 AMBIGUOUS = "it is not clear which number is which"
-_MOST_COLUMNS = 40
+_MOST_COLUMNS = 40  # The ways to fit a row multiply with its columns.
 _SHEET: tuple[Role, ...] = ("name", "mode", "threads", "count", "score", "error", "unit")
 _NAME = re.compile(
     r"(?:(?<!\S)|(?<=^[+-]))(?!(?:INFO|WARN|DEBUG|ERROR|thrpt|avgt)\b)[^\W0-9][^\s\[\]]*+(?<!:)(?!\S)"
 )
 _PIECE = re.compile(r"\S++(?: \S++)*+")
-_JMH_DECIMALS = 3
+_COUNT_WEIGHT = 1.5  # in cells: enough to break a tie, and less than one more filled cell
 
 
 class Unreadable(Exception):
@@ -59,7 +59,7 @@ def row_of(text: str, heading: TableHeading | None) -> ScoreRow:
             return ScoreRow(heading.columns, tuple(cells[:count]))
         if heading.delimiter in ",;" and len(cells) > 2:
             raise Unreadable(CUT_SHORT if len(cells) < count else AMBIGUOUS)
-    text = text.replace("|", " " * 2).strip()
+    text = text.replace("|", "  ").strip()
     figures = figures_of(text)
     mode = next(
         (
@@ -195,7 +195,9 @@ def _takes(role: Role, figure: Figure, last: Figure | None) -> bool:
 
 def _filled(columns: Sequence[ScoreColumn], fit: Fit) -> float:
     """A whole number that can be the count is the count."""
-    return sum(1.5 if column.role == "count" else 1 for column, x in zip(columns, fit, strict=True) if x)
+    return sum(
+        _COUNT_WEIGHT if column.role == "count" else 1 for column, x in zip(columns, fit, strict=True) if x
+    )
 
 
 def _meaning(columns: Sequence[ScoreColumn], fit: Fit) -> list[Figure | None]:
@@ -209,7 +211,8 @@ def _alone(text: str, figures: list[Figure], mode: int | None) -> ScoreRow:
     name = _name_in(text[: figures[first].word.start])
     between = text[name.end() : figures[first].word.start]
     values = _PIECE.findall(between) if "  " in text else between.split()
-    after = [x for x in figures[first + (mode is not None) :] if x.word.kind != "FILLER"]
+    start = first if mode is None else mode + 1
+    after = [x for x in figures[start:] if x.word.kind != "FILLER"]
     count = ""
     if mode is not None and after[0].is_bare and not after[0].decimals and after[1:2] and _is_value(after[1]):
         count = after.pop(0).word.text
@@ -219,7 +222,7 @@ def _alone(text: str, figures: list[Figure], mode: int | None) -> ScoreRow:
     rest = after[len(scores) :]
     if len(scores) == 2 and scores[0].is_bare and not scores[1].error:
         # Without a heading, only JMH's own three decimals show that a ± is lost, and no second run is meant.
-        if {each.decimals for each in scores} != {_JMH_DECIMALS}:
+        if {each.decimals for each in scores} != {JMH_DECIMALS}:
             raise Unreadable(AMBIGUOUS)
         scores = [Figure(scores[0].word, f"± {scores[1].word.text}", scores[1].unit)]
     elif len(scores) > 1 and not all(each.error or each.unit for each in scores):

@@ -8,7 +8,7 @@ from asmview.parse.scores.headings import TableHeading, heading_of
 from asmview.parse.scores.results import TableRun, runs_of
 from asmview.parse.scores.rows import ScoreRow, Unreadable
 from asmview.parse.scores.words import cells_of, without_marks
-from asmview.parse.scores.wraps import MOST_LINES, is_finished_by, unwrapped
+from asmview.parse.scores.wraps import LINES_PER_ROW, is_finished_by, unwrapped
 
 _TIME = r"(?:[numµμ]?s|min|hr|day)"
 _UNIT = rf"(?:{_TIME}/op|ops/{_TIME})\b"
@@ -28,7 +28,7 @@ _FIGURES = re.compile(rf"(?:\s\s|\t)[0-9]|[0-9][.,][0-9]++[%xkKMG]?(?!\S)|{_UNIT
 _PLAIN_WORD = re.compile(r"(?<!\S)[A-Za-z]++ (?=[A-Za-z])")
 _LABEL = re.compile(r"\S++ [0-9.]++:?")
 _NAMED = re.compile(r"\s*+[A-Z][\w$]*+\.[a-z_$]\S*+(?:\s\s.*+|(?: [\w.]++)?)$")
-_LONGEST_ROW = 2000
+_LONGEST_ROW_CHARS = 2000  # No table is wider, and this bounds the work on other lines.
 
 
 class Tables:
@@ -46,7 +46,7 @@ class Tables:
 
     def read(self, number: int, line: str, above: str) -> bool:
         """Whether the line is part of a table. `above` is the last line that was part of nothing."""
-        text = without_marks(line[:_LONGEST_ROW])
+        text = without_marks(line[:_LONGEST_ROW_CHARS])
         if self.is_open and (_RULE.fullmatch(text) or self._extends_heading(text)):
             return True
         is_result = _CLUE.search(text) and _RESULT.search(text)
@@ -95,7 +95,7 @@ class Tables:
             is_named = bool(name) and not name[0][:1].isdecimal()
             is_sheet = delimiter in "|\t" or len(cells) > 2 or text.startswith('"')
             return is_named and is_sheet and (self._heading.is_sure or any(x[:1].isdecimal() for x in cells))
-        last = [line for _, line in self._lines[1 - MOST_LINES :]]
+        last = [line for _, line in self._lines[1 - LINES_PER_ROW :]]
         if any(is_finished_by(last[start:], text, self._heading) for start in range(len(last))):
             return True
         is_prose = len(_PLAIN_WORD.findall(text)) > 1 or _LABEL.fullmatch(text.strip())
@@ -107,7 +107,7 @@ class Tables:
             number = lines[at][0]
             try:
                 rows[number], taken = unwrapped(
-                    [text for _, text in lines[at : at + MOST_LINES]], self._heading
+                    [text for _, text in lines[at : at + LINES_PER_ROW]], self._heading
                 )
             except Unreadable as reason:
                 unread.append(Unread(number, str(reason)))

@@ -7,7 +7,7 @@ from itertools import pairwise
 from asmview.parse.scores.headings import TableHeading
 from asmview.parse.scores.rows import AMBIGUOUS, ScoreRow, Unreadable, row_of
 
-MOST_LINES = 3
+LINES_PER_ROW = 3  # at most: a wide row that is wrapped at 80 columns
 # A name and a mode open a row, and so continue no other.
 _OPENING = re.compile(r"(?<!\S)[A-Za-z_$][\w$]*+\.[A-Za-z_$].*?\s(?:thrpt|avgt|sample|ss)(?!\S)")
 
