@@ -12,7 +12,6 @@ from asmview.causes.experiment import Experiment
 from asmview.causes.finding import Finding, RunFinding
 from asmview.counters.metrics import Counted, counted_in
 from asmview.counters.signs import signs_in
-from asmview.profile.loops.hottest import HottestLoop, hottest_loop
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import Profile
 from asmview.profile.sweeps import Sweep, sweeps_of
@@ -27,12 +26,8 @@ class Examined(Measurement, frozen=True, dict=True):
     tried: tuple[Experiment, ...] = ()
 
     @cached_property
-    def hottest_loops(self) -> dict[int | None, HottestLoop | None]:
-        """By the number of the fork, as are the findings. A diff needs neither."""
-        return {fork.fork: hottest_loop(fork) for fork in self.forks}
-
-    @cached_property
     def findings(self) -> dict[int | None, list[RunFinding]]:
+        """By the number of the fork. A diff does not need them."""
         return findings_in(self, self.tried)
 
 

@@ -51,6 +51,10 @@ class Description(Struct, frozen=True):
             return None
         return max(self.chain.cycles, self.lengths[1] / INSTRUCTIONS_PER_CYCLE)
 
+    @property
+    def counts(self) -> dict[str, int]:
+        return {feature: len(self.having(feature)) for feature in FEATURES}
+
     def having(self, feature: str) -> list[Op]:
         return list(filter(FEATURES[feature], self.ops))
 

@@ -24,6 +24,10 @@ class Chain(Struct, frozen=True):
     links: tuple[tuple[Op, Dependence], ...]
 
     @property
+    def through(self) -> list[Dependence]:
+        return sorted({link for _, link in self.links})
+
+    @property
     def steps(self) -> list[Op]:
         """Without the moves between registers, which take no time."""
         return [op for op, link in self.links if latency(op.effect) or link in ("memory", "address")]

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from asmview.code.body import Category, Cycle, Op
+from asmview.code.body import Category, Op
 from asmview.code.description import Description
 from asmview.code.names import Symbol, SymbolKind
 from asmview.code.reasons import Reason
@@ -14,6 +14,7 @@ from asmview.model.code import Frame, Listing, Row
 from asmview.model.jit import Decision
 from asmview.model.log import Trial
 from asmview.profile.heat import HotBody, skid_note
+from asmview.profile.loops.compiled import CompiledLoop
 
 State = Literal["inlined", "called", "both", "unseen"]
 WAITING = "waiting"  # the row for the time without samples
@@ -121,36 +122,18 @@ class CategoryShare(Struct, frozen=True):
     cost: float | None
 
 
-class CompiledLoop(Struct, frozen=True):
-    share: float | None
-    length: int
-    vector_bits: int | None
-    lanes: int | None
-    unroll: int | None
-    flops: int
-    overhead: dict[Category, float]
-    method: str
-    source_line: int | None
-    address: int | None
-    line: int
-    body: HotBody
-    cycle: Cycle
-    ops: tuple[Op, ...]
-    holders: tuple[str, ...]  # `method` and those that it is inlined into
-
-
 class Place(Struct, frozen=True):
     """One loop of the source with all its compiled copies, or else the Java code outside such loops."""
 
-    root: str | None  # the compiled method that holds it; None outside loops
-    method: str | None  # the one whose loop it is
-    line: int | None
-    covers: frozenset[tuple[str, int | None]]  # methods and lines
     members: frozenset[Op]
-    nested: frozenset[Op]  # those of other loops inside it
     share: float
     description: Description  # of its hottest copy
-    loops: list[CompiledLoop]  # the innermost ones among its copies, hottest first
+    root: str | None = None  # the compiled method that holds it; None outside loops
+    method: str | None = None  # the one whose loop it is
+    line: int | None = None
+    covers: frozenset[tuple[str, int | None]] = frozenset()  # methods and lines
+    nested: frozenset[Op] = frozenset()  # those of other loops inside it
+    loops: list[CompiledLoop] = field(default_factory=list)  # the innermost of its copies, hottest first
 
     def holds(self, sample: Sample) -> bool:
         return sample.op in self.members if sample.op else not self.method and sample.owner.kind == "java"

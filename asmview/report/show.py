@@ -9,10 +9,12 @@ from typing_extensions import TypedDict
 
 from asmview.answers import analysis
 from asmview.code.body import Category
-from asmview.code.names import SymbolKind
+from asmview.code.names import SymbolKind, is_harness
 from asmview.code.trips import Dependence
 from asmview.model import code
 from asmview.model.log import Mode
+from asmview.profile import results
+from asmview.profile.loops.places import slow_shares
 from asmview.profile.results import State
 from asmview.report.common import Address, Answer, Finding, Model, Problem, Reason, Score
 
@@ -258,5 +260,22 @@ def _profiles(result: analysis.Analysis) -> Iterator[Profile]:
                 time=each.time,
                 findings=each.findings[fork.fork],
                 listings=[Listing.of(x, source=x.source or each.trial.source) for x in fork.listings],
-                hottest_loop=each.hottest_loops[fork.fork],
+                hottest_loop=_hottest_loop(fork) if fork.places else None,
             )
+
+
+def _hottest_loop(profile: results.Profile) -> HottestLoop:
+    place = profile.places[0]
+    loop, chain = place.description, place.description.chain
+    shortest, longest = loop.lengths or (None, None)
+    return HottestLoop.of(
+        place,
+        loop,
+        source_line=place.line,
+        shortest=shortest,
+        longest=longest,
+        chain=len(chain.steps) if chain else None,
+        through=chain.through if chain else (),
+        slow=slow_shares(profile, place),
+        methods=sorted({name for op in loop.ops for name in op.stack if not is_harness(name)}),
+    )

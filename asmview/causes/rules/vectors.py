@@ -9,9 +9,10 @@ from asmview.code.body import Op
 from asmview.code.loops import packed_ops
 from asmview.code.names import is_harness, is_jdk
 from asmview.compare.sides import Both, contrast
+from asmview.profile.loops.compiled import CompiledLoop
 from asmview.profile.loops.innermost import weight
 from asmview.profile.loops.places import HOT_PLACE
-from asmview.profile.results import CompiledLoop, Profile
+from asmview.profile.results import Profile
 
 _ARITHMETIC = ("vector", "float", "integer")
 _NARROWEST_LANE = 8  # bits

@@ -1,41 +1,32 @@
 """The places where a profile spends its time: its hot loops, and the Java code outside them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from asmview.code.body import Cycle, Op
+from asmview.code.body import Op
 from asmview.code.description import describe_loop, describe_stretch, recursion_depth
 from asmview.code.harness import loads_is_done
-from asmview.code.loops import holders_of
-from asmview.code.names import is_harness
 from asmview.isa.timing import latency
 from asmview.profile.heat import HotBody, heat
-from asmview.profile.loops.innermost import hottest_line
-from asmview.profile.results import CompiledLoop, Place, Profile
+from asmview.profile.loops.compiled import CompiledLoop
+from asmview.profile.results import Place, Profile
 
 HOT_PLACE = 5.0  # percent of the samples
 HOT_LOOP = 10.0  # of them, for a loop to be what a benchmark is about
 # The loops before and after an unrolled one cover its lines, give or take a stray tag.
 _SAME_LINES = 0.6
-_MOST_PLACES = 12
+_COOL = 0.25  # of an inner loop's samples. An outer loop with fewer does no work of its own.
+_MOST_PLACES = 12  # Cooler groups of loops hardly ever add up to a hot place.
+_PADDING = 4  # instructions, the most nops that align a jump's target
 _SLOWEST_CYCLE = 2.0  # nanoseconds, which leaves room for a few cache misses
 _PRINTED = 0.8  # of the samples in Java code. JMH never prints the last few percent.
-
-
-class _Copy(NamedTuple):
-    body: HotBody
-    cycle: Cycle
-    ops: list[Op]  # without those of inner loops
-    holders: tuple[str, ...]
-    covers: frozenset[tuple[str, int | None]]
 
 
 def places_of(bodies: Sequence[HotBody], loops: list[CompiledLoop], warm: frozenset[Op]) -> list[Place]:
     copies = sorted(
         (copy for body in bodies if body.is_java for copy in _copies(body)), key=lambda x: -heat(x.ops)
     )
-    groups: list[list[_Copy]] = []
+    groups: list[list[CompiledLoop]] = []
     for copy in copies:
         if group := next((group for group in groups if _belongs(copy, group)), None):
             group.append(copy)
@@ -49,17 +40,16 @@ def outside(profile: Profile, places: list[Place]) -> Place:
     inside = {op for place in places for op in place.members}
     members = frozenset(op for body in profile.bodies if body.is_java for op in body.ops) - inside
     share = sum(x.share for x in profile.samples if x.owner.kind == "java" and x.op not in inside)
-    return Place(
-        None,
-        None,
-        None,
-        frozenset(),
-        members,
-        frozenset(),
-        share,
-        describe_stretch(members & profile.warm),
-        [],
-    )
+    return Place(members=members, share=share, description=describe_stretch(members & profile.warm))
+
+
+def slow_shares(profile: Profile, place: Place) -> dict[str, float]:
+    """For each slow instruction that runs there, by mnemonic, the share on it or just after it."""
+    slow: dict[str, list[Op]] = defaultdict(list)
+    for op in place.description.ops:
+        if op.effect.slow:
+            slow[op.effect.op].append(op)
+    return {name: heat(profile.with_skid(ops)) for name, ops in slow.items()}
 
 
 def is_printed(profile: Profile, part: float = _PRINTED) -> bool:
@@ -102,35 +92,28 @@ def two_way_jumps(profile: Profile, place: Place) -> list[Op]:
     for op in place.description.having("conditional jump"):
         body = profile.body_of[op]
         starts = [*body.after(op, 1), *filter(None, [body.target(op)])]
-        arms = [next((x for x in [y, *body.after(y, 4)] if x.effect.kind != "nop"), y) for y in starts]
+        arms = [next((x for x in [y, *body.after(y, _PADDING)] if x.effect.kind != "nop"), y) for y in starts]
         if len(arms) == 2 and running.issuperset(arms) and op.category in ("integer", "type checks"):
             found.append(op)
     return found
 
 
-def _copies(body: HotBody) -> Iterator[_Copy]:
+def _copies(body: HotBody) -> Iterator[CompiledLoop]:
+    """Its sampled loops, without JMH's own."""
     for cycle in body.cycles.values():
-        ops = [body.ops[position] for position in cycle.own]
-        if heat(ops) and not any(loads_is_done(body, op) for op in ops):
-            holders = holders_of(ops)
-            frames = (
-                frame
-                for op in ops
-                if op.instruction.comment.frames
-                for frame in op.frames[max(len(holders) - 1, 0) :]
-            )
-            covers = frozenset((x.method, x.line) for x in frames if not is_harness(x.method))
-            yield _Copy(body, cycle, ops, holders, covers)
+        loop = CompiledLoop(body, cycle)
+        if heat(loop.ops) and not any(loads_is_done(body, op) for op in loop.ops):
+            yield loop
 
 
-def _belongs(copy: _Copy, group: list[_Copy]) -> bool:
+def _belongs(copy: CompiledLoop, group: list[CompiledLoop]) -> bool:
     """Another copy of the same lines, or a cool loop around one, as C2 adds to poll for safepoints."""
     around = any(each.body is copy.body and each.cycle.header in copy.cycle.children for each in group)
     same = copy.holders[-1:] == group[0].holders[-1:] and overlap(copy.covers, group[0].covers) >= _SAME_LINES
-    return same or (around and heat(copy.ops) < heat(group[0].ops) / 4)
+    return same or (around and heat(copy.ops) < _COOL * heat(group[0].ops))
 
 
-def _nested(group: list[_Copy]) -> Iterator[Op]:
+def _nested(group: list[CompiledLoop]) -> Iterator[Op]:
     """The ops of other loops inside these. Each loop is visited once, however deep they nest."""
     own = {copy.ops[0] for copy in group}
     waiting = [(copy.body, header) for copy in group for header in copy.cycle.children]
@@ -141,20 +124,16 @@ def _nested(group: list[_Copy]) -> Iterator[Op]:
             waiting += [(body, child) for child in cycle.children]
 
 
-def _place(group: list[_Copy], loops: list[CompiledLoop], warm: frozenset[Op]) -> Place:
-    body, cycle, ops, holders, covers = group[0]
-    members = frozenset(op for copy in group for op in copy.ops)
-    method, description = holders[-1] if holders else body.owner.name, describe_loop(body, cycle, warm)
-    innermost = [loop for loop in loops if loop.ops[0] in members]
-    nested = frozenset(_nested(group))
+def _place(group: list[CompiledLoop], loops: list[CompiledLoop], warm: frozenset[Op]) -> Place:
+    hottest, members = group[0], frozenset(op for copy in group for op in copy.ops)
     return Place(
-        body.owner.name,
-        method,
-        hottest_line(ops, holders),
-        covers,
-        members,
-        nested,
-        heat(members),
-        description,
-        innermost,
+        root=hottest.body.owner.name,
+        method=hottest.method,
+        line=hottest.source_line,
+        covers=hottest.covers,
+        members=members,
+        nested=frozenset(_nested(group)),
+        share=heat(members),
+        description=describe_loop(hottest.body, hottest.cycle, warm),
+        loops=[loop for loop in loops if loop.ops[0] in members],
     )

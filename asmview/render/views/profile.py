@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from asmview.causes.facts import home_text
 from asmview.code.catalogue import describe
 from asmview.profile.breakdown import background_shares
-from asmview.profile.loops.hottest import HottestLoop
+from asmview.profile.costs import MATTERS
+from asmview.profile.loops.compiled import CompiledLoop
+from asmview.profile.loops.places import slow_shares
 from asmview.profile.passes import compiler_name
-from asmview.profile.results import WAITING, CategoryShare, CompiledLoop, Profile, Routine
+from asmview.profile.results import WAITING, CategoryShare, Profile, Routine
 from asmview.profile.uses import Mentions, matching
 from asmview.render.document import Block, Cell, Column, FlameGraph, Heading, Paragraph, Table
 from asmview.render.views.code import excerpt
@@ -87,26 +89,28 @@ def loops_table(profile: Profile, side: str = "") -> Iterator[Block]:
         yield Table(columns, [_loop_row(loop, side) for loop in loops])
 
 
-def hottest_loop_words(loop: HottestLoop | None) -> Iterator[Block]:
-    if not loop:
+def hottest_loop_words(profile: Profile) -> Iterator[Block]:
+    if not profile.places:
         return
-    place = f"{loop.method}, line {loop.source_line}" if loop.source_line else loop.method
-    counts = listed([counted(count, name) for name, count in loop.counts.items() if count], len(loop.counts))
-    sentences = [f"It is in {place}."]
-    if loop.longest:
-        length = f"{loop.shortest} to " * (loop.shortest != loop.longest) + counted(
-            loop.longest, "instruction"
-        )
-        handles = f"handles {counted(loop.elements, loop.unit)} in" if loop.elements else "runs"
-        sentences.append(f"One trip {handles} {length}.")
-    sentences += [f"Its paths hold {counts}."] if counts else []
-    if loop.chain and loop.chain > 1:
-        memory = ", through a store and a load" * ("memory" in loop.through)
-        sentences.append(f"The next trip waits for a chain of {counted(loop.chain, 'instruction')}{memory}.")
+    place = profile.places[0]
+    loop = place.description
+    sentences = [
+        f"It is in {place.method}, line {place.line}." if place.line else f"It is in {place.method}."
+    ]
+    if loop.lengths:
+        shortest, longest = loop.lengths
+        least = f"{shortest} to " if shortest != longest else ""
+        handles = f"handles {loop.trip} in" if loop.elements else "runs"
+        sentences.append(f"One trip {handles} {least}{counted(longest, 'instruction')}.")
+    if counts := [counted(count, name) for name, count in loop.counts.items() if count]:
+        sentences.append(f"Its paths hold {listed(counts, len(counts))}.")
+    if loop.chain and (steps := len(loop.chain.steps)) > 1:
+        memory = ", through a store and a load" if "memory" in loop.chain.through else ""
+        sentences.append(f"The next trip waits for a chain of {counted(steps, 'instruction')}{memory}.")
     sentences += [
         f"{percent(share)} of the samples lie on or just after {name}."
-        for name, share in loop.slow.items()
-        if share >= 1
+        for name, share in slow_shares(profile, place).items()
+        if share >= MATTERS
     ]
     yield Paragraph(" ".join(sentences), "hottest loop")
 

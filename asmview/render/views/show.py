@@ -232,7 +232,7 @@ def _details(measurement: Examined, profile: Profile, options: Options) -> Itera
         yield from tables.flame_graph(profile) if options.page else ()
         yield from refusals_table(profile, unit)
         yield from tables.loops_table(profile)
-        yield from tables.hottest_loop_words(measurement.hottest_loops[profile.fork])
+        yield from tables.hottest_loop_words(profile)
         yield from notes(filter(None, [skid_note(profile.bodies, options.syntax)]), "skid")
     if options.by == "line" or (summary and profile.lines and (options.sources or options.page)):
         yield from tables.lines_table(profile, unit, options)
