@@ -8,36 +8,11 @@ from msgspec import Struct
 from asmview.counters import tally as costs
 from asmview.counters.tally import Tally
 from asmview.model.counters import Count
+from asmview.profile.statistics import ASSUMED_NOISE, Delta, noise_between
 from asmview.units import figure, quantity
 
-# A single run has no error of its own. Two runs of one program on a quiet machine differ by about this.
-ASSUMED_NOISE = 0.02
-# With five runs, 95% of the means lie within 2.8 standard errors.
-_STANDARD_ERRORS = 3
 _SAME_WORK = 0.01
 _MOSTLY = 0.75
-
-
-class Delta(Struct, frozen=True):
-    a: float
-    b: float
-    noise: float | None  # None for single runs
-
-    @property
-    def change(self) -> float:
-        return self.b - self.a
-
-    @property
-    def mean(self) -> float:
-        return (self.a + self.b) / 2
-
-    @property
-    def is_noise(self) -> bool:
-        return abs(self.change) <= (self.noise or 0)
-
-    @property
-    def is_real(self) -> bool:
-        return not self.is_noise if self.noise is not None else abs(self.change) > ASSUMED_NOISE * self.mean
 
 
 class Contribution(Struct, frozen=True):
@@ -239,12 +214,4 @@ class Account:
             for count in (a, b)
             if count.value is not None and count.noise is not None
         ]
-        if not errors:
-            return Delta(a.value, b.value, None)
-        # JMH prints whole intervals, which must not overlap. perf prints standard errors.
-        both = (errors * 2)[:2]
-        return Delta(
-            a.value,
-            b.value,
-            sum(both) if self.a.block.origin == "perfnorm" else _STANDARD_ERRORS * math.hypot(*both),
-        )
+        return Delta(a.value, b.value, noise_between(errors, self.a.block.origin == "perfnorm"))

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from asmview.counters.account import ASSUMED_NOISE, Account, Contribution, Delta
+from asmview.counters.account import Account, Contribution
 from asmview.counters.forks import per_operation
 from asmview.counters.metrics import Counted
 from asmview.counters.tally import Tally
 from asmview.model.counters import Count
+from asmview.profile.statistics import ASSUMED_NOISE, Delta
 from asmview.units import duration, figure, percent, quantity
 
 EXPLAINS = 20.0  # percent of the change

@@ -1,6 +1,5 @@
 """Makes the counters of JMH runs comparable: forks are averaged, and totals become counts per operation."""
 
-import math
 from collections import ChainMap
 from statistics import fmean
 from typing import TypeVar
@@ -12,6 +11,7 @@ from asmview.counters.tally import Tally
 from asmview.model.counters import Count, CounterBlock
 from asmview.model.log import Trial
 from asmview.profile.costs import time_of
+from asmview.profile.statistics import standard_error
 
 Key = TypeVar("Key")
 
@@ -47,12 +47,5 @@ def _means(forks: list[dict[Key, Count]]) -> dict[Key, Count]:
     means = {}
     for name, count in ChainMap(*forks).items():
         values = [value for fork in forks if name in fork and (value := fork[name].value) is not None]
-        means[name] = replace(count, value=fmean(values) if values else None, noise=_noise(values))
+        means[name] = replace(count, value=fmean(values) if values else None, noise=standard_error(values))
     return means
-
-
-def _noise(values: list[float]) -> float | None:
-    """The standard error of their mean, in percent of it."""
-    if len(values) < 2 or not (middle := fmean(values)):
-        return None
-    return 100 * math.sqrt(fmean((value - middle) ** 2 for value in values) / (len(values) - 1)) / middle

@@ -6,8 +6,8 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from asmview.code.body import WORK, Category
-from asmview.profile.costs import cost_of
+from asmview.code.body import Category
+from asmview.profile.costs import MATTERS, cost_of
 from asmview.profile.results import CategoryShare, Line, Method, Routine, Sample
 
 By = Literal["method", "line", "category"]
@@ -31,7 +31,7 @@ def method_tree(samples: Sequence[Sample], price: float | None) -> list[Method]:
     for stack, share in stack_shares(samples).items():
         node = top
         for name in stack:
-            node = node.children.get(name) or node.children.setdefault(name, _Node())
+            node = node.children.setdefault(name, _Node())
             node.total += share
         node.own += share
     methods = []
@@ -52,7 +52,10 @@ def source_lines(samples: Sequence[Sample], price: float | None) -> list[Line]:
         if sample.frames:
             shares[sample.frames[-1].method, sample.frames[-1].line] += sample.share
     hottest = sorted(shares.items(), key=lambda item: -item[1])
-    return [Line(method, line, share, cost_of(share, price)) for (method, line), share in hottest]
+    return [
+        Line(method=method, line=line, share=share, cost=cost_of(share, price))
+        for (method, line), share in hottest
+    ]
 
 
 def category_shares(samples: Sequence[Sample], price: float | None) -> list[CategoryShare]:
@@ -61,7 +64,7 @@ def category_shares(samples: Sequence[Sample], price: float | None) -> list[Cate
         if sample.category:
             shares[sample.category] += sample.share
     return [
-        CategoryShare(name, name not in (*WORK, "other"), share, cost_of(share, price))
+        CategoryShare(name=name, share=share, cost=cost_of(share, price))
         for name, share in sorted(shares.items(), key=lambda item: -item[1])
     ]
 
@@ -71,4 +74,4 @@ def background_shares(routines: Iterable[Routine]) -> dict[str, float]:
     for routine in routines:
         if routine.background:
             shares[routine.background] += routine.share or 0
-    return {kind: share for kind, share in shares.items() if share >= 1}
+    return {kind: share for kind, share in shares.items() if share >= MATTERS}

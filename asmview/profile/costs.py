@@ -1,12 +1,10 @@
 """Scores to time per operation, and shares to costs."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from asmview.model.events import event_of
 from asmview.model.log import Trial
-from asmview.profile.results import Capture, Sample
 from asmview.units import NANOSECONDS
 
 # Every run prints some assembly. Below this percent a correction would be smaller than the error of a score.
@@ -55,23 +53,18 @@ def why_unpriced(trial: Trial, event: str | None) -> str | None:
     return None
 
 
-def background_share(samples: Sequence[Sample]) -> float:
-    return sum(sample.share for sample in samples if sample.owner.background)
-
-
 def waiting_of(trial: Trial, coverage: float | None) -> float:
     """Nanoseconds per operation without samples, where they cover clearly less than the measured time."""
     time = time_of(trial)
     return time.value * (1 - coverage) if time and coverage is not None and coverage < _COVERED else 0.0
 
 
-def price_of(trial: Trial, capture: Capture) -> float | None:
-    """Nanoseconds per operation for one percent of the samples."""
-    time, background = time_of(trial), background_share(capture.samples)
-    own = 100 - (background if background >= NOTABLE_BACKGROUND else 0)
-    if not time or not capture.samples or own < MATTERS or why_unpriced(trial, capture.event):
+def price_of(trial: Trial, event: str | None, coverage: float | None, background: float) -> float | None:
+    """Nanoseconds per operation for one percent of the samples. `background` is other threads' share."""
+    time, own = time_of(trial), 100 - (background if background >= NOTABLE_BACKGROUND else 0)
+    if not time or own < MATTERS or why_unpriced(trial, event):
         return None
-    return (time.value - waiting_of(trial, capture.coverage)) / own
+    return (time.value - waiting_of(trial, coverage)) / own
 
 
 def cost_of(share: float | None, price: float | None) -> float | None:

@@ -45,14 +45,14 @@ def refusals_of(decided: list[SiteDecision], routines: list[Routine], price: flo
     """Without samples, as in a pasted tree, every refusal is listed."""
     refused = [each for each in decided if not each.inlined and not is_harness(each.callee)]
     if not routines:
-        return [Refusal(each, None, None) for each in refused]
+        return [Refusal(decided=each) for each in refused]
     refusals: dict[object, Refusal] = {}
     hot = (each for each in refused if each.call or each.decision.compile_id is None)
     for each in sorted(hot, key=lambda each: -each.decision.calls):
         if share := sum(routine.called_share for routine in routines if is_target(routine, each)):
             refusals.setdefault(
                 (each.site or each.caller, each.callee, each.reason.text),
-                Refusal(each, share, cost_of(share, price)),
+                Refusal(share, cost_of(share, price), decided=each),
             )
     return sorted(refusals.values(), key=lambda each: -(each.share or 0))
 

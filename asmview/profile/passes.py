@@ -13,7 +13,7 @@ from asmview.profile.loops.places import places_of
 from asmview.profile.loops.warmth import warm_ops
 from asmview.profile.perfasm.capture import capture_of
 from asmview.profile.problems import TROUBLING, notes_of, problems_of, shares_by
-from asmview.profile.results import Capture, Problem, Profile
+from asmview.profile.results import Capture, Problem, Profile, background_share
 from asmview.profile.routines import routines_of, waiting_row
 from asmview.units import listed
 
@@ -40,7 +40,8 @@ def compiler_name(compiler: str) -> str:
 
 def profile_of(trial: Trial, fork: int | None, capture: Capture) -> Profile:
     samples, bodies = capture.samples, capture.bodies
-    price, loops = price_of(trial, capture), loops_of(bodies)
+    price = price_of(trial, capture.event, capture.coverage, background_share(samples)) if samples else None
+    loops = loops_of(bodies)
     warm = frozenset(op for body in bodies if body.is_java and body.share for op in warm_ops(body))
     routines = routines_of(capture, price)
     if waiting := waiting_of(trial, capture.coverage):

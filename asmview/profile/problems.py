@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from asmview.code.names import Symbol
 from asmview.code.threads import PAGE_FAULTS, PRINTING
 from asmview.model.log import Trial
-from asmview.profile.costs import MATTERS, NOTABLE_BACKGROUND, background_share, why_unpriced
-from asmview.profile.results import Capture, Problem, Sample
+from asmview.profile.costs import MATTERS, NOTABLE_BACKGROUND, why_unpriced
+from asmview.profile.results import Capture, Problem, Sample, background_share
 from asmview.units import listed, percent
 
 TROUBLING = 10.0  # percent of the samples. That much of the wrong code distorts a profile.

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
-from asmview.code.body import Category, Op
+from asmview.code.body import WORK, Category, Op
 from asmview.code.description import Description
 from asmview.code.names import Symbol, SymbolKind
 from asmview.code.reasons import Reason
@@ -15,6 +15,7 @@ from asmview.model.jit import Decision
 from asmview.model.log import Trial
 from asmview.profile.heat import HotBody, skid_note
 from asmview.profile.loops.compiled import CompiledLoop
+from asmview.profile.statistics import Amount
 
 State = Literal["inlined", "called", "both", "unseen"]
 WAITING = "waiting"  # the row for the time without samples
@@ -62,6 +63,10 @@ class Sample(Struct, frozen=True):
         return bool(self.op or self.frames)
 
 
+def background_share(samples: Iterable[Sample]) -> float:
+    return sum(sample.share for sample in samples if sample.owner.background)
+
+
 class Problem(NamedTuple):
     code: str
     message: str
@@ -83,7 +88,7 @@ class Routine(Struct, frozen=True):
 
 
 class SiteDecision(Struct, frozen=True):
-    """A decision of the JIT, with its figures."""
+    """A decision of the JIT, set against its call site in the sampled code."""
 
     decision: Decision
     caller: str
@@ -94,17 +99,16 @@ class SiteDecision(Struct, frozen=True):
     call: Op | None = None  # if that is hot
 
 
-class Refusal(Struct, frozen=True):
+class Refusal(Amount, frozen=True, kw_only=True):
+    """A call that is not inlined, with the amount of what it calls, from any site."""
+
     decided: SiteDecision
-    share: float | None  # of what is called, from any site
-    cost: float | None
 
 
-class Line(Struct, frozen=True):
+class Line(Amount, frozen=True, kw_only=True):
+    share: float
     method: str
     line: int | None
-    share: float
-    cost: float | None
 
 
 class Method(Struct, frozen=True):
@@ -115,11 +119,13 @@ class Method(Struct, frozen=True):
     cost: float | None
 
 
-class CategoryShare(Struct, frozen=True):
-    name: Category
-    overhead: bool
+class CategoryShare(Amount, frozen=True, kw_only=True):
     share: float
-    cost: float | None
+    name: Category
+
+    @property
+    def overhead(self) -> bool:
+        return self.name not in (*WORK, "other")
 
 
 class Place(Struct, frozen=True):

@@ -171,3 +171,50 @@ def t_quantile(probability: float, freedom: int) -> float:
         middle = (low + high) / 2
         low, high = (middle, high) if t_probability(middle, freedom) < probability else (low, middle)
     return high
+
+
+# A single run has no error of its own. Two runs of one program on a quiet machine differ by about this part.
+ASSUMED_NOISE = 0.02
+_STANDARD_ERRORS = 3  # With five runs, 95% of the means lie within 2.8 of them.
+
+
+class Delta(Struct, frozen=True):
+    """One counter on both sides."""
+
+    a: float
+    b: float
+    noise: float | None  # None for single runs
+
+    @property
+    def change(self) -> float:
+        return self.b - self.a
+
+    @property
+    def mean(self) -> float:
+        return (self.a + self.b) / 2
+
+    @property
+    def is_noise(self) -> bool:
+        return abs(self.change) <= (self.noise or 0)
+
+    @property
+    def is_real(self) -> bool:
+        return not self.is_noise if self.noise is not None else abs(self.change) > ASSUMED_NOISE * self.mean
+
+
+def noise_between(errors: list[float], are_intervals: bool) -> float | None:
+    """How far chance can set two counts apart, from the error of one or of both.
+
+    JMH prints whole intervals, which must not overlap. perf prints standard errors.
+    """
+    if not errors:
+        return None
+    first, last = errors[0], errors[-1]
+    return first + last if are_intervals else _STANDARD_ERRORS * math.hypot(first, last)
+
+
+def standard_error(values: list[float]) -> float | None:
+    """That of their mean, in percent of it."""
+    if len(values) < 2 or not (middle := fmean(values)):
+        return None
+    return 100 * math.sqrt(fmean((value - middle) ** 2 for value in values) / (len(values) - 1)) / middle

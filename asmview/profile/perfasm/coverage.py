@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from asmview.model.log import Report, Trial
-from asmview.profile.costs import background_share, why_unpriced
-from asmview.profile.results import Sample
+from asmview.profile.costs import why_unpriced
+from asmview.profile.results import Sample, background_share
 
 SAMPLES_PER_SECOND = 1000  # JMH's default. A report does not give its own rate.
 
