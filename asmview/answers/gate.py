@@ -104,7 +104,7 @@ def _slower(diff: Diff, gate: Gate) -> Iterator[Ruling]:
     judged: list[tuple[Comparison | CounterComparison, float | None, bool | None]]
     judged = [(each, each.score.speedup, each.score.significant) for each in diff.comparisons]
     judged += [
-        (each, each.speedup, each.significant) for each in diff.counters if not each.sides[0].trial.score
+        (each, each.speedup, each.significant) for each in diff.counters if not each.sides.a.trial.score
     ]
     for pair, speedup, significant in judged:
         if not speedup or not significant:

@@ -12,6 +12,8 @@ from asmview.model.code import Bytecode
 _JAVA_CALLS = ("static_call", "virtual_call", "optimized virtual_call")
 _BY_TAG = {tag: routine.name for routine in RUNTIME for tag in routine.tags}
 
+_LOADER_REACH = 4  # instructions. Arguments may be moved between the load of a target and its call.
+
 
 def with_callees(bodies: Sequence[Body]) -> Iterator[list[Op]]:
     """The ops of each body. An unrolled loop tags only the last of its calls to one address."""
@@ -65,7 +67,9 @@ def _named_target(body: Body, call: Op) -> str | None:
 
 def _loader(body: Body, call: Op) -> Op | None:
     """The instruction that puts the target of `call *%r10` into its register."""
-    return next((op for op in body.before(call, 4) if op.effect.writes in call.effect.reads), None)
+    return next(
+        (op for op in body.before(call, _LOADER_REACH) if op.effect.writes in call.effect.reads), None
+    )
 
 
 def address_called(body: Body, call: Op) -> int | None:

@@ -6,14 +6,8 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-
-class Idiom(Struct, frozen=True):
-    """Instructions that prove a routine inlined, where they stand in Java code."""
-
-    ops: str
-    label: str
-    reach: int = 1  # the instructions after it that take its samples
-    needs_tag: bool = False
+from asmview.isa import mnemonics
+from asmview.isa.mnemonics import Idiom
 
 
 class Runtime(Struct, frozen=True):
@@ -32,9 +26,6 @@ def _math(name: str, *idioms: Idiom) -> Runtime:
     return Runtime(name, f"Math.{name}", f"libm{name.capitalize()}|(?:{prefixes})?{name}", (name,), idioms)
 
 
-_FPREM = Idiom("fprem", "x87 fprem loop", reach=3)
-_TRUNCATED_DIVISION = Idiom("frintz|vroundsd", "divide, truncate and subtract", needs_tag=True)
-
 RUNTIME = (
     # fprem serves both remainders, so frem comes first and asks for its tag.
     Runtime(
@@ -42,7 +33,7 @@ RUNTIME = (
         "% on floats",
         r"SharedRuntime::frem|(?:ieee754_)?fmodf(?:_finite)?",
         ("frem",),
-        (replace(_FPREM, needs_tag=True), _TRUNCATED_DIVISION),
+        (replace(mnemonics.FPREM, needs_tag=True), mnemonics.TRUNCATED_DIVISION),
         served_by="drem",
     ),
     Runtime(
@@ -50,16 +41,16 @@ RUNTIME = (
         "% on doubles",
         r"SharedRuntime::(?:drem|fmod_winx64)|libmFmod|(?:\w+\.|ieee754_)?fmod(?:_finite)?",
         ("drem",),
-        (_FPREM, _TRUNCATED_DIVISION),
+        (mnemonics.FPREM, mnemonics.TRUNCATED_DIVISION),
     ),
-    _math("log", Idiom("fldln2", "x87 fldln2 and fyl2x", reach=3)),
-    _math("log10", Idiom("fldlg2", "x87 fldlg2 and fyl2x", reach=3)),
-    _math("exp", Idiom("fldl2e", "x87 fldl2e and f2xm1", reach=3)),
-    _math("sin", Idiom("fsin", "x87 fsin")),
-    _math("cos", Idiom("fcos", "x87 fcos")),
-    _math("tan", Idiom("fptan", "x87 fptan")),
+    _math("log", mnemonics.LOG),
+    _math("log10", mnemonics.LOG10),
+    _math("exp", mnemonics.EXP),
+    _math("sin", mnemonics.SIN),
+    _math("cos", mnemonics.COS),
+    _math("tan", mnemonics.TAN),
     _math("pow"),
-    _math("sqrt", Idiom("v?sqrt[sp][sd]|fsqrt", "a square root instruction")),
+    _math("sqrt", mnemonics.SQRT),
     Runtime(
         "arraycopy", "System.arraycopy", r"\w*arraycopy\w*|(?:for?ward|backward)_copy_longs", ("arraycopy",)
     ),
@@ -94,7 +85,7 @@ RUNTIME = (
         "subtype-check",
         "instanceof and casts",
         r"(?:slow|partial)_subtype_check.*|lookup_secondary_supers_table\w*",
-        idioms=(Idiom("repnz scas", "a repnz scas search"),),
+        idioms=(mnemonics.WORD_SEARCH,),
         slow_path=True,
     ),
     Runtime(
@@ -102,23 +93,21 @@ RUNTIME = (
         "the AES cipher",
         r"aescrypt_\w+|\w+_AESCrypt|\w+_(?:en|de)cryptAESCrypt|IntrinsicStubsGen\.\w*(?:aes|AES)\w*",
         ("implEncryptBlock", "implDecryptBlock"),
-        (Idiom("v?aes(?:enc|dec)(?:last)?|aes[ed]", "AES instructions"),),
+        (mnemonics.AES,),
     ),
     Runtime(
         "sha",
         "SHA digests",
         r"(?:\w+\.)?sha\d+_?[iI]mplCompress\w*",
-        idioms=(Idiom(r"sha\d+(?:rnds\d|h|c)", "SHA instructions"),),
+        idioms=(mnemonics.SHA,),
     ),
-    Runtime(
-        "crc32", "CRC32", r"(?:\w+\.)?updateBytesCRC32C?", idioms=(Idiom(r"crc32\w*", "CRC32 instructions"),)
-    ),
+    Runtime("crc32", "CRC32", r"(?:\w+\.)?updateBytesCRC32C?", idioms=(mnemonics.CRC32,)),
     Runtime(
         "indexOf",
         "String.indexOf",
         r"IntrinsicStubsGen\.indexOf\w*|string_indexof\w*",
         ("indexOf", "indexOfChar", "indexOfLatin1"),
-        (Idiom("v?pcmpestri", "a pcmpestri search", needs_tag=True),),
+        (mnemonics.STRING_SEARCH,),
     ),
     Runtime("mismatch", "array comparison", r"(?:\w+\.)?vectorizedMismatch", ("vectorizedMismatch",)),
     Runtime("fill", "Arrays.fill", r"(?:arrayof_)?j(?:byte|short|int|long)_fill"),

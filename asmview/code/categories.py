@@ -23,14 +23,16 @@ _GUARDED = ("bounds checks", "null checks")
 
 def categorised(body: Body) -> list[Op]:
     ops = [replace(op, category=category_alone(body, op)) for op in body.ops]
+    if not body.is_java:
+        return ops
     whole: dict[Category, Iterable[Op]] = {
         "harness": loop_control(body),
         "GC barriers": scattered_card_marks(body),
     }
     for category, members in whole.items():
-        for op in members if body.is_java else ():
+        for op in members:
             ops[op.position] = op.sorted_as(category)
-    for op in body.ops if body.is_java else ():
+    for op in body.ops:
         effect, is_relocated = op.effect, bool(op.instruction.comment.relocations)
         for category, sequence in sequences_for(
             effect.kind, effect.area, is_relocated, effect.shifts_right, effect.atomic

@@ -8,9 +8,9 @@ from asmview.code.description import describe_loop
 from asmview.code.loops import unroll_of
 
 _REPEATED = 0.7  # of the instructions. The rest count the trips, or are shared by the copies.
-_MOST_COPIES = 128
+_MOST_COPIES = 128  # of one instruction. It bounds the counts that are tried.
 # From here on, a count is no chance, and one copy in this many may lack an instruction or have another.
-_MANY = 4
+_MANY_COPIES = 4
 
 Copies = dict[Op, list[Op]]
 
@@ -68,9 +68,9 @@ def _count(ops: list[Op], alike: list[list[Op]], step: int | None) -> int:
     sizes = [len(group) for group in alike if not _is_filler(group[0])]
 
     def is_plausible(count: int) -> bool:
-        slack = count // _MANY
+        slack = count // _MANY_COPIES
         fitting = (x for x in sizes if x >= count - slack and min(x % count, -x % count) <= slack)
-        confirmed = step % count == 0 if step else count >= _MANY and count in repeats
+        confirmed = step % count == 0 if step else count >= _MANY_COPIES and count in repeats
         return confirmed and sum(fitting) >= _REPEATED * sum(sizes) > 0
 
     return max(filter(is_plausible, range(2, min(len(ops), _MOST_COPIES) + 1)), default=1)

@@ -11,9 +11,9 @@ from asmview.code.catalogue import NEVER_RETURNS
 from asmview.code.sequences import is_poll
 from asmview.isa.effect import ENDS
 
-_TABLE_REACH = 3  # instructions
-_STRIP_REACH = 24
-_MOST_CASES = 256
+_TABLE_REACH = 3  # instructions, from the read of a switch's table to its jump
+_STRIP_REACH = 24  # instructions before a jump back, which hold the poll and the next strip's limit
+_MOST_CASES = 256  # of one switch. It bounds the edges of the graph.
 _LEAVING = ("branch", *ENDS)
 
 

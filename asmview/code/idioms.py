@@ -9,13 +9,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from asmview.code.body import Body, Op
-from asmview.code.catalogue import RUNTIME, Idiom, Runtime
+from asmview.code.catalogue import RUNTIME, Runtime
 from asmview.code.scopes import INTRINSIC
+from asmview.isa.mnemonics import Idiom, fills_memory, orders_only_stores, writes_vector_register
 
 BUMP = "a bump of the thread's allocation buffer"
 ALLOCATING = ("new", "newarray", "anewarray", "multianewarray")
-_LONGEST_INITIALISATION = 64
-_COPY_DISTANCE = 40
+# In instructions, with room for those that the JIT schedules in between.
+_LONGEST_BUMP = 14  # from the load of the buffer's top to its store
+_BUMP_STEP = 3  # between its comparison, its branch and its store
+_LONGEST_INITIALISATION = 64  # of a new object
+_COPY_DISTANCE = 40  # from the frame of arraycopy to its loop
 _LONGEST_COPY_LOOP = 24
 
 
@@ -66,9 +70,11 @@ def _allocation(body: Body, store: Op) -> Iterator[_Occurrence]:
     """The thread's buffer is bumped: its new top is compared with its end, and stored."""
     for before in _ways_into(body, store):
         checks = [
-            at for at, op in enumerate(before[:4]) if op.effect.condition == "unsigned" and op.effect.jumps
+            at
+            for at, op in enumerate(before[: _BUMP_STEP + 1])
+            if op.effect.condition == "unsigned" and op.effect.jumps
         ]
-        if checks and any(_reads_limit(op, store) for op in before[checks[0] + 1 : checks[0] + 4]):
+        if checks and any(_reads_limit(op, store) for op in before[checks[0] + 1 :][:_BUMP_STEP]):
             loads = (
                 at
                 for at, op in enumerate(before)
@@ -83,12 +89,12 @@ def _allocation(body: Body, store: Op) -> Iterator[_Occurrence]:
 
 def _ways_into(body: Body, op: Op) -> Iterator[list[Op]]:
     """The ops that run before it, nearest first. The fast path can be the branch that is taken."""
-    straight = body.before(op, 14)
+    straight = body.before(op, _LONGEST_BUMP)
     ways = [straight]
-    for place, each in enumerate([op, *straight[:3]]):
+    for place, each in enumerate([op, *straight[:_BUMP_STEP]]):
         if each.reached_from is not None:
             jump = body.ops[each.reached_from]
-            ways.append([*straight[:place], jump, *body.before(jump, 12)])
+            ways.append([*straight[:place], jump, *body.before(jump, _LONGEST_BUMP - 2)])
     return ([each for each in way if each.effect.kind != "nop"] for way in ways)
 
 
@@ -100,17 +106,20 @@ def _zeroing(body: Body, bump: Op) -> list[Op]:
         effect = op.effect
         if effect.kind == "call" or not op.follows:
             break
-        if (effect.stores and zeros & effect.reads - {effect.base, effect.index_register}) or (
-            "rep" in effect.op and "stos" in effect.op
+        if (effect.stores and zeros & effect.reads - {effect.base, effect.index_register}) or fills_memory(
+            effect
         ):
             found.append(op)
         elif effect.constant == 0 and effect.writes and not effect.reads:
             zeros.add(effect.writes)
-            found += [op] * effect.writes.startswith(("xmm", "v"))
+            if writes_vector_register(effect):
+                found.append(op)
         else:
             zeros.discard(effect.writes)
+    if not found:
+        return []
     stores = set(found)
-    loops = (ops for _, ops in (body.innermost() if found else ()) if stores.intersection(ops))
+    loops = (ops for _, ops in body.innermost() if stores.intersection(ops))
     return found + [op for ops in loops if all(x in stores or not x.effect.memory for x in ops) for op in ops]
 
 
@@ -131,7 +140,7 @@ def _initialisation(body: Body, bump: Op, new_object: str) -> list[Op]:
         is_tagged = op.tag in ALLOCATING and effect.area == "heap" and effect.stores
         if effect.kind == "prefetch" or is_tagged or (into_it and effect.constant is not None):
             found.append(op)
-        elif effect.fence and (op.instruction.operands == "ishst" or "<init>" in op.stack[-1]):
+        elif effect.fence and (orders_only_stores(op.instruction) or "<init>" in op.stack[-1]):
             found.append(op)  # It keeps other threads from seeing the object before its header.
         elif effect.writes and not effect.loads and holding & effect.reads:
             holding.add(effect.writes)

@@ -2,6 +2,7 @@
 
 from asmview.code.body import Body, Category, Op
 from asmview.code.sequences import finds_card
+from asmview.isa.mnemonics import is_padding
 
 _WORDS: dict[Category, str] = {
     "bounds checks": "bounds check",
@@ -40,6 +41,4 @@ def label_of(body: Body, op: Op, collector: str) -> str:
             return "stack frame" if effect.keeps_frame or effect.saves_frame_pointer else ""
         case "harness":
             return "JMH's own code"
-    return _WORDS.get(
-        op.category, "padding" if effect.op.endswith(("nop", "xchg")) and effect.kind == "nop" else ""
-    )
+    return _WORDS.get(op.category, "padding" if is_padding(effect) else "")

@@ -7,8 +7,8 @@ from itertools import pairwise, takewhile
 from asmview.code.body import Op
 
 _LOOP_CONTROL = ("if", "goto", "iinc")
-_MOST = 0.85
-_CANDIDATES = 5
+_HELD = 0.85  # of a loop's tagged instructions lie in its method. The rest are stray tags.
+_CANDIDATES = 5  # inline stacks, the shallowest first. Each costs a pass over all the others.
 
 
 def packed_ops(ops: Sequence[Op]) -> list[Op]:
@@ -30,7 +30,7 @@ def holders_of(ops: Sequence[Op]) -> tuple[str, ...]:
     for candidate in sorted(control or stacks, key=lambda stack: (len(stack), stack))[:_CANDIDATES]:
         if sum(
             count for stack, count in stacks.items() if stack[: len(candidate)] == candidate
-        ) >= _MOST * len(tagged):
+        ) >= _HELD * len(tagged):
             return candidate
     return tuple(
         names[0] for names in takewhile(lambda names: len(set(names)) == 1, zip(*stacks, strict=False))

@@ -6,23 +6,36 @@ from functools import cache
 from itertools import takewhile
 
 from asmview.code.body import Body, Category, Op
+from asmview.isa import mnemonics
 from asmview.isa.effect import Area, OpKind
 
 _CLASS_WORD = 8  # its offset in an object's header
 _COMPACT_CLASS = {0: 42, 4: 10}  # from the offset of a load to the shift that leaves the class
 TYPE_TESTS = ("instanceof", "checkcast")
 MONITOR_TAGS = ("monitorenter", "monitorexit", "synchronization")
-_MONITOR_REACH = 14
-_BIT_TESTS = ("test", "tbnz", "tbz", "or", "orr", "eor")
+_HEADER_BYTES = 16  # with an array's length
+_LOCK_BITS = (1, 2)  # of the mark word
 _UNSAFE = re.compile(r"Unsafe::|VarHandle|\.atomic\.")
-_CARD_SHIFT = 9
+_CARD_SHIFT = 9  # A card covers 512 bytes.
 _ARRAY_ACCESS = ("aload", "astore")
 _STORES = ("putfield", "putstatic", "aastore")
+
+# How far apart the parts of a sequence are looked for, in instructions. The JIT schedules others between.
+_ADJACENT = 3  # for two that belong together, such as a comparison and its branch
+_TO_USE = 4  # from the load or the test of an address to its use
+_TO_CARD = 5  # from the shift that finds a card to the card
+_PROLOGUE = 6
+_TO_ELEMENT = 8  # from a bounds check to the access
+_TO_LOCK = 8  # from the test of the lock's bits to their change
+_CARD_FILTERS = 9  # from the store of a reference to the shift
+_MONITOR_REACH = 14  # from the change of a lock to the thread's count of monitors
+_TYPE_CHECK_REACH = 24  # from the load of a class to its last test
+_TYPE_CHECK_STEP = 6  # of those that use the class, between two tests
 
 
 def _branch_after(body: Body, op: Op) -> list[Op]:
     """The branch that a comparison decides. Moves and nops may be scheduled between the two."""
-    for following in body.after(op, 3):
+    for following in body.after(op, _ADJACENT):
         if following.effect.kind not in ("move", "nop"):
             return [following] if following.effect.kind == "branch" else []
     return []
@@ -37,7 +50,7 @@ def _poll(body: Body, op: Op) -> list[Op]:
         return []
     page = [
         each
-        for each in body.before(op, 4)
+        for each in body.before(op, _TO_USE)
         if each.effect.area == "thread" and each.effect.writes in op.effect.reads
     ]
     return page + (_branch_after(body, op) if op.effect.area == "thread" else [])
@@ -49,7 +62,7 @@ def _thread_flag(body: Body, op: Op) -> list[Op]:
     if effect.area != "thread" or not effect.loads or is_poll(op):
         return []
     branch = _branch_after(body, op)
-    tests_mask = effect.op == "test" and effect.constant is None and effect.bits == 64
+    tests_mask = effect.op == mnemonics.MASK_TEST and effect.constant is None and effect.bits == 64
     is_barrier = branch and branch[0].effect.condition == "equal" and (effect.bits == 8 or tests_mask)
     return [op, *branch] if is_barrier else []
 
@@ -66,7 +79,7 @@ def _suspend_flag(body: Body, op: Op) -> list[Op]:
 
 def _trap_mask(body: Body, op: Op) -> list[Op]:
     """Zing tests each reference that it loads against a mask."""
-    after = body.after(op, 3) if _names(op, "trap_mask") else []
+    after = body.after(op, _ADJACENT) if _names(op, "trap_mask") else []
     for place, each in enumerate(after, 1):
         if each.effect.kind == "compare":
             return [op, *after[:place], *_branch_after(body, each)]
@@ -75,7 +88,7 @@ def _trap_mask(body: Body, op: Op) -> list[Op]:
 
 def _entry_barrier(body: Body, op: Op) -> list[Op]:
     is_guard = op.effect.area == "thread" and op.effect.bits == 32 and op.effect.constant is not None
-    in_prologue = is_guard and any(each.effect.keeps_frame for each in body.before(op, 3))
+    in_prologue = is_guard and any(each.effect.keeps_frame for each in body.before(op, _ADJACENT))
     return [op, *_branch_after(body, op)] if in_prologue else []
 
 
@@ -83,14 +96,14 @@ def _saved_frame_pointer(body: Body, op: Op) -> list[Op]:
     """Graal, and C2 in a leaf method, use a move where others push and pop."""
     if not op.effect.saves_frame_pointer:
         return []
-    near = body.before(op, 6) if op.effect.stores else body.after(op, 3)
+    near = body.before(op, _PROLOGUE) if op.effect.stores else body.after(op, _ADJACENT)
     return [op] if any(each.effect.keeps_frame for each in near) else []
 
 
 def is_tagged_barrier(op: Op) -> bool:
     """JDK 21 has no name yet for the relocation of a barrier."""
     comment, effect = op.instruction.comment, op.effect
-    may_be = effect.op in ("shr", "shl", "jne") and comment.relocation("other") is not None
+    may_be = effect.op in mnemonics.PATCHED_BY_ZGC and comment.relocation("other") is not None
     return may_be or comment.relocation("barrier") is not None
 
 
@@ -103,7 +116,7 @@ def _tagged_barrier(body: Body, op: Op) -> list[Op]:
     colours = [
         each
         for each in body.after(op, 1)
-        if each.effect.op == "or" and each.effect.writes == op.effect.writes
+        if each.effect.op == mnemonics.SET_BITS and each.effect.writes == op.effect.writes
     ]
     return [op, *colours, *_branch_after(body, op)]
 
@@ -115,12 +128,13 @@ def takes_monitor(body: Body, op: Op) -> bool:
         return False
     in_header = effect.memory is not None and not effect.memory.value and not effect.index_register
     tests_lock_bits = any(
-        x.effect.op in _BIT_TESTS and x.effect.constant in (1, 2) for x in body.before(op, 8)
+        x.effect.op in mnemonics.BIT_TESTS and x.effect.constant in _LOCK_BITS
+        for x in body.before(op, _TO_LOCK)
     )
     return (
         op.tag in MONITOR_TAGS
         or tests_lock_bits
-        or (in_header and "cmpxchg" in effect.op and effect.bits == 64)
+        or (in_header and mnemonics.compares_and_swaps(effect) and effect.bits == 64)
     )
 
 
@@ -134,7 +148,9 @@ def _monitor(body: Body, op: Op) -> list[Op]:
 
 def _card_fence(body: Body, op: Op) -> list[Op]:
     """G1 orders the store of a reference before its second look at the card."""
-    for each in body.after(op, 2) if op.effect.fence else ():
+    if not op.effect.fence:
+        return []
+    for each in body.after(op, 2):
         if (
             each.effect.loads
             and each.effect.bits == 8
@@ -152,10 +168,12 @@ def finds_card(op: Op) -> bool:
 
 def scattered_card_marks(body: Body) -> list[Op]:
     """In an unrolled loop the shifts that find the cards can be far from the stores that dirty them."""
-    shifts = [op for op in body.ops if op.effect.shifts_right and finds_card(op)]
+    shifts = [op for op in body.ops if finds_card(op)]
+    if not shifts:
+        return []
     stores = [
         op
-        for op in (body.ops if shifts else ())
+        for op in body.ops
         if op.effect.stores and op.effect.bits == 8 and op.effect.constant == 0 and op.effect.index_register
         if op.effect.memory and not op.effect.memory.value
     ]
@@ -166,7 +184,7 @@ def _card_mark(body: Body, op: Op) -> list[Op]:
     """The address of a stored reference is shifted to find its card, a byte that is then tested or set."""
     if not finds_card(op):
         return []
-    after = body.after(op, 5)
+    after = body.after(op, _TO_CARD)
     # From JDK 26, G1 reads the base of its card table from the thread.
     card = next((at for at, x in enumerate(after) if x.effect.memory and x.effect.area != "thread"), None)
     if card is None or after[card].effect.bits != 8:
@@ -180,9 +198,11 @@ def _card_mark(body: Body, op: Op) -> list[Op]:
     mark = [each for each in marks if each.effect.memory == after[card].effect.memory]
     # G1 first tests whether the reference is null or stays in its region.
     filters = list(
-        takewhile(lambda each: not each.effect.memory and each.effect.kind != "call", body.before(op, 9))
+        takewhile(
+            lambda each: not each.effect.memory and each.effect.kind != "call", body.before(op, _CARD_FILTERS)
+        )
     )
-    stored = any(each.effect.stores for each in body.before(op, 10)[len(filters) :][:1])
+    stored = any(each.effect.stores for each in body.before(op, _CARD_FILTERS + 1)[len(filters) :][:1])
     return [*(filters if stored else []), op, *after[: card + 1], *test, *mark]
 
 
@@ -216,21 +236,18 @@ def _type_check(body: Body, op: Op) -> list[Op]:
     if not loads_class(op) and not _loads_compact_class(body, op):
         return []
     if effect.kind == "compare":
-        branch, is_class = _branch_after(body, op), effect.op == "cmp" and effect.constant
+        branch, is_class = _branch_after(body, op), effect.op == mnemonics.COMPARISON and effect.constant
         return [op, *branch] if branch and branch[0].effect.condition == "equal" and is_class else []
     holding, chain, checked = {effect.writes}, [op], 0
-    for each in body.after(op, 24):
-        if each.effect.kind == "call" or each.effect.stores or len(chain) - checked > 6:
+    for each in body.after(op, _TYPE_CHECK_REACH):
+        if each.effect.kind == "call" or each.effect.stores or len(chain) - checked > _TYPE_CHECK_STEP:
             break
         if _names(each, "trap_mask"):  # What was loaded is a field.
             break
         if not holding & each.effect.reads:
             holding.discard(each.effect.writes)
-            chain += (
-                [each]
-                if each.effect.kind == "move" and each.effect.constant and each.effect.bits == 64
-                else []
-            )
+            if each.effect.kind == "move" and each.effect.constant and each.effect.bits == 64:
+                chain.append(each)
         elif each.effect.kind != "compare":
             holding.add(each.effect.writes)
             chain.append(each)
@@ -254,7 +271,7 @@ def _bounds_check(body: Body, op: Op) -> list[Op]:
     if own_tag and own_tag.opcode[1:] in _ARRAY_ACCESS:
         return [op, *branch]
     indexes = set(op.effect.reads)
-    for each in body.after(branch[0], 8):
+    for each in body.after(branch[0], _TO_ELEMENT):
         memory = each.effect.memory
         if memory and memory.index_register and indexes & each.effect.reads:
             return [op, *branch]
@@ -271,9 +288,11 @@ def _null_check(body: Body, op: Op) -> list[Op]:
     own_tag = branch[0].instruction.comment.bytecode
     if own_tag and own_tag.opcode.startswith("if"):
         return []
-    uses = (each for each in body.after(branch[0], 4) if each.effect.loads and each.effect.area == "heap")
+    uses = (
+        each for each in body.after(branch[0], _TO_USE) if each.effect.loads and each.effect.area == "heap"
+    )
     reads_header = any(
-        op.effect.reads & use.effect.reads and use.effect.memory and use.effect.memory.value < 16
+        op.effect.reads & use.effect.reads and use.effect.memory and use.effect.memory.value < _HEADER_BYTES
         for use in uses
     )
     return [op, *branch] if reads_header else []
@@ -303,9 +322,9 @@ _SEQUENCES: tuple[tuple[Category, Callable[[Body, Op], list[Op]], str, str], ...
 def sequences_for(
     kind: OpKind, area: Area | None, is_relocated: bool, shifts: bool, is_atomic: bool
 ) -> list[_Rule]:
-    has = {"", area, "relocation" * is_relocated, "shift" * shifts, "atomic" * is_atomic}
+    has = {"relocation": is_relocated, "shift": shifts, "atomic": is_atomic}
     return [
         (category, rule)
         for category, rule, kinds, need in _SEQUENCES
-        if kind in kinds.split() and need in has
+        if kind in kinds.split() and (need in ("", area) or has.get(need))
     ]

@@ -8,12 +8,13 @@ from msgspec import Struct
 
 from asmview.code.body import Op
 from asmview.isa.effect import Effect
+from asmview.isa.mnemonics import keeps_value
 from asmview.isa.timing import FORWARDING_CYCLES, LOAD_CYCLES, latency
 from asmview.model.code import Operand
 
 # What an instruction waits for: a result, a store, an address to load from, or the rest of a register.
 Dependence = Literal["register", "memory", "address", "partial"]
-_TRIPS = 4
+_TRIPS = 4  # that are simulated: two to settle, and two to measure
 _FLAGS = "flags"
 
 
@@ -166,7 +167,7 @@ def _run(steps: list[_Step]) -> list[_Execution]:
     unknown = _Unknowns()
     cells, events, (nothing, _) = _Cells(unknown), [], unknown[""]
     for now, (effect, reads, waits, writes, offset, scale, cycles) in enumerate(steps):
-        inputs = [cells[name][0] for name in reads] if reads else []
+        inputs = [cells[name][0] for name in reads]
         address = nothing, offset
         parts: tuple[tuple[_Value, int], ...] = ()
         if effect.base or effect.index_register:
@@ -185,7 +186,7 @@ def _run(steps: list[_Step]) -> list[_Execution]:
             value = inputs[0][0], inputs[0][1] + effect.step
         elif parts and not effect.memory:
             value = address
-        elif len(inputs) == 1 and (effect.op == "sxtw" or (effect.kind == "move" and effect.op != "movk")):
+        elif len(inputs) == 1 and keeps_value(effect):
             value = inputs[0]
         else:
             value = unknown[effect.op, effect.constant, *inputs]
@@ -213,5 +214,5 @@ def _step(effect: Effect, args: tuple[Operand, ...]) -> _Step:
     place = next((arg for arg in args if arg.kind == "memory"), None)
     shift = next((arg.value for arg in args if arg.kind == "shift"), 0)
     offset, scale = (place.value, place.scale) if place else (0, 1 << shift % 8)
-    writes = [name for name in (effect.writes, _FLAGS * effect.sets_flags) if name]
+    writes = [name for name in (effect.writes, _FLAGS if effect.sets_flags else "") if name]
     return _Step(effect, names, waits, writes, offset, scale, latency(effect))

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from asmview.code.body import Op
 from asmview.code.names import is_harness
+from asmview.isa.mnemonics import is_stack_slot, vector_shape
 from asmview.model.code import Operand
 from asmview.profile.heat import HotBody, heat, share_of
 from asmview.profile.loops.focus import cited_loop, rank_of, source_loop, span_of
@@ -237,6 +238,9 @@ def _without_registers(operand: Operand) -> Operand:
     """A stack slot is a register that did not fit. A vector register's width is more than its name."""
     if operand.kind not in ("register", "memory"):
         return operand
-    on_stack = operand.kind == "memory" and operand.name in ("rsp", "sp")
-    bank = operand.name[:3] if operand.name[1:3] == "mm" else operand.name.partition(".")[2]
-    return replace(operand, name=bank, index_register="", value=0 if on_stack else operand.value)
+    return replace(
+        operand,
+        name=vector_shape(operand.name),
+        index_register="",
+        value=0 if is_stack_slot(operand) else operand.value,
+    )

@@ -11,8 +11,8 @@ from asmview.model.counters import Count
 from asmview.profile.statistics import ASSUMED_NOISE, Delta, noise_between
 from asmview.units import figure, quantity
 
-_SAME_WORK = 0.01
-_MOSTLY = 0.75
+_SAME_WORK = 0.01  # of the instructions, which vary less between runs than time does
+_IN_THE_KERNEL = 0.75  # of a change in CPU time, for it to be the kernel's
 
 
 class Contribution(Struct, frozen=True):
@@ -184,7 +184,7 @@ class Account:
 
     def _is_in_the_kernel(self, cpu: Delta) -> bool:
         system = self.delta("sys")
-        return system is not None and system.change * cpu.change >= _MOSTLY * cpu.change**2
+        return system is not None and system.change * cpu.change >= _IN_THE_KERNEL * cpu.change**2
 
     def _cause(self, kind: str, name: str, event: str, cycles_each: int = 1) -> Iterator[Contribution]:
         delta, work = self.delta(event), self.instructions

@@ -75,7 +75,7 @@ _BACK_END = _Advice(
 )
 _BY_EVENT = {"major-faults": _FROM_DISK, "back-end bound": _BACK_END}
 COUNTER_KINDS = tuple(_ADVICE)
-_MOST = 50.0  # percent of the change
+_MAIN_CAUSE = 50.0  # percent of the change, which no other cause can then outweigh
 
 
 class Blamed(Facts, frozen=True):
@@ -88,7 +88,9 @@ class Blamed(Facts, frozen=True):
         cause, part = self.term.cause, self.term.part or 0
         advice = _BY_EVENT.get(cause.events[0], _ADVICE[cause.kind])
         opening = (
-            "The cause is most likely" if self.leads and part >= _MOST else "Part of the cause is likely"
+            "The cause is most likely"
+            if self.leads and part >= _MAIN_CAUSE
+            else "Part of the cause is likely"
         )
         rivals = (
             f" By contrast, {listed(list(map(_in_words, self.rivals)))}."
@@ -102,7 +104,7 @@ class Blamed(Facts, frozen=True):
 
 def causes_of(change: CounterChange) -> Iterator[Finding]:
     rivals = [term for term in change.ranked if 0 < (term.part or 0) < EXPLAINS]
-    sources, blocks = tuple(x.trial.source for x in change.sides), Both(*(x.block for x in change.sides))
+    sources, blocks = tuple(x.trial.source for x in change.sides), change.sides.map(lambda side: side.block)
     for place, term in enumerate(term for term in change.ranked if (term.part or 0) >= EXPLAINS):
         facts = Blamed(
             Side.B if term.cause.amount > 0 else Side.A, None, term, place == 0, rivals, blocks, likely=True

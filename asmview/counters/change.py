@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from asmview.compare.sides import Both
 from asmview.counters.account import Account, Contribution
 from asmview.counters.forks import per_operation
 from asmview.counters.metrics import Counted
@@ -15,7 +16,7 @@ from asmview.profile.statistics import ASSUMED_NOISE, Delta
 from asmview.units import duration, figure, percent, quantity
 
 EXPLAINS = 20.0  # percent of the change
-_OTHER_CLOCK = 0.05
+_OTHER_CLOCK = 0.05  # of the frequency. A smaller difference is worth no remark.
 _CHECK_CLOCK = "Check the power source and the governor."
 
 
@@ -37,7 +38,7 @@ class Term(NamedTuple):
 
 
 class CounterChange(Struct, frozen=True):
-    sides: tuple[Counted, Counted]
+    sides: Both[Counted]
     verdict: str
     speedup: float | None
     significant: bool | None
@@ -50,17 +51,17 @@ class CounterChange(Struct, frozen=True):
     notes: list[str]
 
     @property
-    def events(self) -> dict[str, tuple[Count | None, Count | None]]:
+    def events(self) -> dict[str, Both[Count | None]]:
         a, b = (side.block.events for side in self.sides)
-        return {name: (a.get(name), b.get(name)) for name in a | b}
+        return {name: Both(a.get(name), b.get(name)) for name in a | b}
 
 
 def compare_counters(a: Counted, b: Counted, scores_differ: bool | None) -> CounterChange:
-    sides = (a, b)
+    sides = Both(a, b)
     blocks = [per_operation(x.trial, x.block) if x.block.origin == "-prof perf" else x.block for x in sides]
-    per_op = [side.block.origin in ("-prof perf", "perfnorm") for side in sides]
+    per_op = sides.map(lambda side: side.block.origin in ("-prof perf", "perfnorm"))
     account = Account(*(Tally(block or side.block) for block, side in zip(blocks, sides, strict=True)))
-    basis = _basis(account) if all(blocks) and per_op[0] == per_op[1] else None
+    basis = _basis(account) if all(blocks) and per_op.a == per_op.b else None
     # Cycles per operation of one fork have no error, but the score beside them has.
     is_real = (
         basis is not None
@@ -75,18 +76,20 @@ def compare_counters(a: Counted, b: Counted, scores_differ: bool | None) -> Coun
     explained = [(cause, basis) for cause in causes if basis and is_real]
     waiting, elapsed = account.waiting(), account.elapsed
     if waiting and elapsed and basis:
-        explained += [(waiting, Basis(elapsed, "elapsed time", "seconds"))] if elapsed.is_real else []
-        causes += [waiting] if basis.unit == "seconds" else []
+        if elapsed.is_real:
+            explained.append((waiting, Basis(elapsed, "elapsed time", "seconds")))
+        if basis.unit == "seconds":
+            causes.append(waiting)
     ranked = _ranked(explained)
     overall = elapsed if elapsed and elapsed.is_real and not is_real else basis and basis.delta
     mismatch = account.mismatch("cycles") or account.mismatch("instructions")
     blamed = any((term.part or 0) >= EXPLAINS for term in ranked)
     return CounterChange(
         sides,
-        verdict=_verdict(account, basis, is_real, " per operation" if per_op[0] else ""),
+        verdict=_verdict(account, basis, is_real, " per operation" if per_op.a else ""),
         speedup=overall.a / overall.b if basis and overall and overall.a and overall.b else None,
         significant=(is_real or overall is not basis.delta) if basis else None,
-        explanation=mismatch or _explanation(account, basis, is_real, blamed, per_op[0] != per_op[1]),
+        explanation=mismatch or _explanation(account, basis, is_real, blamed, per_op.a != per_op.b),
         alike=not mismatch,
         unit=basis.unit if basis else None,
         account=[_term(cause, basis, is_real) for cause in causes if basis],

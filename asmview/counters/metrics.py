@@ -24,7 +24,7 @@ _RATES = (
 _HEAVY_MULTIPLEXING = 50.0  # percent of the time counted
 _STEADY = 2.0  # percent
 _MANY_PER_SECOND = {"cpu-migrations": 10, "context-switches": 1000}
-_TOO_FEW_TO_MATTER = 20
+_TOO_FEW_TO_MATTER = 20  # events in a whole run, as its start alone can have
 _BUSY = 0.9  # CPUs
 
 

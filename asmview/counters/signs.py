@@ -11,7 +11,8 @@ from asmview.units import figure, quantity
 
 _NOTABLE_WAIT = 0.2  # of the elapsed time
 _NOTABLE_STALLS = 0.4  # of the cycles
-_NOTABLE_MISSES = 0.15
+_NOTABLE_MISSES = 0.15  # of the cycles
+_START_UP = 0.01  # seconds of starting a process, which its counters do not see
 _STALLS = {"memory": "stalled-cycles-backend", "frontend": "stalled-cycles-frontend"}
 # A headline, and the advice below it.
 _WORDS = {
@@ -83,8 +84,7 @@ def signs_in(block: CounterBlock, source: str) -> Iterator[Finding]:
 
     tally = Tally(block)
     waited, elapsed = tally.off_cpu, tally["elapsed"]
-    # Starting a process takes some milliseconds that its counters do not see.
-    if waited and elapsed and waited >= max(_NOTABLE_WAIT * elapsed, 0.01):
+    if waited and elapsed and waited >= max(_NOTABLE_WAIT * elapsed, _START_UP):
         if waits_for_disk(waited, tally["major-faults"] or 0):
             yield sign("paging", waited / elapsed, "major-faults", "task-clock", "elapsed")
         else:

@@ -28,14 +28,16 @@ LEVEL_KINDS = {
 
 # perfnorm prints three decimals, so a ratio to less than this is mostly rounding.
 _SMALLEST_DIVISOR = 0.05
+# User and system time may be this many times the CPU time and one tick more, and still be of the same run.
 _CLOCKS_AGREE = 1.25
+_TICK_SECONDS = 0.01
 # task-clock and elapsed time come from different clocks, so one thread can seem to use a little more than
 # a CPU.
 _ONE_THREAD = 1.05
-_ALL_IN_USER_MODE = 0.97
+_ALL_IN_USER_MODE = 0.97  # of the CPU time
 _HALF_A_DIGIT = 0.0005  # perf prints its rates with three decimals
-_RATES_AGREE = 0.005
-_FEWEST_MAJOR_FAULTS = 10
+_RATES_AGREE = 0.005  # of the CPU time, which is more than rounding explains
+_FEWEST_MAJOR_FAULTS = 10  # Starting any program can take a few.
 _SLOWEST_READ_SECONDS = 0.01  # a seek of a spinning disk
 
 
@@ -149,7 +151,7 @@ class Tally:
         user, system, cpu = self["user"], self["sys"], self.cpu
         if user is None or system is None or not cpu or self.block.origin == "-prof perf":
             return False
-        return user + system <= _CLOCKS_AGREE * (cpu.value or 0) + 0.01
+        return user + system <= _CLOCKS_AGREE * (cpu.value or 0) + _TICK_SECONDS
 
 
 def _busyness(core: str, events: list[tuple[Event, Count]]) -> tuple[bool, float, float]:

@@ -8,8 +8,8 @@ from asmview.isa.effect import Architecture, Effect
 from asmview.model.code import Instruction, Operand
 
 ARCHITECTURES: dict[str, Architecture] = {x86.NAME: x86, aarch64.NAME: aarch64}
-_BALLOT = 40
-_CLEAR_LEAD = 4
+_BALLOT = 40  # instructions that vote on the architecture
+_CLEAR_LEAD = 4  # votes, which a few damaged lines cannot give
 
 
 def architecture_of(instructions: Sequence[Instruction]) -> Architecture:

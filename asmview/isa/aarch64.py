@@ -73,7 +73,8 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
     )
     writes = _family(registers[0]) if changes_first and registers else ""
     sources = registers[0 if not writes or op in _ACCUMULATES else 2 if op == "ldp" else 1 :]
-    sources += [memory.name, memory.index_register] if memory else []
+    if memory:
+        sources += [memory.name, memory.index_register]
     constants = [arg.value for arg in args if arg.kind == "immediate"]
     constant = 0 if stores and registers[:1] in (["xzr"], ["wzr"]) else constants[-1] if constants else None
     vector_bits, lane_bits = _vector(op, registers, area)

@@ -13,7 +13,7 @@ from asmview.isa.effect import Architecture
 
 # Of x86 code, about half of the words happen to be valid on AArch64.
 _VALID_WORDS = 0.9
-_CHUNK = 256
+_CHUNK = 256  # bytes that are decoded at a time
 
 
 class Decoded(Struct, frozen=True):

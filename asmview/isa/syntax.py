@@ -104,7 +104,7 @@ def _att(name: str, instruction: Instruction) -> tuple[str, str]:
     elif not _register_bits(args) or _MIXED.fullmatch(name):
         letters = next((sizes for stems, sizes in _SIZED if stems.fullmatch(name)), {})
         name += next((x for x, size in letters.items() if size == bits and name not in ("call", "jmp")), "")
-    star = "*" * (name in ("call", "jmp"))
+    star = "*" if name in ("call", "jmp") else ""
     return name, star + ",".join(_att_operand(arg, bits or _register_bits(args)) for arg in reversed(args))
 
 
@@ -114,10 +114,11 @@ def _att_operand(arg: Operand, bits: int) -> str:
     text = f"%{_register(arg.name)}"
     if arg.kind == "memory":
         index = f",%{arg.index_register},{arg.scale}" if arg.index_register else ""
-        registers = f"({'%' * bool(arg.name)}{arg.name}{index})" if arg.name or index else ""
+        base = f"%{arg.name}" if arg.name else ""
+        registers = f"({base}{index})" if base or index else ""
         offset = f"{arg.value:#x}" if arg.value or not arg.name else ""
-        text = f"%{arg.segment}:" * bool(arg.segment) + offset + registers
-    return text + "".join(f"{{{'%' * mask.startswith('k')}{mask}}}" for mask in arg.masks)
+        text = (f"%{arg.segment}:" if arg.segment else "") + offset + registers
+    return text + "".join(f"{{%{mask}}}" if mask.startswith("k") else f"{{{mask}}}" for mask in arg.masks)
 
 
 def _intel(name: str, instruction: Instruction) -> tuple[str, str]:
@@ -125,7 +126,8 @@ def _intel(name: str, instruction: Instruction) -> tuple[str, str]:
     widest = _register_bits(args)
     if (widens := _WIDENS.fullmatch(name)) and len(args) == 2:
         bits = _BITS.get(widens[2], 0)
-        name = f"{widens[1]}x{'d' * (bits == 32)}" if bits else name
+        if bits:
+            name = widens[1] + ("xd" if bits == 32 else "x")
     elif name in ("movd", "movq", "vmovd", "vmovq") and widest >= 128:
         bits = 32 if name.endswith("d") else 64
     elif scalar := _SCALAR.fullmatch(name):
@@ -150,9 +152,10 @@ def _intel_operand(arg: Operand, accessed: int, bits: int) -> str:
     if arg.kind == "memory":
         index = f"{arg.index_register}*{arg.scale}" if arg.index_register else ""
         registers = "+".join(filter(None, [arg.name, index]))
-        offset = f"{arg.value:{'+' * bool(registers)}#x}" if arg.value or not registers else ""
+        offset = f"{arg.value:+#x}" if arg.value else ""
+        address = registers + offset if registers else f"{arg.value:#x}"
         width = f"{_WIDTHS[accessed]} PTR " if accessed else ""
-        text = width + f"{arg.segment}:" * bool(arg.segment) + f"[{registers}{offset}]"
+        text = f"{width}{arg.segment}:[{address}]" if arg.segment else f"{width}[{address}]"
     return text + "".join(f"{{{mask}}}" for mask in arg.masks)
 
 

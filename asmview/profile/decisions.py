@@ -16,17 +16,18 @@ _Path = tuple[tuple[str, int], ...]
 
 
 def decided_in(decisions: Sequence[Decision], bodies: Sequence[HotBody], setup: Setup) -> list[SiteDecision]:
+    if not decisions:
+        return []
     sites: dict[tuple[int | None, _Path], Frame] = {}
     calls: dict[tuple[int | None, _Path], Op] = {}
-    for body in bodies if decisions else ():
+    for body in bodies:
         number = _compile_id(body)
         for op in (op for op in body.ops if op.instruction.comment.frames):
             path = _path(op.frames)
             sites.update(((number, path[: depth + 1]), frame) for depth, frame in enumerate(op.frames))
             # From JDK 21 the scope of a call stands on the nop after it.
-            call = next(
-                (x for x in [op, *body.before(op, op.effect.kind == "nop")] if x.effect.kind == "call"), None
-            )
+            candidates = body.before(op, 1) if op.effect.kind == "nop" else [op]
+            call = next((each for each in candidates if each.effect.kind == "call"), None)
             if call and not call.callee and (is_hot(body, call) or not body.measured):
                 calls.setdefault((number, path), call)
     found = []

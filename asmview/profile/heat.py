@@ -12,9 +12,10 @@ from asmview.isa.syntax import Syntax, spelled
 from asmview.model.code import Listing
 from asmview.units import percent
 
-_NEARBY = 6  # instructions
-_SKID = 3
-_PLAIN_SKID = 5.0  # percent of all samples
+_NEARBY = 6  # instructions. A call that runs leaves samples this close to it.
+SKID = 3  # instructions by which a sample can land late
+_PLAIN_SKID = 5.0  # percent of all samples. A quick instruction does not earn so many itself.
+_SKID_RATIO = 3  # It has this many times the samples of the slow one that it waits for.
 
 
 class HotBody(Body, frozen=True, kw_only=True, dict=True):
@@ -92,7 +93,7 @@ def slow_before(body: Body, op: Op) -> Op | None:
     for before in body.before(op, 1):
         loads = before.effect.loads and before.effect.area == "heap"
         waits = before.effect.slow or (loads and not op.effect.memory and op.reached_from is None)
-        if waits and share_of(before) <= share_of(op) / 3:
+        if waits and share_of(before) <= share_of(op) / _SKID_RATIO:
             return before
     return None
 
@@ -116,5 +117,5 @@ def is_doubtful(body: Body, op: Op) -> bool:
     return any(
         (each.effect.area == "heap" or each.effect.slow or each.category == "calls")
         and each.category != op.category
-        for each in body.before(op, _SKID)
+        for each in body.before(op, SKID)
     )

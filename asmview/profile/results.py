@@ -79,12 +79,12 @@ class Routine(Struct, frozen=True):
     cost: float | None
     error: float | None
     kind: SymbolKind
-    compilers: tuple[str, ...]
-    background: str | None
-    called_share: float  # of the code that is its own compilation, with what is inlined there
-    home: Home | None
-    call: Sighting | None
-    inline: Sighting | None
+    compilers: tuple[str, ...] = ()
+    background: str | None = None
+    called_share: float = 0.0  # of the code that is its own compilation, with what is inlined there
+    home: Home | None = None
+    call: Sighting | None = None
+    inline: Sighting | None = None
 
 
 class SiteDecision(Struct, frozen=True):

@@ -12,7 +12,7 @@ from asmview.code.scopes import frames_of
 from asmview.model.code import Comment, Frame
 from asmview.profile.costs import cost_of
 from asmview.profile.decisions import logged_inlining
-from asmview.profile.heat import HotBody, heat, is_hot, share_of
+from asmview.profile.heat import SKID, HotBody, heat, is_hot, share_of
 from asmview.profile.results import WAITING, Capture, Home, Routine, Sample, Sighting, State
 from asmview.profile.statistics import sampling_error
 
@@ -85,7 +85,7 @@ def routines_of(capture: Capture, price: float | None) -> list[Routine]:
 
 
 def waiting_row(cost: float) -> Routine:
-    return Routine(WAITING, "unseen", None, cost, None, "unresolved", (), None, 0.0, None, None, None)
+    return Routine(WAITING, "unseen", share=None, cost=cost, error=None, kind="unresolved")
 
 
 def _is_cold_copy(body: HotBody, op: Op) -> bool:
@@ -117,7 +117,7 @@ class _Survey:
                 self._note_frames(body)
             for op in body.ops:
                 if op.idiom and op.routine and not _is_cold_copy(body, op):
-                    weight = heat([op, *body.after(op, 3)])
+                    weight = heat([op, *body.after(op, SKID)])
                     self._inlined(
                         op.routine, "runtime", Sighting(op.line, op, op.frames), weight, body
                     ).in_other_roots = True
@@ -129,7 +129,7 @@ class _Survey:
                 each.in_other_roots = proof.frames[-1].method != body.owner.name
 
     def _get(self, name: str, kind: SymbolKind) -> _Presence:
-        return self.routines.get(name) or self.routines.setdefault(name, _Presence(kind))
+        return self.routines.setdefault(name, _Presence(kind))
 
     def _count(self, sample: Sample) -> None:
         owner = self._get(sample.owner.name, sample.owner.kind)
@@ -169,7 +169,8 @@ class _Survey:
             if weight > each.inline_weight and (line := _line_of(frame.method, comment)):
                 self._inlined(frame.method, "java", Sighting(line, op, frames, depth), weight, body)
             if each is root:
-                each.in_itself.update([frame] if frame.bci >= 0 else [])
+                if frame.bci >= 0:
+                    each.in_itself.add(frame)
             else:
                 each.in_other_roots = True
 

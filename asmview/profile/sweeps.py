@@ -9,8 +9,8 @@ from msgspec import Struct
 from asmview.model.log import Mode
 from asmview.profile.measurement import Measurement
 
-_ROUTINES = 3
-_NOTABLE_SHARE = 5.0
+_ROUTINES = 3  # that are followed through a sweep. More would crowd its chart.
+_NOTABLE_SHARE = 5.0  # percent of the samples, at one step at least
 
 
 class SweepStep(Struct, frozen=True):

@@ -56,8 +56,8 @@ class Mentions:
 
     def uses_of(self, routine: Routine) -> list[Use]:
         sites: dict[tuple[str, int | None], list[Op]] = defaultdict(list)
-        for _, op in self._own[routine.name] if routine.state != "called" else ():
-            if routine.name in op.stack[1:]:
+        for _, op in self._own[routine.name]:
+            if routine.state != "called" and routine.name in op.stack[1:]:
                 depth = op.stack.index(routine.name, 1)
                 sites[op.stack[depth - 1], op.frames[depth - 1].line if op.frames else None].append(op)
         calls: dict[tuple[str, int | None], Use] = {}

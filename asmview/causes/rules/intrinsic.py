@@ -7,9 +7,9 @@ from asmview.causes.case import Case
 from asmview.causes.facts import Answers, Facts, Found, Remedy, Words, cite, cite_routine, hottest, site_of
 from asmview.causes.samples import either, on_ops, under
 from asmview.code.body import Op
-from asmview.code.intrinsics import ID_OF, INTRINSICS, Intrinsic
 from asmview.code.names import is_jdk, method_part
 from asmview.compare.sides import contrast
+from asmview.isa.intrinsics import ID_OF, INTRINSICS, Intrinsic
 from asmview.profile.costs import MATTERS
 from asmview.profile.results import Profile, Routine
 

@@ -103,8 +103,8 @@ def _owner(segment: _Segment, first: bool) -> Symbol:
 def _name_from_extents(segments: list[_Segment], headers: list[Mark]) -> None:
     """A stub's header gives its end, and so names the other regions inside it."""
     starts = {segment.header: segment.start for segment in segments if segment.header}
-    for segment in segments:
-        for header in headers if segment.owner == UNKNOWN else ():
+    for segment in (each for each in segments if each.owner == UNKNOWN):
+        for header in headers:
             if header in starts and starts[header] <= segment.end and segment.start < (header.end or 0):
                 segment.owner, segment.header = native_symbol(header.name), header
 

@@ -8,12 +8,12 @@ from asmview.code.names import UNKNOWN, Symbol, is_kernel, symbol_of
 from asmview.code.threads import background_kind
 from asmview.model.code import Row
 from asmview.model.log import Report
+from asmview.profile.costs import MATTERS
 from asmview.profile.heat import HotBody, is_doubtful, share_of, slow_before
 from asmview.profile.results import Sample
 
 # Cells are rounded to this, so a smaller remainder is none.
 _ROUNDING = 0.005
-_NOTABLE = 1.0  # percent of the samples
 
 
 def rows_of(report: Report) -> list[Row]:
@@ -84,7 +84,7 @@ def _unlisted(report: Report, rows: list[Row]) -> list[Row]:
     for row in report.sources:
         rest = (row.share or 0) - listed[row.source.lower()]
         is_low_tier = row.source == "interpreter" or (row.tier is not None and row.tier.compiler == "c1")
-        if rest >= _NOTABLE and (is_low_tier or is_kernel(row.source) or background_kind("", row.source)):
+        if rest >= MATTERS and (is_low_tier or is_kernel(row.source) or background_kind("", row.source)):
             found.append(replace(row, symbol=f"other code of {row.source}", share=rest))
     return found
 

@@ -11,7 +11,7 @@ from asmview.code.names import UNKNOWN, Symbol
 from asmview.code.sequences import loads_class
 from asmview.profile.heat import HotBody, is_hot, share_of
 
-_LARGEST_STUB_BYTES = 4096
+_LARGEST_STUB_BYTES = 4096  # Further from an entry, the code is more likely another stub's.
 _LONGEST_DISPATCH = 48  # instructions
 _METHOD_ENTRY = range(0x38, 0x58)  # where JDK 8 to 25 keep the address of a method's code
 
