@@ -1,6 +1,7 @@
 """Pipes that close, disks that are full, and files under two names."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -104,3 +105,12 @@ def test_no_mishap_has_the_status_of_the_gate(monkeypatch, capsys, error, status
 
     assert end.value.code == status
     assert "Traceback" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "word", "colour"), [("hotspot", "graal", "faster", 32), ("graal", "hotspot", "slower", 31)]
+)
+def test_faster_is_green_and_slower_is_red(asmview, a, b, word, colour):
+    done = asmview("diff", f"samples/{a}.txt", f"samples/{b}.txt", FORCE_COLOR="1", NO_COLOR="", TERM="xterm")
+
+    assert re.search(rf"\x1b\[1;{colour}mB is [^\x1b]*{word}", done.stdout)

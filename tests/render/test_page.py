@@ -282,3 +282,23 @@ def test_every_link_has_its_target():
     assert len(wanted) > 8
     assert wanted <= offered
     assert set(re.findall('href="#([\\w-]+)"', page)) <= set(re.findall(' id="([\\w-]+)"', page))
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize(
+    ("a", "b", "word", "bar", "hue"),
+    [
+        ("hotspot.txt", "graal.txt", "faster", "less", "green"),
+        ("graal.txt", "hotspot.txt", "slower", "more", "red"),
+    ],
+)
+def test_faster_is_green_and_slower_is_red(visit, scheme, a, b, word, bar, hue):
+    page = visit(pair(a, b))
+    page.emulate_media(color_scheme=scheme)
+
+    def hue_of(element, style):
+        red, green, _ = map(int, re.findall(r"\d+", element.evaluate(f"x => getComputedStyle(x).{style}")))
+        return "green" if green > 1.5 * red else "red" if red > 1.5 * green else "neither"
+
+    assert hue_of(page.get_by_text(re.compile(f"^B is .* {word}")).first, "color") == hue
+    assert hue_of(page.locator(f"rect.{bar}").first, "fill") == hue
