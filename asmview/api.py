@@ -56,7 +56,8 @@ def load(sources: Sequence[str], request: Request = EVERYTHING) -> Analysis:
 
 
 def diff(a: Analysis, b: Analysis, request: Request = EVERYTHING, varied: Varied | None = None) -> Diff:
-    return _diffs([a, b], request, varied)[1][0]
+    _, (only,) = _diffs([a, b], request, varied)
+    return only
 
 
 def diff_runs(runs: Sequence[Analysis], request: Request = EVERYTHING) -> Diff | Series:

@@ -9,10 +9,10 @@ from asmview.render.document import DEEPEST_FRAME, FlameGraph, ScoreChart, Sweep
 from asmview.render.names import cut_apart
 from asmview.units import duration, percent, time_unit
 
-_THINNEST_FRAME = 0.05
+_THINNEST_FRAME = 0.05  # percent of the samples; a thinner frame is under a pixel wide
 # Past this ratio between its largest and smallest time, a sweep gets a logarithmic axis.
-_LOGARITHMIC = 20
-_MOST_LABELS = 8
+_LOGARITHMIC_RATIO = 20
+_MOST_LABELS = 8  # on an axis; more would overlap on a phone
 _LABEL_CHARACTERS = 58  # across a plot
 
 
@@ -120,7 +120,7 @@ def plot(chart: SweepChart) -> Plot | None:
     times = [time for series in chart.series.values() for time in series if time]
     if not times:
         return None
-    top, logarithmic = max(times), max(times) > _LOGARITHMIC * min(times)
+    top, logarithmic = max(times), max(times) > _LOGARITHMIC_RATIO * min(times)
     bottom = max(min(times), top / 1e6)
 
     def height(time: float) -> float:

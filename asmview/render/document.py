@@ -12,7 +12,7 @@ Tone = Literal["", "good", "bad", "dim", "strong", "warning"]
 OUTCOME_TONES: dict[str, Tone] = {"proved": "good", "refuted": "bad", "seen": "warning", "likely": "warning"}
 # A key ties things together on a page: a method, a line of the source, a loop, an instruction or a row.
 Key = tuple[object, ...]
-DEEPEST_FRAME = 60  # of a flame graph
+DEEPEST_FRAME = 60  # levels of a flame graph; deeper ones would fill several screens
 
 
 class Cell(Struct, frozen=True):
@@ -64,7 +64,9 @@ class Bullets(Struct, frozen=True):
     items: list[str]
 
 
-class Proof(Struct, frozen=True):
+class Citation(Struct, frozen=True):
+    """A line of the report that a finding gives as evidence."""
+
     side: str | None
     text: str
     source: str
@@ -77,7 +79,7 @@ class Claim(Struct, frozen=True):
 
     number: int
     finding: Finding
-    proofs: list[Proof]
+    citations: list[Citation]
     anchor: str | None = None  # the section that has those lines, if that is another
 
 

@@ -12,6 +12,7 @@ from asmview.profile.measurement import Measurement
 from asmview.units import counted
 
 _UNLISTED = "[not in the report]"
+_SMALLEST_REMAINDER = 0.005  # percent of the samples; less is the rounding of the printed shares
 
 
 def speedscope(analysis: Analysis) -> str:
@@ -102,6 +103,6 @@ def _averaged(measurement: Measurement) -> dict[tuple[str, ...], float]:
         for stack, share in stack_shares(profile.samples).items():
             stacks[stack] += share / len(measurement.sampled)
     # Without the remainder, a viewer would rescale a fragment to 100%.
-    if (unlisted := 100 - sum(stacks.values())) >= 0.005:
+    if (unlisted := 100 - sum(stacks.values())) >= _SMALLEST_REMAINDER:
         stacks[(_UNLISTED,)] = unlisted
     return stacks

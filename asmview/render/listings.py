@@ -5,27 +5,29 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 from rich.cells import cell_len, set_cell_size
 
+from asmview.compare.sides import Both
 from asmview.render.document import Code, CodeLine, SideBySide
 from asmview.render.names import Names
 from asmview.render.tables import Span
 
-_NARROWEST_HALF = 45  # With less for an instruction and its remark, the two sides take turns.
-_PLACE_BESIDE = 72  # In a narrower half, the method and line go above their instruction.
-_WIDEST_CODE = 40
-_NARROWEST_PLACE = 10
-_HEAT = 6
+_NARROWEST_HALF = 45  # characters; with less for an instruction and its remark, the sides take turns
+_PLACE_BESIDE = 72  # characters; in a narrower half, the method and line go above their instruction
+_WIDEST_CODE = 40  # characters; a rare longer instruction does not push every remark aside
+_NARROWEST_PLACE = 10  # characters; a shorter piece of a name tells nothing
+_SHARE_WIDTH = 6  # characters, as in 12.34%
+_HEAT_STEPS = (0.5, 3, 10)  # percent of the samples from which a line is plain, warm and hot
 _ROW_TONES = {" ": "", "~": "dim", "|": "changed", "<": "removed", ">": "added"}
 
 
 def heat_level(share: float | None) -> int:
-    return sum((share or 0) >= bound for bound in (0.5, 3, 10))
+    return sum((share or 0) >= bound for bound in _HEAT_STEPS)
 
 
 def code_lines(code: Code, width: int, names: Names) -> Iterator[list[Span]]:
     margin = _Margin(code.lines)
     events = max(len(line.others) for line in code.lines)
     arrows, address = (max(len(getattr(line, part)) for line in code.lines) for part in ("arrows", "address"))
-    start = margin.width + (_HEAT + 1) * events + arrows + address + 3
+    start = margin.width + (_SHARE_WIDTH + 1) * events + arrows + address + 3
     room = width - start
     column = _code_column(code.lines, room)
     for line in code.lines:
@@ -39,26 +41,27 @@ def code_lines(code: Code, width: int, names: Names) -> Iterator[list[Span]]:
 
 
 def side_by_side_lines(block: SideBySide, width: int, names: Names) -> Iterator[list[Span]]:
-    sides = [[row.a for row in block.rows if row.a], [row.b for row in block.rows if row.b]]
-    margins = list(map(_Margin, sides))
+    sides = Both([row.a for row in block.rows if row.a], [row.b for row in block.rows if row.b])
+    margins = sides.map(_Margin)
     half = (width - 3) // 2
     rooms = [half - margin.width for margin in margins]
     if min(rooms) < _NARROWEST_HALF:
         yield from _unified(block, margins, width, names)
         return
     columns = [_code_column(lines, room) for lines, room in zip(sides, rooms, strict=True)]
-    yield [(f"{'A':>{_HEAT}}".ljust(half + 3) + f"{'B':>{_HEAT}}", "title")]
+    yield [(f"{'A':>{_SHARE_WIDTH}}".ljust(half + 3) + f"{'B':>{_SHARE_WIDTH}}", "title")]
     for row in block.rows:
         tone = _ROW_TONES[row.mark]
         above, halves = [], []
-        for line, margin, room, column in zip(row[:2], margins, rooms, columns, strict=False):
+        for line, margin, room, column in zip((row.a, row.b), margins, rooms, columns, strict=False):
             is_above = line and (line.source or (line.place and half < _PLACE_BESIDE))
             above.append([(" " * margin.width, ""), *_above(line, room, names)] if line and is_above else [])
             own = line and (replace(line, place="") if is_above else line)
             halves.append([*margin(own), *_annotated(own, column, room, names, tone)] if own else [])
-        if any(above):
-            yield [*_padded(above[0], half + 3), *above[1]]
-        yield [*_padded(halves[0], half), (f" {row.mark} ", tone), *halves[1]]
+        (above_a, above_b), (a, b) = above, halves
+        if above_a or above_b:
+            yield [*_padded(above_a, half + 3), *above_b]
+        yield [*_padded(a, half), (f" {row.mark} ", tone), *b]
 
 
 class _Margin:
@@ -67,7 +70,7 @@ class _Margin:
     def __init__(self, lines: Sequence[CodeLine]) -> None:
         self._copies = max((len(f"×{line.copies} ") for line in lines if line.copies > 1), default=0)
         self._cited = max((len(f"{line.cited}▶ ") for line in lines if line.cited), default=0)
-        self.width = _HEAT + 1 + self._copies + self._cited
+        self.width = _SHARE_WIDTH + 1 + self._copies + self._cited
 
     def __call__(self, line: CodeLine | None) -> list[Span]:
         copies = f"×{line.copies}" if line and line.copies > 1 else ""
@@ -81,12 +84,12 @@ class _Margin:
         ]
 
 
-def _unified(block: SideBySide, margins: list[_Margin], width: int, names: Names) -> Iterator[list[Span]]:
+def _unified(block: SideBySide, margins: Both[_Margin], width: int, names: Names) -> Iterator[list[Span]]:
     """A's heat, B's heat, then the code: once where it is the same, and as - and + where it is not."""
-    start = margins[0].width + margins[1].width + 2
+    start = margins.a.width + margins.b.width + 2
     room = width - start
-    column = _code_column([line for row in block.rows for line in row[:2] if line], room)
-    yield [(f"{'A':>{_HEAT}}".ljust(margins[0].width) + f"{'B':>{_HEAT}}", "title")]
+    column = _code_column([line for row in block.rows for line in (row.a, row.b) if line], room)
+    yield [(f"{'A':>{_SHARE_WIDTH}}".ljust(margins.a.width) + f"{'B':>{_SHARE_WIDTH}}", "title")]
     for row in block.rows:
         entries = [(row.a, None, "-", "removed"), (None, row.b, "+", "added")]
         if row.a and row.b and row.a.is_gap:
@@ -94,14 +97,14 @@ def _unified(block: SideBySide, margins: list[_Margin], width: int, names: Names
             entries = [(replace(row.a, text=text), row.b, " ", "")]
         elif row.mark in " ~" and (not row.a or not row.b or row.a.remark == row.b.remark):
             entries = [(row.a, row.b, row.mark, _ROW_TONES[row.mark])]
-        sources = {line.source: line for line in row[:2] if line and line.source}
-        indent = min(start, margins[0].width)
+        sources = {line.source: line for line in (row.a, row.b) if line and line.source}
+        indent = min(start, margins.a.width)
         yield from ([(" " * indent, ""), *_above(line, width - indent, names)] for line in sources.values())
         for a, b, mark, tone in entries:
             if line := a or b:
                 yield [
-                    *margins[0](a),
-                    *margins[1](b),
+                    *margins.a(a),
+                    *margins.b(b),
                     (f"{mark} ", tone),
                     *_annotated(line, column, room, names, tone),
                 ]
@@ -130,14 +133,19 @@ def _annotated(line: CodeLine, column: int, room: int, names: Names, tone: str =
     if line.is_gap:
         return [(_clipped(line.text, room), "dim")]
     remark = names.bare(line.remark)
-    text = _clipped(_terse(line.text, room - len(remark) - 2 * bool(remark)), room)
+    text = _clipped(_terse(line.text, room - _width_after_gap(remark)), room)
     if len(text) + 2 + len(remark) > room:  # Of a callee, the method is enough.
         remark = f"→ {remark.rpartition('::')[2]}" if remark.startswith("→") and "::" in remark else remark
         remark = _clipped(remark, room - len(text) - 2) if room - len(text) >= _NARROWEST_PLACE else ""
     start = max(len(text), min(column, room - len(remark) - 2)) + 2
-    place = "" if line.source else _place(line, room - start - len(remark) - 2 * bool(remark), names)
-    spans = [(text, tone), (" " * (start - len(text)) * bool(remark or place), ""), (remark, "remark")]
-    return [*spans, ("  " * bool(remark and place), ""), (place, "place")]
+    place = "" if line.source else _place(line, room - start - _width_after_gap(remark), names)
+    padding = " " * (start - len(text)) if remark or place else ""
+    between = "  " if remark and place else ""
+    return [(text, tone), (padding, ""), (remark, "remark"), (between, ""), (place, "place")]
+
+
+def _width_after_gap(remark: str) -> int:
+    return len(remark) + 2 if remark else 0
 
 
 def _place(line: CodeLine, room: int, names: Names) -> str:
@@ -159,7 +167,10 @@ def _clipped(text: str, room: int) -> str:
 
 def _heat(share: float | None) -> Span:
     return (
-        (" " * (_HEAT + 1), "")
+        (" " * (_SHARE_WIDTH + 1), "")
         if share is None
-        else (f"{share:5.2f}% "[-_HEAT - 1 :] if share < 100 else "  100% ", f"heat{heat_level(share)}")
+        else (
+            f"{share:5.2f}% "[-_SHARE_WIDTH - 1 :] if share < 100 else "  100% ",
+            f"heat{heat_level(share)}",
+        )
     )

@@ -24,9 +24,9 @@ from asmview.render.names import Names
 from asmview.render.tables import Span, used_columns
 from asmview.units import counted, listed
 
-LIMIT = 65_536
-_ROOM_FOR_NOTICE = 600
-_CODE_WIDTH = 120
+LIMIT = 65_536  # UTF-16 units in a GitHub comment
+_ROOM_FOR_NOTICE = 600  # UTF-16 units, for saying what was left out
+_CODE_WIDTH = 120  # characters, about what a comment shows without scrolling
 # A word that GitHub could take for markup, a link, a mention, an issue, an emoji or maths goes in a code
 # span.
 _UNSAFE_WORD = re.compile(
@@ -62,13 +62,18 @@ def markdown(document: Document) -> str:
             kept[index] = text
             room -= _size(text)
     listings = sum(1 for index, part in enumerate(parts) if part.is_code and index not in kept)
-    missing = [counted(listings, "listing")] if listings else []
-    missing += [f"all or part of the last {counted(len(cut_sections), 'section')}"] if cut_sections else []
-    notice = (
-        f"_Left out to fit a GitHub comment: {listed(missing)}. "
-        "Pick benchmarks with `--benchmark`, or use `--format html`._"
-    )
-    return "\n\n".join([*(kept[index] for index in sorted(kept)), *([notice] if missing else [])]) + "\n"
+    texts = [kept[index] for index in sorted(kept)]
+    missing = []
+    if listings:
+        missing.append(counted(listings, "listing"))
+    if cut_sections:
+        missing.append(f"all or part of the last {counted(len(cut_sections), 'section')}")
+    if missing:
+        texts.append(
+            f"_Left out to fit a GitHub comment: {listed(missing)}. "
+            "Pick benchmarks with `--benchmark`, or use `--format html`._"
+        )
+    return "\n\n".join(texts) + "\n"
 
 
 def _size(text: str) -> int:
@@ -119,7 +124,7 @@ def _block(block: Block, names: Names) -> str:
 def _claim(claim: Claim, names: Names) -> str:
     finding = claim.finding
     evidence = []
-    for each in claim.proofs:
+    for each in claim.citations:
         side = f"{each.side.upper()}: " if each.side else ""
         place = _code_span(f"{each.source}:{each.line}")
         evidence.append(f"- {side}{_code_span(names.in_prose(each.text))} at {place}")

@@ -10,9 +10,8 @@ _PACKAGE = re.compile(r"(?<![\w$.])(?:[a-z_][\w]*+\.)++(?=[A-Z][\w$]*+(?:::|\.[\
 _JAVA_NAME = re.compile(
     r"(?<![\w$.])(?<!inline,)(?:[a-z_]\w*+\.)++[A-Z][\w$]*+(?:::[\w$<>]++|(?:\.[\w$]++)++)"
 )
-# In prose, a name up to this long stays whole.
-_LONG = 44
-_KEPT = 14
+_LONGEST_WHOLE_NAME = 44  # characters; in prose, about half a line
+_SHORTEST_CUT = 14  # characters; with fewer, a name is not recognised
 
 
 class Names:
@@ -22,7 +21,8 @@ class Names:
 
     def in_prose(self, text: str) -> str:
         return _JAVA_NAME.sub(
-            lambda name: name[0] if len(name[0]) <= _LONG else self._unique(name[0], _initials), text
+            lambda name: name[0] if len(name[0]) <= _LONGEST_WHOLE_NAME else self._unique(name[0], _initials),
+            text,
         )
 
     def bare(self, text: str) -> str:
@@ -46,7 +46,7 @@ class Names:
 
 
 def cut_middle(text: str, width: int) -> str:
-    width = max(width, _KEPT)
+    width = max(width, _SHORTEST_CUT)
     file = text.rpartition("/")[2]
     if "::" not in text and len(file) + 2 <= width < len(text):
         return f"…/{file}"

@@ -11,13 +11,13 @@ from asmview.render.document import Cell, Column, Table, Tone
 from asmview.render.names import Names, cut_middle
 
 Span = tuple[str, Tone | str]
-_GAP = 2
-_BAR = 6
+_GAP = 2  # spaces between columns
+_BAR_WIDTH = 6  # characters for 100%
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-_COMFORTABLE_NAME = 24
-_NARROWEST = {"name": 18, "text": 14, "prose": 30}
-_NARROWEST_REPEATED = 14
-_DEEPEST_INDENT = 24
+_COMFORTABLE_NAME = 24  # characters, enough for most classes with a method
+_NARROWEST_COLUMN = {"name": 18, "text": 14, "prose": 30}  # characters that are still readable
+_NARROWEST_REPEATED = 14  # characters, for a name that each part of a cut table repeats
+_DEEPEST_INDENT = 24  # spaces; more would leave no room for the name
 
 
 def used_columns(table: Table) -> list[int]:
@@ -30,7 +30,7 @@ def used_columns(table: Table) -> list[int]:
 
 
 def bar(share: float | None) -> str:
-    eighths = round(min(share or 0, 100) / 100 * _BAR * 8)
+    eighths = round(min(share or 0, 100) / 100 * _BAR_WIDTH * 8)
     return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8]).rstrip()
 
 
@@ -46,7 +46,8 @@ def table_lines(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
     middle = first + (others + 1) // 2
     for part in (slice(first, middle), slice(middle, None)):
         columns, rows = table.columns[:first] + table.columns[part], [x[:first] + x[part] for x in table.rows]
-        yield from [[]] if part.start == middle else []
+        if part.start == middle:
+            yield []
         yield from table_lines(Table(columns, rows, repeated=first), width, names)
 
 
@@ -61,8 +62,9 @@ def _with_code(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
     for (line, *more), text in zip(rows, texts, strict=True):
         yield [*line, (" " * _GAP, ""), (text, "source")] if beside else line
         yield from more
-        for part in [] if beside else textwrap.wrap(text, width - 2 * _GAP):
-            yield [(" " * 2 * _GAP, ""), (part, "source")]
+        if not beside:
+            for part in textwrap.wrap(text, width - 2 * _GAP):
+                yield [(" " * 2 * _GAP, ""), (part, "source")]
 
 
 def _fitted(table: Table, width: int, names: Names) -> Iterator[list[list[Span]]]:
@@ -134,7 +136,9 @@ def _floors(columns: list[Column], cells: list[list[Cell]], widths: list[int]) -
     for column, own, width in zip(columns, cells, widths, strict=True):
         params = [word for cell in own for word in cell.text.split() if column.kind == "text" and "=" in word]
         longest = min(max(map(cell_len, params), default=0), _COMFORTABLE_NAME)
-        floors.append(min(width, max(_NARROWEST.get(column.kind, width), cell_len(column.title), longest)))
+        floors.append(
+            min(width, max(_NARROWEST_COLUMN.get(column.kind, width), cell_len(column.title), longest))
+        )
     return floors
 
 

@@ -23,14 +23,16 @@ from asmview.render.listings import code_lines, side_by_side_lines
 from asmview.render.names import Names, cut_middle
 from asmview.render.tables import Span, table_lines
 
-_PROSE = 100
+_PROSE_WIDTH = 100  # characters; longer lines are hard to read
 
 
 def lines_of(document: Document, width: int) -> Iterator[list[Span]]:
     """A span is never parsed as markup, so a report's text stays text."""
     writer = _Writer(width, Names(document.names))
     for place, section in enumerate(document.sections):
-        for line in [*([[], []] if place else []), *writer.section(section)]:
+        if place:
+            yield from ([], [])
+        for line in writer.section(section):
             while line and not line[-1][0].strip():
                 line.pop()
             yield [*line[:-1], *((text.rstrip(), tone) for text, tone in line[-1:])]
@@ -38,7 +40,7 @@ def lines_of(document: Document, width: int) -> Iterator[list[Span]]:
 
 class _Writer:
     def __init__(self, width: int, names: Names) -> None:
-        self._width, self._prose, self._names = width, min(width, _PROSE), names
+        self._width, self._prose, self._names = width, min(width, _PROSE_WIDTH), names
 
     def section(self, section: Section) -> Iterator[list[Span]]:
         title, verdict = self._names.in_prose(section.title), (section.verdict, section.tone or "strong")
@@ -53,7 +55,8 @@ class _Writer:
         previous: Block | None = None
         for block in section.blocks:
             if lines := list(self._block(block)):
-                yield from [] if _is_tight(previous, block) else [[]]
+                if not _is_tight(previous, block):
+                    yield []
                 yield from lines
                 previous = block
 
@@ -93,7 +96,7 @@ class _Writer:
             yield from self._wrapped(finding.outcome, OUTCOME_TONES[finding.certainty], margin, margin)
         yield from self._wrapped(finding.detail, "", margin, margin)
         yield from ([(f"{margin}$ ", "dim"), (command, "")] for command in finding.words.commands)
-        for evidence in claim.proofs:
+        for evidence in claim.citations:
             side = f"{evidence.side.upper()}  " if evidence.side else ""
             place = f"{cut_middle(evidence.source, self._prose // 2)}:{evidence.line}"
             *above, last = self._wrapped(
@@ -108,7 +111,8 @@ class _Writer:
                 yield [(" " * (self._prose - cell_len(place)), ""), (place, "place")]
         for label, text in finding.next_steps:
             yield from self._wrapped(f"{label}: {text}", "", margin, margin)
-        yield from [[(f"{margin}$ ", "dim"), (finding.command, "")]] if finding.command else []
+        if finding.command:
+            yield [(f"{margin}$ ", "dim"), (finding.command, "")]
 
     def _wrapped(self, text: str, tone: str, first: str = "", others: str = "") -> list[list[Span]]:
         # A word is never broken, as it may be a flag to copy. One that is longer than a line is a name.

@@ -240,7 +240,9 @@ def json_of(result: analysis.Analysis) -> Iterator[bytes]:
     start, bracket, end = to_json(_with(result, [])).partition(b"[")
     yield start + bracket
     for place, profile in enumerate(_profiles(result)):
-        yield b"," * (place > 0) + to_json(profile)
+        if place:
+            yield b","
+        yield to_json(profile)
     yield end
 
 

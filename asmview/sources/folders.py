@@ -5,7 +5,7 @@ from pathlib import Path
 from asmview.errors import InputError
 from asmview.text import printable
 
-MOST_FILES = 200
+MOST_FILES = 200  # in a folder; one with more was probably named by mistake
 _NO_REPORTS = (".gz", ".perf", ".perfbin", ".jar", ".zip", ".class", ".java", ".html", ".png", ".svg", ".jfr")
 
 

@@ -18,8 +18,8 @@ from asmview.units import listed
 
 _API = "https://api.github.com"
 _TOKEN_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN")
-_LARGEST_RAW_FILE = 10 * 2**20
-_MOST_RAW_FILES = 10
+_LARGEST_RAW_FILE = 10 * 2**20  # bytes; GitHub serves a larger file only through git
+_MOST_RAW_FILES = 10  # of one gist, since each takes a request of its own
 _SOURCE_CODE = re.compile(
     r".*\.(?:java|kts?|scala|groovy|clj|c|cpp|h|py|sh|xml|gradle|sbt|png|jpe?g|gif|svg|jar|zip)", re.I
 )

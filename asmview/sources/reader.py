@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from asmview.sources.gists import Gists
 
 _README = re.compile(r"[\W\d_]*readme.*", re.I)
-MOST_LINKS = 8
+MOST_LINKS = 8  # so that a pasted page does not set off a crawl
 _STDIN = 0  # its file descriptor
 _ROUNDING = 0.00051  # of a score, which a log prints with three decimals
 FETCHED, NOTE = "Fetched", "note:"  # how the steps begin that are worth keeping

@@ -14,9 +14,9 @@ from asmview.errors import InputError
 from asmview.parse.document import RESULT_FILE
 from asmview.text import LONGEST_LINE, printable
 
-MOST_BYTES = 100_000_000
+MOST_BYTES = 100_000_000  # A report is held in memory, at several times its size.
 STDIN = "<stdin>"
-_CHUNK = 1 << 16
+_CHUNK_BYTES = 1 << 16  # fewer than LONGEST_LINE, which _checked relies on
 _LINE_END = re.compile("[\r\n]")
 
 
@@ -30,7 +30,7 @@ def read_file(path: str) -> Text:
     try:
         with Path(path).open("rb") as file:
             check_size(name, os.fstat(file.fileno()).st_size)
-            return decode(name, iter(partial(file.read, _CHUNK), b""))
+            return decode(name, iter(partial(file.read, _CHUNK_BYTES), b""))
     except FileNotFoundError:
         raise InputError(f"{name}: no such file. Give a file, a URL, or - for standard input.") from None
     except (OSError, ValueError) as error:
@@ -41,7 +41,7 @@ def read_stdin() -> Text:
     if not sys.stdin:
         raise InputError("standard input is closed. Give a file or a URL.")
     # Unlike the buffer's read, this ends at a terminal's first Ctrl-D.
-    return decode(STDIN, iter(partial(os.read, sys.stdin.fileno(), _CHUNK), b""))
+    return decode(STDIN, iter(partial(os.read, sys.stdin.fileno(), _CHUNK_BYTES), b""))
 
 
 def decode(name: str, chunks: Iterable[bytes]) -> Text:
@@ -62,7 +62,7 @@ def _counted(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
     for chunk in chunks:
         size += len(chunk)
         check_size(name, size)
-        yield from (chunk[start : start + _CHUNK] for start in range(0, len(chunk), _CHUNK))
+        yield from (chunk[start : start + _CHUNK_BYTES] for start in range(0, len(chunk), _CHUNK_BYTES))
 
 
 def _checked(name: str, pieces: Iterable[str]) -> Iterator[str]:

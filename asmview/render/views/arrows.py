@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from asmview.code.body import Op
 
-_LANES = 5
+_MOST_LANES = 5  # columns of arrows; the eye cannot follow more
 
 
 def arrows_of(ops: Sequence[Op]) -> list[str]:
@@ -18,7 +18,7 @@ def arrows_of(ops: Sequence[Op]) -> list[str]:
         lane = next(
             (lane for lane, used in enumerate(taken) if used.find(1, top, bottom + 1) < 0), len(lanes)
         )
-        if lane == _LANES:
+        if lane == _MOST_LANES:
             continue
         if lane == len(lanes):
             lanes.append([" "] * len(ops))

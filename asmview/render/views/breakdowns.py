@@ -9,11 +9,19 @@ from asmview.compare.pair import Pair
 from asmview.compare.sides import Both, Side
 from asmview.profile.breakdown import By
 from asmview.render.document import Block, Cell, Column, Paragraph, Table
-from asmview.render.views.common import NOISE, Options, cost_cell, delta_cell, name_cell, share_cell
+from asmview.render.views.common import (
+    MOST_SOURCE_LINES,
+    NOISE,
+    WORTH_A_ROW,
+    Options,
+    aside,
+    cost_cell,
+    delta_cell,
+    name_cell,
+    share_cell,
+)
 from asmview.units import listed
 
-_WORTH_A_ROW = 0.5  # percent of the samples, on either side
-_MOST_LINES = 25
 _NESTED = "A method includes those that are inlined into it, which are indented below it."
 _WHOLE = "A routine that one side does not list is a row of its own, on both sides."
 
@@ -33,8 +41,8 @@ def breakdown_table(pair: Pair, by: By, options: Options) -> Iterator[Block]:
             tone="dim",
         )
         return
-    shown = [x for x in parts if max(x.a.share or 0, x.b.share or 0) >= _WORTH_A_ROW]
-    shown = shown[:_MOST_LINES] if by == "line" else shown
+    shown = [x for x in parts if max(x.a.share or 0, x.b.share or 0) >= WORTH_A_ROW]
+    shown = shown[:MOST_SOURCE_LINES] if by == "line" else shown
     rows = [[_name(x), *_amounts(x, unit), Cell(_source(x, options) if by == "line" else "")] for x in shown]
     rest = remainder(pair.sides, shown)
     if rest.delta is not None:
@@ -53,8 +61,8 @@ def breakdown_table(pair: Pair, by: By, options: Options) -> Iterator[Block]:
     noisy = any(x.within_noise and x.delta for x in shown)
     routines = {x.name for x in pair.routines}
     has_whole = any(x.name in routines and not x.line for x in shown)
-    asides = [_NESTED if by == "method" else _WHOLE * has_whole, NOISE * noisy]
-    yield from [Paragraph(" ".join(filter(None, asides)), tone="dim")] if any(asides) else []
+    rows_mean = _NESTED if by == "method" else _WHOLE if has_whole else ""
+    yield from aside([rows_mean, NOISE if noisy else ""])
     if by == "line" and options.sources and not any(row[-1].text for row in rows):
         yield Paragraph("--source has no file for any of these classes.", "note", "dim")
 
@@ -74,8 +82,8 @@ def _source(part: Part, options: Options) -> str:
     """An edit between the runs can put other text on a line."""
     texts = {
         side.letter: source(part.name, part.line) or ""
-        for at, (side, amount) in enumerate(Both(part.a, part.b).items())
-        if amount.share and (source := options.source_of(at))
+        for side, amount in Both(part.a, part.b).items()
+        if amount.share and (source := options.source_on(side))
     }
     if len(set(texts.values())) > 1:
         return "  ".join(f"{side}: {text}" for side, text in texts.items())

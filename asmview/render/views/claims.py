@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from asmview.causes.facts import Evidence
 from asmview.causes.finding import Finding
+from asmview.compare.sides import Side
 from asmview.isa.syntax import Syntax
 from asmview.profile.heat import HotBody
 from asmview.profile.measurement import Measurement
-from asmview.render.document import Claim, Key, Proof
+from asmview.render.document import Citation, Claim, Key
 from asmview.render.views.lens import op_key
 
-_NEIGHBOURS = 8  # instructions
+_NEIGHBOURS = 8  # instructions on either side, about one short inlined routine
 
 
 def claims_of(
@@ -23,14 +24,18 @@ def claims_of(
         Claim(
             number,
             finding,
-            [Proof(x.side, x.text_in(syntax), x.source, x.line, _keys(sides, x)) for x in finding.evidence],
+            [
+                Citation(x.side, x.text_in(syntax), x.source, x.line, _keys(sides, x))
+                for x in finding.evidence
+            ],
         )
         for number, finding in enumerate(findings, first)
     ]
 
 
 def body_of(sides: Sequence[Measurement], evidence: Evidence) -> HotBody:
-    forks = sides[evidence.side == "b"].sampled
+    """`sides` has one measurement, or those of A and B."""
+    forks = (sides[-1] if evidence.side == Side.B else sides[0]).sampled
     return next(body for fork in forks for body in fork.bodies if evidence.op and body.holds(evidence.op))
 
 

@@ -8,19 +8,20 @@ from msgspec.structs import replace
 from asmview.code.body import Op
 from asmview.code.loops import holders_of
 from asmview.compare.align import Aligned, Passage
+from asmview.compare.sides import Both, Side
 from asmview.profile.heat import HotBody, heat, line_of
 from asmview.profile.loops.focus import cited_loop, rank_of
 from asmview.profile.loops.places import HOT_PLACE
 from asmview.profile.passes import compiler_name
-from asmview.render.document import Block, Code, CodeLine, CodePair, Paragraph, SideBySide
+from asmview.render.document import Block, Code, CodeLine, CodePair, SideBySide
 from asmview.render.views.arrows import arrows_of, passing_below
+from asmview.render.views.common import WORTH_A_ROW, aside
 from asmview.render.views.lens import Lens
 from asmview.units import commonest, counted, percent
 
-_CONTEXT = 2
-_SHORTEST_FOLD = 5
-_WHOLE_LOOP = 48  # A hot loop that fits a screen is never folded.
-_COLD = 0.5  # percent of the samples
+_CONTEXT_LINES = 2  # on either side of a wanted line, to show what feeds it
+_SHORTEST_FOLD = 5  # lines; folding fewer saves too little
+_WHOLE_LOOP = 48  # lines; a hot loop that fits a screen is never folded
 _PARTS = {"before": "Before that loop", "after": "After that loop"}
 
 
@@ -28,35 +29,35 @@ def listings(lens: Lens, bodies: Iterable[HotBody]) -> Iterator[Code]:
     """A short view starts with the loop that a finding cites."""
     cited = list(lens.cited)
     for body in sorted(bodies, key=lambda body: rank_of(body, cited)):
-        outline = lens.outline(body)
-        parts = {_title(body, lens): range(len(outline.ops))}
+        folded = lens.folded_body(body)
+        parts = {_title(body, lens): range(len(folded.ops))}
         if lens.extent == "short" and (loop := cited_loop(body, cited)):
-            rows = [outline.rows[op] for op in loop]
+            rows = [folded.rows[op] for op in loop]
             number = min(lens.cited[op] for op in loop if op in lens.cited)
             parts = {
                 f"Finding {number}: {_loop_name(body, loop)}, in {_title(body, lens)}": range(
                     min(rows), max(rows) + 1
                 ),
                 _PARTS["before"]: range(min(rows)),
-                _PARTS["after"]: range(max(rows) + 1, len(outline.ops)),
+                _PARTS["after"]: range(max(rows) + 1, len(folded.ops)),
             }
         whole = set(_whole_loops(lens, body))
         for title, part in parts.items():
-            wanted = [row for row in part if outline.ops[row] in whole or lens.wants(body, outline.ops[row])]
-            if wanted or outline.shares[part.stop] - outline.shares[part.start] >= HOT_PLACE:
+            wanted = [row for row in part if folded.ops[row] in whole or lens.wants(body, folded.ops[row])]
+            if wanted or folded.shares[part.stop] - folded.shares[part.start] >= HOT_PLACE:
                 yield Code(
                     title, _lines(lens, body, _stretches(wanted, part)), is_open=lens.extent != "sampled"
                 )
 
 
 def excerpt(lens: Lens, body: HotBody, ops: Iterable[Op]) -> Code:
-    outline = lens.outline(body)
-    stretches = _stretches(sorted({outline.rows[op] for op in ops}), range(len(outline.ops)))
+    folded = lens.folded_body(body)
+    stretches = _stretches(sorted({folded.rows[op] for op in ops}), range(len(folded.ops)))
     return Code(_title(body, lens), _lines(lens, body, stretches, "other"))
 
 
-def side_by_side(passage: Passage, lenses: Sequence[Lens]) -> Iterator[SideBySide]:
-    rows = passage.rows(without=lenses[0].folded | lenses[1].folded)
+def side_by_side(passage: Passage, lenses: Both[Lens]) -> Iterator[SideBySide]:
+    rows = passage.rows(without=lenses.a.folded | lenses.b.folded)
     sides = list(zip(lenses, passage.bodies, strict=True))
     wanted = [
         any(
@@ -72,8 +73,7 @@ def side_by_side(passage: Passage, lenses: Sequence[Lens]) -> Iterator[SideBySid
     stretches = _stretches([row for row, own in enumerate(wanted) if own or is_whole], range(len(rows)))
     shown = [rows[row] for stretch, is_shown in stretches if is_shown for row in stretch]
     lines = [
-        lens.lines(body, [op for row in shown if (op := row.ops[at])])
-        for at, (lens, body) in enumerate(sides)
+        lens.lines(Both(*passage.bodies).of(side), _ops_in(shown, side)) for side, lens in lenses.items()
     ]
     pairs = []
     for stretch, is_shown in stretches:
@@ -83,39 +83,47 @@ def side_by_side(passage: Passage, lenses: Sequence[Lens]) -> Iterator[SideBySid
         else:
             word = "identical" if all(row.change == "same" for row in group) else None
             hidden = (
-                [x for row in group if (op := row.ops[at]) for x in lenses[at].copies(op)] for at in (0, 1)
+                [x for op in _ops_in(group, side) for x in lens.copies(op)] for side, lens in lenses.items()
             )
             a, b = (_gap(len(ops), heat(ops), word) if ops else None for ops in hidden)
             pairs.append(CodePair(a, b, " "))
     yield SideBySide(_passage_title(passage, lenses), pairs)
 
 
+def _ops_in(rows: Iterable[Aligned], side: Side) -> list[Op]:
+    return [op for row in rows if (op := Both(*row.ops).of(side))]
+
+
 def legend(blocks: Sequence[Code | SideBySide], lenses: Sequence[Lens]) -> Iterator[Block]:
     """Only of the marks that occur."""
     pairs = [row for block in blocks if isinstance(block, SideBySide) for row in block.rows]
     lines = [line for block in blocks if isinstance(block, Code) for line in block.lines]
-    lines += [line for row in pairs for line in row[:2] if line]
+    lines += [line for row in pairs for line in (row.a, row.b) if line]
     copies = commonest([line.copies for line in lines if line.copies > 1] or [1])
     cited = min((line.cited for line in lines if line.cited), default=None)
     shown = sum(line.copies for line in lines if not line.is_gap)
     is_cut = shown < sum(len(body.ops) for lens in lenses for body in lens.profile.bodies) or copies > 1
-    sentences = [
-        "| marks a change, ~ other registers, < or - code of A alone, and > or + code of B alone."
-        * bool(pairs),
-        f"{cited}▶ marks the evidence of finding {cited}." * bool(cited),
-        f"×{copies} stands for {copies} copies in an unrolled loop, with the sum of their shares."
-        * (copies > 1),
-        "--full shows every instruction." * is_cut,
-    ]
-    yield from (
-        [Paragraph(" ".join(filter(None, sentences)), "code", "dim")] if blocks and any(sentences) else []
-    )
+    sentences = []
+    if pairs:
+        sentences.append(
+            "| marks a change, ~ other registers, < or - code of A alone, and > or + code of B alone."
+        )
+    if cited:
+        sentences.append(f"{cited}▶ marks the evidence of finding {cited}.")
+    if copies > 1:
+        sentences.append(
+            f"×{copies} stands for {copies} copies in an unrolled loop, with the sum of their shares."
+        )
+    if is_cut:
+        sentences.append("--full shows every instruction.")
+    if blocks:
+        yield from aside(sentences, "code")
 
 
 def _lines(
     lens: Lens, body: HotBody, stretches: list[tuple[range, bool]], word: str | None = None
 ) -> list[CodeLine]:
-    ops, _, counts, shares, *_ = lens.outline(body)
+    ops, _, counts, shares, *_ = lens.folded_body(body)
     shown = [ops[row] for stretch, is_shown in stretches if is_shown for row in stretch]
     described = zip(lens.lines(body, shown), arrows_of(shown), strict=True)
     lines: list[CodeLine] = []
@@ -124,7 +132,8 @@ def _lines(
         if not is_shown:
             gap = _gap(counts[stop] - counts[start], round(shares[stop] - shares[start], 6), word)
             lines.append(replace(gap, arrows=passing_below(lines[-1].arrows if lines else "")))
-        for row, (line, arrows) in zip(stretch if is_shown else (), described, strict=False):
+            continue
+        for row, (line, arrows) in zip(stretch, described, strict=False):
             if lines and not ops[row].follows:
                 lines.append(CodeLine("⋮ not in the report", is_gap=True))
             lines.append(replace(line, arrows=arrows))
@@ -167,20 +176,24 @@ def _title(body: HotBody, lens: Lens) -> str:
         "decoded from a hex dump" if body.listing.decoded else None,
         f"from {line_of(body.ops[0])}",
     ]
-    side = f" in {lens.side.upper()}" * bool(lens.side)
+    side = f" in {lens.side.upper()}" if lens.side else ""
     return f"{body.owner.name}{side} ({', '.join(filter(None, facts))})"
 
 
 def _gap(count: int, share: float, word: str | None) -> CodeLine:
-    noun = f"{word or ('cold' if share < _COLD else 'more')} instruction"
+    noun = f"{word or ('cold' if share < WORTH_A_ROW else 'more')} instruction"
     return CodeLine(f"⋮ {counted(count, noun)}", share or None, is_gap=True)
 
 
 def _stretches(wanted: list[int], rows: range) -> list[tuple[range, bool]]:
     """All the rows, in stretches that are shown or folded. A wanted row brings its neighbours along."""
     folds, start = [], rows.start
-    for before, after in [*((row - _CONTEXT, row + _CONTEXT + 1) for row in wanted), (rows.stop, rows.stop)]:
-        folds += [start, before] if before - start >= _SHORTEST_FOLD else []
+    for before, after in [
+        *((row - _CONTEXT_LINES, row + _CONTEXT_LINES + 1) for row in wanted),
+        (rows.stop, rows.stop),
+    ]:
+        if before - start >= _SHORTEST_FOLD:
+            folds += [start, before]
         start = after
     ends = pairwise([rows.start, *folds, rows.stop])
     return [(range(first, last), place % 2 == 0) for place, (first, last) in enumerate(ends) if first < last]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from asmview.answers.comparison import Comparison
 from asmview.code.body import Op
+from asmview.compare.sides import Both, Side
 from asmview.profile.heat import HotBody
 from asmview.profile.loops.focus import rank_of
 from asmview.render.document import Block, Code, Heading, SideBySide
@@ -12,23 +13,21 @@ from asmview.render.views.code import excerpt, legend, listings, side_by_side
 from asmview.render.views.common import Options, notes
 from asmview.render.views.lens import Extent, Lens
 
-_EXCERPT = 4  # instructions on either side of a proof
+_EXCERPT_CONTEXT = 4  # instructions on either side of the evidence, few enough for a comment
 
 
 def aligned_code(comparison: Comparison, options: Options) -> Iterator[Block]:
-    lenses, passages = (
-        _lenses(comparison, options, "all" if options.full else "short"),
-        comparison.passages or [],
-    )
+    lenses = _lenses(comparison, options, "all" if options.full else "short")
+    passages = comparison.passages or []
     cited = [each.op for finding in comparison.leading for each in finding.evidence if each.op]
     ranked: list[tuple[int, Code | SideBySide]] = [
         (min(rank_of(body, cited) for body in passage.bodies), block)
         for passage in passages
         for block in side_by_side(passage, lenses)
     ]
-    for at, lens in enumerate(lenses):
-        aligned = {passage.bodies[at].ops[0] for passage in passages}
-        alone = (body for body in _bodies(comparison, at, lens) if body.ops[0] not in aligned)
+    for side, lens in lenses.items():
+        aligned = {Both(*passage.bodies).of(side).ops[0] for passage in passages}
+        alone = (body for body in _bodies(comparison, side, lens) if body.ops[0] not in aligned)
         ranked += [(rank_of(body, cited), block) for body in alone for block in listings(lens, [body])]
     blocks = [block for _, block in sorted(ranked, key=lambda each: each[0])]
     if options.page and blocks:
@@ -39,8 +38,8 @@ def aligned_code(comparison: Comparison, options: Options) -> Iterator[Block]:
     yield from blocks
     if options.page and blocks and not options.full:
         yield Heading("Every sampled instruction")
-        for at, lens in enumerate(_lenses(comparison, options, "sampled")):
-            yield from listings(lens, _bodies(comparison, at, lens))
+        for side, lens in _lenses(comparison, options, "sampled").items():
+            yield from listings(lens, _bodies(comparison, side, lens))
 
 
 def excerpts(comparison: Comparison, options: Options) -> Iterator[Block]:
@@ -49,17 +48,20 @@ def excerpts(comparison: Comparison, options: Options) -> Iterator[Block]:
         for each in (x for finding in comparison.leading for x in finding.evidence if x.side == lens.side):
             if op := each.op:
                 body = body_of(comparison.sides, each)
-                around = body.ops[max(0, op.position - _EXCERPT) : op.position + _EXCERPT + 1]
+                around = body.ops[max(0, op.position - _EXCERPT_CONTEXT) : op.position + _EXCERPT_CONTEXT + 1]
                 near.setdefault(body.ops[0], (body, set()))[1].update(around)
         yield from (excerpt(lens, body, ops) for body, ops in near.values())
 
 
-def _lenses(comparison: Comparison, options: Options, extent: Extent) -> list[Lens]:
-    sides = comparison.sides.items()
-    return [Lens(side.clearest, options, extent, comparison.leading, name) for name, side in sides]
+def _lenses(comparison: Comparison, options: Options, extent: Extent) -> Both[Lens]:
+    a, b = (
+        Lens(own.clearest, options, extent, comparison.leading, side)
+        for side, own in comparison.sides.items()
+    )
+    return Both(a, b)
 
 
-def _bodies(comparison: Comparison, side: int, lens: Lens) -> list[HotBody]:
+def _bodies(comparison: Comparison, side: Side, lens: Lens) -> list[HotBody]:
     """Those of the clearest fork, and any of another that is cited."""
-    forks = comparison.sides[side].sampled
+    forks = comparison.sides.of(side).sampled
     return [x for fork in forks for x in fork.bodies if fork is lens.profile or any(map(x.holds, lens.cited))]

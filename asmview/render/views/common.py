@@ -1,10 +1,11 @@
 """Words and blocks that several views share."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from asmview.compare.sides import Both, Side
 from asmview.isa.syntax import Syntax, syntax_among
 from asmview.model.log import Trial
 from asmview.profile.breakdown import By
@@ -17,6 +18,11 @@ from asmview.units import NANOSECONDS, commonest, counted, duration, figure, per
 
 NOISE = "A difference in parentheses is inside the sampling error."
 SourceLine = Callable[[str, int | None], str | None]
+
+WORTH_A_ROW = 0.5  # percent of the samples; below it, rows are many and mostly sampling error
+SMALLEST_SHOWN = 0.05  # percent of the samples; less would print as 0.0
+MOST_SOURCE_LINES = 25  # rows of a table by line, which fill a screen
+MOST_NAMES = 8  # in a sentence, before the others are only counted
 
 
 class Options(Struct, frozen=True):
@@ -33,6 +39,9 @@ class Options(Struct, frozen=True):
     def source_of(self, run: int) -> SourceLine | None:
         """Runs are counted from 0."""
         return self.sources[run if len(self.sources) > 1 else 0] if self.sources else None
+
+    def source_on(self, side: Side) -> SourceLine | None:
+        return Both(self.source_of(0), self.source_of(1)).of(side)
 
     def in_syntax_of(self, measurements: Iterable[Measurement]) -> "Options":
         """Unless the user has chosen one, that of the first listing."""
@@ -115,7 +124,7 @@ def bar_cell(share: float | None) -> Cell:
 
 
 def error_cell(error: float | None) -> Cell:
-    return Cell(f"±{error:.1f}" if error and error >= 0.05 else "", "dim")
+    return Cell(f"±{error:.1f}" if error and error >= SMALLEST_SHOWN else "", "dim")
 
 
 def cost_cell(cost: float | None, unit: str, signed: bool = False) -> Cell:
@@ -137,6 +146,10 @@ def delta_cell(delta: float | None, within_noise: bool, unit: str) -> Cell:
     return replace(cell, tone="good" if delta < 0 else "bad")
 
 
+def place_name(method: str, line: int | None) -> str:
+    return f"{method}:{line}" if line else method
+
+
 def name_cell(name: str, indent: int = 0) -> Cell:
     return Cell(name, selects=("method", name), indent=indent)
 
@@ -145,13 +158,19 @@ def notes(texts: Iterable[str], label: str = "note") -> list[Paragraph]:
     return [Paragraph(text, label, "dim") for text in texts]
 
 
+def aside(sentences: Iterable[str], label: str = "") -> Iterator[Paragraph]:
+    """A dim paragraph, unless all the sentences are empty."""
+    if text := " ".join(filter(None, sentences)):
+        yield Paragraph(text, label, "dim")
+
+
 def unread_blocks(measurements: Iterable[Measurement]) -> list[Paragraph]:
     """An overview only marks other problems, but these are about results that it lacks."""
     return [
         Paragraph(message, f"{code} in {each.trial.source}", "warning")
         for each in measurements
-        for code, message in (each.problems if each.trial.unread else ())
-        if code == "unread-lines"
+        for code, message in each.problems
+        if each.trial.unread and code == "unread-lines"
     ]
 
 

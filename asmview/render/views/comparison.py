@@ -1,8 +1,10 @@
 """One comparison: the verdict, the findings with their proof, then the routines and the code."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from asmview.answers.comparison import Comparison
+from asmview.compare.sides import Both
 from asmview.isa.syntax import Syntax
 from asmview.profile.breakdown import By
 from asmview.profile.costs import time_of
@@ -26,6 +28,8 @@ from asmview.render.views.routine_pairs import routines_table
 from asmview.render.views.secondary import secondary_pairs_table
 from asmview.units import listed, titled
 
+T = TypeVar("T")
+
 
 def tone_of(comparison: Comparison) -> Tone:
     score = comparison.score
@@ -48,8 +52,8 @@ def sides_table(comparison: Comparison, *others: Comparison) -> Table:
     unit, with_scores = comparison.unit, not others
     a, b = comparison.sides
     rows = []
-    for letter, side, other in (("A", a, b), ("B", b, a)):
-        trial = side.trial
+    for side, measurement in comparison.sides.items():
+        trial, other = measurement.trial, comparison.sides.of(side.other)
         own_name = (
             (trial.benchmark or "").rpartition(".")[2] if trial.benchmark != other.trial.benchmark else ""
         )
@@ -59,14 +63,14 @@ def sides_table(comparison: Comparison, *others: Comparison) -> Table:
         own = " ".join(
             [own_name if a.trial.source == b.trial.source else "", trial.label or "", *own_params]
         ).strip()
-        profiles = [each.sides[letter == "B"].clearest for each in (comparison, *others)]
+        profiles = [each.sides.of(side).clearest for each in (comparison, *others)]
         facts = [jvm_of(trial), compiler_of(*profiles)]
-        forks = f"{len(side.forks)} forks" if len(side.forks) > 1 else ""
+        forks = f"{len(measurement.forks)} forks" if len(measurement.forks) > 1 else ""
         scores = [score_of(trial, unit), time_beside(trial, unit), forks] if with_scores else [""] * 3
         rows.append(
             [
-                Cell(letter, "strong"),
-                *map(Cell, [side.trial.source, own if with_scores else trial.label or "", *facts, *scores]),
+                Cell(side.letter, "strong"),
+                *map(Cell, [trial.source, own if with_scores else trial.label or "", *facts, *scores]),
             ]
         )
     columns = [
@@ -83,8 +87,9 @@ def sides_table(comparison: Comparison, *others: Comparison) -> Table:
 
 
 def option_blocks(comparison: Comparison) -> Iterator[Block]:
-    for letter, options in zip("AB", comparison.options, strict=True):
-        yield from [Paragraph(" ".join(options), f"set only in {letter}")] if options else []
+    for side, options in comparison.options.items():
+        if options:
+            yield Paragraph(" ".join(options), f"set only in {side.letter}")
 
 
 def answer_blocks(comparison: Comparison, syntax: Syntax | None) -> Iterator[Block]:
@@ -110,32 +115,37 @@ def detail_blocks(comparison: Comparison, options: Options) -> Iterator[Block]:
         for name, side in comparison.sides.items():
             yield from flame_graph(side.clearest, name)
             yield from loops_table(side.clearest, name)
-    others: list[By] = (
-        ["line", "category"]
-        if options.page
-        else ["line"]
-        if options.sources and not (options.asm or options.by)
-        else []
-    )
-    for by in others if all(side.clearest.lines for side in comparison.sides) else ():
-        yield from breakdown_table(comparison, by, options) if by != options.by else ()
+    if all(side.clearest.lines for side in comparison.sides):
+        for by in _further_breakdowns(options):
+            yield from breakdown_table(comparison, by, options)
     if options.asm or options.page:
         yield from aligned_code(comparison, options)
     elif options.excerpts:
         yield from excerpts(comparison, options)
 
 
+def _further_breakdowns(options: Options) -> list[By]:
+    """Those that are shown without having been asked for."""
+    if options.page:
+        both: list[By] = ["line", "category"]
+        return [by for by in both if by != options.by]
+    if options.sources and not (options.asm or options.by):
+        return ["line"]
+    return []
+
+
 def problem_blocks(comparison: Comparison, with_notes: bool = True) -> Iterator[Block]:
-    problems = [[(each.code, each.message) for each in side.problems] for side in comparison.sides]
-    remarks = [[("note", note) for note in side.clearest.notes if with_notes] for side in comparison.sides]
-    for entries, tone in ((problems, "warning"), (remarks, "dim")):
-        for label, message in dict.fromkeys([*entries[0], *entries[1]]):
-            letters = [letter for letter, own in zip("AB", entries, strict=True) if (label, message) in own]
-            yield Paragraph(
-                message,
-                f"{label} {'on' if label == 'note' else 'in'} {listed(letters)}",
-                "warning" if tone == "warning" else "dim",
-            )
+    for (code, message), sides in _with_sides(comparison.sides.map(lambda own: own.problems)):
+        yield Paragraph(message, f"{code} in {sides}", "warning")
+    if with_notes:
+        for note, sides in _with_sides(comparison.sides.map(lambda own: own.clearest.notes)):
+            yield Paragraph(note, f"note on {sides}", "dim")
+
+
+def _with_sides(entries: Both[Sequence[T]]) -> Iterator[tuple[T, str]]:
+    """Each entry once, with the letters of the sides that have it."""
+    for entry in dict.fromkeys([*entries.a, *entries.b]):
+        yield entry, listed([side.letter for side, own in entries.items() if entry in own])
 
 
 def _pictures(comparison: Comparison) -> Iterator[Block]:

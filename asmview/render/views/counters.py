@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from asmview.answers.analysis import Counters
 from asmview.answers.comparison import CounterComparison
+from asmview.compare.sides import Side
 from asmview.counters.change import Term
 from asmview.counters.metrics import Counted, Metric
 from asmview.model.counters import Count
@@ -90,8 +91,8 @@ def counter_comparison_blocks(
 
 def counter_sides(comparison: CounterComparison) -> Table:
     rows = [
-        [Cell(letter, "strong"), Cell(side.trial.label or ""), Cell(" · ".join(_facts(side)), "dim")]
-        for letter, side in zip("AB", comparison.sides, strict=True)
+        [Cell(side.letter, "strong"), Cell(own.trial.label or ""), Cell(" · ".join(_facts(own)), "dim")]
+        for side, own in zip(Side, comparison.sides, strict=True)
     ]
     return Table([Column(), Column(), Column()], rows)
 

@@ -6,19 +6,20 @@ from asmview.model.jit import VIRTUAL
 from asmview.profile.results import Profile, Routine, SiteDecision
 from asmview.profile.uses import decisions_on
 from asmview.render.document import Block, Cell, Column, Paragraph, Table
-from asmview.render.views.common import cost_cell, name_cell, share_cell
+from asmview.render.views.common import WORTH_A_ROW, cost_cell, name_cell, share_cell
 from asmview.units import counted
 
-_REFUSALS, _PASTED_REFUSALS, _SITES = 6, 40, 12
-_WORTH_A_ROW = 0.5  # percent of the samples
+_MOST_REFUSALS = 6  # rows beside a profile, where they are one table of several
+_MOST_PASTED_REFUSALS = 40  # rows for a tree alone, where they are the whole answer
+_MOST_SITES = 12  # rows, so that the routine's code stays in sight
 
 
 def refusals_table(profile: Profile, unit: str) -> Iterator[Block]:
     # A callee's time cannot be divided among its call sites, so the hottest site stands for all.
     once = {(x.decided.callee, x.decided.reason.text): x for x in reversed(profile.refusals)}
     refusals = [x for x in profile.refusals if x is once[x.decided.callee, x.decided.reason.text]]
-    refusals = [x for x in refusals if x.share is None or x.share >= _WORTH_A_ROW]
-    shown = refusals[: _REFUSALS if profile.routines else _PASTED_REFUSALS]
+    refusals = [x for x in refusals if x.share is None or x.share >= WORTH_A_ROW]
+    shown = refusals[: _MOST_REFUSALS if profile.routines else _MOST_PASTED_REFUSALS]
     rows = [
         [
             name_cell(x.decided.callee),
@@ -35,7 +36,8 @@ def refusals_table(profile: Profile, unit: str) -> Iterator[Block]:
         Column("Share", "number"),
         Column(f"{unit}/op", "number", optional=True),
     ]
-    yield from [Table([*columns, Column("Because", "prose")], rows)] if rows else []
+    if rows:
+        yield Table([*columns, Column("Because", "prose")], rows)
     if len(refusals) > len(shown):
         yield Paragraph(
             f"For {len(refusals) - len(shown):,} more, see --routine NAME or --format json.",
@@ -55,15 +57,12 @@ def sites_table(profile: Profile, routine: Routine) -> Iterator[Block]:
     decisions = decisions_on(profile, routine)
     rows = [
         [_site(each), Cell("inlined" if each.inlined else "refused"), Cell(_why(each))]
-        for each in decisions[:_SITES]
+        for each in decisions[:_MOST_SITES]
     ]
-    yield from (
-        [Table([Column("Call site", "name"), Column("The JIT"), Column("Because", "prose")], rows)]
-        if rows
-        else []
-    )
-    if len(decisions) > _SITES:
-        yield Paragraph(f"For {len(decisions) - _SITES:,} more, see --format json.", tone="dim")
+    if rows:
+        yield Table([Column("Call site", "name"), Column("The JIT"), Column("Because", "prose")], rows)
+    if len(decisions) > _MOST_SITES:
+        yield Paragraph(f"For {len(decisions) - _MOST_SITES:,} more, see --format json.", tone="dim")
 
 
 def _why(decided: SiteDecision) -> str:

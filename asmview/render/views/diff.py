@@ -18,6 +18,7 @@ from asmview.render.document import (
     Table,
 )
 from asmview.render.views.common import (
+    MOST_NAMES,
     Options,
     params_cell,
     score_of,
@@ -43,7 +44,7 @@ from asmview.units import listed, titled
 def diff_document(diff: Diff, options: Options) -> Document:
     comparisons = diff.by_change
     options = options.of_runs(run.position for run in diff.runs).in_syntax_of(
-        x.sides[side] for side in (0, 1) for x in comparisons
+        x.sides.of(side) for side in Side for x in comparisons
     )
     is_suite = len(comparisons) > 1
     nameless = not any(each.benchmark for each in comparisons)  # --benchmark could not open these.
@@ -70,7 +71,8 @@ def pair_section(comparison: Comparison, anchor: str, options: Options, in_full:
     blocks: list[Block] = [sides_table(comparison), *option_blocks(comparison)] if in_full else []
     if not comparison.counters or any(side.trial.reports for side in comparison.sides) or comparison.warnings:
         blocks += answer_blocks(comparison, options.syntax)
-    blocks += detail_blocks(comparison, options) if in_full else []
+    if in_full:
+        blocks += detail_blocks(comparison, options)
     for each in comparison.counters:
         blocks.append(Heading(f"Counters: {each.verdict}"))
         blocks += counter_comparison_blocks(each, len(comparison.leading) + 1, in_full=in_full)
@@ -93,7 +95,7 @@ def counter_pair_section(comparison: CounterComparison) -> Section:
 
 def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Section:
     several_modes = len({each.sides.a.trial.mode for each in comparisons}) > 1
-    params = varying_params([each.sides[0].trial for each in comparisons])
+    params = varying_params([each.sides.a.trial for each in comparisons])
     holder = shared_class(side.trial.benchmark for each in comparisons for side in each.sides)
     rows = []
     for place, each in enumerate(comparisons):
@@ -178,17 +180,17 @@ def _sweeps(diff: Diff) -> Iterator[Block]:
             title = f"{group[0].benchmark} by {', '.join(varying)}"
             if len(varying) == 1 and all(label.replace("_", "").isdigit() for label in labels):
                 yield Paragraph(f"{changes}.", title)
-            times = {letter: [each.sides[side].time for each in group] for side, letter in enumerate("AB")}
+            times = {side.letter: [each.sides.of(side).time for each in group] for side in Side}
             charts.append(SweepChart(title, labels, times))
     yield from charts
 
 
 def _unpaired(diff: Diff) -> Iterator[Block]:
-    for side in "ab":
+    for side in Side:
         if names := [
             titled(each.trial.benchmark, each.trial.params, "a run without a name")
             for own, each in diff.unpaired
             if own == side
         ]:
-            yield Paragraph(f"{listed(names, 8)}.", f"only in {side.upper()}", "warning")
+            yield Paragraph(f"{listed(names, MOST_NAMES)}.", f"only in {side.letter}", "warning")
     yield from unread_blocks(each for _, each in diff.unpaired)

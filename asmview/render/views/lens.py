@@ -10,19 +10,20 @@ from asmview.causes.finding import Finding
 from asmview.code.body import Op
 from asmview.code.copies import Copies, copies_in
 from asmview.code.labels import collector_in, label_of
+from asmview.compare.sides import Side
 from asmview.isa.syntax import SYNTAX_NAMES, spelled
 from asmview.profile.heat import HotBody, heat, slow_before
 from asmview.profile.results import Profile
 from asmview.render.document import DEEPEST_FRAME, CodeLine, Key
-from asmview.render.views.common import Options
+from asmview.render.views.common import Options, place_name
 
 Extent = Literal["short", "sampled", "all"]
 # A short view has the hottest lines of a profile, each with its neighbours. This many fill a screen or two.
-_HOTTEST = 16
-_WARM = 0.2  # percent of the samples
-_HOT = 2.0  # Such a line is shown however many there are.
-_ADDRESS_DIGITS = 4
-_MNEMONIC = 7
+_HOTTEST_LINES = 16
+_WARM_SHARE = 0.2  # percent of the samples; below it, a line is a stray sample or two
+_HOT_SHARE = 2.0  # percent of the samples; such a line is shown however many there are
+_ADDRESS_DIGITS = 4  # hex digits, which tell apart the instructions of most methods
+_MNEMONIC_WIDTH = 7  # characters, so that most operands line up
 
 
 def op_key(side: str, op: Op) -> Key:
@@ -33,7 +34,7 @@ def loop_key(side: str, body: HotBody, header: int) -> Key:
     return ("loop", *op_key(side, body.ops[header]))
 
 
-class Outline(NamedTuple):
+class FoldedBody(NamedTuple):
     """A body as rows, without the folded copies. The sums run up to each row, and give what a gap holds."""
 
     ops: list[Op]
@@ -54,9 +55,9 @@ class Lens:
         side: str = "",
     ) -> None:
         self.profile, self.extent, self.side = profile, extent, side
-        self._syntax, self._source = options.syntax, options.source_of(side == "b")
+        self._syntax, self._source = options.syntax, options.source_on(Side(side or Side.A))
         self._is_page = options.page
-        self._outlines: dict[Op, Outline] = {}
+        self._folded_bodies: dict[Op, FoldedBody] = {}
         self.cited: dict[Op, int] = {}  # with the number of the finding, in the order of the findings
         for number, finding in enumerate(findings, 1):
             for each in finding.evidence:
@@ -65,8 +66,11 @@ class Lens:
 
     @cached_property
     def _copies(self) -> Copies:
-        bodies = self.profile.bodies if self.extent == "short" else ()
-        return {op: own for body in bodies for op, own in copies_in(body, self.profile.warm).items()}
+        if self.extent != "short":
+            return {}
+        return {
+            op: own for body in self.profile.bodies for op, own in copies_in(body, self.profile.warm).items()
+        }
 
     @cached_property
     def folded(self) -> set[Op]:
@@ -77,16 +81,16 @@ class Lens:
     def _hottest(self) -> set[Op]:
         ops = (op for body in self.profile.bodies for op in body.ops if op not in self.folded)
         heats = {op: heat(self.copies(op)) for op in ops}
-        hottest = set(nlargest(_HOTTEST, heats, key=heats.__getitem__))
-        return {op for op, share in heats.items() if share >= (_WARM if op in hottest else _HOT)}
+        hottest = set(nlargest(_HOTTEST_LINES, heats, key=heats.__getitem__))
+        return {op for op, share in heats.items() if share >= (_WARM_SHARE if op in hottest else _HOT_SHARE)}
 
     def copies(self, op: Op) -> list[Op]:
         return self._copies.get(op, [op])
 
-    def outline(self, body: HotBody) -> Outline:
-        if body.ops[0] not in self._outlines:
+    def folded_body(self, body: HotBody) -> FoldedBody:
+        if body.ops[0] not in self._folded_bodies:
             ops = [op for op in body.ops if op not in self.folded]
-            self._outlines[body.ops[0]] = Outline(
+            self._folded_bodies[body.ops[0]] = FoldedBody(
                 ops,
                 {each: row for row, op in enumerate(ops) for each in self.copies(op)},
                 list(accumulate((len(self.copies(op)) for op in ops), initial=0)),
@@ -94,7 +98,7 @@ class Lens:
                 collector_in(body, self.profile.trial.setup.collector),
                 {at: loop_key(self.side, body, x.header) for x in body.cycles.values() for at in x.own},
             )
-        return self._outlines[body.ops[0]]
+        return self._folded_bodies[body.ops[0]]
 
     def wants(self, body: HotBody, op: Op, is_shared: bool = False) -> bool:
         """Without the samples of single instructions, none is cold. What both sides share has to be hot."""
@@ -102,13 +106,13 @@ class Lens:
             return True
         if self.extent == "sampled":
             return op.instruction.share is not None
-        return op in self._hottest and (not is_shared or heat(self.copies(op)) >= _HOT)
+        return op in self._hottest and (not is_shared or heat(self.copies(op)) >= _HOT_SHARE)
 
     def lines(self, body: HotBody, ops: Sequence[Op]) -> Iterator[CodeLine]:
         """Of ops that are shown one below the other. The method and line are named only where they change."""
         span = (body.ops[-1].instruction.address or 0) - (body.ops[0].instruction.address or 0)
         digits, previous = max(_ADDRESS_DIGITS, len(f"{span:x}")), None
-        outline = self.outline(body)
+        folded = self.folded_body(body)
         for op in ops:
             instruction, copies = op.instruction, self.copies(op)
             frame = op.frames[-1] if op.frames else None
@@ -117,35 +121,38 @@ class Lens:
             mnemonic, operands, foreign = spelled(instruction, self._syntax)
             if op.destination is not None and op.effect.jumps and instruction.address is not None:
                 others = operands.rpartition(",")[0]
-                operands = f"{others}, " * bool(others) + _short(op.destination, digits)
+                target = _short(op.destination, digits)
+                operands = f"{others}, {target}" if others else target
             slow = slow_before(body, op)
             remarks = [
                 f"↑ skid: {spelled(slow.instruction, self._syntax).mnemonic} above"
                 if slow
-                else label_of(body, op, outline.collector),
+                else label_of(body, op, folded.collector),
                 foreign and f"{SYNTAX_NAMES[foreign]} syntax",
             ]
             share, *others_shares = _cells(copies)
             yield CodeLine(
-                text=f"{mnemonic:{_MNEMONIC}} {operands.expandtabs(1)}".rstrip(),
+                text=f"{mnemonic:{_MNEMONIC_WIDTH}} {operands.expandtabs(1)}".rstrip(),
                 share=share,
                 others=tuple(others_shares),
                 address="" if instruction.address is None else _short(instruction.address, digits),
-                place=changed.method + f":{changed.line}" * bool(changed.line) if changed else "",
+                place=place_name(changed.method, changed.line) if changed else "",
                 source=(changed and self._source and self._source(changed.method, changed.line)) or "",
                 remark=", ".join(filter(None, remarks)),
                 copies=len(copies),
                 cited=min((self.cited[each] for each in copies if each in self.cited), default=None),
-                keys=tuple(self._keys(op, place, outline)) if self._is_page else (),
+                keys=tuple(self._keys(op, place, folded)) if self._is_page else (),
                 selects=place,
             )
 
-    def _keys(self, op: Op, place: Key | None, outline: Outline) -> Iterator[Key]:
+    def _keys(self, op: Op, place: Key | None, folded: FoldedBody) -> Iterator[Key]:
         yield from (op_key(self.side, each) for each in self.copies(op))
         yield from (("method", name) for name in dict.fromkeys([*op.stack, op.callee]) if name)
         paths = [op.stack[:end] for end in range(1, min(len(op.stack), DEEPEST_FRAME) + 1)]
-        yield from (("frame", self.side, *path) for path in [*paths, *([(op.callee,)] if op.callee else [])])
-        yield from filter(None, [place, outline.loops.get(op.position)])
+        if op.callee:
+            paths.append((op.callee,))
+        yield from (("frame", self.side, *path) for path in paths)
+        yield from filter(None, [place, folded.loops.get(op.position)])
 
 
 def _cells(copies: list[Op]) -> list[float | None]:

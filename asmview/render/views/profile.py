@@ -13,23 +13,37 @@ from asmview.profile.results import WAITING, CategoryShare, Profile, Routine
 from asmview.profile.uses import Mentions, matching
 from asmview.render.document import Block, Cell, Column, FlameGraph, Heading, Paragraph, Table
 from asmview.render.views.code import excerpt
-from asmview.render.views.common import Options, bar_cell, cost_cell, error_cell, name_cell, share_cell
+from asmview.render.views.common import (
+    MOST_SOURCE_LINES,
+    SMALLEST_SHOWN,
+    WORTH_A_ROW,
+    Options,
+    bar_cell,
+    cost_cell,
+    error_cell,
+    name_cell,
+    place_name,
+    share_cell,
+)
 from asmview.render.views.decisions import sites_table
 from asmview.render.views.lens import Lens, loop_key
 from asmview.units import counted, listed, percent
 
-WORTH_A_ROW = 0.5  # percent of the samples
-_ROUTINES = 12
-_LOOPS = 4
-_REGIONS = 6
-_LINES = 25
+# With so many rows, the summary of a run fits a screen or two.
+_MOST_ROUTINES = 12
+_MOST_LOOPS = 4
+_MOST_REGIONS = 6
+_COLD_REGIONS = 3  # where none is notable
 _COLD_NAMES = 6
+_NOTABLE_SHARE = 1.0  # percent of the samples; a colder loop or region does not decide a score
 _BAR = Column(kind="bar", optional=True)
 
 
 def routines_table(profile: Profile, unit: str) -> Iterator[Block]:
     own = [routine for routine in profile.routines if not routine.background and routine.name != WAITING]
-    shown = [routine for routine in own if (routine.share or 0) >= WORTH_A_ROW][:_ROUTINES] or own[:_ROUTINES]
+    shown = [routine for routine in own if (routine.share or 0) >= WORTH_A_ROW][:_MOST_ROUTINES] or own[
+        :_MOST_ROUTINES
+    ]
     rows = [
         [
             name_cell(each.name),
@@ -73,12 +87,14 @@ def routines_table(profile: Profile, unit: str) -> Iterator[Block]:
 def flame_graph(profile: Profile, side: str = "") -> Iterator[Block]:
     if profile.methods:
         yield FlameGraph(
-            "Flame graph" + f" of {side.upper()}" * bool(side), profile.methods, profile.price, side
+            f"Flame graph of {side.upper()}" if side else "Flame graph", profile.methods, profile.price, side
         )
 
 
 def loops_table(profile: Profile, side: str = "") -> Iterator[Block]:
-    loops = [loop for loop in profile.loops if loop.share is None or loop.share >= 1][:_LOOPS]
+    loops = [loop for loop in profile.loops if loop.share is None or loop.share >= _NOTABLE_SHARE][
+        :_MOST_LOOPS
+    ]
     columns = [
         Column("Loop", "name", side=side),
         *(Column(title, "number") for title in ("Share", "Length")),
@@ -117,7 +133,8 @@ def hottest_loop_words(profile: Profile) -> Iterator[Block]:
 
 def regions_table(profile: Profile, everything: bool) -> Iterator[Block]:
     rows = list(profile.regions) or [each.title for each in profile.listings if each.title and each.share]
-    hot = rows if everything else [row for row in rows if (row.share or 0) >= 1][:_REGIONS] or rows[:3]
+    notable = [row for row in rows if (row.share or 0) >= _NOTABLE_SHARE]
+    hot = rows if everything else notable[:_MOST_REGIONS] or rows[:_COLD_REGIONS]
     events = profile.events[1:]
     cells = [
         [
@@ -158,13 +175,13 @@ def lines_table(profile: Profile, unit: str, options: Options) -> Iterator[Block
     rows = [
         [
             Cell(
-                f"{each.method}:{each.line}" if each.line else each.method,
+                place_name(each.method, each.line),
                 selects=("line", each.method, each.line),
             ),
             *_measures(each.share, None, each.cost, unit),
             Cell((source and source(each.method, each.line)) or ""),
         ]
-        for each in profile.lines[:_LINES]
+        for each in profile.lines[:MOST_SOURCE_LINES]
     ]
     yield (
         Table([Column("Line", "name"), *_measure_columns(unit), Column("Source", "code")], rows)
@@ -196,7 +213,8 @@ def categories_table(profile: Profile, unit: str) -> Iterator[Block]:
         yield _nothing(profile)
         return
     unlisted = 100 - sum(each.share for each in profile.categories)
-    rows += [[Cell("no listing", "dim"), *_measures(unlisted, None, None, unit)]] if unlisted >= 0.05 else []
+    if unlisted >= SMALLEST_SHOWN:
+        rows.append([Cell("no listing", "dim"), *_measures(unlisted, None, None, unit)])
     yield Table([Column("Category"), *_measure_columns(unit)], rows)
 
 
@@ -214,7 +232,7 @@ def routine_details(profile: Profile, unit: str, options: Options) -> Iterator[B
         uses = [
             [
                 Cell(use.how),
-                Cell(f"{use.method}:{use.source_line}" if use.source_line else use.method),
+                Cell(place_name(use.method, use.source_line)),
                 share_cell(use.share),
                 Cell(f"{use.op.line}{' of the log' if use.op.instruction.source else ''}", "dim"),
             ]
@@ -264,12 +282,10 @@ def _loop_row(loop: CompiledLoop, side: str) -> list[Cell]:
         if loop.vector_bits
         else "scalar"
     )
-    overhead = [f"{name} {percent(share)}" for name, share in loop.overhead.items() if share >= WORTH_A_ROW][
-        :2
-    ]
+    overhead = [f"{name} {percent(share)}" for name, share in loop.overhead.items() if share >= WORTH_A_ROW]
     return [
         Cell(
-            f"{loop.method}:{loop.source_line}" if loop.source_line else loop.method,
+            place_name(loop.method, loop.source_line),
             selects=loop_key(side, loop.body, loop.cycle.header),
         ),
         share_cell(loop.share),
@@ -277,7 +293,7 @@ def _loop_row(loop: CompiledLoop, side: str) -> list[Cell]:
         Cell(f"{width}, {loop.lanes} lanes" if loop.lanes else width),
         Cell(f"{loop.unroll}×" if loop.unroll else ""),
         Cell(str(loop.flops) if loop.flops else ""),
-        Cell(", ".join(overhead)),
+        Cell(", ".join(overhead[:2])),
     ]
 
 

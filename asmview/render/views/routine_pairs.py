@@ -10,9 +10,10 @@ from asmview.compare.routines import RoutinePair, Standing
 from asmview.compare.sides import Side
 from asmview.profile.breakdown import background_shares
 from asmview.profile.results import WAITING
-from asmview.render.document import Block, Cell, Column, Paragraph, Table
+from asmview.render.document import Block, Cell, Column, Table
 from asmview.render.views.common import (
     NOISE,
+    aside,
     bar_cell,
     cost_cell,
     delta_cell,
@@ -21,7 +22,7 @@ from asmview.render.views.common import (
     share_cell,
 )
 
-_NOTABLE_BACKGROUND = 3.0  # percent of the samples
+_NOTABLE_BACKGROUND = 3.0  # percent of the samples; other threads always have a few
 
 
 def routines_table(comparison: Comparison) -> Iterator[Block]:
@@ -39,8 +40,8 @@ def routines_table(comparison: Comparison) -> Iterator[Block]:
     for name, (a, b) in comparison.remainders.items():
         costs = [*blank, cost_cell(a, unit), *blank, cost_cell(b, unit), cost_cell(b - a, unit, True)]
         rows.append([Cell(name, "dim"), *costs])
-    background = [background_shares(side.routines.values()) for side in comparison.sides]
-    for kind in background[0] | background[1]:
+    background = comparison.sides.map(lambda side: background_shares(side.routines.values()))
+    for kind in background.a | background.b:
         if max(side.get(kind, 0) for side in background) >= _NOTABLE_BACKGROUND:
             cells = [
                 cell
@@ -60,9 +61,7 @@ def routines_table(comparison: Comparison) -> Iterator[Block]:
     columns.append(Column(f"Δ {unit}/op", "number"))
     yield Table(columns, rows, row_keys=[[("row", each.name)] for each in shown])
     noisy = any(each.within_noise and each.delta for each in shown)
-    legend = [NOISE] if noisy else []
-    if asides := " ".join([*legend, *comparison.notes]):
-        yield Paragraph(asides, tone="dim")
+    yield from aside([NOISE if noisy else "", *comparison.notes])
 
 
 def _name(routine: RoutinePair) -> Cell:

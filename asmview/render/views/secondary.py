@@ -14,7 +14,8 @@ HEADLINES = {ALLOCATED: "Allocates", "p0.99": "p0.99"}
 
 def secondary_table(trial: Trial) -> Iterator[Block]:
     rows = [[Cell(name), secondary_cell(x)] for name, x in trial.secondary.items() if _is_own(trial, name)]
-    yield from [Table([Column("Secondary result"), Column("Score", "number")], rows)] if rows else []
+    if rows:
+        yield Table([Column("Secondary result"), Column("Score", "number")], rows)
 
 
 def secondary_pairs_table(a: Trial, b: Trial, pairs: Mapping[str, Scores]) -> Iterator[Block]:
@@ -24,7 +25,8 @@ def secondary_pairs_table(a: Trial, b: Trial, pairs: Mapping[str, Scores]) -> It
         if _is_own(a, name) and _is_own(b, name)
     ]
     columns = [Column("Secondary result"), *(Column(title, "number") for title in ("A", "B", "Change"))]
-    yield from [Table(columns, rows)] if rows else []
+    if rows:
+        yield Table(columns, rows)
 
 
 def secondary_cell(score: Score | None) -> Cell:

@@ -25,7 +25,9 @@ from asmview.render.document import (
 )
 from asmview.render.views.claims import claims_of
 from asmview.render.views.common import (
+    MOST_NAMES,
     Options,
+    aside,
     compiler_of,
     cost_cell,
     jvm_of,
@@ -42,8 +44,13 @@ from asmview.render.views.counters import count_cell
 from asmview.render.views.diff import counter_pair_section, pair_section
 from asmview.units import NANOSECONDS, counted, figure, listed, time_unit
 
-_LONGEST_TITLE = 12  # With longer labels, five columns do not fit a terminal, so they are numbered.
-_MOST_CHARTS = 12
+_LONGEST_TITLE = 12  # characters; with longer labels, five columns do not fit, so they are numbered
+_MARKS = {
+    "~": "~ is not significant: the errors overlap.",
+    "?": "? means that a score has no error.",
+    "–": "– marks a benchmark that a run lacks.",
+}
+_MOST_CHARTS = 12  # on a page; more would bury the findings
 
 
 def series_document(series: Series, options: Options) -> Document:
@@ -64,12 +71,8 @@ def series_document(series: Series, options: Options) -> Document:
     if is_one:
         blocks += [*_routines(series, rows[0]), *_findings(series, rows[0], options)]
     sections = [Section(title, f"{len(series.runs)} runs against {series.base.label}", blocks=blocks)]
-    for place, row in enumerate(() if is_one else rows):
-        own = [
-            *(_routines(series, row) if options.selected or options.page else ()),
-            *_findings(series, row, options, terse=True),
-        ]
-        sections += [Section(row.first.title, anchor=f"row{place}", blocks=own)] if own else []
+    if not is_one:
+        sections += _row_sections(series, options)
     sections[0].blocks += _problems(series)
     for diff in series.diffs:
         pairs = diff.comparisons if options.asm or options.page or options.by else ()
@@ -87,6 +90,16 @@ def series_document(series: Series, options: Options) -> Document:
             sections.append(section)
     names = {name for row in rows for each in row.measurements.values() for name in each.routines}
     return Document(title, sections, names | {row.first.trial.benchmark or "" for row in rows})
+
+
+def _row_sections(series: Series, options: Options) -> Iterator[Section]:
+    for place, row in enumerate(series.rows):
+        blocks: list[Block] = []
+        if options.selected or options.page:
+            blocks += _routines(series, row)
+        blocks += _findings(series, row, options, terse=True)
+        if blocks:
+            yield Section(row.first.title, anchor=f"row{place}", blocks=blocks)
 
 
 def _anchor(position: int, comparison: Comparison) -> str:
@@ -107,7 +120,10 @@ def _runs_table(series: Series) -> Table:
         own = [row.measurements[run.position] for row in series.rows if run.position in row.measurements]
         facts = [jvm_of(own[0].trial), compiler_of(*(each.clearest for each in own))] if own else ["", ""]
         title = _titles(series)[run.position]
-        return [Cell(title, "strong"), *map(Cell, [run.label * (title != run.label), run.source, *facts])]
+        return [
+            Cell(title, "strong"),
+            *map(Cell, ["" if title == run.label else run.label, run.source, *facts]),
+        ]
 
     columns = [Column(), Column(), Column(kind="name"), Column(optional=True), Column(optional=True)]
     return Table(columns, list(map(cells, series.runs)))
@@ -133,14 +149,10 @@ def _scores(series: Series, holder: str) -> Iterator[Block]:
         return
     yield Table(_columns(series, "Benchmark"), lines, repeated=1)
     texts = {cell.text[:1] for line in lines for cell in line[1:]}
-    legend = [
-        "~ is not significant: the errors overlap." * ("~" in texts),
-        "? means that a score has no error." * ("?" in texts),
-        "– marks a benchmark that a run lacks." * ("–" in texts),
-        f"The geometric mean is over the {counted(complete, 'benchmark')} that all runs have."
-        * (0 < complete < len(series.rows)),
-    ]
-    yield from [Paragraph(" ".join(filter(None, legend)), tone="dim")] if any(legend) else []
+    legend = [meaning for mark, meaning in _MARKS.items() if mark in texts]
+    if 0 < complete < len(series.rows):
+        legend.append(f"The geometric mean is over the {counted(complete, 'benchmark')} that all runs have.")
+    yield from aside(legend)
 
 
 def _unit(row: SeriesRow) -> str:
@@ -180,7 +192,8 @@ def _ratio_words(speedup: float) -> str:
     factor, word = (speedup, "faster") if speedup >= 1 else (1 / speedup, "slower")
     if factor < FACTOR_FROM:
         return f"{100 * abs(1 / speedup - 1):.0f}% {word}"
-    return f"{factor:,.{int(factor < 9.95)}f}× {word}"
+    decimals = 1 if round(factor, 1) < 10 else 0
+    return f"{factor:,.{decimals}f}× {word}"
 
 
 def _chart(series: Series, row: SeriesRow) -> ScoreChart:
@@ -202,7 +215,8 @@ def _counts(series: Series) -> Iterator[Block]:
         [Cell(name), *(count_cell(counts.get(x.position, {}).get(name)) for x in series.runs)]
         for name in names
     ]
-    yield from [Table(_columns(series, "Counter"), lines, repeated=1)] if lines else []
+    if lines:
+        yield Table(_columns(series, "Counter"), lines, repeated=1)
 
 
 def _routines(series: Series, row: SeriesRow) -> Iterator[Block]:
@@ -220,7 +234,8 @@ def _routines(series: Series, row: SeriesRow) -> Iterator[Block]:
             ]
         )
         lines.append([Cell(f"{unit}/op", "dim", indent=1), *(_amount(each, unit) for each in standings)])
-    yield from [Table(_columns(series, "Routine"), lines, repeated=1)] if lines else []
+    if lines:
+        yield Table(_columns(series, "Routine"), lines, repeated=1)
 
 
 def _has_routines(row: SeriesRow, position: int) -> bool:
@@ -238,16 +253,18 @@ def _findings(series: Series, row: SeriesRow, options: Options, terse: bool = Fa
     previous = None
     for number, group in enumerate(row.shared_findings, 1):
         first, *others = group
-        if previous != (previous := set(group)):
+        if set(group) != previous:
+            previous = set(group)
             yield Heading(
-                f"With {series.base.label} as A, and {listed([labels[at] for at in group], 8, 'or')} as B"
+                f"With {series.base.label} as A, and "
+                f"{listed([labels[at] for at in group], MOST_NAMES, 'or')} as B"
             )
         comparison = row.comparisons[first]
         (claim,) = claims_of([group[first]], comparison.sides, options.syntax, number)
         yield replace(claim, anchor=_anchor(first, comparison))
         if others:
             parts = [f"{x.part:.0f}% of the gap for {labels[at]}" for at in others if (x := group[at]).part]
-            more = f" It is {listed(parts, 8)}." if parts else ""
+            more = f" It is {listed(parts, MOST_NAMES)}." if parts else ""
             yield Paragraph(f"The figures and lines are those of {labels[first]}.{more}", tone="dim")
     open_ends: dict[str, list[str]] = {}
     for at, each in row.comparisons.items():
@@ -255,7 +272,7 @@ def _findings(series: Series, row: SeriesRow, options: Options, terse: bool = Fa
             open_ends.setdefault(" ".join(filter(None, [each.location, each.explanation])), []).append(
                 labels[at]
             )
-    yield from (Paragraph(text, listed(own, 8)) for text, own in open_ends.items())
+    yield from (Paragraph(text, listed(own, MOST_NAMES)) for text, own in open_ends.items())
 
 
 def _problems(series: Series) -> Iterator[Block]:
@@ -270,8 +287,10 @@ def _problems(series: Series) -> Iterator[Block]:
             for problem in (problem for problem in each.problems if problem.code != "fragment"):
                 codes.setdefault(problem.code, {})[labels[at]] = None
     for warning, own in warnings.items():
-        yield Paragraph(warning, f"not comparable, with {listed(list(own), 8, 'or')} as B", "warning")
+        yield Paragraph(
+            warning, f"not comparable, with {listed(list(own), MOST_NAMES, 'or')} as B", "warning"
+        )
     if codes:
-        found = "; ".join(f"{code} in {listed(list(own), 8)}" for code, own in codes.items())
+        found = "; ".join(f"{code} in {listed(list(own), MOST_NAMES)}" for code, own in codes.items())
         yield Paragraph(f"{found}. asmview show explains those of a run.", "problems", "warning")
     yield from unread_blocks(each for row in series.rows for each in row.measurements.values())

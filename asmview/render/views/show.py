@@ -47,7 +47,7 @@ from asmview.units import counted, listed, time_unit
 
 # Up to this many fragments or runs are shown in full: only benchmarks can be picked by name.
 _FEW_RUNS = 4
-_SNIPPET = 40  # instructions
+_LONGEST_SNIPPET = 40  # instructions, which fit a screen
 
 
 def show_document(analysis: Analysis, options: Options) -> Document:
@@ -183,7 +183,7 @@ def _section(measurement: Examined, anchor: str, options: Options) -> Section:
     # Someone who pastes a few lines and no tables wants to see those lines explained.
     snippet = (
         not profile.regions
-        and sum(len(body.ops) for body in profile.bodies) <= _SNIPPET
+        and sum(len(body.ops) for body in profile.bodies) <= _LONGEST_SNIPPET
         and not options.routine
     )
     if options.asm or options.page or snippet:
@@ -229,7 +229,8 @@ def _details(measurement: Examined, profile: Profile, options: Options) -> Itera
     if summary:
         yield from claims_of(measurement.findings[profile.fork], [measurement], options.syntax)
         yield from tables.routines_table(profile, unit)
-        yield from tables.flame_graph(profile) if options.page else ()
+        if options.page:
+            yield from tables.flame_graph(profile)
         yield from refusals_table(profile, unit)
         yield from tables.loops_table(profile)
         yield from tables.hottest_loop_words(profile)
