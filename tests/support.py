@@ -13,7 +13,7 @@ from asmview.render.html import html
 from asmview.render.markdown import markdown
 from asmview.render.terminal import lines_of
 from asmview.render.views import document_of
-from asmview.render.views.common import Options
+from asmview.render.views.common import ViewOptions
 from asmview.report import diff as diff_report
 from asmview.report import json_of
 from asmview.report import show as show_report
@@ -133,16 +133,16 @@ def jmh_log(code="", rows=(), score="100.000 ±(99.9%) 1.000 ns/op", root="t.B::
 
 
 def terminal_text(result, width=100, **options):
-    lines = lines_of(document_of(result, Options(**options)), width)
+    lines = lines_of(document_of(result, ViewOptions(**options)), width)
     return "".join("".join(text for text, _ in line) + "\n" for line in lines)
 
 
 def markdown_text(result, **options):
-    return markdown(document_of(result, Options(excerpts=True, **options)))
+    return markdown(document_of(result, ViewOptions(excerpts=True, **options)))
 
 
 def html_text(result):
-    return html(document_of(result, Options(page=True)))
+    return html(document_of(result, ViewOptions(page=True)))
 
 
 def every_output(analysis, other):

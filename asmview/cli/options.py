@@ -10,7 +10,7 @@ import typer
 from asmview import api
 from asmview.errors import UsageError
 from asmview.profile.breakdown import By
-from asmview.render.views.common import Options
+from asmview.render.views.common import ViewOptions
 from asmview.sources.reader import Progress
 
 
@@ -101,8 +101,8 @@ def format_of(chosen: Format | None, output: Path | None) -> Format:
     return chosen or _BY_ENDING.get(output.suffix.lower() if output else "", Format.text)
 
 
-def options_of(source: Sequence[Path], asm: bool, full: bool, **others: Any) -> Options:
-    return Options(asm=asm or full, full=full, sources=tuple(map(api.source_lines, source)), **others)
+def options_of(source: Sequence[Path], asm: bool, full: bool, **others: Any) -> ViewOptions:
+    return ViewOptions(asm=asm or full, full=full, sources=tuple(map(api.source_lines, source)), **others)
 
 
 def request_of(

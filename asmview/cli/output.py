@@ -20,7 +20,7 @@ from asmview.render.document import Document
 from asmview.render.markdown import markdown
 from asmview.render.terminal import lines_of
 from asmview.render.views import document_of
-from asmview.render.views.common import Options
+from asmview.render.views.common import ViewOptions
 from asmview.sources.reader import FETCHED, NOTE, is_input
 from asmview.text import printable
 
@@ -73,7 +73,7 @@ def progress(sources: Sequence[str]) -> Iterator[Callable[[str], None]]:
         status.stop()
 
 
-def emit(result: Analysis | Diff | Series, chosen: Format, output: Path | None, options: Options) -> None:
+def emit(result: Analysis | Diff | Series, chosen: Format, output: Path | None, options: ViewOptions) -> None:
     if 1 < len(options.sources) != (runs := len(result.runs)):
         raise UsageError(f"give one --source for all runs, or one for each of the {runs}.")
     if chosen is Format.json:

@@ -16,7 +16,7 @@ from asmview.cli.progress_bar import progress_bar
 from asmview.errors import RecordError, UsageError
 from asmview.experiments.plan import plan
 from asmview.experiments.recorder import Recorder
-from asmview.render.views.common import Options
+from asmview.render.views.common import ViewOptions
 
 
 def record(
@@ -71,7 +71,7 @@ def record(
         result = api.show_or_diff(
             logs, request_of(None, (), (), report, chosen is Format.html, label, baseline)
         )
-    emit(recorder.prove(result) if prove else result, chosen, output, Options())
+    emit(recorder.prove(result) if prove else result, chosen, output, ViewOptions())
     if recorder.is_interrupted:
         raise SystemExit(INTERRUPTED)
     if recorder.failures:

@@ -4,13 +4,13 @@ from asmview.answers.analysis import Analysis
 from asmview.answers.diff import Diff
 from asmview.answers.series import Series
 from asmview.render.document import Document
-from asmview.render.views.common import Options
+from asmview.render.views.common import ViewOptions
 from asmview.render.views.diff import diff_document
 from asmview.render.views.series import series_document
 from asmview.render.views.show import show_document
 
 
-def document_of(result: Analysis | Diff | Series, options: Options) -> Document:
+def document_of(result: Analysis | Diff | Series, options: ViewOptions) -> Document:
     if isinstance(result, Analysis):
         return show_document(result, options)
     if isinstance(result, Series):

@@ -13,7 +13,7 @@ from asmview.render.views.common import (
     MOST_SOURCE_LINES,
     NOISE,
     WORTH_A_ROW,
-    Options,
+    ViewOptions,
     aside,
     cost_cell,
     delta_cell,
@@ -26,7 +26,7 @@ _NESTED = "A method includes those that are inlined into it, which are indented 
 _WHOLE = "A routine that one side does not list is a row of its own, on both sides."
 
 
-def breakdown_table(pair: Pair, by: By, options: Options) -> Iterator[Block]:
+def breakdown_table(pair: Pair, by: By, options: ViewOptions) -> Iterator[Block]:
     unit, parts = pair.unit, breakdown(pair.sides, by)
     if not parts:
         own = {"method": "methods", "line": "lines", "category": "categories"}[by]
@@ -78,7 +78,7 @@ def _amounts(part: Part, unit: str) -> list[Cell]:
     return [*sides, delta_cell(part.delta, part.within_noise, unit)]
 
 
-def _source(part: Part, options: Options) -> str:
+def _source(part: Part, options: ViewOptions) -> str:
     """An edit between the runs can put other text on a line."""
     texts = {
         side.letter: source(part.name, part.line) or ""

@@ -10,13 +10,13 @@ from asmview.profile.loops.focus import rank_of
 from asmview.render.document import Block, Code, Heading, SideBySide
 from asmview.render.views.claims import body_of
 from asmview.render.views.code import excerpt, legend, listings, side_by_side
-from asmview.render.views.common import Options, notes
+from asmview.render.views.common import ViewOptions, notes
 from asmview.render.views.lens import Extent, Lens
 
 _EXCERPT_CONTEXT = 4  # instructions on either side of the evidence, few enough for a comment
 
 
-def aligned_code(comparison: Comparison, options: Options) -> Iterator[Block]:
+def aligned_code(comparison: Comparison, options: ViewOptions) -> Iterator[Block]:
     lenses = _lenses(comparison, options, "all" if options.full else "short")
     passages = comparison.passages or []
     cited = [each.op for finding in comparison.leading for each in finding.evidence if each.op]
@@ -42,7 +42,7 @@ def aligned_code(comparison: Comparison, options: Options) -> Iterator[Block]:
             yield from listings(lens, _bodies(comparison, side, lens))
 
 
-def excerpts(comparison: Comparison, options: Options) -> Iterator[Block]:
+def excerpts(comparison: Comparison, options: ViewOptions) -> Iterator[Block]:
     for lens in _lenses(comparison, options, "sampled"):
         near: dict[Op, tuple[HotBody, set[Op]]] = {}
         for each in (x for finding in comparison.leading for x in finding.evidence if x.side == lens.side):
@@ -53,7 +53,7 @@ def excerpts(comparison: Comparison, options: Options) -> Iterator[Block]:
         yield from (excerpt(lens, body, ops) for body, ops in near.values())
 
 
-def _lenses(comparison: Comparison, options: Options, extent: Extent) -> Both[Lens]:
+def _lenses(comparison: Comparison, options: ViewOptions, extent: Extent) -> Both[Lens]:
     a, b = (
         Lens(own.clearest, options, extent, comparison.leading, side)
         for side, own in comparison.sides.items()

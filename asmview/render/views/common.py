@@ -25,7 +25,7 @@ MOST_SOURCE_LINES = 25  # rows of a table by line, which fill a screen
 MOST_NAMES = 8  # in a sentence, before the others are only counted
 
 
-class Options(Struct, frozen=True):
+class ViewOptions(Struct, frozen=True):
     by: By | None = None
     routine: str | None = None
     asm: bool = False
@@ -43,14 +43,14 @@ class Options(Struct, frozen=True):
     def source_on(self, side: Side) -> SourceLine | None:
         return Both(self.source_of(0), self.source_of(1)).of(side)
 
-    def in_syntax_of(self, measurements: Iterable[Measurement]) -> "Options":
+    def in_syntax_of(self, measurements: Iterable[Measurement]) -> "ViewOptions":
         """Unless the user has chosen one, that of the first listing."""
         bodies = (body for each in measurements for fork in each.sampled for body in fork.bodies)
         return replace(
             self, syntax=self.syntax or syntax_among(x.instruction for body in bodies for x in body.ops)
         )
 
-    def of_runs(self, positions: Iterable[int]) -> "Options":
+    def of_runs(self, positions: Iterable[int]) -> "ViewOptions":
         sources = (self.source_of(position - 1) for position in positions)
         return replace(self, sources=tuple(filter(None, sources)))
 

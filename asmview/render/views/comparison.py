@@ -22,7 +22,7 @@ from asmview.render.document import (
 from asmview.render.views.breakdowns import breakdown_table
 from asmview.render.views.claims import claims_of
 from asmview.render.views.code_pairs import aligned_code, excerpts
-from asmview.render.views.common import Options, compiler_of, jvm_of, score_of, time_beside
+from asmview.render.views.common import ViewOptions, compiler_of, jvm_of, score_of, time_beside
 from asmview.render.views.profile import flame_graph, loops_table
 from asmview.render.views.routine_pairs import routines_table
 from asmview.render.views.secondary import secondary_pairs_table
@@ -103,7 +103,7 @@ def answer_blocks(comparison: Comparison, syntax: Syntax | None) -> Iterator[Blo
         yield Bullets("Also differs", minor)
 
 
-def detail_blocks(comparison: Comparison, options: Options) -> Iterator[Block]:
+def detail_blocks(comparison: Comparison, options: ViewOptions) -> Iterator[Block]:
     if options.page:
         yield from _pictures(comparison)
     if options.by:
@@ -124,7 +124,7 @@ def detail_blocks(comparison: Comparison, options: Options) -> Iterator[Block]:
         yield from excerpts(comparison, options)
 
 
-def _further_breakdowns(options: Options) -> list[By]:
+def _further_breakdowns(options: ViewOptions) -> list[By]:
     """Those that are shown without having been asked for."""
     if options.page:
         both: list[By] = ["line", "category"]

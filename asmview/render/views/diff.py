@@ -19,7 +19,7 @@ from asmview.render.document import (
 )
 from asmview.render.views.common import (
     MOST_NAMES,
-    Options,
+    ViewOptions,
     params_cell,
     score_of,
     shared_class,
@@ -41,7 +41,7 @@ from asmview.render.views.secondary import HEADLINES, change_cell
 from asmview.units import listed, titled
 
 
-def diff_document(diff: Diff, options: Options) -> Document:
+def diff_document(diff: Diff, options: ViewOptions) -> Document:
     comparisons = diff.by_change
     options = options.of_runs(run.position for run in diff.runs).in_syntax_of(
         x.sides.of(side) for side in Side for x in comparisons
@@ -67,7 +67,7 @@ def diff_document(diff: Diff, options: Options) -> Document:
     return Document(f"{sections[0].title}: {sections[0].verdict}".rstrip(": "), sections, names)
 
 
-def pair_section(comparison: Comparison, anchor: str, options: Options, in_full: bool = True) -> Section:
+def pair_section(comparison: Comparison, anchor: str, options: ViewOptions, in_full: bool = True) -> Section:
     blocks: list[Block] = [sides_table(comparison), *option_blocks(comparison)] if in_full else []
     if not comparison.counters or any(side.trial.reports for side in comparison.sides) or comparison.warnings:
         blocks += answer_blocks(comparison, options.syntax)

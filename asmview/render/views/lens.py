@@ -15,7 +15,7 @@ from asmview.isa.syntax import SYNTAX_NAMES, spelled
 from asmview.profile.heat import HotBody, heat, slow_before
 from asmview.profile.results import Profile
 from asmview.render.document import DEEPEST_FRAME, CodeLine, Key
-from asmview.render.views.common import Options, place_name
+from asmview.render.views.common import ViewOptions, place_name
 
 Extent = Literal["short", "sampled", "all"]
 # A short view has the hottest lines of a profile, each with its neighbours. This many fill a screen or two.
@@ -49,7 +49,7 @@ class Lens:
     def __init__(
         self,
         profile: Profile,
-        options: Options,
+        options: ViewOptions,
         extent: Extent,
         findings: Sequence[Finding] = (),
         side: str = "",

@@ -17,7 +17,7 @@ from asmview.render.views.common import (
     MOST_SOURCE_LINES,
     SMALLEST_SHOWN,
     WORTH_A_ROW,
-    Options,
+    ViewOptions,
     bar_cell,
     cost_cell,
     error_cell,
@@ -170,7 +170,7 @@ def methods_table(profile: Profile, unit: str) -> Iterator[Block]:
     yield Table([*columns, _BAR, Column(f"{unit}/op", "number")], rows) if rows else _nothing(profile)
 
 
-def lines_table(profile: Profile, unit: str, options: Options) -> Iterator[Block]:
+def lines_table(profile: Profile, unit: str, options: ViewOptions) -> Iterator[Block]:
     source = options.source_of(0)
     rows = [
         [
@@ -218,7 +218,7 @@ def categories_table(profile: Profile, unit: str) -> Iterator[Block]:
     yield Table([Column("Category"), *_measure_columns(unit)], rows)
 
 
-def routine_details(profile: Profile, unit: str, options: Options) -> Iterator[Block]:
+def routine_details(profile: Profile, unit: str, options: ViewOptions) -> Iterator[Block]:
     lens = Lens(profile, options, "all" if options.full else "short")
     mentions = Mentions(profile)
     for routine in matching(profile, options.routine or ""):

@@ -26,7 +26,7 @@ from asmview.render.document import (
 from asmview.render.views.claims import claims_of
 from asmview.render.views.common import (
     MOST_NAMES,
-    Options,
+    ViewOptions,
     aside,
     compiler_of,
     cost_cell,
@@ -53,7 +53,7 @@ _MARKS = {
 _MOST_CHARTS = 12  # on a page; more would bury the findings
 
 
-def series_document(series: Series, options: Options) -> Document:
+def series_document(series: Series, options: ViewOptions) -> Document:
     rows = series.rows
     options = options.in_syntax_of(
         [*series.baseline, *(x for row in rows for x in row.measurements.values())]
@@ -92,7 +92,7 @@ def series_document(series: Series, options: Options) -> Document:
     return Document(title, sections, names | {row.first.trial.benchmark or "" for row in rows})
 
 
-def _row_sections(series: Series, options: Options) -> Iterator[Section]:
+def _row_sections(series: Series, options: ViewOptions) -> Iterator[Section]:
     for place, row in enumerate(series.rows):
         blocks: list[Block] = []
         if options.selected or options.page:
@@ -248,7 +248,7 @@ def _amount(standing: Standing | None, unit: str) -> Cell:
     return cost_cell(standing.cost if standing else None, unit)
 
 
-def _findings(series: Series, row: SeriesRow, options: Options, terse: bool = False) -> Iterator[Block]:
+def _findings(series: Series, row: SeriesRow, options: ViewOptions, terse: bool = False) -> Iterator[Block]:
     labels = {run.position: run.label for run in series.runs}
     previous = None
     for number, group in enumerate(row.shared_findings, 1):

@@ -25,7 +25,7 @@ from asmview.render.views import profile as tables
 from asmview.render.views.claims import claims_of
 from asmview.render.views.code import legend, listings
 from asmview.render.views.common import (
-    Options,
+    ViewOptions,
     compiler_of,
     cost_cell,
     jvm_of,
@@ -50,7 +50,7 @@ _FEW_RUNS = 4
 _LONGEST_SNIPPET = 40  # instructions, which fit a screen
 
 
-def show_document(analysis: Analysis, options: Options) -> Document:
+def show_document(analysis: Analysis, options: ViewOptions) -> Document:
     trials, runs = [each for each in analysis.measurements if each.forks], analysis.runs
     one_each = len(trials) == len({measurement.trial.run for measurement in trials}) <= _FEW_RUNS
     asked = options.selected or options.asm or options.by or options.routine
@@ -162,7 +162,7 @@ def _sweep(sweep: Sweep) -> Iterator[Block]:
     )
 
 
-def _section(measurement: Examined, anchor: str, options: Options) -> Section:
+def _section(measurement: Examined, anchor: str, options: ViewOptions) -> Section:
     profile, trial = measurement.shown, measurement.trial
     fork = f"fork {profile.fork} of {len(trial.reports)}" if len(trial.reports) > 1 else ""
     facts = [
@@ -202,7 +202,7 @@ def _section(measurement: Examined, anchor: str, options: Options) -> Section:
     return Section(measurement.title, verdict, anchor=anchor, blocks=blocks)
 
 
-def _code(profile: Profile, findings: Sequence[Finding], options: Options) -> Iterator[Block]:
+def _code(profile: Profile, findings: Sequence[Finding], options: ViewOptions) -> Iterator[Block]:
     lens = Lens(profile, options, "all" if options.full else "short", findings)
     blocks = list(listings(lens, profile.bodies))
     if options.page and blocks:
@@ -214,7 +214,7 @@ def _code(profile: Profile, findings: Sequence[Finding], options: Options) -> It
         yield from listings(Lens(profile, options, "sampled", findings), profile.bodies)
 
 
-def _details(measurement: Examined, profile: Profile, options: Options) -> Iterator[Block]:
+def _details(measurement: Examined, profile: Profile, options: ViewOptions) -> Iterator[Block]:
     unit = time_unit(measurement.time or 0)
     if not profile.fork:
         yield from refusals_table(profile, unit)
