@@ -85,6 +85,22 @@ def test_a_table_gives_the_count(above):
     assert trial.score.count == 15
 
 
+def test_runs_side_by_side_have_their_own_counts():
+    table = (
+        "| Benchmark | Cnt | Before | Cnt | After | Units |\n| B.x | 5 | 2.0 ± 0.1 | 15 | 3.0 ± 0.1 | ns/op |"
+    )
+
+    assert [each.score.count for each in read(table)] == [5, 15]
+
+
+def test_in_sample_mode_the_count_is_of_samples():
+    metric = {"score": 2, "scoreUnit": "ns/op", "rawDataHistogram": [[[[1, 30], [5, 10]]], [[[2, 7]]]]}
+
+    (trial,) = read(json.dumps([{"benchmark": "p.B.x", "mode": "sample", "primaryMetric": metric}]))
+
+    assert (trial.score.count, trial.iterations) == (47, ((2,), (2,)))
+
+
 def test_the_invocations_of_a_recording_are_one_run():
     trials = read(f"## old\n# Recording: a\n{RUN}# Recording: b\n## new\n{RUN}# Recording: a\n{RUN}{RUN}")
 
