@@ -164,3 +164,11 @@ def test_totals_are_divided_by_the_operations_of_all_threads(header, cycles):
     (counted,) = analysis_of(log).counters
 
     assert per_operation(counted.trial, counted.block).events["cycles"].value == pytest.approx(cycles)
+
+
+@pytest.mark.parametrize(("after", "is_real"), [(1040, False), (1050, True)])
+def test_a_change_has_to_pass_three_standard_errors(after, is_real):
+    def run(cycles):
+        return f"{cycles}000 cycles ( +- 1.00% )\n2000000 instructions ( +- 0.10% )\n"
+
+    assert compared(run(1000), run(after)).significant is is_real

@@ -1,14 +1,16 @@
 """A profile from samples alone, as a file of call stacks gives them: no tables and no instructions."""
 
+from msgspec.structs import replace
 from support import analysis_of, jmh_log
 
 from asmview.code.names import Symbol
 from asmview.compare.breakdown import breakdown
 from asmview.compare.sides import Both
 from asmview.model.code import Frame
+from asmview.model.log import Unread
 from asmview.profile.measurement import Measurement
 from asmview.profile.passes import profile_of
-from asmview.profile.results import Capture, Sample
+from asmview.profile.results import Capture, Problem, Sample
 
 RUN, ADD = Frame("t.B::run", -1, 7), Frame("t.B::add", -1, 12)
 
@@ -46,3 +48,14 @@ def test_they_are_compared_by_line_and_by_method():
 
 def test_they_have_the_problems_that_need_no_report():
     assert [each.code for each in measured(30, 60, "c1").problems] == ["not-top-tier"]
+
+
+def test_unread_lines_of_the_log_and_of_the_sampler_are_both_reported():
+    trial = replace(measured(30, 60).trial, unread=(Unread(3, "it has no unit"),))
+    capture = Capture(problems=[Problem("unread-lines", "Line 9 is no stack."), Problem("truncated", "Cut.")])
+
+    first, last = profile_of(trial, 1, capture).problems
+
+    assert (first.code, last.code) == ("truncated", "unread-lines")
+    assert last.message.startswith("Line 3 looks like a result")
+    assert last.message.endswith("Line 9 is no stack.")
