@@ -16,6 +16,7 @@ from asmview.cli.commands import app, dispatch
 from asmview.counters.causes import COUNTER_KINDS
 from asmview.experiments.recorder import Recorder
 from asmview.profile import problems
+from asmview.profile.perfasm import problems as perfasm_problems
 from asmview.report.schema import schema
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -95,7 +96,7 @@ def test_links_lead_somewhere():
         ("README.md", KINDS),
         ("docs/analysis.md", KINDS),
         ("docs/counters.md", COUNTER_KINDS),
-        ("docs/profiles.md", problems._RULES),
+        ("docs/profiles.md", problems._RULES | perfasm_problems._RULES),
     ],
 )
 def test_every_kind_and_problem_is_documented(page, names):

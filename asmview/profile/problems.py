@@ -24,10 +24,8 @@ def problems_of(trial: Trial, capture: Capture) -> list[Problem]:
         ),
         ("unread-lines", _unread_results(trial)),
         *capture.problems,
-        ("not-top-tier", _not_top_tier(trial, capture.samples)),
-        ("background-work", _background_work(trial, capture.samples)),
-        ("page-faults", _page_faults(trial, capture.samples)),
     ]
+    found += [(code, rule(trial, capture.samples)) for code, rule in _RULES.items()]
     messages: dict[str, list[str]] = defaultdict(list)
     for code, message in found:
         if message:
@@ -113,6 +111,9 @@ def _background_work(trial: Trial, samples: Sequence[Sample]) -> str | None:
         f"Other threads took {percent(sum(shares.values()))} of the samples: {kinds}. "
         f"That is kept apart from the benchmark's own costs. {remedy}"
     )
+
+
+_RULES = {"not-top-tier": _not_top_tier, "background-work": _background_work, "page-faults": _page_faults}
 
 
 def _unread_results(trial: Trial) -> str | None:
