@@ -11,7 +11,7 @@ from asmview.cli.output import check_output, emit, progress
 
 
 def show_or_diff(
-    sources: Annotated[list[str] | None, typer.Argument(metavar="SOURCE")] = None,
+    sources: Annotated[list[str] | None, typer.Argument(metavar="SOURCE...")] = None,
     *,
     by: shared.ByOption = None,
     asm: shared.AsmOption = False,

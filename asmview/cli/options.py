@@ -37,7 +37,7 @@ def flag(name: str, help: str) -> Any:
     return option(name, None, help)
 
 
-SourcesArgument = Annotated[list[str], typer.Argument(metavar="SOURCE")]
+SourcesArgument = Annotated[list[str], typer.Argument(metavar="SOURCE...")]
 BenchmarkOption = Annotated[
     str | None,
     option("--benchmark", "TEXT", "Only benchmarks with this in their name. A final $ ties it to the end."),
