@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from contextlib import suppress
 
 from asmview import __version__
 
@@ -20,8 +21,9 @@ def main() -> None:
     gc.disable()  # Nearly all that a command allocates lives to its end.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Looking for them reads every installed package.
     if sys.argv[1:] == ["--version"]:
-        print(f"asmview {__version__}")
-        sys.exit(0)
+        with suppress(OSError):  # The option itself, below, says what is wrong with the output.
+            print(f"asmview {__version__}", flush=True)
+            sys.exit(0)
     try:
         # This loads typer, Lark and the rest of asmview, for which --version does not wait.
         from asmview.cli.commands import dispatch

@@ -114,3 +114,15 @@ def test_faster_is_green_and_slower_is_red(asmview, a, b, word, colour):
     done = asmview("diff", f"samples/{a}.txt", f"samples/{b}.txt", FORCE_COLOR="1", NO_COLOR="", TERM="xterm")
 
     assert re.search(rf"\x1b\[1;{colour}mB is [^\x1b]*{word}", done.stdout)
+
+
+def test_a_full_disk_is_no_tripped_gate_for_version():
+    if not Path("/dev/full").exists():
+        pytest.skip("no /dev/full")
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(
+            [sys.executable, "-m", "asmview", "--version"], stdout=full, stderr=subprocess.PIPE
+        )
+
+    assert done.returncode == 2
+    assert b"cannot write the output" in done.stderr
