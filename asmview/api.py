@@ -1,5 +1,6 @@
 """The only code that chains sources, parsing, analysis and comparison."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -15,7 +16,9 @@ from asmview.compare.sides import Both
 from asmview.errors import InputError, UsageError
 from asmview.model.log import Trial
 from asmview.parse.document import OutlinedText
+from asmview.profile.forks import one_fork
 from asmview.profile.measurement import Measurement, measure
+from asmview.profile.passes import profiles_of
 from asmview.profile.results import Profile
 from asmview.profile.uses import matching
 from asmview.sources.java import SourceTree
@@ -178,7 +181,7 @@ def _pick(analysis: Analysis, flag: str, text: str) -> Analysis:
     picked = analysis
     for term in map(str.strip, text.split(",")):
         parts = (picked.part(test) for test in _tests(term))
-        found = next((part for part in parts if part.measurements), None)
+        found = next((part for part in parts if part.measurements), None) or _fork(picked, term)
         if not found:
             names = [
                 titled(x.trial.benchmark, x.trial.params if "=" in term else {}, x.trial.label or "")
@@ -187,6 +190,16 @@ def _pick(analysis: Analysis, flag: str, text: str) -> Analysis:
             raise InputError(f"{flag} {text}: nothing matches. {_choices(names)}")
         picked = found
     return picked
+
+
+def _fork(analysis: Analysis, term: str) -> Analysis | None:
+    """Each benchmark's fork N alone, for fork=N."""
+    if not (number := re.fullmatch(r"fork *= *([0-9]{1,6})", term)):
+        return None
+    trials = list(filter(None, (one_fork(each.trial, int(number[1])) for each in analysis.measurements)))
+    if not trials:
+        raise InputError(f"{term}: the log has no iterations of such a fork. Pass JMH's whole output.")
+    return examine(Measurement(trial, tuple(profiles_of(trial))) for trial in trials)
 
 
 def _tests(term: str) -> list[Callable[[Measurement], bool]]:

@@ -95,6 +95,15 @@ def timed(code, nanoseconds, **about):
     return jmh_log(code, score=f"{nanoseconds:.3f} ±(99.9%) {nanoseconds / 100:.3f} ns/op", **about)
 
 
+def forked(*forks, unit="ns/op"):
+    """A log whose forks have these means."""
+    lines = ["# Benchmark: t.B.run"]
+    for number, mean in enumerate(forks, 1):
+        lines.append(f"# Fork: {number} of {len(forks)}")
+        lines += [f"Iteration   {n}: {mean * x:.3f} {unit}" for n, x in enumerate((0.999, 1, 1.001), 1)]
+    return "\n".join([*lines, 'Result "t.B.run":', f"  {sum(forks) / len(forks):.3f} ±(99.9%) 0.100 {unit}"])
+
+
 def listing(code, start=0x1000):
     """Lines of "[SHARE%] CODE [; COMMENT]...", four bytes each. @N is the address of instruction N."""
     lines, address = [], start

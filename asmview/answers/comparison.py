@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Literal
 
 from asmview.causes.finding import Finding, PricedFinding
 from asmview.compare.align import Passage, align
 from asmview.compare.pair import Pair
 from asmview.compare.routines import RoutinePair
+from asmview.compare.scores import what_would_tell
 from asmview.compare.sides import Both
 from asmview.counters.change import CounterChange
 from asmview.profile.loops.places import is_printed
 from asmview.profile.results import WAITING
-from asmview.units import listed
+from asmview.units import listed, sentences
 
 _EXPLAINED = 50.0  # percent of the gap
 _ROUTINES = 10  # rows, which fit a screen below the findings
 _WORTH_A_ROW = 1.0  # percent of the samples
+GateResult = Literal["passed", "failed", "unjudged"]
 
 
 class CounterComparison(CounterChange, frozen=True):
@@ -27,6 +30,7 @@ class Comparison(Pair, frozen=True, dict=True):
     unknown: dict[str, str]  # the kinds that cannot be told, and why
     counters: list[CounterComparison]
     aligned: bool  # whether the alignment was asked for
+    gate: GateResult | None = None
 
     @cached_property
     def passages(self) -> list[Passage] | None:
@@ -69,42 +73,36 @@ class Comparison(Pair, frozen=True, dict=True):
 
     @property
     def explanation(self) -> str | None:
-        leading, significant = self.leading, self.score.significant
+        leading = self.leading
         profiled = all(side.clearest.samples or side.clearest.bodies for side in self.sides)
-        differs = " The code differs all the same:" if leading else " The code differs only in details."
-        code = differs if self.findings else " The code gives no finding."
-        if significant is False:
-            return (
-                "The scores do not show that either side is faster; "
-                f"more iterations (-i) or forks (-f) would tell.{code if profiled else ''}"
-            )
-        if self.gap is None and all(side.time for side in self.sides):
-            return None  # A warning says why the scores do not compare.
-        if self.gap is None:
-            return (
-                "Without both scores there are no costs, and shares alone cannot say which side is faster."
-                + (code if profiled and not self.findings else "")
-            )
-        unsure = (
-            ""
-            if significant
-            else "A score has no error, so the gap may be noise; three iterations or more give one."
-        )
+        if not self.score.significant:
+            differs = "The code differs all the same:" if leading else "The code differs only in details."
+            code = differs if self.findings else "The code gives no finding."
+            return sentences(self._doubt(), code if profiled else None) or None
         explained = sum(finding.part or 0 for finding in leading)
-        is_proved = any(finding.certainty == "proved" for finding in leading)
-        if explained >= _EXPLAINED or is_proved or not self.gap or (leading and not significant):
-            return unsure or None
+        if self.predicted or explained >= _EXPLAINED or any(each.certainty == "proved" for each in leading):
+            return self.predicted
         if not profiled:
-            return f"{unsure} To see why, run both sides with -prof perfasm.".strip()
+            return "To see why, run both sides with asmview record, or with -prof perfasm."
         opening = "The cause of the gap is not known."
         if explained:
             opening = (
-                f"The findings explain {explained:.0f}% of {self.gap_words}. "
-                "The cause of the rest is not known."
+                f"The findings explain {explained:.0f}% of {self.gap_words}. The cause of the rest is "
+                "not known."
             )
         elif leading:
             opening = "The findings' part of the gap is not established."
-        return " ".join(filter(None, [unsure, opening, self._next_step()]))
+        return sentences(opening, self._next_step())
+
+    def _doubt(self) -> str | None:
+        """Why no gap is established. Where the scores do not compare, a warning says why."""
+        if self.score.significant is False:
+            return what_would_tell(self.score)
+        if self.score.speedup:
+            return "A score has no error, so the gap may be noise; three iterations or more give one."
+        if not all(side.time for side in self.sides):
+            return "Without both scores there are no costs, and shares alone cannot say which side is faster."
+        return None
 
     def _next_step(self) -> str:
         if self.gap and (self.sides.b.waiting - self.sides.a.waiting) / self.gap > 1 - _EXPLAINED / 100:

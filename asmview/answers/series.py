@@ -1,11 +1,13 @@
 """The answer of `diff` for three runs or more: each of them against a baseline."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
 from math import exp, log
 from statistics import fmean
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.answers.comparison import Comparison
 from asmview.answers.diff import Diff
@@ -110,3 +112,8 @@ def mean_speedups(diffs: list[Diff]) -> dict[int, float]:
 
 def diffs_of(result: Diff | Series) -> list[Diff]:
     return result.diffs if isinstance(result, Series) else [result]
+
+
+def with_comparisons(result: Diff | Series, change: Callable[[Comparison], Comparison]) -> Diff | Series:
+    diffs = [replace(diff, comparisons=list(map(change, diff.comparisons))) for diff in diffs_of(result)]
+    return replace(result, diffs=diffs) if isinstance(result, Series) else diffs[0]

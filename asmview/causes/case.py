@@ -121,7 +121,7 @@ class Match(Opposed[Stretch], frozen=True):
         fork, members = self.own.fork, self.own.place.members
         printed = fork.share(on_ops(members))
         held = fork.share(lambda sample: sample.op in members and cause(sample))
-        wide = Widened(either(cause, self.holds))
+        wide = Widened(either(cause, self.holds), cause)
         return wide if held >= holds * printed or self.case.excess(cause) > self.case.excess(wide) else cause
 
 

@@ -103,6 +103,7 @@ class Found(Struct, frozen=True):
     priced: bool = True  # Not so where a side has no samples for single instructions.
     explains: bool = True  # Not so where the difference is there, but cannot be what the time is spent on.
     ends_search: bool = False
+    core: SampleTest | None = None  # the cause's own, where `samples` has the code around it too
 
 
 class CannotTell(Struct, frozen=True):

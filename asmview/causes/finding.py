@@ -34,6 +34,7 @@ class Finding(Struct, frozen=True, dict=True):
     gap_words: str = "the gap"  # what `part` is a part of
     share: float | None = None  # of one run's samples
     experiment: Experiment | None = None
+    is_cause: bool = True  # Without an established gap it is only a difference.
 
     @cached_property
     def words(self) -> Words:
@@ -50,7 +51,7 @@ class Finding(Struct, frozen=True, dict=True):
     @property
     def advice(self) -> str | None:
         """A cause that an experiment has refuted is none to act on."""
-        return None if self.certainty == "refuted" else self.words.advice or None
+        return (self.words.advice or None) if self.is_cause and self.certainty != "refuted" else None
 
     @property
     def outcome(self) -> str | None:
@@ -129,8 +130,10 @@ class PricedFinding(Finding, frozen=True, kw_only=True):
         some = [f"{k} of {n} forks of {side.letter}" for side, (k, n) in self.forks.items() if k < n]
         forks = f"This holds in {listed(some)}." if some else ""
         site = f"At {self.facts.site}." if self.facts.site else ""
-        # What a cause would mean is left unsaid where it turns out to explain little.
-        return sentences("" if self.minor else self.words.reason, self._price(), forks, site)
+        # What a cause would mean is left unsaid where it explains little or nothing. The JIT's reason is a
+        # fact.
+        has_reason = not self.minor and (self.is_cause or self.facts.refusal)
+        return sentences(self.words.reason if has_reason else None, self._price(), forks, site)
 
     @property
     def summary(self) -> str:

@@ -16,8 +16,8 @@ from asmview.compare.sides import Both, Side
 from asmview.profile.statistics import within_sampling_error
 
 ForkPair = Both[int]
-# Percent of the samples. Without a part of the gap, a finding that holds less on both sides is minor.
-_LEAST_SHARE = 10.0
+_LEAST_SHARE = 10.0  # percent of a side's samples, for a cause to lead whose part of the gap is not known
+_LEAST_DIFFERENCE = 20.0  # and for a difference to lead without a gap, on its own samples
 _MOST_PAIRS = 25  # of forks, or as many as a side has forks. All against all would grow with their square.
 
 
@@ -64,28 +64,22 @@ def _merged(pair: Pair, kind: str, hits: dict[ForkPair, Hit], telling: set[ForkP
     count = len(telling) - sum(hit.unpriced == "unmeasured" != first.unpriced for hit in hits.values())
     a, b = (pair.sides.of(side).amount(sum(hit.shares.of(side) for hit in alike) / count) for side in Side)
     cost, part, unpriced = None, None, first.unpriced
-    gap = pair.sampled_gap
-    if (
-        gap
-        and pair.score.significant is not False
-        and not unpriced
-        and a.cost is not None
-        and b.cost is not None
-    ):
+    gap = pair.sampled_gap if pair.score.significant else None
+    if gap and not unpriced and a.cost is not None and b.cost is not None:
         if within_sampling_error(a, b):
             unpriced = "noise"
         else:
             cost = b.cost - a.cost
-            part = cost / gap if pair.score.significant and cost / gap <= MOST_PART else None
+            part = cost / gap if cost / gap <= MOST_PART else None
+    is_sampled = all(side.clearest.samples for side in pair.sides)
     if part is not None:
         minor = part < LEAST_PART
-    elif pair.score.significant and (unpriced == "noise" or facts.side is not pair.slower):
+    elif unpriced in ("noise", "no cause") or (gap and facts.side is not pair.slower):
         minor = True
+    elif gap:
+        minor = is_sampled and max(a.share or 0, b.share or 0) < _LEAST_SHARE
     else:
-        is_small = max(a.share or 0, b.share or 0) < _LEAST_SHARE and all(
-            x.clearest.samples for x in pair.sides
-        )
-        minor = unpriced == "no cause" or is_small
+        minor = is_sampled and sum(hit.core_share for hit in alike) / count < _LEAST_DIFFERENCE
     return PricedFinding(
         kind,
         facts,
@@ -94,7 +88,8 @@ def _merged(pair: Pair, kind: str, hits: dict[ForkPair, Hit], telling: set[ForkP
         part and 100 * part,
         minor,
         pair.gap_words,
-        experiment=None if minor else experiment_of(facts, pair.sides),
+        experiment=experiment_of(facts, pair.sides) if gap and not minor else None,
+        is_cause=bool(gap),
         amounts=Both(a, b),
         unpriced=unpriced,
         widened=first.widened,

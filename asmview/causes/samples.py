@@ -13,6 +13,7 @@ class Widened(Struct, frozen=True):
     """A test that takes the code around a cause too, which the words of its cost then say."""
 
     test: SampleTest
+    core: SampleTest  # the cause without that code
 
     def __call__(self, sample: Sample) -> bool:
         return self.test(sample)
@@ -47,3 +48,7 @@ def is_timed(sample: Sample) -> bool:
 
 def is_outside_kernel(sample: Sample) -> bool:
     return is_timed(sample) and sample.owner.kind != "kernel"
+
+
+def core_of(test: SampleTest) -> SampleTest:
+    return core_of(test.core) if isinstance(test, Widened) else test

@@ -8,7 +8,7 @@ from asmview.causes.case import Case
 from asmview.causes.facts import CannotTell, Facts, Found
 from asmview.causes.finding import Unpriced
 from asmview.causes.rules import RULES
-from asmview.causes.samples import Widened, either, is_java, is_timed
+from asmview.causes.samples import Widened, core_of, either, is_java, is_timed
 from asmview.compare.location import LEAST_PART, MOST_PART
 from asmview.compare.sides import Both
 from asmview.profile.loops.places import HOT_PLACE
@@ -17,6 +17,7 @@ from asmview.profile.loops.places import HOT_PLACE
 class Hit(Struct, frozen=True):
     facts: Facts
     shares: Both[float]
+    core_share: float  # the larger of the two sides', without the code around the cause
     unpriced: Unpriced | None
     widened: bool = False
 
@@ -41,18 +42,24 @@ def _settle(case: Case, found: Found) -> Hit | None:
     own, other, test = case.own, case.other, found.samples
     if own.is_taken(test) or (other.whole_share(test) >= HOT_PLACE and other.is_taken(test)):
         return None
+    core_share = max(fork.share(found.core or core_of(test)) for fork in case.both)
     gap = own.gap if found.priced and all(each.price for each in case.profiles) else None
     if gap:
         for wider in (is_java, is_timed):
             if case.excess(test) / gap > MOST_PART:
-                test = Widened(either(test, wider))
+                test = Widened(either(test, wider), test)
         own.has_lead |= found.explains and own.is_slower and case.excess(test) / gap >= LEAST_PART
     # A cause cannot explain why the side that has it is the faster one. Those samples stay open.
     if not found.explains or (gap and case.excess(test) < 0):
         return Hit(
-            found.facts, own.side.both(own.share(found.samples), other.share(found.samples)), "no cause"
+            found.facts,
+            own.side.both(own.share(found.samples), other.share(found.samples)),
+            core_share,
+            "no cause",
         )
     shares = own.side.both(own.share(test), other.share(test))
     own.claim(test)
     other.claim(test)
-    return Hit(found.facts, shares, None if found.priced else "unmeasured", isinstance(test, Widened))
+    return Hit(
+        found.facts, shares, core_share, None if found.priced else "unmeasured", isinstance(test, Widened)
+    )

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from asmview import api
-from asmview.answers.gate import gate_of, rulings
+from asmview.answers.gate import Ruling, gate_of, rulings, with_results
 from asmview.cli import options as shared
 from asmview.cli.options import Format, flag, format_of, option, options_of, repeated, request_of
 from asmview.cli.output import check_output, emit, progress, say
@@ -27,7 +27,7 @@ def diff(
     sources: shared.SourcesArgument,
     *,
     a: Annotated[
-        str | None, option("--a", "TEXT", "Side A within one log: a benchmark, or NAME=VALUE.")
+        str | None, option("--a", "TEXT", "Side A within one log: a benchmark, NAME=VALUE, or fork=N.")
     ] = None,
     b: Annotated[str | None, option("--b", "TEXT", "Side B within that log.")] = None,
     fail_on: FailOnOption,
@@ -57,8 +57,13 @@ def diff(
         aligned = options.asm or chosen is Format.html
         request = request_of(benchmark, param, saved, report, aligned, label, baseline)
         result = api.diff_within(sources[0], a, b, request) if a and b else api.diff_sources(sources, request)
-    emit(result, chosen, output, options)
-    found = rulings(result, gates, allow_unjudged) if gates else []
+    found: list[Ruling] = []
+    try:
+        if gates:
+            found = rulings(result, gates, allow_unjudged)
+            result = with_results(result, found)
+    finally:  # Where nothing pairs, the answer says what each side has.
+        emit(result, chosen, output, options)
     for ruling in found:
         say(ruling.message)
     if any(ruling.tripped for ruling in found):

@@ -15,6 +15,7 @@ from asmview.compare.scores import (
     warnings_of,
 )
 from asmview.compare.sides import Both, Side
+from asmview.compare.sizes import predicted_by_size
 from asmview.profile.measurement import Measurement
 from asmview.units import time_unit
 
@@ -70,8 +71,21 @@ class Pair(Struct, frozen=True, dict=True):
 
     @cached_property
     def location(self) -> str | None:
-        is_open = self.gap and self.score.significant is not False
-        return locate(*self.sides, self.routines, self.gap, self.unit) if is_open and self.gap else None
+        is_established = self.score.significant and not self.predicted
+        return (
+            locate(*self.sides, self.routines, self.gap, self.unit) if self.gap and is_established else None
+        )
+
+    @cached_property
+    def predicted(self) -> str | None:
+        """In words, if the gap is what a difference in size predicts."""
+        a, b = self.sides
+        is_same = a.trial.benchmark == b.trial.benchmark and self.score.significant
+        return (
+            predicted_by_size(a.trial.params, b.trial.params, 1 / self.score.speedup)
+            if is_same and self.score.speedup
+            else None
+        )
 
     @property
     def undivided(self) -> list[str]:

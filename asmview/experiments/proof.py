@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from asmview.answers.analysis import Analysis, Examined
 from asmview.answers.comparison import Comparison
 from asmview.answers.diff import Diff
-from asmview.answers.series import Series, diffs_of
+from asmview.answers.series import Series, diffs_of, with_comparisons
 from asmview.causes.experiment import Experiment
 from asmview.causes.finding import Finding
 from asmview.causes.ranking import findings_of
@@ -39,8 +39,8 @@ def experiments_in(result: Analysis | Diff | Series) -> Iterator[tuple[Measureme
 
 def why_untestable(result: Analysis | Diff | Series) -> str:
     pairs = [] if isinstance(result, Analysis) else [x for y in diffs_of(result) for x in y.comparisons]
-    if any(x.experiment and not pair.score.significant for pair in pairs for x in pair.leading):
-        return "the scores show no gap. Use more iterations (-- -i 10)"
+    if pairs and not any(pair.score.significant for pair in pairs):
+        return "the scores show no gap"
     return "no leading finding has a flag that would undo its cause"
 
 
@@ -59,8 +59,7 @@ def tested(result: Analysis | Diff | Series, rerun: Rerun) -> Analysis | Diff | 
         ]
         return replace(pair, findings=findings)
 
-    diffs = [replace(diff, comparisons=list(map(settled, diff.comparisons))) for diff in diffs_of(result)]
-    return replace(result, diffs=diffs) if isinstance(result, Series) else diffs[0]
+    return with_comparisons(result, settled)
 
 
 def _testable(owner: Examined | Comparison) -> list[tuple[Finding, Measurement, Experiment]]:
@@ -100,7 +99,8 @@ def judged(finding: Finding, before: Measurement, after: Measurement | str) -> E
     change = change_words(first.value / second.value)
     if pair.score.significant and slow.value - fast.value >= (needed if finding.cost else 0):
         return replace(experiment, verdict="proved", outcome=f"Proved: with {flags} {subject} is {change}.")
-    if slow.high is not None and fast.low is not None and slow.high - fast.low < needed:
+    low, high = pair.score.low, pair.score.high
+    if low and high and first.value * (1 - 1 / high if experiment.helps else 1 / low - 1) < needed:
         effect = f"is {change}" if pair.score.significant else "takes about as long"
         if pair.score.significant and slow.value > fast.value:
             effect = f"is only {change}, which is under half of this cost"
@@ -113,7 +113,7 @@ def judged(finding: Finding, before: Measurement, after: Measurement | str) -> E
     remedy = (
         "Page faults take much of the time, so add -XX:+AlwaysPreTouch."
         if faults
-        else "Use more iterations (-i)."
+        else "Use more forks, or a larger --budget."
     )
     return replace(
         experiment,

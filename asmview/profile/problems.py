@@ -8,6 +8,7 @@ from asmview.code.names import Symbol
 from asmview.code.threads import PAGE_FAULTS, PRINTING
 from asmview.model.log import Trial
 from asmview.profile.costs import MATTERS, NOTABLE_BACKGROUND, why_unpriced
+from asmview.profile.forks import two_speeds
 from asmview.profile.results import Capture, Problem, Sample, background_share
 from asmview.units import listed, percent
 
@@ -23,6 +24,7 @@ def problems_of(trial: Trial, capture: Capture) -> list[Problem]:
             trial.failure and f"A fork failed: {trial.failure}. Its output follows line {trial.line}.",
         ),
         ("unread-lines", _unread_results(trial)),
+        ("two-speeds", two_speeds(trial)),
         *capture.problems,
     ]
     found += [(code, rule(trial, capture.samples)) for code, rule in _RULES.items()]

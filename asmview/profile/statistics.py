@@ -69,6 +69,7 @@ class Gap(Struct, frozen=True):
     freedom: int  # degrees of it
     a: Forks
     b: Forks
+    is_of_iterations: bool = False  # of two single forks, and so none of their code
 
     @property
     def ratio(self) -> float:
@@ -123,6 +124,13 @@ def forks_of(score: Score, iterations: Sequence[Sequence[float]]) -> Forks | Non
     return Forks(ENOUGH_FORKS, math.log(score.value), squares, noise + rounding, count // ENOUGH_FORKS, True)
 
 
+def jmh_error(values: Sequence[float]) -> float | None:
+    """As JMH gives it for these iterations, and so only for three or more."""
+    if len(values) < 3:
+        return None
+    return t_quantile((1 + _JMH_CONFIDENCE) / 2, len(values) - 1) * math.sqrt(variance(values) / len(values))
+
+
 def whole_forks(score: Score, iterations: Sequence[Sequence[float]]) -> list[Sequence[float]]:
     """The iterations of each fork, if they are all there: their mean has to be the score."""
     forks, values = [fork for fork in iterations if fork], [value for fork in iterations for value in fork]
@@ -148,7 +156,7 @@ def _of_forks(a: Forks, b: Forks) -> Gap:
 
 def _of_iterations(a: Forks, b: Forks) -> Gap:
     error = math.sqrt(a.noise + b.noise) or sys.float_info.epsilon
-    return Gap(b.mean - a.mean, error, max(1, min(a.iterations, b.iterations) - 1), a, b)
+    return Gap(b.mean - a.mean, error, max(1, min(a.iterations, b.iterations) - 1), a, b, True)
 
 
 def t_probability(t: float, freedom: int) -> float:

@@ -1,6 +1,7 @@
 """One benchmark over its parameter values: time, the top routines' costs, and growth."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -56,9 +57,14 @@ def _sweep(group: list[Measurement]) -> Sweep:
     return Sweep(group[0].trial.benchmark or "", group[0].trial.mode, steps)
 
 
+def size_of(value: str) -> float:
+    """That of a parameter, or 0 if it is no plain number."""
+    text = value.replace("_", "")
+    return float(text) if re.fullmatch(r"[0-9]{1,15}(?:\.[0-9]{1,15})?", text) else 0.0
+
+
 def _size(each: Measurement, name: str) -> float:
-    text = each.trial.params.get(name, "").replace("_", "")
-    return float(text) if len(text) < 16 and text.isascii() and text.replace(".", "", 1).isdigit() else 0.0
+    return size_of(each.trial.params.get(name, ""))
 
 
 def _size_parameter(group: list[Measurement]) -> str | None:

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from asmview.answers import comparison, diff
+from asmview.answers.comparison import GateResult
 from asmview.answers.series import Series, diffs_of, mean_speedups
 from asmview.compare.align import Change
 from asmview.compare.breakdown import breakdown
@@ -13,10 +14,18 @@ from asmview.profile.results import State
 from asmview.report.common import Address, Answer, Finding, Model, Problem, Score, Side
 
 
+class ForkCounts(Model):
+    a: int
+    b: int
+
+
 class Scores(Model):
     a: Score | None
     b: Score | None
     speedup: float | None = Field(description="A's time ÷ B's")
+    low: float | None = Field(description="of the 98% interval of speedup")
+    high: float | None
+    forks: ForkCounts | None = Field(description="null where a side hides them, as a table does")
     significant: bool | None = Field(
         description="false is inconclusive, never equal; null if a score has no error"
     )
@@ -112,6 +121,7 @@ class Comparison(Model):
     score: Scores
     secondary: dict[str, Secondary]
     verdict: str
+    gate: GateResult | None = Field(description="with --fail-on")
     explanation: str | None = Field(description="what the findings leave open, and what to measure next")
     location: str | None = Field(description="the loop or the routines that hold the gap")
     options: Options = Field(description="the VM options that only that side has")

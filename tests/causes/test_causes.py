@@ -199,4 +199,4 @@ def test_one_report_with_two_scores_gives_nothing_but_same_code(name):
 def test_spills_against_values_in_vector_registers():
     first = pair("registers.c2", "registers.fpu").findings[0]
 
-    assert (first.kind, first.minor, first.facts.side, first.absent) == ("spills", False, "a", None)
+    assert (first.kind, first.facts.side, first.absent) == ("spills", "a", None)

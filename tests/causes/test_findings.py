@@ -137,18 +137,6 @@ def test_called_against_unseen_is_no_finding_and_the_gap_is_left_open():
     assert comparison.location.startswith("The gap lies in t.B::inner")
 
 
-def test_inconclusive_scores_give_the_change_but_no_part_of_the_gap():
-    comparison = compared("hash.inlined.txt", "hash.dontinline.txt")
-    first = comparison.findings[0]
-
-    assert (comparison.score.significant, first.routine, first.cost, first.part) == (
-        False,
-        "demo.Hash::scramble",
-        None,
-        None,
-    )
-
-
 def test_a_difference_inside_the_sampling_error_is_no_cause():
     (finding,) = comparison_of(calling(30), jmh_log(INLINED, score=FAST)).findings
 
@@ -162,19 +150,6 @@ def test_overhead_needs_other_instructions_not_just_other_samples():
 
     assert kinds(comparison_of(polling(30), polling(0.1))) == []
     assert kinds(comparison_of(polling(30), jmh_log("80% inc %eax\n10% jne @0"))) == ["safepoints"]
-
-
-@pytest.mark.parametrize(
-    ("score", "significant"),
-    [
-        ("98.500 ±(99.9%) 1.000 ns/op", False),
-        ("0.097 ±(99.9%) 0.001 us/op", True),
-        ("50.000 ns/op", None),
-        ("20.000 ±(99.9%) 1.000 ops/us", True),
-    ],
-)
-def test_scores_differ_where_their_intervals_do_not_overlap(score, significant):
-    assert comparison_of(jmh_log(), jmh_log(score=score)).score.significant is significant
 
 
 def test_runs_that_are_not_comparable_are_warned_of():

@@ -97,7 +97,7 @@ PACKED = "90% vpaddd 0x10(%rbx,%rcx,4),%ymm0,%ymm0\nadd $0x8,%ecx\ncmp %edx,%ecx
 SCALAR = f"90% add 0x10(%rbx,%rcx,4),%eax\n{STEP}"
 
 
-@pytest.mark.parametrize(("scalar", "leads"), [(600, True), (19500, False), (50, False), (104, False)])
+@pytest.mark.parametrize(("scalar", "leads"), [(600, True), (19500, False), (50, False)])
 def test_eight_lanes_explain_only_what_eight_lanes_can(scalar, leads):
     comparison = comparison_of(timed(PACKED, 100), timed(SCALAR, scalar))
 

@@ -114,9 +114,9 @@ def test_an_installed_completion_script_is_answered(asmview, typed, offered):
     [
         ((*PAIR, "--fail-on", "slower"), 0, "not tripped"),
         ((*PAIR[::-1], "--fail-on", "slower"), 1, "FAILED: demo.Blend.fill is 2.28× slower"),
-        ((*PAIR[::-1], "--fail-on", "slower:130"), 0, "within the limit"),
+        ((*PAIR[::-1], "--fail-on", "slower:130"), 0, "passed: demo.Blend.fill could be up to"),
         ((*PAIR, "--fail-on", "vectors", "--fail-on", "inlining"), 1, "FAILED: demo.Blend.fill: drem"),
-        ((*SUITES[::-1], "--fail-on", "slower"), 0, "cannot tell for demo.Hash.digest: inconclusive"),
+        ((*SUITES[::-1], "--fail-on", "slower"), 0, "passed: demo.Hash.digest could be up to 9.4% slower"),
         ((SUITES[0], PAIR[0], "--fail-on", "slower"), 2, "nothing was checked"),
         (("samples/walk.huge-pages.txt", "samples/walk.small-pages.txt", "--fail-on", "paging"), 1, "FAILED"),
     ],

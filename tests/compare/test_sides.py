@@ -18,13 +18,12 @@ def noisy(*values, unit="ns/op"):
     [
         (noisy(7000, 9000, 12000), True),
         (noisy(30, 32, 40), True),
-        (noisy(29, 32, 40), False),
-        (noisy(7000, 9000), False),
+        (noisy(14, 16, 20), False),
         (noisy(0.1, 0.2, 0.3, unit="ops/us"), True),
-        (noisy(7000, 9000, 12000, 20).replace("Iteration   4", "cut"), False),
+        (jmh_log(score="50.000 ns/op"), None),
     ],
 )
-def test_iterations_that_are_all_twice_as_long_differ_whatever_the_errors(other, significant):
+def test_noisy_iterations_widen_the_interval_but_do_not_hide_a_large_gap(other, significant):
     assert comparison_of(noisy(10, 12, 15), other).score.significant is significant
 
 
@@ -48,7 +47,7 @@ def test_options_that_only_one_side_has(a, b, expected):
 def test_options_stand_above_the_findings():
     text = terminal_text(options("<none>", "-Xint"))
 
-    assert text.index("set only in B: -Xint") < text.index("The scores")
+    assert text.index("set only in B: -Xint") < text.index("One fork cannot")
 
 
 def test_two_benchmark_methods_share_a_row_and_so_do_their_stubs():

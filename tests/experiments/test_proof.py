@@ -16,6 +16,8 @@ def run(name, score, error=10, extra=""):
         "-XX:+AlwaysPreTouch", ""
     )
     text = re.sub(r"[0-9.]+ ±\(99.9%\) [0-9.]+ ns/op", f"{score:.3f} ±(99.9%) {error:.3f} ns/op", text)
+    forks = (f"# Fork: {n} of 8\nIteration   1: {score + error * (-1) ** n:.3f} ns/op" for n in range(1, 9))
+    text = text.replace("# Fork: 1 of 1", "\n".join(forks))
     return analysis_of(re.sub(r"(\[Hottest Methods.*\n)", rf"\1{extra}", text))
 
 
@@ -39,7 +41,7 @@ def outcome(result, after):
         ),
         ((INLINED, 995), "refuted", "changed the code as predicted, but it takes about as long"),
         ((INLINED, 1500), "refuted", "but it is 1.50× slower"),
-        ((INLINED, 900, 400), "seen", "too noisy. Use more iterations"),
+        ((INLINED, 900, 400), "seen", "too noisy. Use more forks"),
         ((INLINED, 900, 400, "  30.00%  kernel  do_user_addr_fault\n"), "seen", "add -XX:+AlwaysPreTouch"),
         ((CALLED, 250), "seen", "did not change the code"),
     ],

@@ -3,18 +3,9 @@
 import math
 
 import pytest
-from support import log_of
+from support import forked, log_of
 
 from asmview.profile.statistics import gap_between, t_quantile
-
-
-def forked(*forks, unit="ns/op"):
-    """A log whose forks have these means."""
-    lines = ["# Benchmark: t.B.run"]
-    for number, mean in enumerate(forks, 1):
-        lines.append(f"# Fork: {number} of {len(forks)}")
-        lines += [f"Iteration   {n}: {mean * x:.3f} {unit}" for n, x in enumerate((0.999, 1, 1.001), 1)]
-    return "\n".join([*lines, 'Result "t.B.run":', f"  {sum(forks) / len(forks):.3f} ±(99.9%) 0.100 {unit}"])
 
 
 def gap(a, b):

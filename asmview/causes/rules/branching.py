@@ -15,6 +15,7 @@ from asmview.causes.facts import (
     site_in,
     site_of,
 )
+from asmview.causes.samples import on_ops
 from asmview.code.body import Op
 from asmview.code.flow import blocks_of
 from asmview.compare.sides import Side, contrast
@@ -133,7 +134,9 @@ def _move(match: Match, slower: Side) -> Found | None:
     arms, site = _arms(own.profile, jump), site_in(own.place, jump)
     slow, fast = (match if own.side is slower else match.turned).both
     facts = MoveOrJump(slower, None, own.side, move, jump, arms, site=site, likely=True)
-    return Found(facts, match.holds, explains=not own.fork.gap or slow.amount >= _MISPREDICTED * fast.amount)
+    explains = not own.fork.gap or slow.amount >= _MISPREDICTED * fast.amount
+    core = on_ops(own.profile.with_skid([jump]) | match.other.profile.with_skid([move]))
+    return Found(facts, match.holds, explains=explains, core=core)
 
 
 def _steady_jump(match: Match, slower: Side) -> Found | None:

@@ -76,12 +76,12 @@ def _priced(facts: Facts, excess: Excess, category: Category) -> Found:
         match.within_reach(ratio) and not match.stalls()
     )
     is_the_extra = own.rate(ours) - other.rate(theirs) >= _OF_THE_EXTRA * _extra_length(match)
-    if can_explain and is_the_extra and max(held, length) >= _OF_THE_PLACE:
-        return Found(facts, Widened(match.holds))
 
     def is_on_it(sample: Sample) -> bool:
         return sample.category == category and not sample.doubtful and match.holds(sample)
 
+    if can_explain and is_the_extra and max(held, length) >= _OF_THE_PLACE:
+        return Found(facts, Widened(match.holds, is_on_it))
     waits = own.fork.share(is_on_it) > _WAITING * length * own.place.share
     paid_alike = bool(own.fork.gap) and match.case.excess(is_on_it) > match.case.excess(match.holds)
     return Found(facts, is_on_it, explains=not waits and not paid_alike)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from asmview.answers.comparison import Comparison, CounterComparison
 from asmview.answers.diff import Diff
-from asmview.compare.scores import change_words
+from asmview.compare.scores import HIDDEN_FORKS, basis_words, change_words, interval_words
 from asmview.compare.sides import Side
+from asmview.profile.statistics import CONFIDENCE
 from asmview.render.document import (
     Block,
     Cell,
@@ -68,7 +69,11 @@ def diff_document(diff: Diff, options: ViewOptions) -> Document:
 
 
 def pair_section(comparison: Comparison, anchor: str, options: ViewOptions, in_full: bool = True) -> Section:
-    blocks: list[Block] = [sides_table(comparison), *option_blocks(comparison)] if in_full else []
+    blocks: list[Block] = []
+    if in_full:
+        basis = basis_words(comparison.score)
+        blocks += [sides_table(comparison), *([Paragraph(basis, tone="dim")] if basis else [])]
+        blocks += option_blocks(comparison)
     if not comparison.counters or any(side.trial.reports for side in comparison.sides) or comparison.warnings:
         blocks += answer_blocks(comparison, options.syntax)
     if in_full:
@@ -109,6 +114,7 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
                 Cell(trial.mode or "" if several_modes else ""),
                 *(Cell(score_of(side.trial, unit), value=side.time) for side in each.sides),
                 _change(each),
+                Cell(interval_words(each.score), "dim"),
                 *(change_cell(each.secondary.get(name)) for name in HEADLINES),
                 Cell(
                     " ".join(
@@ -126,6 +132,7 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
         Column("Mode"),
         *(Column(side.upper(), "number", True, side, "score") for side in Side),
         Column("B is"),
+        Column(f"{CONFIDENCE:.0%} interval"),
         *(Column(title, "number") for title in HEADLINES.values()),
         Column("Findings"),
     ]
@@ -138,6 +145,8 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
     ]
     warnings = dict.fromkeys(warning for each in comparisons for warning in each.warnings)
     blocks += [Paragraph(warning, "not comparable", "warning") for warning in warnings]
+    if any(each.score.gap and not each.score.forks for each in comparisons):
+        blocks.append(Paragraph(HIDDEN_FORKS, tone="dim"))
     if has_more:
         legend = "! marks a problem of a report. " if any("!" in row[-1].text for row in rows) else ""
         blocks.append(

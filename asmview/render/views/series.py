@@ -11,6 +11,7 @@ from asmview.compare.routines import Standing
 from asmview.compare.scores import FACTOR_FROM
 from asmview.profile.costs import time_of
 from asmview.profile.measurement import Measurement
+from asmview.profile.statistics import CONFIDENCE
 from asmview.render.document import (
     Block,
     Cell,
@@ -46,7 +47,7 @@ from asmview.units import NANOSECONDS, counted, figure, listed, time_unit
 
 _LONGEST_TITLE = 12  # characters; with longer labels, five columns do not fit, so they are numbered
 _MARKS = {
-    "~": "~ is not significant: the errors overlap.",
+    "~": "~ is not established.",
     "?": "? means that a score has no error.",
     "–": "– marks a benchmark that a run lacks.",
 }
@@ -130,7 +131,7 @@ def _runs_table(series: Series) -> Table:
 
 
 def _scores(series: Series, holder: str) -> Iterator[Block]:
-    """Two lines for each benchmark: the scores, and below them the ratios."""
+    """For each benchmark the scores, and below them the ratios with their intervals."""
     params, lines = varying_params([row.first.trial for row in series.rows]), []
     for place, row in enumerate(series.rows):
         unit, own = _unit(row), [row.measurements.get(run.position) for run in series.runs]
@@ -139,6 +140,9 @@ def _scores(series: Series, holder: str) -> Iterator[Block]:
         lines.append([Cell(name, link=link), *(_score(each, unit) for each in own)])
         below = f"{params_cell(row.first.trial.params, params).text} {unit.replace('us', 'µs')}".strip()
         lines.append([Cell(below, "dim", indent=1), *(_ratio(series, row, run) for run in series.runs)])
+        if any(each.score.gap for each in row.comparisons.values()):
+            intervals = (_interval(row.comparisons.get(run.position)) for run in series.runs)
+            lines.append([Cell(f"time, {CONFIDENCE:.0%}", "dim", indent=1), *intervals])
     complete, means = len(complete_rows(series.diffs)), mean_speedups(series.diffs)
     if len(series.rows) > 1 and means:
         cells = (
@@ -185,6 +189,13 @@ def _ratio(series: Series, row: SeriesRow, run: Run) -> Cell:
         return Cell(_ratio_words(speedup), tone, speedup)
     mark = "?" if comparison.score.significant is None else "~"
     return Cell(f"{mark}{_ratio_words(speedup)}", tone, speedup)
+
+
+def _interval(comparison: Comparison | None) -> Cell:
+    """Of the time against the baseline's, which is short enough for a column."""
+    if not comparison or not comparison.score.low or not comparison.score.high:
+        return Cell("")
+    return Cell(f"{1 / comparison.score.high:.3g}–{1 / comparison.score.low:.3g}×", "dim")
 
 
 def _ratio_words(speedup: float) -> str:

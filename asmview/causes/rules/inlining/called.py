@@ -200,7 +200,9 @@ def _found(case: Case, changes: list[CallOrInline], changed: set[str]) -> Found:
         site=Site(frame.method, frame.line) if frame and one_site else None,
         likely=not one_site,
     )
-    return Found(facts, wider or own, priced=all(change.inlined.share is not None for change in changes))
+    return Found(
+        facts, wider or own, core=own, priced=all(change.inlined.share is not None for change in changes)
+    )
 
 
 def _with_caller(case: Case, own: SampleTest, inlined: Sighting, is_virtual: bool) -> SampleTest | None:

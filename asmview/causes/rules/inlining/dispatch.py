@@ -104,7 +104,7 @@ def find(case: Case, reported: set[str]) -> Answers:
             first, other = dispatch.receivers[0], hottest(match.other.ops)
             site, refusal = site_in(match.own.place, dispatch.call), refusal_of(slow, first)
             facts = Megamorphic(case.own.side, first.name, dispatch, other, site=site, refusal=refusal)
-            yield Found(facts, either(dispatch.holds, match.holds))
+            yield Found(facts, either(dispatch.holds, match.holds), core=dispatch.holds)
 
 
 def find_alone(profile: Profile) -> Iterator[Seen]:

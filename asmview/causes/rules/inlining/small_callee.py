@@ -103,7 +103,7 @@ def find(case: Case, reported: set[str]) -> Answers:
                 facts = OnlyCall(
                     case.own.side, callee.name, callee, call.op, other, site=site, refusal=refusal
                 )
-                yield Found(facts, either(match.holds, under(callee.name)))
+                yield Found(facts, either(match.holds, under(callee.name)), core=under(callee.name))
 
 
 def find_alone(profile: Profile) -> Iterator[Seen]:

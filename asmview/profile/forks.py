@@ -1,0 +1,70 @@
+"""Forks that run at two speeds, and one fork on its own."""
+
+import math
+from statistics import fmean
+
+from msgspec.structs import replace
+
+from asmview.model.log import Trial
+from asmview.profile.costs import time_of
+from asmview.profile.statistics import forks_of, jmh_error
+from asmview.units import duration, listed
+
+_LEAST_STEP = 0.08  # between two groups, as a logarithm. Forks of one speed rarely differ by more.
+_STEP_TO_RANGE = 3  # The step is this many times the range inside either group,
+_STEP_TO_ERROR = 4  # and this many times the error of a fork's mean.
+
+
+def one_fork(trial: Trial, number: int) -> Trial | None:
+    """The trial as if that fork were all of it. Forks are counted from 1."""
+    if (
+        not trial.score
+        or not 0 < number <= len(trial.iterations)
+        or not (values := trial.iterations[number - 1])
+    ):
+        return None
+    score = replace(
+        trial.score, value=fmean(values), error=jmh_error(values), count=len(values), approximate=False
+    )
+    reports = trial.reports[number - 1 : number] if len(trial.reports) == len(trial.iterations) else ()
+    return replace(
+        trial,
+        fork=number,
+        label=f"fork {number}",
+        score=score,
+        iterations=(values,),
+        reports=reports,
+        secondary={},
+        counters=(),
+    )
+
+
+def two_speeds(trial: Trial) -> str | None:
+    """In words, if the forks fall into a fast and a slow group."""
+    forks = forks_of(trial.score, trial.iterations) if trial.score else None
+    if not forks or forks.is_assumed or forks.count < 2:
+        return None
+    alone = {number: one_fork(trial, number) for number in range(1, len(trial.iterations) + 1)}
+    times = {number: time.value for number, each in alone.items() if each and (time := time_of(each))}
+    order = sorted(times, key=times.__getitem__)
+    if len(order) < 2:
+        return None
+    split = max(range(1, len(order)), key=lambda at: times[order[at]] / times[order[at - 1]])
+    fast, slow = order[:split], order[split:]
+    step = math.log(times[slow[0]] / times[fast[-1]])
+    widest = max(math.log(times[group[-1]] / times[group[0]]) for group in (fast, slow))
+    if step < max(_LEAST_STEP, _STEP_TO_RANGE * widest, _STEP_TO_ERROR * math.sqrt(forks.noise)):
+        return None
+
+    def words(group: list[int]) -> str:
+        numbers = listed(list(map(str, sorted(group))), 6)
+        return (
+            f"{duration(fmean(times[each] for each in group))}/op in {'forks' if group[1:] else 'fork'} "
+            f"{numbers}"
+        )
+
+    return (
+        f"The forks fall into a fast and a slow group: {words(fast)}, and {words(slow)}. The score is "
+        "their mean. "
+        f"Compare two of them with diff LOG --a fork={fast[0]} --b fork={slow[-1]}."
+    )
