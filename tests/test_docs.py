@@ -4,6 +4,7 @@ import doctest
 import json
 import re
 import shlex
+from contextlib import nullcontext
 from itertools import dropwhile, takewhile
 from types import SimpleNamespace
 
@@ -14,7 +15,7 @@ from support import ROOT, SAMPLES, analysis_of, diff_of, keep_current, published
 from asmview.causes.rules import KINDS
 from asmview.cli.commands import app, dispatch
 from asmview.counters.causes import COUNTER_KINDS
-from asmview.experiments.recorder import Recorder
+from asmview.experiments.recorder import Recording
 from asmview.profile import problems
 from asmview.profile.perfasm import problems as perfasm_problems
 from asmview.report.schema import schema
@@ -31,18 +32,19 @@ SOURCE = re.compile(r"(?P<line>```(?:python|text|java) (?P<path>\S+)\n)(?s:.*?)`
 def replay(monkeypatch):
     """record gets the logs that a real run of the same command stored, in their order."""
 
-    def stored(_jar, _pattern, _jvms, out, _for_jmh):
-        logs = iter(sorted(out.glob("*.txt"), key=lambda log: "experiment" in log.name))
+    def stored(plan, _listener):
+        logs = sorted(plan.out.glob("*.txt"))
+        experiment = [log for log in logs if log.stem.endswith(("control", "experiment"))]
+        own = experiment if plan.is_experiment else [log for log in logs if log not in experiment]
+        return Recording(dict.fromkeys(map(str, own)), [], [], False)
 
-        def record(recorder, run):
-            recorder._jobs[str(log := next(logs))] = run, 1
-            return log
+    def planned(*args):
+        experiment = SimpleNamespace(out=args[-1], is_experiment=True)
+        return SimpleNamespace(out=args[-1], is_experiment=False, notes=[], experiment=lambda *_: experiment)
 
-        monkeypatch.setattr(Recorder, "record", record)
-        return SimpleNamespace(notes=[], jobs=[None])
-
-    monkeypatch.setattr("asmview.cli.record.plan", stored)
-    monkeypatch.setattr("asmview.experiments.recorder.narrowed", lambda *_: None)
+    monkeypatch.setattr("asmview.cli.record.variants_of", lambda *_: nullcontext())
+    monkeypatch.setattr("asmview.cli.record.plan", planned)
+    monkeypatch.setattr("asmview.experiments.recorder.record", stored)
     monkeypatch.setattr("signal.signal", lambda *_: None)
 
 

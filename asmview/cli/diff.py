@@ -2,25 +2,13 @@
 
 from typing import Annotated
 
-import typer
-
 from asmview import api
-from asmview.answers.gate import Ruling, gate_of, rulings, with_results
+from asmview.answers.gate import gate_of
 from asmview.cli import options as shared
-from asmview.cli.options import Format, flag, format_of, option, options_of, repeated, request_of
-from asmview.cli.output import check_output, emit, progress, say
+from asmview.cli.gating import AllowUnjudgedOption, FailOnOption, emit_gated
+from asmview.cli.options import Format, format_of, option, options_of, request_of
+from asmview.cli.output import check_output, progress
 from asmview.errors import UsageError
-
-GATE_TRIPPED = 1  # an exit status that nothing else has
-FailOnOption = Annotated[
-    list[str],
-    repeated(
-        "--fail-on",
-        "CONDITION",
-        "Exit with 1 on slower, slower:PERCENT, a kind of finding such as inlining, or unjudged, "
-        "where a benchmark could not be checked. Every condition implies unjudged. Repeat it for more.",
-    ),
-]
 
 
 def diff(
@@ -31,9 +19,7 @@ def diff(
     ] = None,
     b: Annotated[str | None, option("--b", "TEXT", "Side B within that log.")] = None,
     fail_on: FailOnOption,
-    allow_unjudged: Annotated[
-        bool, flag("--allow-unjudged", "Let what could not be checked pass the gate.")
-    ] = False,
+    allow_unjudged: AllowUnjudgedOption = False,
     by: shared.ByOption = None,
     asm: shared.AsmOption = False,
     full: shared.FullOption = False,
@@ -57,14 +43,4 @@ def diff(
         aligned = options.asm or chosen is Format.html
         request = request_of(benchmark, param, saved, report, aligned, label, baseline)
         result = api.diff_within(sources[0], a, b, request) if a and b else api.diff_sources(sources, request)
-    found: list[Ruling] = []
-    try:
-        if gates:
-            found = rulings(result, gates, allow_unjudged)
-            result = with_results(result, found)
-    finally:  # Where nothing pairs, the answer says what each side has.
-        emit(result, chosen, output, options)
-    for ruling in found:
-        say(ruling.message)
-    if any(ruling.tripped for ruling in found):
-        raise typer.Exit(GATE_TRIPPED)
+    emit_gated(result, gates, allow_unjudged, chosen, output, options)

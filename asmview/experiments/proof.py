@@ -21,8 +21,8 @@ MOST_EXPERIMENTS = 3  # for one benchmark
 _OF_THE_COST = 0.5
 _WORTHWHILE_GAIN = 0.1  # of one run's time
 
-# Runs a benchmark again with further flags. A text says why there is no measurement.
-Rerun = Callable[[Measurement, tuple[str, ...]], Measurement | str]
+# Runs a benchmark again, as it was and with further flags. A text says why there are no measurements.
+Rerun = Callable[[Measurement, tuple[str, ...]], Both[Measurement] | str]
 
 
 def experiments_in(result: Analysis | Diff | Series) -> Iterator[tuple[Measurement, Experiment]]:
@@ -46,7 +46,7 @@ def why_untestable(result: Analysis | Diff | Series) -> str:
 
 def tested(result: Analysis | Diff | Series, rerun: Rerun) -> Analysis | Diff | Series:
     def tried(owner: Examined | Comparison) -> dict[Experiment, Experiment]:
-        return {each: judged(x, side, rerun(side, each.flags)) for x, side, each in _testable(owner)}
+        return {each: judged(x, rerun(side, each.flags)) for x, side, each in _testable(owner)}
 
     if isinstance(result, Analysis):
         return Analysis([replace(each, tried=tuple(tried(each).values())) for each in result.measurements])
@@ -74,15 +74,13 @@ def _testable(owner: Examined | Comparison) -> list[tuple[Finding, Measurement, 
     return [(x, sides[-1 if each.side is Side.B else 0], each) for x, each in runnable][:MOST_EXPERIMENTS]
 
 
-def judged(finding: Finding, before: Measurement, after: Measurement | str) -> Experiment:
+def judged(finding: Finding, sides: Both[Measurement] | str) -> Experiment:
     experiment = finding.experiment
     assert experiment  # Only such findings are tested.
-    if isinstance(after, str):
-        return replace(experiment, outcome=f"Not tested: {after}.")
-    pair, experiment = (
-        Pair(Both(before, after), None, None),
-        replace(experiment, score=after.trial.score),
-    )
+    if isinstance(sides, str):
+        return replace(experiment, outcome=f"Not tested: {sides}.")
+    before, after = sides
+    pair, experiment = Pair(sides, None, None), replace(experiment, score=after.trial.score)
     flags, subject = " ".join(experiment.flags), (experiment.side or "").upper() or "it"
     first, second = time_of(before.trial), time_of(after.trial)
     if not first or not second:

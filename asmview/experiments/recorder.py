@@ -1,109 +1,101 @@
-"""Makes the runs of a plan, and then the experiments that test their findings."""
+"""Records a plan, and then the experiments that test its findings."""
 
-import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
-from datetime import timedelta
-from pathlib import Path
+from contextlib import ExitStack, closing
+from typing import NamedTuple
 
 from asmview.answers.analysis import Analysis
 from asmview.answers.diff import Diff
 from asmview.answers.series import Series
+from asmview.compare.sides import Both
 from asmview.errors import AsmviewError, RecordError
-from asmview.experiments.plan import Job, narrowed
+from asmview.experiments.plan import Job, Plan
+from asmview.experiments.progress import Listener
 from asmview.experiments.proof import experiments_in, tested, why_untestable
+from asmview.experiments.runner import Runner
+from asmview.experiments.schedule import Scheduler
 from asmview.profile.measurement import Measurement
-from asmview.record.audit import departures, failures
-from asmview.record.jmh import Ending, Status, run_jmh
-from asmview.record.launch import Launch
-from asmview.record.logs import add_title, new_log, saving
-from asmview.record.tools import quoted
-from asmview.units import counted, listed
+from asmview.profile.merging import identity_of
+from asmview.units import listed
 
-ProgressBar = Callable[[str], AbstractContextManager[Callable[[Status], None]]]
+_NAMED = 3  # benchmarks, in a message
+_STOPPED = "the recording was stopped"
 
 
-class Recorder:
+class Recording(NamedTuple):
+    logs: dict[str, Job]  # empty unless every side has one
+    failures: list[str]
+    unmeasured: list[str]  # the benchmarks that got no fork
+    is_interrupted: bool
+
+
+def record(plan: Plan, listener: Listener) -> Recording:
+    """An interruption ends it with what has been measured so far."""
+    is_interrupted = False
+    with ExitStack() as stack:
+        runners = [stack.enter_context(closing(Runner(plan, job, listener))) for job in plan.jobs]
+        scheduler = Scheduler(plan, runners, listener)
+        try:
+            scheduler.measure()
+            scheduler.profile()
+        except KeyboardInterrupt:
+            is_interrupted = True
+    failures = [
+        f"{listed(list(dict.fromkeys(each.failed)), _NAMED)} failed on {each.job.variant.jvm.name}. The "
+        f"log is {each.log}"
+        for each in runners
+        if each.failed
+    ]
+    if failures and not is_interrupted and not any(runner.has_scores for runner in runners):
+        raise RecordError(f"JMH gave no result: {'; '.join(failures)}")
+    logs = {str(runner.log): runner.job for runner in runners if not runner.is_empty}
+    for log in logs:
+        listener.say(f"Saved {log}")
+    return Recording(
+        logs if len(logs) == len(runners) else {}, failures, scheduler.unmeasured, is_interrupted
+    )
+
+
+class Prover:
+    """Runs each experiment once, in turns with the benchmark as it was."""
+
     def __init__(
-        self, out: Path, say: Callable[[str], None], bar: ProgressBar, load: Callable[[list[str]], Analysis]
+        self, plan: Plan, logs: dict[str, Job], listener: Listener, load: Callable[[list[str]], Analysis]
     ) -> None:
         self.is_interrupted = False
-        self.failures: list[str] = []  # of the runs that also have results
-        self._out, self._say, self._bar, self._load = out, say, bar, load
-        self._jobs: dict[str, tuple[Job, float]] = {}  # by log, with the seconds for one benchmark
-        self._done: dict[object, Measurement | str] = {}
+        self._plan, self._logs, self._listener, self._load = plan, logs, listener, load
+        self._done: dict[object, Both[Measurement] | str] = {}
         self._planned = 0
 
-    def record(self, job: Job) -> Path:
-        """The log of a run that is what was asked for, and has a result."""
-        log, start = new_log(self._out, job.stem), time.monotonic()
-        try:
-            with saving(log) as folder:
-                endings = [self._launch(job, launch, log, folder) for launch in job.launches]
-        except KeyboardInterrupt:
-            self._say(f"Stopped. The partial log is {log}")
-            raise
-        if not any(ending.rows for ending in endings):
-            raise RecordError(
-                f"JMH gave no result on {job.variant.jvm.name}; its error is above. The log is {log}"
-            )
-        if failed := [name for ending in endings for name in failures(ending)]:
-            self.failures.append(f"{listed(failed, 3)} failed on {job.variant.jvm.name}. The log is {log}")
-        self._say(f"Saved {log}")
-        trials = sum(len(ending.headers) for ending in endings)
-        self._jobs[str(log)] = job, (time.monotonic() - start) / trials
-        return log
-
     def prove(self, result: Analysis | Diff | Series) -> Analysis | Diff | Series:
-        planned = {_key(own, each.flags): own for own, each in experiments_in(result)}
-        self._planned = len(planned)
-        if not planned:
-            self._say(f"There is nothing to prove: {why_untestable(result)}.")
+        self._planned = len({_key(own, each.flags) for own, each in experiments_in(result)})
+        if not self._planned:
+            self._listener.say(f"There is nothing to prove: {why_untestable(result)}.")
             return result
-        seconds = round(sum(self._jobs[own.trial.source][1] for own in planned.values()))
-        self._say(
-            f"Running {counted(len(planned), 'experiment')}, which will take about "
-            f"{timedelta(seconds=seconds)}."
-        )
         return tested(result, self._rerun)
 
-    def _rerun(self, before: Measurement, flags: tuple[str, ...]) -> Measurement | str:
+    def _rerun(self, before: Measurement, flags: tuple[str, ...]) -> Both[Measurement] | str:
         key = _key(before, flags)
         if key not in self._done:
-            self._done[key] = "the recording was stopped" if self.is_interrupted else self._try(before, flags)
+            try:
+                self._done[key] = _STOPPED if self.is_interrupted else self._try(before, flags)
+            except KeyboardInterrupt:
+                self._done[key], self.is_interrupted = _STOPPED, True
+            except AsmviewError as error:
+                self._done[key] = str(error).rstrip(".")
         return self._done[key]
 
-    def _try(self, before: Measurement, flags: tuple[str, ...]) -> Measurement | str:
-        trial = before.trial
-        self._say(
-            f"Experiment {len(self._done) + 1} of {self._planned}: {before.title} with {' '.join(flags)}"
-        )
-        try:
-            job = narrowed(
-                self._jobs[trial.source][0], trial.benchmark or "", trial.params, trial.mode, flags
-            )
-            measured = self._load([str(self.record(job))]).measurements
-        except KeyboardInterrupt:
-            self.is_interrupted = True
-            return "the recording was stopped"
-        except AsmviewError as error:
-            return str(error).replace("; its error is above", "").rstrip(".")
-        own = (x for x in measured if (x.trial.benchmark, x.trial.params) == (trial.benchmark, trial.params))
-        return next(own, "JMH ran another benchmark")
-
-    def _launch(self, job: Job, launch: Launch, log: Path, saved: Path) -> Ending:
-        command = [*job.variant.command, *job.sampler.words(saved), *launch.args.words]
-        jvm = job.variant.jvm.name
-        self._say(f"$ {quoted(command)}")
-        if len(job.launches) > 1:
-            add_title(log)
-        with self._bar(jvm) as on_fork:
-            ending = run_jmh(command, log, on_fork, job.sampler.uses_sudo)
-        for line in ending.error:
-            self._say(f"  {line}")
-        if departure := next(departures(launch, ending), None):
-            raise RecordError(f"{departure}, so the run on {jvm} is of no use. The log is {log}")
-        return ending
+    def _try(self, before: Measurement, flags: tuple[str, ...]) -> Both[Measurement] | str:
+        trial, place = before.trial, f"{len(self._done) + 1} of {self._planned}"
+        self._listener.say(f"Experiment {place}: {before.title} with {' '.join(flags)}")
+        recording = record(self._plan.experiment(self._logs[trial.source], trial, flags), self._listener)
+        if recording.is_interrupted:
+            raise KeyboardInterrupt
+        if recording.failures:
+            return recording.failures[0]
+        measured = self._load(list(recording.logs)).measurements if recording.logs else []
+        sides = [each for each in measured if identity_of(each.trial) == identity_of(trial)]
+        return Both(*sides) if len(sides) == len(Both._fields) else "the benchmark did not run on both sides"
 
 
 def _key(measurement: Measurement, flags: tuple[str, ...]) -> object:

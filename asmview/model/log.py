@@ -98,6 +98,7 @@ class Report(Struct, frozen=True):
     skipped: float | None = None  # the seconds before its first sample
     files: tuple[str | None, str | None] = (None, None)  # the paths of savePerf and saveLog, as it names them
     saved: Saved = field(default_factory=Saved)
+    score: Score | None = None  # of the profiled run, where other forks gave the trial its score
 
     @property
     def event(self) -> str | None:

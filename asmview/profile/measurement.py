@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from asmview.model.log import Trial
 from asmview.profile.costs import cost_of, time_of
+from asmview.profile.merging import merged
 from asmview.profile.passes import profiles_of
 from asmview.profile.results import Problem, Profile, Routine
 from asmview.profile.statistics import Amount, sampling_error
@@ -106,7 +107,7 @@ class Measurement(Struct, frozen=True, dict=True):
 def measure(logs: Iterable[list[Trial]], progress: Callable[[str], None]) -> Iterator[Measurement]:
     """Runs are numbered anew, through all the logs and in the order of their lines."""
     runs = 0
-    for trials in logs:
+    for trials in map(merged, logs):
         order = dict.fromkeys(trial.run for trial in sorted(trials, key=lambda trial: trial.line))
         numbers, runs = {run: number for number, run in enumerate(order, runs + 1)}, runs + len(order)
         for place, trial in enumerate((replace(each, run=numbers[each.run]) for each in trials), 1):

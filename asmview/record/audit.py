@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from asmview.parse.jmh.names import same_benchmark
+from asmview.record.annotations import ForkOptions
 from asmview.record.flags import overruled
-from asmview.record.jar import ForkOptions
 from asmview.record.jmh import Ending, Header
 from asmview.record.jvm import Jvm
 from asmview.record.launch import Launch
-from asmview.record.variant import Variant
 
 
 def departures(launch: Launch, ending: Ending) -> Iterator[str]:
@@ -30,9 +29,7 @@ def departures(launch: Launch, ending: Ending) -> Iterator[str]:
             if (fork := launch.forks.get(header.benchmark)) is None:
                 yield f"{header.benchmark} ran, though it was not chosen"
             else:
-                yield from (
-                    f"{header.benchmark} ran {how}" for how in _differences(launch.variant, fork, header)
-                )
+                yield from (f"{header.benchmark} ran {how}" for how in _differences(launch, fork, header))
 
 
 def failures(ending: Ending) -> list[str]:
@@ -49,8 +46,8 @@ def failures(ending: Ending) -> list[str]:
     ]
 
 
-def _differences(variant: Variant, fork: ForkOptions, header: Header) -> Iterator[str]:
-    jvm = variant.jvm
+def _differences(launch: Launch, fork: ForkOptions, header: Header) -> Iterator[str]:
+    variant, jvm = launch.variant, launch.variant.jvm
     if _is_legible(header.invoker) and not _is_java_of(jvm, header.invoker):
         yield f"on {header.invoker}, and not on {jvm.java}"
     # JMH joins the options with spaces, so one that holds a space can only be looked for as a whole.
@@ -60,7 +57,7 @@ def _differences(variant: Variant, fork: ForkOptions, header: Header) -> Iterato
     for flag, instead in overruled(variant.flags, header.options.split()).items():
         if instead and _is_legible(flag) and " " not in flag:
             yield f"with {instead} in place of {flag}"
-    if "Asm" not in header.profilers:
+    if launch.sampler and "Asm" not in header.profilers:
         yield "without the profiler"
 
 

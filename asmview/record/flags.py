@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from asmview.errors import RecordError
+from asmview.record.annotations import ForkOptions
 from asmview.record.arguments import PATTERN, Arguments
-from asmview.record.jar import ForkOptions
 
 _PREPEND, _ARGS, _APPEND = "-jvmArgsPrepend", "-jvmArgs", "-jvmArgsAppend"
 _OPTION_NAME = re.compile(r"-XX:[+-]?(\w+)|(-D[^=]+|-X(?:m[nsx]|ss))|-X(int|mixed|comp)$")

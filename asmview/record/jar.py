@@ -1,91 +1,100 @@
-"""What a JMH jar says about itself."""
+"""The benchmarks' code, in a JMH jar or on a class path."""
 
-import re
-import string
+import os
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from asmview.errors import RecordError
+from asmview.record.annotations import Annotations, annotations_in
 
 _FIRST_CLASS_VERSION = 44  # plus the Java release
-_LIST = "META-INF/BenchmarkList"
-_DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
-_ENCODED = re.compile(r"(?:[A-Za-z0-9+/=]{8})+")
-_FORK_FIELDS = slice(13, 19)  # of a line of that list
+_LIST, _MANIFEST = "META-INF/BenchmarkList", "META-INF/MANIFEST.MF"
+_XCTRACE = "org/openjdk/jmh/profile/XCTraceAsmProfiler.class"
+_MAIN = "org.openjdk.jmh.Main"
 
 
-class ForkOptions(NamedTuple):
-    """A benchmark's own @Fork."""
+class ClassPath(NamedTuple):
+    """A jar that holds everything is a class path of one entry."""
 
-    jvm: tuple[str, ...] = ()
-    args: tuple[str, ...] = ()
-    prepend: tuple[str, ...] = ()
-    append: tuple[str, ...] = ()
-    forks: int | None = None
-
-    @property
-    def options(self) -> tuple[str, ...]:
-        """In the order in which the JVM gets them."""
-        return *self.prepend, *self.args, *self.append
-
-
-class Jar(NamedTuple):
-    path: Path
+    entries: tuple[Path, ...]
+    has_main: bool  # whether it is one jar that names its main class
     release: int  # the Java that its benchmarks need
     has_xctrace: bool
-    forks: dict[str, ForkOptions]  # by benchmark
+    annotations: dict[str, Annotations]  # by benchmark
+
+    @property
+    def name(self) -> str:
+        return _name(self.entries)
+
+    @property
+    def words(self) -> list[str]:
+        """The arguments with which java starts JMH."""
+        joined = os.pathsep.join(map(str, self.entries))
+        return ["-jar", joined] if self.has_main else ["-cp", joined, _MAIN]
 
 
-def inspect(path: Path) -> Jar:
+def entries_of(text: str) -> list[Path]:
+    """Those of a class path as java takes it. The name of one file may hold the separator."""
+    parts = [text] if os.path.exists(text) else text.strip().split(os.pathsep)  # noqa: PTH110
+    if not any(parts):
+        raise RecordError("the name of the jar is empty. Is the variable in it set?")
+    return [Path(part) for part in parts if part]
+
+
+def inspect(entries: Sequence[Path]) -> ClassPath:
+    lines: list[str] = []
+    versions: list[int] = []
+    has_main = has_xctrace = False
+    for path in _present(entries):
+        with _opened(path) as root:
+            has_xctrace = has_xctrace or (root / _XCTRACE).exists()
+            if entries == [path] and path.is_file() and (root / _MANIFEST).exists():
+                has_main = b"Main-Class:" in (root / _MANIFEST).read_bytes()
+            if (root / _LIST).exists():
+                lines += (root / _LIST).read_text(encoding="utf-8", errors="replace").splitlines()
+            if generated := next(_generated(root), None):
+                versions.append(int.from_bytes(generated.read_bytes()[6:8], "big"))
+    if not lines or not versions:
+        raise RecordError(
+            f"{_name(entries)}: it has no JMH benchmarks. Pass the shaded jar, usually "
+            f"target/benchmarks.jar, or a class path with the generated classes and {_LIST}."
+        )
+    release = max(versions) - _FIRST_CLASS_VERSION
+    return ClassPath(tuple(entries), has_main, release, has_xctrace, annotations_in(lines))
+
+
+def _name(entries: Sequence[Path]) -> str:
+    return str(entries[0]) if len(entries) == 1 else f"the class path that starts with {entries[0]}"
+
+
+def _present(entries: Sequence[Path]) -> Iterator[Path]:
+    """Build tools also list folders that they had no reason to make, but a jar has to be there."""
+    for entry in entries:
+        if entry.name == "*":
+            yield from sorted(entry.parent.glob("*.[jJ][aA][rR]"))
+        elif os.path.exists(entry):  # noqa: PTH110
+            yield entry
+        elif len(entries) == 1 or entry.suffix == ".jar":
+            raise RecordError(f"{entry}: no such file. Build it first, as with mvn package.")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Path | zipfile.Path]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            names = archive.namelist()
-            generated = next((name for name in names if name.endswith("_jmhTest.class")), None)
-            if not generated or _LIST not in names:
-                raise RecordError(
-                    f"{path}: this jar has no JMH benchmarks. "
-                    "Pass the shaded one, usually target/benchmarks.jar."
-                )
-            version = int.from_bytes(archive.read(generated)[6:8], "big")
-            lines = archive.read(_LIST).decode(errors="replace").splitlines()
-    except FileNotFoundError:
-        raise RecordError(f"{path}: no such file. Build it first, as with mvn package.") from None
+        if path.is_dir():
+            yield path
+        else:
+            with zipfile.ZipFile(path) as archive:
+                yield zipfile.Path(archive)
     except (OSError, zipfile.BadZipFile):
         raise RecordError(f"{path}: this is not a jar. Pass JMH's, usually target/benchmarks.jar.") from None
-    has_xctrace = any(name.endswith("/XCTraceAsmProfiler.class") for name in names)
-    return Jar(path, version - _FIRST_CLASS_VERSION, has_xctrace, dict(filter(None, map(_entry, lines))))
 
 
-def _entry(line: str) -> tuple[str, ForkOptions] | None:
-    """None for the layout of an old JMH."""
-    try:
-        fields = list(_fields(line.removeprefix("JMH ")))
-        forks, _warmups, jvm, args, prepend, append = fields[_FORK_FIELDS]
-        return f"{fields[0][0]}.{fields[2][0]}", ForkOptions(
-            jvm, args, prepend, append, int(forks[0]) if forks else None
-        )
-    except (ValueError, IndexError):
-        return None
-
-
-def _fields(text: str) -> Iterator[tuple[str, ...]]:
-    """E is empty, A and L are lists with their length, and any other tag has one value. Parameters end it."""
-    while text and (tag := text[0]) != "M":
-        count, text = "0" if tag == "E" else "1", text[2:]
-        if tag in "AL":
-            count, text = text.split(" ", 1)
-        values = []
-        for _ in range(int(count)):
-            length, text = text.split(" ", 1)
-            value, text = text[: int(length)], text[int(length) + 1 :]
-            values.append(_decoded(value) if tag == "L" and _ENCODED.fullmatch(value) else value)
-        yield tuple(values)
-
-
-def _decoded(text: str) -> str:
-    """JMH's own base64 packs 16-bit characters, with the lowest bits first."""
-    digits = text.rstrip("=")
-    number = sum(_DIGITS.index(digit) << 6 * place for place, digit in enumerate(digits))
-    return number.to_bytes(len(text), "little")[: 6 * len(digits) // 16 * 2].decode("utf-16-le")
+def _generated(root: Path | zipfile.Path) -> Iterator[Path | zipfile.Path]:
+    """The classes that JMH made for the benchmarks."""
+    if isinstance(root, Path):
+        return root.rglob("*_jmhTest.class")
+    return (root / name for name in root.root.namelist() if name.endswith("_jmhTest.class"))

@@ -1,21 +1,15 @@
-"""Runs JMH, saves its log as it comes, and says how far it is."""
+"""Runs one JMH process, and saves its output as it comes."""
 
 import os
-import signal
 import subprocess
-import sys
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from asmview.errors import RecordError
 from asmview.parse.jmh.lines import parse_log_line
-from asmview.parse.numbers import seconds
-from asmview.record.tools import attempt
+from asmview.record.tools import attempt, stop_group
 
-_GRACE_SECONDS = 3  # for a JVM to run its shutdown hooks
 _ERROR_LINES = 12  # an exception with the top of its stack
 _LONGEST_ERROR_LINE = 1000  # characters, about ten lines of a terminal
 _LOCKED = "Unable to acquire the JMH lock"
@@ -25,13 +19,6 @@ _HEADER_FIELDS = {
     "Benchmark": "benchmark",
     "Preparing profilers": "profilers",
 }
-
-
-class Status(NamedTuple):
-    benchmark: str = ""
-    fork: str = ""
-    percent: float = 0.0  # at the start of this fork
-    seconds_left: float | None = None
 
 
 class Header(NamedTuple):
@@ -50,7 +37,7 @@ class Ending(NamedTuple):
     error: list[str]  # JMH's own words for the first failure, or else its last ones
 
 
-def run_jmh(command: list[str], log: Path, on_fork: Callable[[Status], None], uses_sudo: bool) -> Ending:
+def run_jmh(command: list[str], log: Path, uses_sudo: bool) -> Ending:
     """However this ends, the forked JVMs are gone and all that JMH printed is added to the log."""
     # In a process group of its own, JMH and its forks can be stopped together. It stays in this session,
     # since sudo remembers a password only for the terminal on which it was typed.
@@ -58,7 +45,7 @@ def run_jmh(command: list[str], log: Path, on_fork: Callable[[Status], None], us
         command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, process_group=0
     )
     assert jmh.stdout
-    output = _Output(on_fork)
+    output = _Output()
     try:
         with log.open("ab") as file:
             for raw in jmh.stdout:
@@ -81,9 +68,7 @@ def run_jmh(command: list[str], log: Path, on_fork: Callable[[Status], None], us
 class _Output:
     """Follows JMH's output line by line, and keeps only what tells how the run went."""
 
-    def __init__(self, on_fork: Callable[[Status], None]) -> None:
-        self._on_fork = on_fork
-        self._status = Status()
+    def __init__(self) -> None:
         self._headers: list[Header] = []
         self._failure: list[str] = []
         self._is_in_failure = False
@@ -99,9 +84,6 @@ class _Output:
         rule, parts = (line.data, line.children) if line else ("", [])
         self._note_error(text[:_LONGEST_ERROR_LINE], rule)
         self._note_results(text, rule, parts)
-        self._status = _advanced(self._status, rule, parts)
-        if rule == "fork":
-            self._on_fork(self._status)
 
     def ending(self, status: int) -> Ending:
         has_broken_off = status > 0 or (status == 0 and self._rows is None)
@@ -130,30 +112,10 @@ class _Output:
             self._rows = []
 
 
-def _advanced(status: Status, rule: str, parts: list[Any]) -> Status:
-    match rule, parts:
-        case "setting", ["Benchmark", name]:
-            return status._replace(benchmark=name.strip())
-        case "fork", [number, forks]:
-            return status._replace(fork=f"fork {number} of {forks}")
-        case "progress", [percent, left]:
-            # Past a day, and in single-shot mode, JMH gives no hh:mm:ss.
-            known = left.strip().replace(":", "").isdecimal()
-            return status._replace(percent=percent, seconds_left=seconds(left.strip()) if known else None)
-    return status
-
-
 def _stop(jmh: "subprocess.Popen[bytes]", uses_sudo: bool) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/T", "/F", "/PID", str(jmh.pid)], capture_output=True, check=False)
-    else:
-        for sign in (signal.SIGTERM, signal.SIGKILL):
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(jmh.pid, sign)
-            with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
-                jmh.wait(_GRACE_SECONDS)
-        if uses_sudo and _is_left_to_root(jmh.pid):  # JMH would have stopped DTrace in the same way.
-            attempt(["sudo", "-n", "kill", "-TERM", "--", f"-{jmh.pid}"])
+    stop_group(jmh)
+    if uses_sudo and _is_left_to_root(jmh.pid):  # JMH would have stopped DTrace in the same way.
+        attempt(["sudo", "-n", "kill", "-TERM", "--", f"-{jmh.pid}"])
     if jmh.stdout:
         jmh.stdout.close()
 

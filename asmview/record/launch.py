@@ -1,11 +1,14 @@
 """The command of one JMH process."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from asmview.errors import RecordError
+from asmview.record.annotations import ForkOptions
 from asmview.record.arguments import Arguments
 from asmview.record.flags import fork_with, with_flags
-from asmview.record.jar import ForkOptions
+from asmview.record.sampler import Sampler
 from asmview.record.variant import Variant
 from asmview.units import listed
 
@@ -14,17 +17,27 @@ class Launch(NamedTuple):
     variant: Variant
     args: Arguments  # with the variant's flags
     forks: dict[str, ForkOptions]  # the benchmarks that it runs, each with the VM options that it is to get
+    sampler: Sampler | None
+
+    def command(self, saved: Path) -> list[str]:
+        """`saved` is the folder for the sampler's files."""
+        sampling = self.sampler.words(saved) if self.sampler else []
+        return [*self.variant.command, *sampling, *self.args.words]
 
 
-def launches_of(variant: Variant, args: Arguments, benchmarks: list[str]) -> list[Launch]:
+def launches_of(
+    variant: Variant, args: Arguments, benchmarks: Sequence[str], sampler: Sampler | None = None
+) -> list[Launch]:
     """One, unless the benchmarks cannot take the variant's flags together."""
-    jar = variant.jar
-    if variant.flags and (unknown := [name for name in benchmarks if name not in jar.forks]):
+    class_path = variant.class_path
+    declared = {name: each.fork for name, each in class_path.annotations.items()}
+    if variant.flags and (unknown := [name for name in benchmarks if name not in declared]):
         raise RecordError(
-            f"{jar.path}: the @Fork of {unknown[0]} cannot be read, so flags might replace its options. "
+            f"{class_path.name}: the @Fork of {unknown[0]} cannot be read, so flags might replace its "
+            "options. "
             "Build the jar with JMH 1.37."
         )
-    forks = {name: jar.forks.get(name, ForkOptions()) for name in benchmarks}
+    forks = {name: declared.get(name, ForkOptions()) for name in benchmarks}
     unforked = [name for name, fork in forks.items() if fork.forks == 0]
     if unforked and not args.values("-f"):
         raise RecordError(
@@ -34,6 +47,6 @@ def launches_of(variant: Variant, args: Arguments, benchmarks: list[str]) -> lis
     if any(fork.jvm for fork in forks.values()):
         args = args.replaced("-jvm", str(variant.jvm.java))
     return [
-        Launch(variant, own, {name: fork_with(own, forks[name]) for name in group})
+        Launch(variant, own, {name: fork_with(own, forks[name]) for name in group}, sampler)
         for group, own in with_flags(args, variant.flags, forks)
     ]

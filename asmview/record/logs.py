@@ -2,6 +2,7 @@
 
 import gzip
 import shutil
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -11,7 +12,7 @@ from asmview.errors import RecordError
 from asmview.sources.folders import saved_folder
 
 _GZIP_LEVEL = 6  # Python's 9 takes much longer, and saves little.
-_LONGEST_TITLE = 40  # characters; a much longer line would not be read as a title
+_ID_DIGITS = 12  # enough that logs which are joined into one file stay apart
 
 
 def new_log(folder: Path, stem: str) -> Path:
@@ -30,13 +31,17 @@ def new_log(folder: Path, stem: str) -> Path:
     return path
 
 
-def add_title(log: Path) -> None:
-    """Runs of JMH under the same title are read as one, and so are not compared with each other."""
+def append(log: Path, data: bytes) -> None:
     try:
-        with log.open("a", encoding="utf-8") as file:
-            file.write(f"\n## {log.stem[-_LONGEST_TITLE:]}\n\n")
+        with log.open("ab") as file:
+            file.write(data)
     except OSError as error:
         raise RecordError(f"cannot write {log}: {error.strerror}.") from None
+
+
+def new_heading() -> bytes:
+    """The JMH processes that stand below equal headings in one log are read as one run."""
+    return f"\n# Recording: {uuid.uuid4().hex[:_ID_DIGITS]}\n".encode()
 
 
 @contextmanager
@@ -44,14 +49,14 @@ def saving(log: Path) -> Iterator[Path]:
     """The folder for the files that JMH saves. Afterwards they are compressed, to about a tenth."""
     folder = saved_folder(log)
     try:
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
     except OSError as error:
         raise RecordError(f"cannot create {folder}: {error.strerror}.") from None
     try:
         yield folder
     finally:
         with suppress(OSError):  # What is not compressed is read as it is.
-            for path in sorted(folder.iterdir()):
+            for path in [each for each in sorted(folder.iterdir()) if each.suffix != ".gz"]:
                 with path.open("rb") as plain, gzip.open(f"{path}.gz", "wb", _GZIP_LEVEL) as packed:
                     shutil.copyfileobj(plain, packed)
                 path.unlink()

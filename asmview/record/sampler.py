@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from asmview.errors import RecordError
 from asmview.record.arguments import Arguments
 from asmview.record.checks import find_profiler
 
@@ -16,13 +15,13 @@ _ASM_PROFILER = re.compile(r"(?:(?:x?perf|dtrace|xctrace)asm|[\w.]+AsmProfiler)(
 class Sampler(NamedTuple):
     name: str  # JMH's
     options: tuple[str, ...] = ()
-    is_own: bool = False  # whether the user's arguments name it, with all its options
+    is_own: bool = False  # whether the user's arguments name it; then `name` has all its options
     notes: tuple[str, ...] = ()  # what the user should know of it
 
     def words(self, folder: Path) -> list[str]:
         """JMH's arguments, with which it saves its files in `folder`."""
         if self.is_own:
-            return []
+            return ["-prof", self.name]
         options = [*self.options, *_THRESHOLDS]
         if can_save(folder):
             for kind in ("Perf", "Log") if self.saves_samples else ("Log",):
@@ -39,18 +38,23 @@ class Sampler(NamedTuple):
         return "dtraceasm" in self.name.lower()
 
 
-def find_sampler(args: Arguments, has_xctrace: bool) -> Sampler:
+def find_sampler(args: Arguments, has_xctrace: bool) -> Sampler | str:
+    """A text says why this machine has none."""
     if own := next(filter(_ASM_PROFILER.match, args.values("-prof")), None):
         note = (
             "Your own -prof saves no files, so there will be no reasons for calls. Leave it out to get them."
         )
-        return Sampler(own.partition(":")[0], is_own=True, notes=() if "saveLog" in own else (note,))
+        return Sampler(own, is_own=True, notes=() if "saveLog" in own else (note,))
     profiler = find_profiler(has_xctrace)
     if not profiler.name:
         check = profiler.checks[0]
-        raise RecordError(f"{check.name}: {check.found}. To mend it: {check.remedy}")
+        return f"{check.name}: {check.found.removeprefix(f'{check.name}: ')}. To mend it: {check.remedy}"
     note = "There is no cycle counter here, so the profiler samples cpu-clock."
     return Sampler(profiler.name, profiler.options, notes=(note,) if profiler.options else ())
+
+
+def without_sampler(args: Arguments) -> Arguments:
+    return args.replaced("-prof", *(x for x in args.values("-prof") if not _ASM_PROFILER.match(x)))
 
 
 def can_save(folder: Path) -> bool:

@@ -1,15 +1,19 @@
-"""Runs a short command, to find out what a machine can do. No shell is involved."""
+"""Starts and stops other programs."""
 
 import os
 import shlex
+import signal
 import subprocess
+import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 _TIMEOUT_SECONDS = 120  # far more than a JVM needs to start on a busy machine
 _LONGEST_COMPLAINT = 300  # characters, since it is part of a one-line message
+_GRACE_SECONDS = 3  # for a JVM to run its shutdown hooks
 
 
 class Outcome(NamedTuple):
@@ -23,7 +27,10 @@ class Outcome(NamedTuple):
         return " ".join(lines[:2])[:_LONGEST_COMPLAINT].rstrip(".") or "no output"
 
 
-def attempt(command: Sequence[str | Path], folder: str | None = None) -> Outcome:
+def attempt(
+    command: Sequence[str | Path], folder: str | None = None, env: Mapping[str, str] | None = None
+) -> Outcome:
+    """Run a short command, with no shell."""
     try:
         done = subprocess.run(
             command,
@@ -32,6 +39,7 @@ def attempt(command: Sequence[str | Path], folder: str | None = None) -> Outcome
             stderr=subprocess.STDOUT,
             timeout=_TIMEOUT_SECONDS,
             cwd=folder,
+            env=env,
             check=False,
         )
     except OSError as error:
@@ -48,3 +56,15 @@ def scratch_folder() -> tempfile.TemporaryDirectory[str]:
 def quoted(command: Sequence[str]) -> str:
     """As it would be typed in this system's shell."""
     return subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
+
+
+def stop_group(process: "subprocess.Popen[bytes]") -> None:
+    """Stop a process that leads a group of its own, and all that it started."""
+    if sys.platform == "win32":
+        attempt(["taskkill", "/T", "/F", "/PID", str(process.pid)])
+        return
+    for sign in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, sign)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_GRACE_SECONDS)

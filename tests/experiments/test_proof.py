@@ -6,6 +6,7 @@ import pytest
 from support import analysis_of, published, text_of
 
 from asmview import api
+from asmview.compare.sides import Both
 from asmview.experiments import proof
 
 CALLED, INLINED = "hash.dontinline.txt", "hash.inlined.txt"
@@ -23,7 +24,12 @@ def run(name, score, error=10, extra=""):
 
 def outcome(result, after):
     asked = []
-    answer = published(proof.tested(result, lambda _, flags: asked.append(flags) or after))
+
+    def rerun(before, flags):
+        asked.append(flags)
+        return after if isinstance(after, str) else Both(before, after)
+
+    answer = published(proof.tested(result, rerun))
     (finding,) = (
         x for x in (getattr(answer, "profiles", None) or answer.comparisons)[0].findings if not x.minor
     )

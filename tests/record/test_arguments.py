@@ -1,9 +1,9 @@
 import pytest
 
 from asmview import AsmviewError
+from asmview.record.annotations import ForkOptions, annotations_in
 from asmview.record.arguments import check, parse
 from asmview.record.flags import fork_with, overruled, with_flags
-from asmview.record.jar import ForkOptions, _entry
 from asmview.record.jvm import home_and_flags
 
 C1, C2 = "-XX:TieredStopAtLevel=1", "-XX:TieredStopAtLevel=4"
@@ -137,9 +137,17 @@ def test_the_flags_of_a_jvm_are_no_part_of_its_home(home, flags):
     assert home_and_flags(f"{home} {flags}") == (home, tuple(flags.split()))
 
 
-def test_a_benchmark_s_own_fork_is_read_from_the_jar():
+def test_a_benchmark_s_annotations_are_read_from_the_jar():
     line = (
-        "JMH S 5 a.B$C S 1 g S 3 run S 11 AverageTime E A 1 1 1 E E E E E E E I 1 0 E E E E L 1 8 tAARAgHA E"
+        "JMH S 5 a.B$C S 1 g S 3 run S 11 AverageTime E A 1 1 1 E I 1 2 E E E T 3 1 s E I 1 0 E E E E "
+        "L 1 8 tAARAgHA M 1 7 classes 2 8 xAA===== 8 zAA===== U 11 NANOSECONDS E E "
     )
 
-    assert _entry(line) == ("a.B$C.run", ForkOptions(append=("-Dx",), forks=0))
+    assert annotations_in([line, line.replace("11 AverageTime", "10 Throughput")]) == {
+        "a.B$C.run": (
+            ForkOptions(append=("-Dx",), forks=0),
+            ("AverageTime", "Throughput"),
+            {"classes": ("1", "3")},
+            {"-wi", "-r"},
+        )
+    }

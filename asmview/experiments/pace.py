@@ -1,0 +1,58 @@
+"""The iterations and forks of a workload, where neither the user nor the benchmark sets them."""
+
+from collections.abc import Iterable
+
+from asmview.experiments.workloads import Workload
+from asmview.model.log import Trial
+from asmview.record.annotations import Annotations
+from asmview.record.arguments import Arguments
+from asmview.record.variant import Variant
+
+# Forks differ more than iterations do, so many short forks tell more than a few long ones.
+MEASURED_TIME = "400ms"
+# Printing assembly delays the compiler, and five seconds give the samples to see a share of 1%.
+PROFILED_TIME = "1s"
+FIRST_WARMUPS, MOST_WARMUPS = 5, 40  # iterations; the number doubles while a fork is still speeding up
+_ITERATIONS = 5
+_STILL_FASTER = 1.1  # times. The best of a few steady iterations seldom improves by as much.
+
+
+def paced(args: Arguments, variant: Variant, workload: Workload, warmups: int, time: str) -> Arguments:
+    wanted = {"-wi": str(warmups), "-w": time, "-i": str(_ITERATIONS), "-r": time}
+    for option, value in wanted.items():
+        if is_free(option, args, variant, workload):
+            args = args.replaced(option, value)
+    return args
+
+
+def is_free(option: str, args: Arguments, variant: Variant, workload: Workload) -> bool:
+    """A single shot is meant to run cold, and annotations that cannot be read may set anything."""
+    declared = _annotations(variant, workload)
+    if args.values(option) or len(declared) < len(workload.benchmarks) or workload.mode in (None, "ss"):
+        return False
+    return not any(option in own.pace for own in declared)
+
+
+def forks_set(args: Arguments, variants: Iterable[Variant], workload: Workload) -> int | None:
+    """The number of forks that the user asks for, or else the largest that a @Fork does."""
+    if given := args.values("-f"):
+        return int(given[0])
+    declared = (own.fork.forks for variant in variants for own in _annotations(variant, workload))
+    return max(filter(None, declared), default=None)
+
+
+def is_speeding_up(trial: Trial) -> bool:
+    """Whether the later half of a fork beats the earlier. Noise only slows, so each half's best counts."""
+    if not trial.iterations or not trial.warmups:
+        return False
+    scores = [*trial.warmups[0][-1:], *trial.iterations[0]]
+    if len(scores) < 2 or min(scores) <= 0:
+        return False
+    times = [1 / score for score in scores] if trial.mode == "thrpt" else scores
+    half = len(times) // 2
+    return min(times[:half]) > _STILL_FASTER * min(times[half:])
+
+
+def _annotations(variant: Variant, workload: Workload) -> list[Annotations]:
+    known = variant.class_path.annotations
+    return [known[name] for name in workload.benchmarks if name in known]

@@ -1,0 +1,100 @@
+"""Runs the JMH processes of one side, and keeps their output in its log."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from asmview.errors import RecordError
+from asmview.experiments.pace import MEASURED_TIME, PROFILED_TIME, paced
+from asmview.experiments.plan import Job, Plan
+from asmview.experiments.progress import Listener
+from asmview.experiments.workloads import Workload
+from asmview.model.log import Trial
+from asmview.parse.document import open_document
+from asmview.record.audit import departures, failures
+from asmview.record.jmh import Ending, run_jmh
+from asmview.record.launch import Launch, launches_of
+from asmview.record.logs import append, new_heading, new_log, saving
+from asmview.record.result_file import Json
+from asmview.record.tools import quoted, scratch_folder
+
+
+class ForkOutput(NamedTuple):
+    text: bytes
+    trials: list[Trial]
+    results: list[Json]  # for the result file
+    failed: list[str]  # benchmarks
+
+
+class Runner:
+    def __init__(self, plan: Plan, job: Job, listener: Listener) -> None:
+        self.job, self.log = job, new_log(plan.out, job.stem)
+        self.failed: list[str] = []
+        self.has_scores = False
+        self._plan, self._listener, self._heading = plan, listener, new_heading()
+        self._results: list[Json] = []
+
+    def fork(self, workload: Workload, warmups: int, is_first: bool) -> ForkOutput:
+        """Measure one fork, without a sampler. It is in the log only once it is kept."""
+        variant, args = self.job.variant, workload.chosen_in(self._plan.args)
+        args = paced(args, variant, workload, warmups, MEASURED_TIME).replaced("-f", "1")
+        if not any(name.partition(":")[0].endswith(("gc", ".GCProfiler")) for name in args.values("-prof")):
+            args = args.replaced("-prof", *args.values("-prof"), "gc")
+        if not is_first:  # Forks for warming up the machine come once, before all the others.
+            args = args.replaced("-wf", "0")
+        (launch,) = launches_of(variant, args, workload.benchmarks)
+        with scratch_folder() as folder:
+            output, results = Path(folder, "output"), Path(folder, "results.json")
+            command = launch.command(Path(folder))
+            if is_first:
+                self._listener.say(f"$ {quoted(command)}")
+            if self.job.result_file:
+                command += ["-rf", "json", "-rff", str(results)]
+            append(output, self._heading)
+            ending = run_jmh(command, output, uses_sudo=False)
+            if complaint := self._complaint(launch, ending):
+                append(self.log, output.read_bytes())
+                raise RecordError(
+                    f"{complaint}, so the run on {variant.jvm.name} is of no use. The log is {self.log}"
+                )
+            text, entries = output.read_bytes(), json.loads(results.read_bytes()) if results.exists() else []
+        trials = open_document(str(self.log), text.decode(errors="replace")).read()
+        return ForkOutput(text, trials, entries, failures(ending))
+
+    def keep(self, fork: ForkOutput) -> None:
+        append(self.log, fork.text)
+        self._results += fork.results
+        self.failed += fork.failed
+        self.has_scores = self.has_scores or any(trial.score for trial in fork.trials)
+
+    def profile(self, workload: Workload, warmups: int, forks: int) -> None:
+        """A profile that fails costs the causes, but not the verdict."""
+        variant, sampler, args = self.job.variant, self._plan.sampler, workload.chosen_in(self._plan.args)
+        args = paced(args, variant, workload, warmups, PROFILED_TIME)
+        args = args.replaced("-prof").replaced("-f", str(forks)).replaced("-wf", "0")
+        (launch,) = launches_of(variant, args, workload.benchmarks, sampler)
+        with saving(self.log) as saved, scratch_folder() as folder:
+            output, command = Path(folder, "output"), launch.command(saved)
+            self._listener.say(f"$ {quoted(command)}")
+            ending = run_jmh(command, output, uses_sudo=bool(sampler and sampler.uses_sudo))
+            if complaint := self._complaint(launch, ending) or (failures(ending) and "the fork failed"):
+                self._listener.say(f"note: {workload.title} has no profile in {self.log}: {complaint}.")
+            else:
+                append(self.log, self._heading + output.read_bytes())
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.log.exists() or not self.log.stat().st_size
+
+    def close(self) -> None:
+        if self.is_empty:
+            with suppress(OSError):
+                self.log.unlink()
+        elif self.job.result_file:
+            self.job.result_file.write(self._results)
+
+    def _complaint(self, launch: Launch, ending: Ending) -> str | None:
+        for line in ending.error:
+            self._listener.say(f"  {line}")
+        return next(departures(launch, ending), None)
