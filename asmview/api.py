@@ -152,7 +152,14 @@ def source_lines(folder: Path) -> Callable[[str, int | None], str | None]:
 
 def _read(sources: Sequence[str], request: Request) -> list[list[OutlinedText]]:
     with Reader(request.progress, request.names, request.saved) as reader:
-        return reader.read(sources)
+        groups = reader.read(sources)
+    documents = [document for group in groups for document in group]
+    if any(trial.stack_files for document in documents for trial in document.trials):
+        from asmview.sources.stacks import read_stack_files
+
+        request.progress("Reading call stacks")
+        read_stack_files(documents, request.wants)
+    return groups
 
 
 def _analyse(documents: list[OutlinedText], request: Request) -> Analysis:

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from asmview.model.code import Listing, Row
 from asmview.model.counters import CounterBlock
 from asmview.model.jit import Decision
+from asmview.model.stacks import Stacks
 
 Mode = Literal["thrpt", "avgt", "sample", "ss"]
 Message = Literal["no-hsdis", "asm-skipped", "no-hot-region", "few-samples", "no-perf-data"]
@@ -84,7 +85,7 @@ class Saved(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True):
-    """What perfasm printed for one fork."""
+    """What perfasm printed for one fork, and its call stacks. With stacks alone it has no columns."""
 
     line: int = 0
     columns: tuple[Column, ...] = ()
@@ -99,6 +100,7 @@ class Report(Struct, frozen=True):
     files: tuple[str | None, str | None] = (None, None)  # the paths of savePerf and saveLog, as it names them
     saved: Saved = field(default_factory=Saved)
     score: Score | None = None  # of the profiled run, where other forks gave the trial its score
+    stacks: Stacks | None = None
 
     @property
     def event(self) -> str | None:

@@ -16,6 +16,8 @@ from asmview.parse.outline import Named, outline
 from asmview.parse.paste.clean import clean
 from asmview.parse.perfstat.blocks import perfnorm_block
 from asmview.parse.scores.nameless import nameless_scores
+from asmview.parse.stacks.forks import with_fork_stacks
+from asmview.parse.stacks.signs import may_have_collapsed, may_have_profiler_text
 
 RESULT_FILE = '"primaryMetric"'  # what gives JMH's -rf json away
 Selector = Callable[[str | None, dict[str, str]], bool]
@@ -39,7 +41,8 @@ class OutlinedText(Struct, frozen=True):
     def profiled(self) -> bool:
         """Whether it holds more than scores."""
         return bool(self.counters) or any(
-            trial.reports or trial.counters or perfnorm_block(trial) for trial in self.trials
+            trial.reports or trial.counters or trial.stacks or trial.stack_files or perfnorm_block(trial)
+            for trial in self.trials
         )
 
     def read(
@@ -59,6 +62,7 @@ class OutlinedText(Struct, frozen=True):
 
     def _trial(self, draft: TrialDraft, unread: tuple[Unread, ...]) -> Trial:
         forks = [fork for fork in draft.forks if fork.iterations]
+        reports = [build_report(report, self.lines) for report in draft.reports]
         return Trial(
             source=self.source,
             run=draft.run,
@@ -76,7 +80,7 @@ class OutlinedText(Struct, frozen=True):
             failure=draft.failure,
             unread=unread,
             decisions=tuple(each for tree in draft.decisions.values() for each in tree),
-            reports=tuple(build_report(report, self.lines) for report in draft.reports),
+            reports=with_fork_stacks(reports, draft.stacks, draft.stack_troubles, draft.line),
             counters=tuple(filter(None, [*draft.counters, perfnorm_block(draft)])),
         )
 
@@ -87,6 +91,10 @@ def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Out
         from asmview.parse.jmh.result_file import with_result_files  # pydantic is slow to import.
 
         lines, (trials, counters, unread) = with_result_files(source, text, lambda x: outline(x, wanted))
+    elif may_have_collapsed(text) or may_have_profiler_text(text):
+        from asmview.parse.stacks.blocks import outline_with_stacks  # Other texts do not pay for the import.
+
+        lines, (trials, counters, unread) = outline_with_stacks(source, text, wanted)
     else:
         lines = clean(text)
         trials, counters, unread = outline(lines, wanted)
@@ -114,7 +122,7 @@ def _with_forks(score: Score, label: str, forks: list[ForkDraft]) -> Score:
 
 
 def _has_content(trial: TrialDraft) -> bool:
-    return bool(
+    return bool(trial.stacks or trial.stack_files) or bool(
         trial.score or trial.reports or trial.counters or trial.failure or trial.secondary or trial.decisions
     )
 

@@ -3,6 +3,7 @@ import java.io.FileWriter;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.Writer;
+import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -223,7 +224,7 @@ public class JfrStacks {
             if (number > 0) {
                 line.append(':').append(number);
             }
-            line.append(MARKS.getOrDefault(String.valueOf(frame.getType()), ""));
+            line.append(Modifier.isNative(method.getModifiers()) ? "_[n]" : MARKS.getOrDefault(String.valueOf(frame.getType()), ""));
         }
     }
 
@@ -247,7 +248,7 @@ public class JfrStacks {
 
     /** async-profiler's words for a stack that it could not walk. Its text has them in brackets. */
     private static boolean isRemark(String name) {
-        return name.matches("unknown.*|break_.*|not_walkable.*|no_Java_frame|GC_active|deopt|safepoint|skipped|.*_overflow|.*jmethodID");
+        return name.matches("unknown.*|break_.*|not_walkable.*|no_Java_frame|GC_active|deopt|safepoint|skipped|(frame_buffer|storage)_overflow|.*jmethodID");
     }
 
     private static String plain(String text) {

@@ -1,12 +1,14 @@
 """Which files of a folder may be reports, and where `record` keeps a report's saved files."""
 
+import re
 from pathlib import Path
 
 from asmview.errors import InputError
 from asmview.text import printable
 
 MOST_FILES = 200  # in a folder; one with more was probably named by mistake
-_NO_REPORTS = (".gz", ".perf", ".perfbin", ".jar", ".zip", ".class", ".java", ".html", ".png", ".svg", ".jfr")
+_STACK_FILE = re.compile(r".+\.jfr(?:\.txt)?(?:\.gz)?|(?:collapsed-.+\.csv|summary-.+\.txt)(?:\.gz)?")
+_NO_REPORTS = (".gz", ".perf", ".perfbin", ".jar", ".zip", ".class", ".java", ".html", ".png", ".svg")
 
 
 def saved_folder(report: Path) -> Path:
@@ -30,6 +32,11 @@ def reports_in(folder: Path) -> list[Path]:
 
 def is_saved_file(path: Path) -> bool:
     return path.suffix in (".gz", ".perf", ".perfbin") or _is_hotspot_log(path)
+
+
+def is_stack_file(path: Path) -> bool:
+    """Whether it has a name that JMH gives to call stacks."""
+    return bool(_STACK_FILE.fullmatch(path.name))
 
 
 def _is_hotspot_log(path: Path) -> bool:

@@ -16,7 +16,9 @@ from asmview.trust import is_private
 
 _PROGRAM = Path(__file__).with_name("JfrStacks.java")
 _DAMAGED = 3  # the program's status for a file that it cannot read
-_MOST_SECONDS = 120  # The JDK's reader can loop on a damaged file. The largest good one takes a tenth of this.
+_MOST_SECONDS = (
+    120  # The JDK's reader can loop on a damaged file. The largest good one takes a tenth of this.
+)
 _QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
 # These are meant for the user's own programs, and may add an agent or another collector.
 _JAVA_SETTINGS = ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS", "JDK_JAVAC_OPTIONS", "CLASSPATH")
@@ -24,7 +26,7 @@ _REMEDY = "Set JAVA_HOME to a JDK of version 11 or later, or record with -prof a
 
 
 def recording_text(name: str, recording: bytes, java: Path | None = None) -> str:
-    """The call stacks of a recording, as text that holds nothing of its environment and opens without a JDK."""
+    """The call stacks of a recording, as text that opens without a JDK and has none of its environment."""
     java = java or find_java()
     if not java:
         raise InputError(f"{name}: reading a .jfr file takes a JDK, and there is none on PATH. {_REMEDY}")
@@ -39,7 +41,8 @@ def recording_text(name: str, recording: bytes, java: Path | None = None) -> str
                 return (Path(folder) / "stacks.txt").read_text(encoding="utf-8")
     except subprocess.TimeoutExpired:
         raise InputError(
-            f"{name}: the JDK did not finish reading it in {_MOST_SECONDS} s, so it may be damaged. Record again."
+            f"{name}: the JDK did not finish reading it in {_MOST_SECONDS} s, so it may be damaged. "
+            "Record again."
         ) from None
     except OSError as error:
         raise InputError(f"{name}: cannot run Java to read it ({error.strerror}). {_REMEDY}") from None

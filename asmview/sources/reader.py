@@ -17,9 +17,9 @@ from asmview.parse.document import OutlinedText, open_document
 from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.names import same_benchmark
 from asmview.parse.outline import Named
-from asmview.sources.folders import is_saved_file, reports_in, saved_folder
+from asmview.sources.folders import is_saved_file, is_stack_file, reports_in, saved_folder
 from asmview.sources.links import Gist, Link, link_of, links_in
-from asmview.sources.text import Text, read_file, read_stdin
+from asmview.sources.text import MOST_JVMS, Text, read_file, read_stdin
 from asmview.text import printable
 
 if TYPE_CHECKING:
@@ -41,11 +41,13 @@ class Reader(ExitStack):
         self._progress, self._wanted, self._saved = progress, wanted, tuple(saved)
         self._fetched: dict[Gist | str, list[OutlinedText]] = {}
         self._stdin_is_read = False
+        self._started: dict[str, Callable[[], Text]] = {}
 
     def read(self, sources: Sequence[str]) -> list[list[OutlinedText]]:
         """The documents of each source. A paste counts as one source for each link in it."""
         links = list(map(link_of, sources))
         _check_count(list(filter(None, links)))
+        self._start_recordings([x for x, link in zip(sources, links, strict=True) if not link])
         groups = []
         for source, link in zip(sources, links, strict=True):
             if source == "-":
@@ -54,9 +56,18 @@ class Reader(ExitStack):
                 groups.append(self._fetch(link) if link else self._local(source))
         return groups
 
+    def _start_recordings(self, paths: list[str]) -> None:
+        """Each .jfr file takes a JVM of its own, so they can be read at the same time."""
+        if len(recordings := [path for path in paths if path.endswith(".jfr")]) > 1:
+            from concurrent.futures import ThreadPoolExecutor
+
+            pool = self.enter_context(ThreadPoolExecutor(MOST_JVMS))
+            self._started = {path: pool.submit(read_file, path).result for path in recordings}
+
     def _local(self, source: str) -> list[OutlinedText]:
         if not os.path.isdir(source):  # noqa: PTH112
-            return [self._beside(self._report(read_file(source)), Path(source))]
+            text = self._started[source]() if source in self._started else read_file(source)
+            return [self._beside(self._report(text), Path(source))]
         documents = []
         for path in reports_in(Path(source)):
             try:
@@ -120,6 +131,10 @@ class Reader(ExitStack):
             for each in readmes:
                 self._progress(f"{NOTE} skipped {each.source}, since a README mostly quotes the reports.")
                 documents.remove(each)
+        if any(trial.stacks for each in documents for trial in each.trials):
+            from asmview.sources.stacks import with_siblings
+
+            documents = with_siblings(documents)
         return _without_repeats(documents)
 
     def _report(self, text: Text) -> OutlinedText:
@@ -150,9 +165,12 @@ def is_input(file: Path, sources: Sequence[str], saved: Sequence[Path]) -> bool:
         return True
     with suppress(InputError, OSError):
         if any(_is_same(file, each) for each in reports):
-            return not open_document(*read_file(str(file))).empty
+            return is_stack_file(file) or not open_document(*read_file(str(file))).empty
         searched = [*saved, *(x for path in [*paths, *reports] for x in (path.parent, saved_folder(path)))]
-        return is_saved_file(file) and any(_is_same(file.resolve().parent, each) for each in searched)
+        real = file.resolve()
+        if is_stack_file(real):  # It lies in the folder of its benchmark, or has been taken out of that.
+            return real.exists() and any(_is_same(x, each) for x in real.parents[:2] for each in searched)
+        return is_saved_file(file) and any(_is_same(real.parent, each) for each in searched)
     return False
 
 

@@ -1,14 +1,8 @@
 """Finds and reads the files of savePerf and saveLog."""
 
-import gzip
-import os
-import re
-import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
-from typing import IO
 
 from msgspec.structs import replace
 
@@ -16,12 +10,11 @@ from asmview.model.log import Report, Trial
 from asmview.parse.jitlog.index import Log
 from asmview.parse.jitlog.perf_script import samples_of
 from asmview.parse.jitlog.saved import are_its_samples, is_its_log, with_saved
+from asmview.sources.files import opened, own_name
 from asmview.text import printable
 
 MOST_LOG_BYTES = 1_000_000_000  # It is read by blocks, so this bounds only time and temporary space.
 MOST_PERF_BYTES = 100_000_000  # It is held whole. This is over a million samples.
-_HELD_BYTES = 64_000_000  # Most logs are smaller, and are unpacked without touching the disk.
-_CHUNK_BYTES = 1 << 18
 # Without the file of savePerf, and without that of saveLog.
 _LOSSES = ("instructions have only the shares that JMH printed", "the JIT's reasons are missing")
 
@@ -31,19 +24,19 @@ def with_saved_files(trial: Trial, folders: Sequence[Path]) -> Trial:
     troubles: list[str] = []
     named = next((report for report in trial.reports if any(report.files)), Report())
     perf_path, log_path = paths = [_find(name, folders) for name in named.files]
-    with _opened(perf_path, MOST_PERF_BYTES, troubles) as file:
+    with opened(perf_path, MOST_PERF_BYTES, troubles) as file:
         perf = (printable(str(perf_path)), file.read()) if file else None
     with open_log(log_path, troubles) as log:
         for name, path, loss in zip(named.files, paths, _LOSSES, strict=True):
             if name and not path and any(paths):
-                troubles.append(f"{printable(_own_name(name))} is not with the other saved file, so {loss}.")
+                troubles.append(f"{printable(own_name(name))} is not with the other saved file, so {loss}.")
         return _joined(trial, perf, log, troubles)
 
 
 @contextmanager
 def open_log(path: Path | None, troubles: list[str]) -> Iterator[Log | None]:
     """HotSpot's log, plain or in gzip. Why it is not there, or only in part, is added to `troubles`."""
-    with _opened(path, MOST_LOG_BYTES, troubles) as file:
+    with opened(path, MOST_LOG_BYTES, troubles) as file:
         yield Log(printable(str(path)), file) if file else None
 
 
@@ -76,52 +69,11 @@ def _joined(trial: Trial, perf: tuple[str, bytes] | None, log: Log | None, troub
     return replace(trial, reports=tuple(reports))
 
 
-def _own_name(path: str) -> str:
-    return re.split(r"[/\\:]", path)[-1]
-
-
 def _find(path: str | None, folders: Sequence[Path]) -> Path | None:
     """A report can name any path, so only the file's own name counts."""
-    name = _own_name(path or "")
+    name = own_name(path or "")
     places = (folder / f"{name}{ending}" for folder in folders for ending in ("", ".gz"))
     try:
         return next((place for place in places if place.is_file()), None) if name else None
     except OSError:  # such as a name that is too long
         return None
-
-
-@contextmanager
-def _opened(path: Path | None, limit: int, troubles: list[str]) -> Iterator[IO[bytes] | None]:
-    """Its content from the start, unpacked. None if there is none, or more than `limit` bytes."""
-    if not path:
-        yield None
-        return
-    name, cause = printable(str(path)), None
-    file: IO[bytes] | None = None
-    with ExitStack() as stack:
-        try:
-            if path.suffix == ".gz":
-                file = stack.enter_context(SpooledTemporaryFile(_HELD_BYTES))
-                _unpack(path, file, limit)
-            else:
-                file = stack.enter_context(path.open("rb"))
-        except (OSError, EOFError, zlib.error) as error:
-            cause = getattr(error, "strerror", None) or "it is cut or damaged"
-        size = file.seek(0, os.SEEK_END) if file else 0
-        if size > limit:
-            troubles.append(f"{name} is not used: it is past the limit of {limit // 10**6:,} MB.")
-        elif cause:
-            troubles.append(f"{name} {'is read only in part' if size else 'cannot be read'}: {cause}.")
-        elif not size:
-            troubles.append(f"{name} is empty. Copy the whole file, or run the benchmark again.")
-        if file:
-            file.seek(0)
-        yield file if 0 < size <= limit else None
-
-
-def _unpack(path: Path, target: IO[bytes], limit: int) -> None:
-    """Stop once past the limit. What comes before any damage is kept."""
-    with gzip.open(path) as packed:
-        while target.tell() <= limit and (chunk := packed.read1(_CHUNK_BYTES)):
-            target.write(chunk)
-            target.flush()  # A full disk has to show here, and not when the file is read.

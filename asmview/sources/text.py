@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from asmview.parse.document import RESULT_FILE
 from asmview.text import LONGEST_LINE, printable
 
 MOST_BYTES = 100_000_000  # A report is held in memory, at several times its size.
+JFR_MAGIC = b"FLR\0"
+MOST_JVMS = 4  # that read .jfr files at once
 STDIN = "<stdin>"
 _CHUNK_BYTES = 1 << 16  # fewer than LONGEST_LINE, which _checked relies on
 _LINE_END = re.compile("[\r\n]")
@@ -45,8 +48,18 @@ def read_stdin() -> Text:
 
 
 def decode(name: str, chunks: Iterable[bytes]) -> Text:
-    """Decode as the chunks come, so that an input past a limit is refused before its end."""
-    pieces, _ = webencodings.iter_decode(_counted(name, chunks), "utf-8")
+    """Decode as the chunks come, so that an input past a limit is refused before its end.
+
+    A .jfr file gives the text of its call stacks.
+    """
+    counted, start = _counted(name, chunks), b""
+    while len(start) < len(JFR_MAGIC) and (chunk := next(counted, None)):
+        start += chunk
+    if start.startswith(JFR_MAGIC):
+        from asmview.sources.jfr import recording_text  # Text does not pay for importing subprocess.
+
+        return Text(name, recording_text(name, b"".join([start, *counted])))
+    pieces, _ = webencodings.iter_decode(chain([start], counted), "utf-8")
     return Text(name, "".join(_checked(name, pieces)))
 
 

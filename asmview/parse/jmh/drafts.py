@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from asmview.model.counters import CounterBlock
 from asmview.model.jit import Decision
 from asmview.model.log import Column, Message, Mode, Score, Setup
+from asmview.model.stacks import Stacks
 
 TableKind = Literal["REGIONS", "METHODS", "SOURCES"]
 
@@ -75,6 +76,9 @@ class TrialDraft(Struct, eq=False):
     decisions: dict[str, list[Decision]] = field(default_factory=dict)  # by the method that is compiled
     reports: list[ReportDraft] = field(default_factory=list)
     counters: list[CounterBlock] = field(default_factory=list)
+    stacks: list[Stacks] = field(default_factory=list)
+    stack_files: list[str] = field(default_factory=list)  # the paths in its log, until they are looked for
+    stack_troubles: list[str] = field(default_factory=list)
 
     @property
     def iterations(self) -> list[float]:

@@ -4,21 +4,16 @@ import re
 from collections.abc import Iterator
 
 from asmview.model.stacks import StackFrame, Stacks
-from asmview.parse.paste.labels import label_of
 from asmview.parse.stacks.frames import parse_frame
 from asmview.parse.stacks.samples import Block, Frames, Sample, event_in_name, with_samples
 
-# Prose and listings have a space beside a semicolon. A lone frame counts only as asmview exports it.
-_LAST_FRAME = re.compile(r";(?<=\S;)[^\s;][^;\n]*? [0-9]++ *+$", re.MULTILINE)
-_LONE_METHODS = re.compile(r"\s*+[\w$.]++::\S++ [0-9]++\s*+(?:\S[^\n]* [0-9]++\s*+)*+")
 # Before 2.0, async-profiler left the semicolons in a signature.
 _SIGNATURE = re.compile(r"\([\w$/;\[]*+\)(?:\[*+L[\w$/]++;)?")
+# One symbol can be all of a stack, as in "vtable stub 3" or "syscall 20". "JDK 17" is none.
+_SYMBOL_WITH_SPACES = re.compile(r"^[\[<]|\w::[\w~]|\b(?:stub|blob|adapters?|Runtime1?)\b|^\S+ in \S+$")
+_NUMBERED_TITLE = re.compile(r"(?!Interpreter)[A-Z][A-Za-z]*:?|jdk|java|run|fork|version|.*:|#+")
 _LONGEST_WEIGHT = 19  # digits
 _MOST_STRAYS = 2  # lines in a row; more of them are another text, and no damage
-
-
-def may_have_collapsed(text: str) -> bool:
-    return bool(_LAST_FRAME.search(text) or _LONE_METHODS.fullmatch(text))
 
 
 def collapsed_blocks(source: str, lines: list[str]) -> Iterator[Block]:
@@ -54,14 +49,14 @@ def _runs(lines: list[str]) -> Iterator[tuple[list[Sample], list[int]]]:
         if not (line := raw.lstrip("> \t").rstrip()):
             continue
         sample = sample_of(line, number)
-        if sample and not _is_prose(sample, is_among_stacks=bool(samples) and not strays):
+        if sample and not _is_prose(sample):
             samples.append(sample)
             damaged += strays
             strays = []
-        elif re.search(r"\S;\S", line):
+        elif re.search(r"\S;\S", line) and not line.startswith("#"):
             damaged += [*strays, number]
             strays = []
-        elif len(strays) == _MOST_STRAYS or line.startswith("```") or not samples or label_of(line):
+        elif len(strays) == _MOST_STRAYS or not samples or _is_title(line, lines[number - 2]):
             if samples:
                 yield samples, damaged
             samples, damaged, strays = [], [], []
@@ -71,12 +66,18 @@ def _runs(lines: list[str]) -> Iterator[tuple[list[Sample], list[int]]]:
         yield samples, damaged
 
 
-def _is_prose(sample: Sample, is_among_stacks: bool) -> bool:
+def _is_prose(sample: Sample) -> bool:
     if len(sample.names) > 1:
         return sample.names[1].startswith(" ") or sample.names[0].endswith(" ")
     name = sample.names[0]
-    # A stub or a function of C++ can be all of a stack: "vtable stub 3". A sentence is longer.
-    return " " in name and not (is_among_stacks and ("::" in name or name.count(" ") == 1) and name[0] != "#")
+    return not _SYMBOL_WITH_SPACES.search(name) if " " in name else bool(_NUMBERED_TITLE.fullmatch(name))
+
+
+def _is_title(line: str, above: str) -> bool:
+    """Whether a line that is no stack is set off, so that the stacks below it are another run's."""
+    if line.startswith(("```", "#", "**")) or line.endswith(":"):
+        return True
+    return not above.strip("> \t") or bool(_NUMBERED_TITLE.fullmatch(line.rstrip("0123456789. ")))
 
 
 def _is_unmistakable(sample: Sample) -> bool:

@@ -7,8 +7,9 @@ from asmview.errors import InputError
 from asmview.model.stacks import Stack, Stacks
 from asmview.parse.stacks.frames import GRAMMAR
 from asmview.parse.stacks.samples import Frames, Sample
+from asmview.parse.stacks.signs import FIRST_LINE
 
-FIRST_LINE, LAST_LINE = "# Call stacks of a recording, format 1", "# End of the stacks"
+LAST_LINE = "# End of the stacks"
 _parse_header = GRAMMAR.parser("header")
 
 

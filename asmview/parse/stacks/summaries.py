@@ -11,16 +11,13 @@ from asmview.parse.stacks.frames import GRAMMAR, parse_class, parse_frame
 from asmview.parse.stacks.samples import Block, Frames, Sample, event_in_name, section_of, with_samples
 
 _parse_summary, _parse_states = GRAMMAR.parser("summary"), GRAMMAR.parser("states")
-_SUMMARY_MARKS = ("--- Execution profile ---", "%), ", " percent ")
-_SUMMARY_START = re.compile(r"\s*+(?:--- (?:Execution profile|[0-9]++ \w++ \()|\w++ ++percent ++samples ++top)")
+_SUMMARY_START = re.compile(
+    r"\s*+(?:--- (?:Execution profile|[0-9]++ \w++ \()|\w++ ++percent ++samples ++top)"
+)
 _STATES_START = re.compile(r"\s*+\.++\[Thread state")
 _NAMED_FILE = re.compile(r"summary-\S+\.txt$")
 _LINES_TO_FILES = 12  # JMH names the summary's file, and so its event, within so many lines after it
 _WHOLE = 1000  # tenths of a percent
-
-
-def may_have_summaries(text: str) -> bool:
-    return "[Thread state" in text or any(mark in text for mark in _SUMMARY_MARKS)
 
 
 def summary_blocks(source: str, lines: list[str]) -> Iterator[Block]:
@@ -37,6 +34,10 @@ def summary_blocks(source: str, lines: list[str]) -> Iterator[Block]:
         last = block.last
         if block.stacks.every_stack:
             yield block
+
+
+def _parts(line: Tree[str]) -> tuple[str, list[str]]:
+    return line.data, [str(child) for child in line.children]
 
 
 def _from(lines: list[str], first: int) -> Iterator[tuple[int, str]]:
@@ -70,9 +71,10 @@ def _async_summary(source: str, lines: list[str], first: int) -> Block:
     traces: list[Sample] = []
     tops: list[Sample] = []
     amounts: dict[int, int] = {}  # in the unit of the event, by line
-    total, unit = None, None
+    total: int | None = None
+    unit: str | None = None
     for number, line in read:
-        match line.data, [str(child) for child in line.children]:
+        match _parts(line):
             case "total", [count]:
                 total = int(count)
             case "trace", [amount, unit, count]:
@@ -97,7 +99,9 @@ def _async_summary(source: str, lines: list[str], first: int) -> Block:
         source,
         "summary",
         event,
-        tops=tuple(filter(None, (frames.stack(x, is_truncated=True) for x in tops if event not in (ALLOC, LOCK)))),
+        tops=tuple(
+            filter(None, (frames.stack(x, is_truncated=True) for x in tops if event not in (ALLOC, LOCK)))
+        ),
         interval=interval if unit == "ns" and section_of(event) == "cpu" else None,
         wall_interval=interval if event == WALL else None,
         total=None if event == ALLOC else total,
@@ -119,10 +123,11 @@ def _event_of(unit: str | None, source: str, following: list[str], samples: list
 def _thread_states(source: str, lines: list[str], first: int) -> Block:
     stacks: list[Stack] = []
     states: dict[str, int] = {}
-    state, last = None, first
+    state: str | None = None
+    last = first
     for number, text in _from(lines, first):
         line = _parse_states(text)
-        match (line.data, [str(child) for child in line.children]) if line else None:
+        match _parts(line) if line else None:
             case "distribution", [] if number == first:
                 pass
             case "state_share", [share, name]:
@@ -131,7 +136,9 @@ def _thread_states(source: str, lines: list[str], first: int) -> Block:
                 pass
             case "row", [share, _, name]:
                 if frame := _java_frame(name):  # The others are <other> and <stack is empty>.
-                    stacks.append(Stack((frame,), _tenths(share), line=number, state=state, is_truncated=True))
+                    stacks.append(
+                        Stack((frame,), _tenths(share), line=number, state=state, is_truncated=True)
+                    )
             case None if stacks and (caller := _java_frame(text)):
                 stacks[-1] = replace(stacks[-1], frames=(caller, *stacks[-1].frames))
             case _:
