@@ -236,3 +236,9 @@ def test_a_summary_in_a_log_takes_its_event_from_its_file():
 def test_a_summary_of_allocations_is_in_bytes():
     (stack,) = stacks_of("--- 4096 bytes (100.00%), 2 samples\n  [ 0] byte[]\n  [ 1] a.B.f\n").allocations
     assert (calls([stack]), stack.subject) == ([("a.B::f", 4096)], "byte[]")
+
+
+@pytest.mark.parametrize("name", ["async-summary.txt", "stack-profiler.txt"])
+def test_a_prefix_does_not_change_a_summary(name):
+    text = text_of(name)
+    assert stacks_of("".join(f"[info] {line}\n" for line in text.splitlines())) == stacks_of(text)

@@ -7,9 +7,9 @@ from support import SAMPLES, text_of
 
 from asmview import api
 from asmview.errors import InputError
-from asmview.isa.decode import decode
 from asmview.sources.jfr import find_java, recording_text
 from asmview.sources.reader import is_input
+from asmview.sources.text import decode
 
 FOLDER = "shop.Bench.run-AverageTime"
 COLLAPSED, RECORDING = text_of("collapsed-stacks.txt"), text_of("recording-stacks.txt")

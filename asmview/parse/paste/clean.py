@@ -28,6 +28,7 @@ _HEADINGS = (
     r"\[Hottest (?<=\.\[Hottest )",
     "# (?:JMH |Benchmark: )",
     'Secondary result "',
+    "--- Execution profile",
     "Perf(?:ormance counter stats | stats:)",
     r"Benchmark ++(?:\(\w++\) ++)*+Mode ",
     r'"primaryMetric" *+: *+\{ *+\n',

@@ -35,13 +35,13 @@ def stacks_blocks(source: str, lines: list[str]) -> list[Block]:
 
 def outline_with_stacks(source: str, text: str, wanted: Named) -> tuple[list[str], Drafts]:
     """The lines less the stacks, and their outline with the stacks."""
-    blocks = []
-    if may_have_collapsed(text):  # These go first, since cleaning their long lines is slow.
-        lines = plain(text).split("\n")
-        blocks = stacks_blocks(source, lines)
-        text = "\n".join(_without(blocks, lines))
-    lines = clean(text)
-    if may_have_profiler_text(text):
+    # Stacks go before cleaning, which is slow on their long lines and takes a table's numbers for a prefix.
+    lines = plain(text).split("\n")
+    blocks = stacks_blocks(source, lines) if may_have_collapsed(text) else []
+    blocks += summary_blocks(source, _without(blocks, lines))
+    rest = "\n".join(_without(blocks, lines))
+    lines = clean(rest)
+    if may_have_profiler_text(rest):  # behind a prefix
         blocks += summary_blocks(source, lines)
         lines = _without(blocks, lines)
     found = outline(lines, wanted) if any(lines) else Drafts([], [], [])

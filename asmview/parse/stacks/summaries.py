@@ -135,7 +135,8 @@ def _thread_states(source: str, lines: list[str], first: int) -> Block:
             case "state", [state]:
                 pass
             case "row", [share, _, name]:
-                if frame := _java_frame(name):  # The others are <other> and <stack is empty>.
+                if not name.startswith("<"):  # such as <other> and <stack is empty>
+                    frame = _java_frame(name) or StackFrame("::".join(name.rsplit(".", 1)), None, "java")
                     stacks.append(
                         Stack((frame,), _tenths(share), line=number, state=state, is_truncated=True)
                     )
