@@ -9,7 +9,7 @@ from support import SAVED
 
 from asmview import AsmviewError, api, load
 from asmview.parse.jitlog import blocks
-from asmview.sources import saved
+from asmview.sources import files, saved
 
 PERF, LOG = "advice.Prices.total-AverageTime.perf.gz", "advice.Prices.total-AverageTime.log.gz"
 
@@ -226,7 +226,7 @@ def test_a_log_that_is_not_held_gives_the_same_whatever_its_blocks(folder, monke
         return code, [(x.callee, x.line) for x in report.saved.decisions], report.saved.generated
 
     held = facts()
-    monkeypatch.setattr(saved, "_HELD_BYTES", 1000)
+    monkeypatch.setattr(files, "_HELD_BYTES", 1000)
     monkeypatch.setattr(blocks, "_BLOCK_BYTES", 997)
     if not is_packed:
         (folder / LOG).with_suffix("").write_bytes(gzip.decompress((folder / LOG).read_bytes()))
