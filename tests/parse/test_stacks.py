@@ -242,3 +242,12 @@ def test_a_summary_of_allocations_is_in_bytes():
 def test_a_prefix_does_not_change_a_summary(name):
     text = text_of(name)
     assert stacks_of("".join(f"[info] {line}\n" for line in text.splitlines())) == stacks_of(text)
+
+
+def test_a_result_file_after_a_log_leaves_its_stacks():
+    result = (
+        '[{"benchmark": "shop.Till.ring", "mode": "avgt", '
+        '"primaryMetric": {"score": 737.1, "scoreError": 11.204, "scoreUnit": "ns/op"}}]'
+    )
+    trials = log_of(text_of("stack-profiler.txt") + result).trials
+    assert [report.stacks.sampler for trial in trials for report in trial.reports] == ["stack"]
