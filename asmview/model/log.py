@@ -133,3 +133,4 @@ class Trial(Struct, frozen=True):
     reports: tuple[Report, ...] = ()
     decisions: tuple[Decision, ...] = ()  # from -XX:+PrintInlining
     unread: tuple[Unread, ...] = ()  # near it in the text
+    own: tuple[str, ...] = ()  # the packages of their own code, where the user has named them
