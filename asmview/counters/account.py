@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.counters import tally as costs
 from asmview.counters.tally import Tally
@@ -23,6 +24,7 @@ class Contribution(Struct, frozen=True):
     amount: float  # in cycles, or in seconds where there are none
     estimate: bool
     is_noise: bool
+    within: str | None = None  # the row that has counted the same cycles
 
 
 def _beyond(delta: Delta, work: Delta | None) -> tuple[float, str]:
@@ -85,11 +87,19 @@ class Account:
         faults = self.delta("minor-faults") or self.delta("page-faults")
         return {kind for kind, delta in (("more-work", self.instructions), ("paging", faults)) if delta}
 
-    def causes_in_cycles(self) -> Iterator[Contribution]:
+    def causes_in_cycles(self) -> list[Contribution]:
+        """Slots come before stalls, and those before misses. The first that is counted holds the others."""
+        causes: list[Contribution] = []
+        for cause in self._in_cycles():
+            counted = (x.name for x in causes if x.kind == cause.kind and not x.estimate)
+            causes.append(replace(cause, within=next(counted, None)))
+        return causes
+
+    def _in_cycles(self) -> Iterator[Contribution]:
         work, cycles = self.instructions, self.cycles
         if cycles and work and work.a and work.b and not self.same_work:
             each = min(cycles.a / work.a, cycles.b / work.b)
-            arithmetic = f"{quantity(work.change, True)} × about {each:.2f} cycles"
+            arithmetic = f"{quantity(work.change, True)} instructions × about {each:.2f} cycles"
             yield Contribution(
                 "more-work", "instructions", ("instructions",), arithmetic, work.change * each, True, False
             )
@@ -112,7 +122,7 @@ class Account:
         work = self.instructions
         if self.cpu and work and work.a and work.b and not self.same_work:
             each = min(self.cpu.a / work.a, self.cpu.b / work.b)
-            arithmetic = f"{quantity(work.change, True)} × about {figure(each * 1e9)} ns"
+            arithmetic = f"{quantity(work.change, True)} instructions × about {figure(each * 1e9)} ns"
             yield Contribution(
                 "more-work", "instructions", ("instructions",), arithmetic, work.change * each, True, False
             )
@@ -191,8 +201,8 @@ class Account:
         if not delta:
             return
         change, note = _beyond(delta, None if self.same_work else work)
-        each = f" × about {cycles_each} cycles" if cycles_each > 1 else ""
-        arithmetic = f"{quantity(change, True)}{note}{each}"
+        unit = f"misses{note} × about {cycles_each} cycles" if cycles_each > 1 else f"cycles{note}"
+        arithmetic = f"{quantity(change, True)} {unit}"
         yield Contribution(
             kind, name, (event,), arithmetic, change * cycles_each, cycles_each > 1, delta.is_noise
         )
@@ -201,7 +211,7 @@ class Account:
         event = "minor-faults" if self.delta("minor-faults") else "page-faults"
         if (faults := self.delta(event)) and faults.is_real:
             arithmetic = (
-                f"{quantity(round(faults.change), True)} × about {costs.PAGE_FAULT_SECONDS * 1e6:g} µs"
+                f"{quantity(round(faults.change), True)} faults × about {costs.PAGE_FAULT_SECONDS * 1e6:g} µs"
             )
             amount = faults.change * costs.PAGE_FAULT_SECONDS * per_second
             yield Contribution("paging", event.replace("-", " "), (event,), arithmetic, amount, True, False)

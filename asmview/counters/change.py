@@ -46,6 +46,7 @@ class CounterChange(Struct, frozen=True):
     alike: bool  # whether both counted the same modes on the same kind of core
     unit: str | None
     account: list[Term]
+    unexplained: Term | None  # With the rows that are within no other, it adds up to the change.
     ranked: list[Term]  # the leading cause of each kind
     counted_kinds: frozenset[str]  # those that the events of both sides could show
     notes: list[str]
@@ -93,6 +94,7 @@ def compare_counters(a: Counted, b: Counted, scores_differ: bool | None) -> Coun
         alike=not mismatch,
         unit=basis.unit if basis else None,
         account=[_term(cause, basis, is_real) for cause in causes if basis],
+        unexplained=_unexplained(causes, basis) if basis and is_real else None,
         ranked=ranked,
         counted_kinds=frozenset(x.kind for x in filter(None, [*causes, waiting])) | account.quiet_kinds,
         notes=list(_notes(account, basis, causes, a.block.origin)),
@@ -135,6 +137,13 @@ def _part(cause: Contribution, basis: Basis) -> float:
 
 def _term(cause: Contribution, basis: Basis, is_real: bool) -> Term:
     return Term(cause, basis, _part(cause, basis) if is_real and not cause.is_noise else None)
+
+
+def _unexplained(causes: list[Contribution], basis: Basis) -> Term:
+    amount = basis.delta.change - sum(cause.amount for cause in causes if not cause.within)
+    is_estimate = any(cause.estimate for cause in causes if not cause.within)
+    arithmetic = "the rows above claim too much" if amount * basis.delta.change < 0 else ""
+    return _term(Contribution("", "unexplained", (), arithmetic, amount, is_estimate, False), basis, True)
 
 
 def _ranked(causes: list[tuple[Contribution, Basis]]) -> list[Term]:
@@ -184,10 +193,7 @@ def _explanation(
 
 def _notes(account: Account, basis: Basis | None, causes: list[Contribution], origin: str) -> Iterator[str]:
     if basis and basis.unit == "cycles" and any(cause.estimate for cause in causes):
-        yield (
-            "Estimates use a typical cost for each event. "
-            "The cycles of misses overlap the stalls, so the rows do not add up."
-        )
+        yield "Estimates use a typical cost for each event, and a miss can overlap other work."
     if basis and basis.delta.noise is None and origin != "perfnorm":
         yield (
             f"These are single runs, so a change under {ASSUMED_NOISE:.0%} is taken for noise. "

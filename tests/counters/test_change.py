@@ -172,3 +172,24 @@ def test_a_change_has_to_pass_three_standard_errors(after, is_real):
         return f"{cycles}000 cycles ( +- 1.00% )\n2000000 instructions ( +- 0.10% )\n"
 
     assert compared(run(1000), run(after)).significant is is_real
+
+
+def test_the_account_adds_up_with_what_is_unexplained_and_counts_no_cycle_twice():
+    a = block(stalled_cycles_backend=2e8, cache_misses=1e6)
+    b = block(cycles=1.5e9, stalled_cycles_backend=5e8, cache_misses=3e6, branch_misses=3.5e6)
+
+    comparison = compared(a, b)
+
+    within = {term.cause.name: term.cause.within for term in comparison.account if term.cause.within}
+    assert within == {"last-level cache misses": "back-end stalls"}
+    assert (comparison.unexplained.cause.amount, comparison.unexplained.part) == (1.5e8, 30)
+
+
+def test_estimates_that_exceed_the_change_are_said_to():
+    rest = compared(block(), block(cycles=1.1e9, branch_misses=11e6)).unexplained
+
+    assert (rest.part, rest.cause.arithmetic) == (-100, "the rows above claim too much")
+
+
+def test_a_change_inside_the_noise_leaves_nothing_unexplained():
+    assert compared(block(), block(cycles=1.001e9)).unexplained is None

@@ -62,18 +62,17 @@ def counter_comparison_blocks(
     yield from claims_of(comparison.findings, first=first_number)
     if not in_full:
         return
-    if comparison.account:
-        amount = "Δ cycles" if comparison.unit == "cycles" else "Δ time"
+    if terms := list(filter(None, [*comparison.account, comparison.unexplained])):
         columns = [
             Column("Account"),
-            Column("B − A"),
-            Column(amount, "number"),
+            Column("B − A", "prose"),
+            Column("Cost", "number"),
             Column("Of the change", "number"),
-            Column(),
+            Column(kind="prose"),
         ]
-        yield Table(columns, [_term_row(term, comparison.unit) for term in comparison.account])
+        yield Table(columns, list(map(_term_row, terms)))
     rows = [
-        _row(name, _count(x), _count(y), x.value if x else None, y.value if y else None)
+        _row(name, _with_unit(x), _with_unit(y), x.value if x else None, y.value if y else None)
         for name, (x, y) in comparison.events.items()
         if any(count and count.value is not None for count in (x, y))
     ]
@@ -109,19 +108,20 @@ def _facts(counters: Counted) -> list[str]:
     return [fact for fact in facts if fact]
 
 
-def _term_row(term: Term, unit: str | None) -> list[Cell]:
+def _term_row(term: Term) -> list[Cell]:
     amount = (
-        quantity(term.cause.amount, signed=True)
-        if unit == "cycles"
+        f"{quantity(term.cause.amount, signed=True)} cycles"
+        if term.basis.unit == "cycles"
         else duration(term.cause.amount * 1e9, signed=True)
     )
     part = "in the noise" if term.part is None else f"{term.part:.0f}%".replace("-0%", "0%").replace("-", "−")
+    remarks = ["estimate" if term.cause.estimate else "", term.cause.within and f"within {term.cause.within}"]
     return [
         Cell(term.cause.name),
         Cell(term.cause.arithmetic),
         Cell(amount),
         Cell(part),
-        Cell("estimate" if term.cause.estimate else "", "dim"),
+        Cell(", ".join(filter(None, remarks)), "dim"),
     ]
 
 
@@ -148,6 +148,12 @@ def _count(count: Count | None) -> str:
         f"{count.value:,.0f}"
         if count.value % 1 == 0 or count.value >= 1e4
         else f"{count.value:,.3f}".rstrip("0").rstrip(".")
+    )
+
+
+def _with_unit(count: Count | None) -> str:
+    return (
+        f"{_count(count)} {count.unit}" if count and count.unit and count.value is not None else _count(count)
     )
 
 
