@@ -20,10 +20,11 @@ from asmview.profile.forks import one_fork
 from asmview.profile.measurement import Measurement, measure
 from asmview.profile.passes import profiles_of
 from asmview.profile.results import Profile
+from asmview.profile.stacks.addresses import addresses_in
 from asmview.profile.uses import matching
 from asmview.sources.java import SourceTree
 from asmview.sources.reader import Progress, Reader
-from asmview.sources.saved import with_saved_files
+from asmview.sources.saved import with_jvm_log, with_saved_files
 from asmview.units import counted, listed, titled
 
 # So many names fit an error message of a line or two.
@@ -41,6 +42,7 @@ class Request(Struct, frozen=True):
     saved: tuple[Path, ...] = ()  # further folders with the files of savePerf and saveLog
     labels: tuple[str, ...] = ()  # of the runs of a diff
     baseline: int | str = 1  # the label or the number of the run that the others are set against
+    own: tuple[str, ...] = ()  # the packages of the user's own code, in place of the benchmark's
 
     def names(self, benchmark: str | None) -> bool:
         return not self.benchmark or self.benchmark.lower() in f"{benchmark or ''}$".lower()
@@ -173,13 +175,15 @@ def _analyse(documents: list[OutlinedText], request: Request) -> Analysis:
 
 
 def _trials(document: OutlinedText, request: Request) -> list[Trial]:
-    trials = document.read(request.wants, request.progress)
+    trials = [replace(each, own=request.own) for each in document.read(request.wants, request.progress)]
     if not document.folders:
         return trials
     for place, trial in enumerate(trials):
         if any(name for report in trial.reports for name in report.files):
             request.progress(f"Reading the saved files of benchmark {place + 1} of {len(trials)}")
             trials[place] = with_saved_files(trial, document.folders)
+        else:
+            trials[place] = with_jvm_log(trial, document.folders, addresses_in)
     return trials
 
 

@@ -21,6 +21,7 @@ def show_or_diff(
     benchmark: shared.BenchmarkOption = None,
     param: shared.ParamOption,
     saved: shared.SavedOption,
+    own: shared.OwnOption,
     label: shared.LabelOption,
     baseline: shared.BaselineOption = None,
     output_format: shared.FormatOption = None,
@@ -33,6 +34,6 @@ def show_or_diff(
     with progress(sources) as report:
         aligned = options.asm or chosen is Format.html
         result = api.show_or_diff(
-            sources, request_of(benchmark, param, saved, report, aligned, label, baseline)
+            sources, request_of(benchmark, param, saved, report, aligned, label, baseline, own)
         )
     emit(result, chosen, output, options)

@@ -28,6 +28,7 @@ def diff(
     benchmark: shared.BenchmarkOption = None,
     param: shared.ParamOption,
     saved: shared.SavedOption,
+    own: shared.OwnOption,
     label: shared.LabelOption,
     baseline: shared.BaselineOption = None,
     output_format: shared.FormatOption = None,
@@ -41,6 +42,6 @@ def diff(
     options = options_of(source, asm, full, by=by, syntax=syntax, selected=bool(benchmark or param))
     with progress(sources) as report:
         aligned = options.asm or chosen is Format.html
-        request = request_of(benchmark, param, saved, report, aligned, label, baseline)
+        request = request_of(benchmark, param, saved, report, aligned, label, baseline, own)
         result = api.diff_within(sources[0], a, b, request) if a and b else api.diff_sources(sources, request)
     emit_gated(result, gates, allow_unjudged, chosen, output, options)

@@ -55,6 +55,12 @@ SavedOption = Annotated[
         file_okay=False,
     ),
 ]
+OwnOption = Annotated[
+    list[str],
+    repeated(
+        "--own", "PREFIX", "A package of your own code, in place of the benchmark's. Repeat it for more."
+    ),
+]
 LabelOption = Annotated[
     list[str], repeated("--label", "TEXT", "A name for the next run. Repeat it for each.")
 ]
@@ -113,6 +119,7 @@ def request_of(
     asm: bool = False,
     labels: Sequence[str] = (),
     baseline: str | None = None,
+    own: Sequence[str] = (),
 ) -> api.Request:
     values: dict[str, list[str]] = {}
     for param in params:
@@ -120,4 +127,6 @@ def request_of(
         if not equals:
             raise UsageError(f"--param {param}: give it as NAME=VALUE, such as size=64.")
         values.setdefault(name.strip(), []).append(value.strip())
-    return api.Request(benchmark, values, asm, progress, tuple(saved), tuple(labels), baseline or 1)
+    return api.Request(
+        benchmark, values, asm, progress, tuple(saved), tuple(labels), baseline or 1, tuple(own)
+    )

@@ -24,6 +24,7 @@ def show(
     benchmark: shared.BenchmarkOption = None,
     param: shared.ParamOption,
     saved: shared.SavedOption,
+    own: shared.OwnOption,
     output_format: shared.FormatOption = None,
     output: shared.OutputOption = None,
 ) -> None:
@@ -33,5 +34,5 @@ def show(
         source, asm, full, by=by, syntax=syntax, routine=routine, selected=bool(benchmark or param or fork)
     )
     with progress(sources) as report:
-        analysis = api.load(sources, request_of(benchmark, param, saved, report))
+        analysis = api.load(sources, request_of(benchmark, param, saved, report, own=own))
     emit(api.narrowed(analysis, fork, routine), format_of(output_format, output), output, options)

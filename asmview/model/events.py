@@ -73,7 +73,16 @@ FIRST_LEVELS = tuple(LEVELS)[:4]
 LEVEL_NAMES = {alias: name for name, aliases in LEVELS.items() for alias in (name, *aliases)}
 
 # What a sample can stand for if its share is to be a share of the time.
-_TIME_LIKE = {"task-clock", "cycles", "ref-cycles", "bus-cycles", "sampled_pc", "sampledprofile"}
+_TIME_LIKE = {
+    "task-clock",
+    "cycles",
+    "ref-cycles",
+    "bus-cycles",
+    "sampled_pc",
+    "sampledprofile",
+    "cpu",
+    "wall",
+}
 _CANONICAL = {alias.lower(): name for name, aliases in ALIASES.items() for alias in (name, *aliases)}
 _SPELLING = re.compile(r"(?:(?P<pmu>\w+)/)?(?P<name>.*?)(?P<modifiers>(?::[ukhpPGHIDSWe]+)?(?:/[\w:]*)?)")
 

@@ -56,7 +56,11 @@ def why_unpriced(trial: Trial, event: str | None) -> str | None:
 def waiting_of(trial: Trial, coverage: float | None) -> float:
     """Nanoseconds per operation without samples, where they cover clearly less than the measured time."""
     time = time_of(trial)
-    return time.value * (1 - coverage) if time and coverage is not None and coverage < _COVERED else 0.0
+    return time.value * (1 - (coverage or 0)) if time and not is_covered(coverage) else 0.0
+
+
+def is_covered(coverage: float | None) -> bool:
+    return coverage is None or coverage >= _COVERED
 
 
 def price_of(trial: Trial, event: str | None, coverage: float | None, background: float) -> float | None:

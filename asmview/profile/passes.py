@@ -4,8 +4,9 @@ from collections import defaultdict
 
 from msgspec.structs import asdict, replace
 
-from asmview.model.log import Trial
+from asmview.model.log import Report, Trial
 from asmview.profile.breakdown import category_shares, method_tree, source_lines
+from asmview.profile.calls import paths_of, totals_of, tree_of
 from asmview.profile.costs import price_of, waiting_of
 from asmview.profile.decisions import decided_in, refusals_of
 from asmview.profile.loops.innermost import loops_of, vector_width
@@ -14,7 +15,8 @@ from asmview.profile.loops.warmth import warm_ops
 from asmview.profile.perfasm.capture import capture_of
 from asmview.profile.problems import TROUBLING, notes_of, problems_of, shares_by
 from asmview.profile.results import Capture, Problem, Profile, background_share
-from asmview.profile.routines import routines_of, waiting_row
+from asmview.profile.routines import routines_of, waiting_row, with_totals
+from asmview.profile.stacks.capture import stack_capture
 from asmview.units import listed
 
 _COMPILERS = {"jvmci": "Graal", "c1": "C1", "c2": "C2", "falcon": "Falcon"}
@@ -27,11 +29,27 @@ def profiles_of(trial: Trial) -> list[Profile]:
             trial.score or trial.failure or trial.decisions or (trial.secondary and not trial.counters)
         )
         return [profile_of(trial, None, Capture())] if is_result else []
-    profiles = [
-        profile_of(trial, fork, capture_of(trial, report)) for fork, report in enumerate(trial.reports, 1)
-    ]
+    profiles = [profile_of(trial, fork, _captured(trial, x)) for fork, x in enumerate(trial.reports, 1)]
     differ = _forks_differ(profiles)
     return [replace(x, problems=[*x.problems, *differ]) for x in profiles] if differ else profiles
+
+
+def _captured(trial: Trial, report: Report) -> Capture:
+    """Where two samplers ran, perfasm gives the samples and the other the callers."""
+    if not report.stacks:
+        troubles = " ".join(report.saved.troubles)
+        lacks_its_stacks = troubles and report == Report(report.line, saved=report.saved)
+        return (
+            Capture(problems=[Problem("saved-files", troubles)])
+            if lacks_its_stacks
+            else capture_of(trial, report)
+        )
+    stacks = stack_capture(trial, report, report.stacks)
+    if not report.samples:
+        return stacks
+    perfasm = capture_of(trial, report)
+    problems = [each for each in stacks.problems if each.code in ("fixture", "lost-callers")]
+    return replace(perfasm, traces=stacks.traces, problems=[*perfasm.problems, *problems])
 
 
 def compiler_name(compiler: str) -> str:
@@ -40,10 +58,12 @@ def compiler_name(compiler: str) -> str:
 
 def profile_of(trial: Trial, fork: int | None, capture: Capture) -> Profile:
     samples, bodies = capture.samples, capture.bodies
-    price = price_of(trial, capture.event, capture.coverage, background_share(samples)) if samples else None
+    is_priced = samples and not capture.unpriced
+    price = price_of(trial, capture.event, capture.coverage, background_share(samples)) if is_priced else None
+    paths = paths_of(capture.traces.samples, trial.benchmark) if capture.traces else []
     loops = loops_of(bodies)
     warm = frozenset(op for body in bodies if body.is_java and body.share for op in warm_ops(body))
-    routines = routines_of(capture, price)
+    routines = with_totals(routines_of(capture, price), totals_of(paths), capture.traces)
     if waiting := waiting_of(trial, capture.coverage):
         routines.append(waiting_row(waiting))
     decided = decided_in(capture.jit_log or trial.decisions, bodies, trial.setup)
@@ -65,6 +85,8 @@ def profile_of(trial: Trial, fork: int | None, capture: Capture) -> Profile:
         decisions=decided,
         refusals=refusals_of(decided, routines, price),
         places=places_of(bodies, loops, warm),
+        paths=paths,
+        calls=tree_of(paths, capture.traces.price if capture.traces else None),
     )
 
 

@@ -39,7 +39,7 @@ def problems_of(trial: Trial, capture: Capture) -> list[Problem]:
 def notes_of(trial: Trial, capture: Capture) -> Iterator[str]:
     """The sampler's own, and how the costs were worked out."""
     yield from capture.notes
-    reason = why_unpriced(trial, capture.event)
+    reason = why_unpriced(trial, capture.event) or capture.unpriced
     if capture.samples and trial.score and reason:
         yield f"There are shares but no costs, because {reason}."
     if not reason and NOTABLE_BACKGROUND <= (background := background_share(capture.samples)) < TROUBLING:

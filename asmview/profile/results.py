@@ -10,6 +10,7 @@ from asmview.code.body import WORK, Category, Op
 from asmview.code.description import Description
 from asmview.code.names import Symbol, SymbolKind
 from asmview.code.reasons import Reason
+from asmview.code.waits import WaitKind
 from asmview.model.code import Frame, Listing, Row
 from asmview.model.jit import Decision
 from asmview.model.log import Trial
@@ -17,7 +18,8 @@ from asmview.profile.heat import HotBody, skid_note
 from asmview.profile.loops.compiled import CompiledLoop
 from asmview.profile.statistics import Amount
 
-State = Literal["inlined", "called", "both", "unseen"]
+# "seen" is for stacks that do not say what is inlined.
+State = Literal["inlined", "called", "both", "seen", "unseen"]
 WAITING = "waiting"  # the row for the time without samples
 
 
@@ -56,11 +58,43 @@ class Sample(Struct, frozen=True):
     op: Op | None = None
     category: Category | None = None  # of that instruction, or of the slow one that it waits for
     doubtful: bool = False
+    wait: WaitKind | None = None  # Its thread did not run.
+    line: int = 0  # of a call stack in its text
 
     @property
     def is_located(self) -> bool:
         """Whether it is known where in its owner it lies."""
         return bool(self.op or self.frames)
+
+
+class CallPath(Struct, frozen=True):
+    """A sample with its frames from the benchmark down. The last is the code that ran, or the wait."""
+
+    frames: tuple[Frame, ...]
+    sample: Sample
+
+
+class Call(Struct, frozen=True):
+    """A node of the call tree, with all that it calls."""
+
+    method: str
+    line: int | None  # the one of its own lines that has most of its time
+    share: float
+    cost: float | None
+    calls: "tuple[Call, ...]"  # hottest first
+
+
+class Traces(Struct, frozen=True):
+    """The samples that have callers."""
+
+    source: str
+    samples: Sequence[Sample]
+    count: int | None
+    shows_inlining: bool
+    shows_stubs: bool  # and the JVM's other native code
+    allocations: Sequence[Sample] = ()  # Their shares are of the bytes, and their owners are classes.
+    allocated: float | None = None  # the bytes that those stand for
+    price: float | None = None  # the cost of one percent of these samples
 
 
 def background_share(samples: Iterable[Sample]) -> float:
@@ -85,6 +119,7 @@ class Routine(Struct, frozen=True):
     home: Home | None = None
     call: Sighting | None = None
     inline: Sighting | None = None
+    total: float | None = None  # its share with all that it calls
 
 
 class SiteDecision(Struct, frozen=True):
@@ -152,6 +187,8 @@ class Capture(Struct, frozen=True, kw_only=True):
     sample_count: int | None = None
     events: tuple[str, ...] = ()  # The shares are those of the first.
     coverage: float | None = None  # the part of the measured time with samples of the benchmark's threads
+    unpriced: str | None = None  # why the sampler's shares are not shares of the time
+    traces: Traces | None = None  # the same samples, or those of a second sampler
     first_line: int = 0  # of its text in the log
     rows: Sequence[Row] = ()  # one for each owner of samples
     regions: Sequence[Row] = ()
@@ -186,6 +223,8 @@ class Profile(Capture, frozen=True, kw_only=True, dict=True):
     decisions: list[SiteDecision]
     refusals: list[Refusal]  # of hot calls, the costliest first
     places: list[Place]  # the hot loops, hottest first, without JMH's own
+    paths: list[CallPath]  # of the traces
+    calls: Call | None
 
     @property
     def is_measured(self) -> bool:

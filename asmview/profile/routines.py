@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from asmview.code.body import Op
 from asmview.code.calls import bytecode_of
@@ -13,11 +14,12 @@ from asmview.model.code import Comment, Frame
 from asmview.profile.costs import cost_of
 from asmview.profile.decisions import logged_inlining
 from asmview.profile.heat import SKID, HotBody, heat, is_hot, share_of
-from asmview.profile.results import WAITING, Capture, Home, Routine, Sample, Sighting, State
+from asmview.profile.results import WAITING, Capture, Home, Routine, Sample, Sighting, State, Traces
 from asmview.profile.statistics import sampling_error
 
 # A row this small, of a method that the hot code inlines, is a leftover of the warm-up.
 _LEFTOVER = 0.5
+_WORTH_NAMING = 0.1  # percent of the samples, for a method that only calls others
 
 
 class _Presence(Struct, eq=False):
@@ -84,6 +86,26 @@ def routines_of(capture: Capture, price: float | None) -> list[Routine]:
     return sorted(routines, key=lambda routine: (-(routine.share or 0), routine.name))
 
 
+def with_totals(routines: list[Routine], totals: dict[str, float], traces: Traces | None) -> list[Routine]:
+    """With the methods that only call others, which have no samples of their own."""
+    if not traces:
+        return routines
+
+    def completed(routine: Routine) -> Routine:
+        is_unknown = routine.kind == "java" and not traces.shows_inlining and not routine.home
+        state = "seen" if is_unknown or routine.name.startswith("[") else routine.state
+        return replace(routine, state=state, total=totals.get(routine.name))
+
+    named = {routine.name for routine in routines}
+    java = {frame.method for sample in traces.samples if sample.frames for frame in sample.callers}
+    callers = [
+        Routine(name, "seen", 0.0, None, None, "java" if name in java else "native", total=total)
+        for name, total in sorted(totals.items(), key=lambda item: -item[1])
+        if name not in named and total >= _WORTH_NAMING and not name.startswith("[")
+    ]
+    return [*map(completed, routines), *callers]
+
+
 def waiting_row(cost: float) -> Routine:
     return Routine(WAITING, "unseen", share=None, cost=cost, error=None, kind="unresolved")
 
@@ -139,7 +161,7 @@ class _Survey:
             owner.compilers[sample.owner.compiler] += sample.share
         kind: SymbolKind = "runtime" if sample.op and sample.op.routine else "java"
         self._get(sample.stack[-1], kind).own += sample.share
-        if not sample.op and (sample.frames or sample.callers):
+        if not sample.op and (sample.frames or sample.callers or sample.owner.kind == "gc"):
             owner.tops_a_stack = True
             for frame in sample.frames[1:]:
                 inlined = self._get(frame.method, "java")

@@ -85,7 +85,8 @@ class Routine(Model):
     name: str
     state: State
     share: float | None = Field(description="its own, without what is inlined into it or called by it")
-    cost: float | None = Field(description="nanoseconds per operation")
+    total: float | None = Field(description="its share with all that it calls; null without call stacks")
+    cost: float | None = Field(description="of its own share, in nanoseconds per operation")
     error: float | None = Field(description="the 95% sampling error of the share, in points")
     kind: SymbolKind
     compilers: tuple[str, ...]
@@ -107,6 +108,16 @@ class Method(Model):
     own: float
     total: float
     cost: float | None = Field(description="of its total")
+
+
+class Call(Model):
+    """A node of the call tree, with all that it calls."""
+
+    method: str
+    line: int | None = Field(description="the one of its own lines that has most of its time")
+    share: float
+    cost: float | None
+    calls: "tuple[Call, ...]" = Field(description="hottest first")
 
 
 class CategoryShare(Model):
@@ -176,6 +187,7 @@ class Profile(Model):
     routines: tuple[Routine, ...]
     lines: tuple[Line, ...]
     methods: tuple[Method, ...]
+    calls: Call | None = Field(description="null without call stacks")
     categories: tuple[CategoryShare, ...]
     loops: tuple[Loop, ...]
     hottest_loop: HottestLoop | None

@@ -1,14 +1,17 @@
 """Finds and reads the files of savePerf and saveLog."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from asmview.model.log import Report, Trial
+from asmview.model.stacks import Stacks
 from asmview.parse.jitlog.index import Log
 from asmview.parse.jitlog.perf_script import samples_of
+from asmview.parse.jitlog.samples import Samples
 from asmview.parse.jitlog.saved import are_its_samples, is_its_log, with_saved
 from asmview.sources.files import opened, own_name
 from asmview.text import printable
@@ -31,6 +34,34 @@ def with_saved_files(trial: Trial, folders: Sequence[Path]) -> Trial:
             if name and not path and any(paths):
                 troubles.append(f"{printable(own_name(name))} is not with the other saved file, so {loss}.")
         return _joined(trial, perf, log, troubles)
+
+
+def with_jvm_log(
+    trial: Trial, folders: Sequence[Path], addresses_in: Callable[[Trial, Stacks, Log], Samples | None]
+) -> Trial:
+    """With the code at the addresses of its call stacks, from the file that -XX:LogFile names."""
+    names = re.findall(r"-XX:LogFile=(\S+)", trial.setup.options or "")
+    report = trial.reports[-1] if trial.reports else Report()
+    if not names or not report.stacks or report.samples or all(x.address is None for x in report.stacks.cpu):
+        return trial
+    troubles: list[str] = []
+    beside = Path(report.stacks.source).parent
+    with open_log(path := _find(names[-1], [beside, *folders]), troubles) as log:
+        if log and (samples := addresses_in(trial, report.stacks, log)):
+            report = with_saved(report, samples, log)
+        elif log:
+            troubles.append(
+                f"{log.source} is not used, because the sampled code is not in it. A later run may have "
+                "overwritten it; asmview record keeps the files of each run apart."
+            )
+    if not path:
+        name = printable(own_name(names[-1]))
+        troubles.append(
+            f"{name} is not beside the report, so instructions and the JIT's reasons are missing."
+        )
+    troubles = list(dict.fromkeys([*trial.reports[-1].saved.troubles, *troubles, *report.saved.troubles]))
+    report = replace(report, saved=replace(report.saved, troubles=tuple(troubles)))
+    return replace(trial, reports=(*trial.reports[:-1], report))
 
 
 @contextmanager

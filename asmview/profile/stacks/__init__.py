@@ -1,0 +1,1 @@
+"""Turns call stacks into samples of the timed work, whichever sampler took them."""
