@@ -11,6 +11,7 @@ from asmview.compare.routines import RoutinePair
 from asmview.compare.scores import what_would_tell
 from asmview.compare.sides import Both
 from asmview.counters.change import CounterChange
+from asmview.profile.advice import MISSES, Step, step_from
 from asmview.profile.loops.places import is_printed
 from asmview.profile.results import WAITING
 from asmview.units import listed, sentences
@@ -104,13 +105,24 @@ class Comparison(Pair, frozen=True, dict=True):
             return "Without both scores there are no costs, and shares alone cannot say which side is faster."
         return None
 
-    def _next_step(self) -> str:
-        if self.gap and (self.sides.b.waiting - self.sides.a.waiting) / self.gap > 1 - _EXPLAINED / 100:
-            return "Next, run both again on a quiet machine. If the waiting stays, it is the code's own."
-        hidden = [side.letter for side, own in self.sides.items() if not is_printed(own.clearest)]
-        if hidden:
-            return (
-                f"The hot code of {listed(hidden)} is not all printed with its samples. Next, get that, "
-                "with hsdis and -prof 'perfasm:hotThreshold=0.02;tooBigThreshold=5000'."
-            )
-        return "Next, count missed jumps and cache misses with -prof perfnorm, and compare with diff --asm."
+    def _next_step(self) -> str | None:
+        waits = self.gap and (self.sides.b.waiting - self.sides.a.waiting) / self.gap > 1 - _EXPLAINED / 100
+        hidden = {side.letter: x.clearest for side, x in self.sides.items() if not is_printed(x.clearest)}
+        steps = [
+            Step(
+                "Next, run both again on a quiet machine. If the waiting stays, it is the code's own.",
+                bool(waits),
+            ),
+            Step(
+                f"The hot code of {listed(list(hidden))} is not all printed with its samples. "
+                "Next, get that with asmview record, or with hsdis and "
+                "-prof 'perfasm:hotThreshold=0.02;tooBigThreshold=5000'.",
+                any(not each.has_saved_files for each in hidden.values()),
+            ),
+            Step(
+                "Next, count missed jumps and cache misses with -prof perfnorm, and compare with diff --asm.",
+                counts=MISSES,
+            ),
+            Step("Next, compare the code with diff --asm.", not self.aligned and not hidden),
+        ]
+        return step_from(steps, *(side.trial for side in self.sides))

@@ -54,6 +54,7 @@ def _search(profile: Profile, measurement: Measurement) -> Iterator[RunFinding]:
                     facts,
                     (profile.trial.source,),
                     share=share,
+                    profiles=(profile,),
                     experiment=experiment_of(facts, [measurement]),
                     time=cost_of(share, profile.price),
                 )

@@ -13,6 +13,7 @@ from asmview.compare.sides import Side
 from asmview.isa.syntax import Syntax, spelled
 from asmview.model.code import Instruction
 from asmview.model.jit import Decision
+from asmview.profile.advice import Advice
 from asmview.profile.heat import share_of
 from asmview.profile.results import Home, Place, Routine, SiteDecision
 
@@ -43,7 +44,7 @@ class Words(Struct, frozen=True):
     subject: str = "It"  # of the sentence about the cost
     reason: str = ""  # what that means for a Java programmer
     commands: tuple[str, ...] = ()  # what to run next
-    advice: str = ""  # what to change in the source
+    advice: Sequence[Advice] = ()  # The first that fits is given.
 
 
 class Site(Struct, frozen=True):

@@ -10,6 +10,8 @@ from asmview.causes.experiment import Experiment
 from asmview.causes.facts import Evidence, Facts, Words
 from asmview.code.reasons import Reason
 from asmview.compare.sides import Both, Side
+from asmview.profile.advice import advice_from
+from asmview.profile.results import Profile
 from asmview.profile.statistics import Amount
 from asmview.units import NANOSECONDS, duration, figure, listed, percent, sentences
 
@@ -35,6 +37,7 @@ class Finding(Struct, frozen=True, dict=True):
     share: float | None = None  # of one run's samples
     experiment: Experiment | None = None
     is_cause: bool = True  # Without an established gap it is only a difference.
+    profiles: tuple[Profile, ...] = ()  # that advice has to fit: first the one with the cause
 
     @cached_property
     def words(self) -> Words:
@@ -48,10 +51,12 @@ class Finding(Struct, frozen=True, dict=True):
     def certainty(self) -> Certainty:
         return (self.experiment and self.experiment.verdict) or ("likely" if self.facts.likely else "seen")
 
-    @property
+    @cached_property
     def advice(self) -> str | None:
         """A cause that an experiment has refuted is none to act on."""
-        return (self.words.advice or None) if self.is_cause and self.certainty != "refuted" else None
+        if not self.is_cause or self.certainty == "refuted" or not self.profiles:
+            return None
+        return advice_from(self.words.advice, *self.profiles)
 
     @property
     def outcome(self) -> str | None:

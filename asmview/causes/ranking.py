@@ -90,6 +90,7 @@ def _merged(pair: Pair, kind: str, hits: dict[ForkPair, Hit], telling: set[ForkP
         pair.gap_words,
         experiment=experiment_of(facts, pair.sides) if gap and not minor else None,
         is_cause=bool(gap),
+        profiles=(pair.sides.of(facts.side).clearest, pair.sides.of(facts.side.other).clearest),
         amounts=Both(a, b),
         unpriced=unpriced,
         widened=first.widened,

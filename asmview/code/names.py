@@ -130,6 +130,10 @@ def is_jdk(name: str) -> bool:
     return name.startswith(("java.", "javax.", "jdk.", "sun.", "com.sun."))
 
 
+def is_vector_api(name: str) -> bool:
+    return name.startswith(("jdk.incubator.vector.", "jdk.internal.vm.vector."))
+
+
 def is_jmh_stub(name: str) -> bool:
     return name.endswith("_jmhStub")
 

@@ -19,6 +19,7 @@ GC_HELPERS = re.compile(r"OopOopIterate|TaskQueue|TaskTerminator|^steal_work|oop
 SPINNING = re.compile(r"SpinPause|SafeFetch\w*")
 
 PRINTING = "printing assembly"
+COMPILING = "JIT compilation"
 CONCURRENT_GC = "concurrent GC"
 # A pattern for symbols, and one for sources. What any thread can run, such as write, must not be here.
 BACKGROUND = {
@@ -32,7 +33,7 @@ BACKGROUND = {
         r"|(?<!\w)[ZX](?:Mark|Relocat|Remember|Forwarding|LiveMap|Generation|Barrier::(?:mark_|relocate_or_remap))",
         "",
     ),
-    "JIT compilation": (
+    COMPILING: (
         r"^(?:Phase[A-Z]\w*|LinearScan\w*|ci[A-Z]\w*|Compile|Matcher|IndexSet\w*|LIR_\w+|GraphBuilder)::",
         r"(?:lib)?jvmcicompiler",
     ),

@@ -111,6 +111,7 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
         selects=op in ("csel", "fcsel", "csinc", "csinv", "csneg", "cinc", "cneg"),
         base=_family(base),
         index_register=_family(index),
+        last_register=_family(args[-1].name) if args and args[-1].kind == "register" else "",
         also_writes=_family(registers[1]) if op == "ldp" and len(registers) > 1 else "",
         sets_flags=kind == "compare" or op.startswith("fcmp") or op in ("adds", "subs", "ands", "negs"),
         uses_flags=bool(_USES_FLAGS.fullmatch(op)),

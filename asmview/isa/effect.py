@@ -42,6 +42,7 @@ class Effect(Struct, frozen=True, cache_hash=True):
     selects: bool = False  # chooses between two values without a jump
     base: str = ""  # the registers of its address, also where it only computes one
     index_register: str = ""
+    last_register: str = ""  # that of its last operand, such as a divisor
     also_writes: str = ""
     keeps_rest_of: str = ""  # a register that it waits for, though it needs nothing of its value
     sets_flags: bool = False

@@ -208,6 +208,7 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
         selects=stem.startswith("cmov"),
         base=base,
         index_register=index,
+        last_register=_family(args[-1].name) if args and args[-1].kind == "register" else "",
         also_writes="rdx" if wide else "",
         keeps_rest_of=registers[len(args) - 2][0] if merges else "",
         sets_flags=does.sets_flags,

@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from asmview.code.names import Symbol
-from asmview.code.threads import PAGE_FAULTS, PRINTING
+from asmview.code.threads import COMPILING, PAGE_FAULTS, PRINTING
 from asmview.model.log import Trial
+from asmview.profile.advice import Step, step_from
 from asmview.profile.costs import MATTERS, NOTABLE_BACKGROUND, why_unpriced
 from asmview.profile.forks import two_speeds
 from asmview.profile.results import Capture, Problem, Sample, background_share
-from asmview.units import listed, percent
+from asmview.profile.tiers import longer_warmup, tier_steps
+from asmview.units import listed, percent, sentences
 
 TROUBLING = 10.0  # percent of the samples. That much of the wrong code distorts a profile.
 _LAST = ("off-cpu", "fragment", "columns-lost", "unread-lines")  # They only qualify the others.
@@ -69,19 +71,7 @@ def _not_top_tier(trial: Trial, samples: Sequence[Sample]) -> str | None:
             if share >= MATTERS
         ]
     )
-    flag = limiting_flag(trial)
-    remedy = (
-        f"Drop {flag}"
-        if flag
-        else "Warm up longer with -wi 10, and look for deoptimisation or a method "
-        "too large to compile with -XX:+PrintCompilation"
-    )
-    return f"{places}, so this is not the optimised code. {remedy}."
-
-
-def limiting_flag(trial: Trial) -> str | None:
-    limits = re.compile(r"-Xint|-XX:TieredStopAtLevel=[0-3]|-XX:CompileCommand=exclude")
-    return next(filter(limits.match, (trial.setup.options or "").split()), None)
+    return sentences(f"{places}, so this is not the optimised code.", step_from(tier_steps(trial), trial))
 
 
 def _page_faults(trial: Trial, samples: Sequence[Sample]) -> str | None:
@@ -102,16 +92,18 @@ def _background_work(trial: Trial, samples: Sequence[Sample]) -> str | None:
     kinds = listed(
         [f"{name} ({percent(share)})" for name, share in shares.items() if share >= MATTERS] or list(shares)
     )
-    compiling = PRINTING in next(iter(shares)) or "JIT" in next(iter(shares))
+    largest = next(iter(shares))
     # The JVM refuses to start with two collectors.
     chosen = [flag for flag in (trial.setup.options or "").split() if re.fullmatch(r"-XX:\+Use\w+GC", flag)]
-    step = f"replace {chosen[-1]} with" if chosen else "run with -jvmArgsAppend"
-    remedy = f"To be rid of it, {step} -XX:+UseParallelGC."
-    if compiling or "-XX:+UseParallelGC" in chosen:
-        remedy = "The JIT was still at work: warm up longer with -wi 10."
-    return (
-        f"Other threads took {percent(sum(shares.values()))} of the samples: {kinds}. "
-        f"That is kept apart from the benchmark's own costs. {remedy}"
+    change = f"replace {chosen[-1]} with" if chosen else "run with -jvmArgsAppend"
+    steps = [
+        Step(f"The JIT was still at work. {longer_warmup(trial)}", largest in (PRINTING, COMPILING)),
+        Step(f"To be rid of it, {change} -XX:+UseParallelGC.", sets="-XX:+UseParallelGC"),
+    ]
+    return sentences(
+        f"Other threads took {percent(sum(shares.values()))} of the samples: {kinds}.",
+        "That is kept apart from the benchmark's own costs.",
+        step_from(steps, trial),
     )
 
 

@@ -29,6 +29,7 @@ from asmview.code.idioms import ALLOCATING
 from asmview.code.threads import GC, PAGE_FAULTS
 from asmview.compare.sides import Both, Side, contrast
 from asmview.model.log import ALLOCATED, Score
+from asmview.profile.advice import Advice, Edit
 from asmview.profile.costs import MATTERS
 from asmview.profile.heat import HotBody, heat
 from asmview.profile.loops.places import HOT_LOOP
@@ -42,10 +43,10 @@ _BEFORE_BUMP, _AFTER_BUMP = 4, 8  # instructions around the step of the free poi
 _SUBJECT = "With zeroing, barriers and GC, allocation"
 _BOXING = re.compile(r"java\.lang\.(?:Integer|Long|Double|Float|Short|Character)::valueOf")
 _CLASS = re.compile(r"(?:'(?P<name>.+)'|\{type array (?P<primitive>\w+)\})(?P<brackets>(?:\[\])*)")
-_ADVICE = (
-    "Reuse the object, or keep it within the methods that are inlined here. "
-    "The JIT can leave out an object that is never stored or passed on."
+_COMPILES_PATTERN = re.compile(
+    r"java\.util\.regex\.Pattern::(?:<init>|compile|expr|sequence|atom|clazz|group0)"
 )
+_NEW_ARRAYS = ("newarray", "anewarray", "multianewarray")
 _is_bump = FEATURES["allocation"]
 
 
@@ -62,6 +63,7 @@ class _Bump(NamedTuple):
 
 class MoreBytes(Facts, frozen=True):
     volumes: Both[Score]
+    bump: _Bump | None  # the hottest of the side with more
 
     def words(self) -> Words:
         evidence = [
@@ -69,7 +71,12 @@ class MoreBytes(Facts, frozen=True):
             for side, each in self.volumes.items()
         ]
         sizes = contrast(Side.A, *(f"{round(each.value):,} bytes" for each in self.volumes))
-        return Words(f"Each operation allocates {sizes}", evidence, _SUBJECT, advice=_ADVICE)
+        return Words(
+            f"Each operation allocates {sizes}",
+            evidence,
+            _SUBJECT,
+            advice=_advice(self.bump.op) if self.bump else (),
+        )
 
 
 class EveryTrip(Facts, frozen=True):
@@ -83,7 +90,7 @@ class EveryTrip(Facts, frozen=True):
             f"The hot loop allocates {contrast(self.side, 'on every trip', path)}",
             evidence,
             _SUBJECT,
-            advice=_ADVICE,
+            advice=_advice(self.bumps.of(self.side).op),
         )
 
 
@@ -124,14 +131,31 @@ class Allocates(Facts, frozen=True):
             f"The hot code allocates {what}",
             evidence,
             "With GC, allocation",
-            advice=_advice(self.bump.op) if self.bump else _ADVICE,
+            advice=_advice(self.bump.op) if self.bump else (),
         )
 
 
-def _advice(op: Op) -> str:
-    if any(_BOXING.fullmatch(name) for name in op.stack):
-        return "These objects box numbers. Keep the numbers in primitive variables, arrays and streams."
-    return _ADVICE
+def _advice(op: Op) -> list[Advice]:
+    boxes, compiles = (any(map(each.fullmatch, op.stack)) for each in (_BOXING, _COMPILES_PATTERN))
+    return [
+        Edit(
+            "These objects box numbers. Keep the numbers in primitive variables, arrays and streams.",
+            op,
+            boxes,
+        ),
+        Edit(
+            "This is part of compiling a regular expression. Compile it once, into a static final Pattern.",
+            None,
+            compiles,
+        ),
+        Edit("Reuse the array, if each one is done with before the next is made.", op, op.tag in _NEW_ARRAYS),
+        Edit(
+            "Reuse the object, or keep it within the methods that are inlined here. "
+            "The JIT can leave out an object that is never stored or passed on.",
+            op,
+            not boxes,
+        ),
+    ]
 
 
 def find_alone(profile: Profile) -> Iterator[Seen]:
@@ -176,7 +200,7 @@ def _more_bytes(case: Case) -> Facts | None:
     if abs(own.value - other.value) < max(_SMALLEST_OBJECT / 2, _MORE_BYTES * max(own.value, other.value)):
         return None
     more = case.own if own.value > other.value else case.other
-    return MoreBytes(more.side, "allocation", case.own.side.both(own, other))
+    return MoreBytes(more.side, "allocation", case.own.side.both(own, other), _hottest_bump(more.profile))
 
 
 def _on_more_trips(case: Case) -> Facts | None:

@@ -19,6 +19,7 @@ from asmview.causes.samples import on_ops
 from asmview.code.body import Op
 from asmview.code.flow import blocks_of
 from asmview.compare.sides import Side, contrast
+from asmview.profile.advice import Edit
 from asmview.profile.heat import heat
 from asmview.profile.loops.places import two_way_jumps
 from asmview.profile.results import Profile
@@ -53,7 +54,7 @@ class MoveOrJump(Facts, frozen=True):
             evidence,
             "It",
             reason,
-            advice=_NO_BRANCH if self.side == self.jumping else _PREDICTABLE,
+            advice=[_no_branch(self.jump) if self.side == self.jumping else Edit(_PREDICTABLE, self.move)],
         )
 
     def remedies(self) -> Iterator[Remedy]:
@@ -72,7 +73,7 @@ class TableOrCompares(Facts, frozen=True):
         count = f"one of {counted(len(self.compares), 'jump')} that go both ways"
         evidence = [cite(self.tabled, self.jump), cite(self.tabled.other, hottest(self.compares), count)]
         headline = f"A switch {contrast(self.tabled, 'jumps through a table', 'compares case by case')}"
-        return Words(headline, evidence, "The code around it", reason, advice=_COMMONEST)
+        return Words(headline, evidence, "The code around it", reason, advice=[Edit(_COMMONEST, self.jump)])
 
     def remedies(self) -> Iterator[Remedy]:
         yield Remedy(self.tabled, ("-XX:-UseJumpTables",))
@@ -89,7 +90,11 @@ class BothWays(Facts, frozen=True):
             cite(self.side.other, self.steady, "only one arm runs"),
         ]
         headline = f"A branch {contrast(self.side, 'goes both ways', 'always goes the same way')}"
-        return Words(headline, evidence, "The loop", _MISSED, advice=_NO_BRANCH)
+        return Words(headline, evidence, "The loop", _MISSED, advice=[_no_branch(self.jump)])
+
+
+def _no_branch(jump: Op) -> Edit:
+    return Edit(_NO_BRANCH, jump, jump.category != "type checks")
 
 
 def _cite_jump(side: Side, jump: Op, arms: tuple[float, float]) -> Evidence:

@@ -1,5 +1,7 @@
 """Instructions that wait for each other: a chain from trip to trip, or a load for another's result."""
 
+import re
+
 from asmview.causes.case import Case, Match, Stretch
 from asmview.causes.facts import Answers, CannotTell, Facts, Found, Words, cite, hottest, site_in
 from asmview.code.body import Op
@@ -7,6 +9,7 @@ from asmview.code.description import Description
 from asmview.code.trips import Chain, Dependence
 from asmview.compare.sides import Both
 from asmview.isa.timing import INSTRUCTIONS_PER_CYCLE, latency
+from asmview.profile.advice import Advice, Edit, Step
 from asmview.profile.heat import heat
 from asmview.units import counted
 
@@ -39,12 +42,8 @@ _CAUSES: dict[Dependence, tuple[str, str, str]] = {
     ),
 }
 
-_ADVICE: dict[Dependence, str] = {
-    "register": "Keep several partial results in variables of their own, and combine them after the loop.",
-    "memory": "Keep the running value in a local variable, and store it once after the loop.",
-    "address": "Keep the data in an array that is read in order, so that no load waits for another.",
-    "partial": "The source is not at fault. Try a newer JVM, or convert the values outside the loop.",
-}
+# The steps of a chain of one of these can be taken in any order.
+_ASSOCIATIVE = re.compile(r"v?p?(add|sub|xor|or|and|i?mul|min|max)\w*|f(add|mul)")
 
 
 class LongerChain(Facts, frozen=True):
@@ -67,8 +66,36 @@ class LongerChain(Facts, frozen=True):
             evidence,
             "The loop",
             f"That chain most likely sets its pace. {meaning}",
-            advice=_ADVICE[self.link],
+            advice=self._advice(),
         )
+
+    def _advice(self) -> list[Advice]:
+        chain, loop = self.chains.of(self.side), self.site.method if self.site else None
+        if self.link == "partial":
+            return [Step("The source is not at fault. Try a newer JVM.")]
+        if self.link == "address":
+            return [
+                Edit(
+                    "Keep the data in an array that is read in order, so that no load waits for another.",
+                    loop,
+                )
+            ]
+        if self.link == "memory":
+            # A value on the stack is a local variable already.
+            fields = [op for op, link in chain.links if link == "memory" and op.effect.area == "heap"]
+            return [
+                Edit("Keep the running value in a local variable, and store it once after the loop.", op)
+                for op in fields
+            ]
+        names = {op.effect.op for op in chain.steps}
+        can_split = len(names) == 1 and all(map(_ASSOCIATIVE.fullmatch, names))
+        return [
+            Edit(
+                "Keep several partial results in variables of their own, and combine them after the loop.",
+                loop,
+                can_split,
+            )
+        ]
 
 
 class Indirect(Facts, frozen=True):
@@ -92,8 +119,13 @@ class Indirect(Facts, frozen=True):
             "The loop",
             "The loop is slower than its instructions explain, and its samples lie just after those loads, "
             "so they most likely miss the cache.",
-            advice="Read the data in the order in which it lies in memory: row by row, "
-            "and from arrays of primitives.",
+            advice=[
+                Edit(
+                    "Read the data in the order in which it lies in memory: row by row, "
+                    "and from arrays of primitives.",
+                    self.load,
+                )
+            ],
         )
 
 

@@ -8,7 +8,9 @@ from asmview.causes.case import Case
 from asmview.causes.facts import ALONE, Answers, Facts, Found, Remedy, Seen, Site, Words, cite, cite_routine
 from asmview.code.body import Op
 from asmview.code.catalogue import BUILDS_EXCEPTION, UNWINDS
+from asmview.code.names import is_jdk
 from asmview.compare.sides import Side
+from asmview.profile.advice import Advice, Edit
 from asmview.profile.costs import MATTERS
 from asmview.profile.results import Profile, Routine, Sample
 
@@ -22,9 +24,10 @@ _MADE_BY_THE_JVM = re.compile(
 # Compiled code may throw by trapping into the interpreter, which then costs more than the exception itself.
 _TRAPS = re.compile(r"^(?:Deoptimization|vframeArray\w*|RegisterMap)::|javaSignalHandler")
 _REASON = "For each exception the JVM walks the stack, which is far slower than returning a value."
-_ADVICE = (
-    "If this happens often, test for the case first, or return a value that stands for it. An exception that "
-    "has to stay is far cheaper without a stack trace, which Throwable's constructor can turn off."
+_AVOID = "If this happens often, test for the case first, or return a value that stands for it."
+_NO_TRACE = (
+    "An exception that has to stay is far cheaper without a stack trace, which Throwable's constructor can "
+    "turn off."
 )
 
 
@@ -56,7 +59,7 @@ class Throws(Facts, frozen=True):
             evidence,
             "With the JVM's work for them, that",
             _REASON,
-            advice=_ADVICE,
+            advice=_advice(self.site, self.builds),
         )
 
     def remedies(self) -> Iterator[Remedy]:
@@ -77,12 +80,22 @@ class ThrowsOften(Facts, frozen=True):
             "built with their stack traces" if self.builds else "unwound by the JVM"
         )
         return Words(
-            headline, cite_routine(self.side, self.work), "The JVM's work for them", _REASON, advice=_ADVICE
+            headline,
+            cite_routine(self.side, self.work),
+            "The JVM's work for them",
+            _REASON,
+            advice=_advice(self.site, self.builds),
         )
 
     def remedies(self) -> Iterator[Remedy]:
         if self.builds:
             yield _no_traces(self.side)
+
+
+def _advice(site: Site | None, builds: bool) -> list[Advice]:
+    """What the JDK throws is brought about by its caller."""
+    thrower = site.method if site and not is_jdk(site.method) else None
+    return [Edit(f"{_AVOID} {_NO_TRACE}", thrower, builds and thrower is not None), Edit(_AVOID, thrower)]
 
 
 def _no_traces(side: Side) -> Remedy:

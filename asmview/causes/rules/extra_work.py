@@ -12,6 +12,7 @@ from asmview.code.body import Op
 from asmview.code.catalogue import describe
 from asmview.code.names import UNKNOWN, is_benchmark_method, is_harness, is_jdk
 from asmview.compare.sides import Both
+from asmview.profile.advice import Edit, Step
 from asmview.profile.costs import MATTERS
 from asmview.profile.results import Profile, Routine, Sample
 from asmview.units import listed, percent
@@ -20,7 +21,7 @@ _TIMES = 3  # the other side's cost. Less can be the same work, credited to othe
 _TIMES_THE_UNNAMED = 2  # what the other side spends in code of its own or without a name
 _NOTABLE = 0.1  # of the gap
 _MOST_GROUPS = 3
-_ADVICE = "Do that work once and keep its result, or do without it. show --routine NAME says who calls it."
+_WHO_CALLS = "show --routine NAME says who calls it."
 _MECHANISMS = {
     "method handles": r"java\.lang\.invoke\.|^MethodHandle::",
     "reflection": r"java\.lang\.reflect\.|jdk\.internal\.reflect\.",
@@ -50,7 +51,10 @@ class Unshown(Facts, frozen=True):
                 else cite_routine(self.side, largest)
             )
         headline = f"{self.side.letter} spends time in {names}, which {self.side.other.letter} does not show"
-        return Words(headline, evidence, "Code that only one side shows", advice=_ADVICE)
+        is_method = self.groups[0].largest.kind == "java"
+        keep = f"If its result does not change, do that work once and keep it. {_WHO_CALLS}"
+        advice = Edit(keep, self.site.method if self.site else None, is_method, helps_compiler=True)
+        return Words(headline, evidence, "Code that only one side shows", advice=[advice])
 
 
 class Longer(Facts, frozen=True):
@@ -67,7 +71,7 @@ class Longer(Facts, frozen=True):
             evidence,
             "It",
             "Most likely it is called more often there, has more to do in each call, or waits for memory.",
-            advice=_ADVICE,
+            advice=[Step(_WHO_CALLS, self.both.of(self.side).call is not None)],
         )
 
 

@@ -9,6 +9,7 @@ from asmview.causes.samples import under
 from asmview.code.body import Op
 from asmview.code.catalogue import BY_NAME, describe
 from asmview.compare.sides import Both, Side, contrast
+from asmview.profile.advice import Step
 from asmview.profile.problems import TROUBLING
 from asmview.profile.results import Home, Profile
 
@@ -29,9 +30,9 @@ class OtherCode(Facts, frozen=True):
 
     def words(self) -> Words:
         makers = contrast(Side.A, *(maker.value for maker in self.makers))
-        advice = "The source is not at fault. Call it less often, or use the JVM with the faster version."
+        advice = "The source is not at fault. Use the JVM with the faster version."
         evidence = [cite_home(side, self.routine, home) for side, home in self.homes.items()]
-        return Words(f"{describe(self.routine)} is a call to {makers}", evidence, advice=advice)
+        return Words(f"{describe(self.routine)} is a call to {makers}", evidence, advice=[Step(advice)])
 
 
 def find(case: Case) -> Answers:

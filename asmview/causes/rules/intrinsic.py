@@ -10,6 +10,7 @@ from asmview.code.body import Op
 from asmview.code.names import is_jdk, method_part
 from asmview.compare.sides import contrast
 from asmview.isa.intrinsics import ID_OF, INTRINSICS, Intrinsic
+from asmview.profile.advice import Step
 from asmview.profile.costs import MATTERS
 from asmview.profile.results import Profile, Routine
 
@@ -38,7 +39,7 @@ class JavaBody(Facts, frozen=True):
             "flag against it."
         )
         headline = f"{self.routine} {contrast(self.side, 'runs as Java code', f'is replaced by {what}')}"
-        return Words(headline, evidence, "It", reason, advice=advice)
+        return Words(headline, evidence, "It", reason, advice=[Step(advice)])
 
     def remedies(self) -> Iterator[Remedy]:
         if name := ID_OF.get(self.routine):

@@ -1,5 +1,6 @@
 """Monitors, atomic instructions and fences."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Literal
@@ -21,7 +22,9 @@ from asmview.causes.facts import (
 )
 from asmview.causes.samples import either, in_code_of
 from asmview.code.body import Op
+from asmview.code.names import is_jdk
 from asmview.code.sequences import MONITOR_TAGS, takes_monitor
+from asmview.profile.advice import Advice, Edit
 from asmview.profile.heat import heat
 from asmview.profile.loops.warmth import WARM
 from asmview.profile.results import Profile, Routine, Sample
@@ -46,18 +49,12 @@ _WORDS: dict[Sort, tuple[str, str, str]] = {
         "A store to a volatile field needs one, and it waits for all earlier stores.",
     ),
 }
-_ADVICE: dict[Sort, str] = {
-    "monitor": (
-        "Synchronize once around the loop, or use a class without locks where only one thread has the object."
-    ),
-    "atomic": (
-        "Sum up in a local variable and update the shared one once. For a counter of many threads, "
-        "use LongAdder."
-    ),
-    "fence": "Write the volatile field less often, or use a VarHandle's setRelease if that order is enough.",
-}
+_COUNTS = re.compile(r"::(?:getAnd(?:Add|Increment|Decrement)\w*|(?:add|increment|decrement)AndGet)$")
+_HAS_UNLOCKED_TWIN = re.compile(
+    r"java\.(?:lang\.StringBuffer|util\.(?:Vector|Hashtable|Stack|Collections\$Synch))"
+)
 _CONTENDING = "Threads are most likely contending for a synchronized block."
-_LESS_SHARING = "Hold the lock for a shorter time, or give each thread data of its own."
+_LESS_SHARING = (Edit("Hold the lock for a shorter time, or give each thread data of its own.", None),)
 
 
 class Synchronises(Facts, frozen=True):
@@ -72,7 +69,7 @@ class Synchronises(Facts, frozen=True):
             self.excess.evidence(),
             "That",
             reason,
-            advice=_ADVICE[self.sort],
+            advice=_advice(self.sort, self.excess.most[0]),
         )
 
     def remedies(self) -> Iterator[Remedy]:
@@ -95,7 +92,7 @@ class SynchronisesAlone(Facts, frozen=True):
                 advice=_LESS_SHARING,
             )
         return Words(
-            f"The hot code {has}", [cite(self.side, proof)], "That", reason, advice=_ADVICE[self.sort]
+            f"The hot code {has}", [cite(self.side, proof)], "That", reason, advice=_advice(self.sort, proof)
         )
 
 
@@ -108,6 +105,35 @@ class Contends(Facts, frozen=True):
         headline = f"{this} spends far longer than {other} in the JVM's code for monitors"
         evidence = [*cite_routine(self.side, self.monitor), *cite_routine(self.side.other, self.other)]
         return Words(headline, evidence, "That", _CONTENDING, advice=_LESS_SHARING)
+
+
+def _advice(sort: Sort, op: Op) -> list[Advice]:
+    if sort == "fence":
+        return [
+            Edit(
+                "Write the volatile field less often, or use a VarHandle's setRelease if that order is enough.",
+                op,
+            )
+        ]
+    if sort == "atomic":
+        counts, local = (
+            any(map(_COUNTS.search, op.stack)),
+            "Sum up in a local variable and update the shared one once",
+        )
+        return [
+            Edit(f"{local}, or use LongAdder.", op, counts, lambda run: (run.trial.setup.threads or 1) > 1),
+            Edit(f"{local}.", op, counts),
+        ]
+    outermost = next(filter(is_jdk, op.stack), "")
+    user = op.stack[op.stack.index(outermost) - 1] if outermost in op.stack[1:] else None
+    return [
+        Edit("Take the lock once for several steps, or do without it if only one thread has the object.", op),
+        Edit(
+            "If only one thread has the object, use a class without locks, such as StringBuilder or ArrayList.",
+            user,
+            _HAS_UNLOCKED_TWIN.match(outermost) is not None,
+        ),
+    ]
 
 
 def _sort_of(profile: Profile, op: Op) -> Sort:

@@ -21,6 +21,7 @@ from asmview.causes.samples import is_java, is_timed
 from asmview.code.body import Op
 from asmview.code.description import Description
 from asmview.compare.sides import Both, Side, contrast
+from asmview.profile.advice import Advice, Edit, Step
 from asmview.profile.heat import heat
 from asmview.profile.loops.places import runs_once
 from asmview.units import counted, listed, percent
@@ -34,11 +35,7 @@ _INNER = 0.2  # of a loop's samples
 _OF_CONTROL, _OF_RELOADS = 0.25, 0.5  # of the extra instructions or loads, to be worth naming
 _LITTLE_NATIVE = 0.25  # of the time in Java code
 _DETAILS = ("load", "store", "stack access", "call")
-_SIMPLER = (
-    "Help the compiler to unroll and to hoist: count with an int, and copy the fields that the loop reads "
-    "into local variables before it."
-)
-_LOOK = "See what the extra instructions are for, with diff --asm, and do less of that for each operation."
+_LOOK = Step("See what the extra instructions are for, with diff --asm.")
 
 
 class LongerTrip(Facts, frozen=True):
@@ -78,10 +75,19 @@ class LongerTrip(Facts, frozen=True):
             [_cite_trip(side, each) for side, each in both.items()],
             "The loop",
             " ".join(reasons),
-            advice=_SIMPLER
-            if self.is_same_source or self.is_less_unrolled or self.is_less_hoisted
-            else _LOOK,
+            advice=list(self._advice()),
         )
+
+    def _advice(self) -> Iterator[Advice]:
+        if self.is_less_hoisted:
+            text = "Copy the fields that the loop reads into local variables before it."
+            yield from (Edit(text, op, op.tag in ("getfield", "getstatic")) for op in self.slow.reloads)
+        if self.is_less_unrolled:
+            text = "Count the loop with an int, which helps the compiler to unroll it."
+            yield from (
+                Edit(text, op) for op in self.slow.ops if op.effect.step and op.tag in ("ladd", "lsub")
+            )
+        yield _LOOK
 
     def remedies(self) -> Iterator[Remedy]:
         if (self.slow.elements or 1) == 1 < (self.fast.elements or 1) and (
@@ -109,7 +115,7 @@ class LongerPath(Facts, frozen=True):
     def words(self) -> Words:
         lengths = contrast(Side.A, counted(len(self.ops.a), "instruction"), str(len(self.ops.b)))
         evidence = [cite(side, hottest(ops), f"the hottest of {len(ops)}") for side, ops in self.ops.items()]
-        return Words(f"Outside loops, the hot paths have {lengths}", evidence, "That code", advice=_LOOK)
+        return Words(f"Outside loops, the hot paths have {lengths}", evidence, "That code", advice=[_LOOK])
 
 
 class OnlyLoop(Facts, frozen=True):
@@ -126,7 +132,7 @@ class OnlyLoop(Facts, frozen=True):
             f"{self.side.letter} spends its time in a loop, and {self.side.other.letter}'s hot code has none",
             evidence,
             "The Java code",
-            advice=_LOOK,
+            advice=[_LOOK],
         )
 
 
@@ -145,7 +151,11 @@ class InnerLoop(Facts, frozen=True):
             evidence,
             "The loop",
             reason,
-            advice="Give the inner loop a constant length, or write it out.",
+            advice=[
+                Edit(
+                    "Give the inner loop a constant length, or write it out.", self.inner, helps_compiler=True
+                )
+            ],
         )
 
 

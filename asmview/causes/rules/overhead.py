@@ -11,6 +11,7 @@ from asmview.causes.samples import Widened
 from asmview.code.body import WORK, Category, Op
 from asmview.code.description import FEATURES
 from asmview.code.sequences import TYPE_TESTS, finds_card, is_poll, is_tagged_barrier, loads_class
+from asmview.profile.advice import Advice, Edit, Step
 from asmview.profile.heat import heat
 from asmview.profile.results import Sample
 
@@ -28,7 +29,7 @@ class Overhead(Struct, frozen=True):
     has: str
     has_more: str
     reason: str
-    advice: str
+    advice: Callable[[Excess], list[Advice]]
     noun: str = "such instruction"  # what the pattern counts
     in_loops_only: bool = False
 
@@ -42,7 +43,7 @@ class Overhead(Struct, frozen=True):
                     excess.evidence(self.noun),
                     "That",
                     self.reason,
-                    advice=self.advice,
+                    advice=self.advice(excess),
                 )
                 facts = MoreOverhead(excess.side, None, words, site=excess.site, absent=excess.absent)
                 yield _priced(facts, excess, self.category)
@@ -101,13 +102,41 @@ def _may_test_class(op: Op) -> bool:
     return op.category == "type checks" or loads_class(op) or op.tag in (*TYPE_TESTS, "aastore")
 
 
+def _in_loop(text: str) -> Callable[[Excess], list[Advice]]:
+    """Advice that spells out for the compiler what it has not seen in a loop."""
+    return lambda excess: [Edit(text, excess.most[0], excess.match.is_loop, helps_compiler=True)]
+
+
+def _fewer_values(excess: Excess) -> list[Advice]:
+    loop = excess.match.own
+    text = "Keep fewer values in use at once: split the loop."
+    if loop.description.having("call"):
+        text = "Values have to be saved around a call, so move the calls out of the loop."
+    return [Edit(text, loop.place.method, excess.match.is_loop)]
+
+
+def _fewer_barriers(excess: Excess) -> list[Advice]:
+    own, other = (each.profile.trial.setup.collector for each in excess.match.both)
+    return [
+        Step(
+            f"If the rest of the program allows it, use {excess.side.other.letter}'s collector.", own != other
+        ),
+        Edit("Store and load fewer references in this code.", excess.most[0]),
+    ]
+
+
+def _exact_classes(excess: Excess) -> list[Advice]:
+    text = "Give the variables and arrays their exact class, so that no cast or instanceof is needed."
+    return [Edit(text, op) for op in excess.most[:1] if op.tag in TYPE_TESTS]
+
+
 SPILLS = Overhead(
     "spills",
     Pattern(FEATURES["stack access"], times=2, least=_FEWEST_SPILLS, provable=False),
     "keeps values on the stack",
     "keeps more values on the stack",
     "Values that do not fit into registers, or have to outlive a call, are stored and loaded again.",
-    "Keep fewer values in use at once: split the loop, or move calls out of it.",
+    _fewer_values,
 )
 BARRIERS = Overhead(
     "GC barriers",
@@ -115,7 +144,7 @@ BARRIERS = Overhead(
     "runs GC barriers",
     "runs longer or more GC barriers",
     "Each collector adds its own code, called a barrier, to stores or loads of references.",
-    "Store and load fewer references in hot code, or choose the collector with the cheaper barriers.",
+    _fewer_barriers,
 )
 BOUNDS_CHECKS = Overhead(
     "bounds checks",
@@ -123,7 +152,7 @@ BOUNDS_CHECKS = Overhead(
     "checks array bounds",
     "has more bounds checks",
     "Java tests every index, unless the compiler can prove that it is inside the array.",
-    "Index the array with the loop's own int counter, and let the loop run to the array's length.",
+    _in_loop("Index the array with the loop's own int counter, and let the loop run to the array's length."),
     "check",
 )
 NULL_CHECKS = Overhead(
@@ -133,7 +162,7 @@ NULL_CHECKS = Overhead(
     "tests references for null",
     "has more null checks",
     "The compiler can usually leave these tests to the hardware, or prove them needless.",
-    "Test for null once before the loop, or use an empty object in place of null.",
+    _in_loop("Test for null once before the loop, or use an empty object in place of null."),
     "check",
 )
 TYPE_CHECKS = Overhead(
@@ -142,7 +171,7 @@ TYPE_CHECKS = Overhead(
     "tests the classes of objects",
     "has more class checks",
     "Casts, instanceof, stores into arrays of objects and inlined virtual calls need these tests.",
-    "Give the variables and arrays their exact class, so that no cast or instanceof is needed.",
+    _exact_classes,
     "check",
 )
 SAFEPOINTS = Overhead(
@@ -151,7 +180,7 @@ SAFEPOINTS = Overhead(
     "polls for safepoints",
     "polls for safepoints more often",
     "A poll lets the JVM stop the thread. A simple loop with an int counter needs none on most trips.",
-    "Count the loop with an int, in constant steps, and keep calls out of it.",
+    _in_loop("Count the loop with an int, in constant steps, and keep calls out of it."),
     "poll",
     in_loops_only=True,  # Outside loops, they are JMH's own and those of returns.
 )

@@ -10,6 +10,7 @@ from asmview.causes.samples import either
 from asmview.code.body import Op
 from asmview.code.harness import is_plumbing
 from asmview.compare.sides import Both
+from asmview.profile.advice import MISSES, Edit, Step
 from asmview.profile.heat import heat
 from asmview.profile.loops.places import HOT_PLACE, two_way_jumps
 from asmview.profile.results import Place, Profile
@@ -23,10 +24,6 @@ _NEGLIGIBLE = 0.25  # of the place's slowdown, at most, can be theirs by their n
 _CHEAP = 1 / 3  # and this much of it by their cycles
 _SAME_CHAIN = 1.25  # times as long
 _AFTER_ATOMICS = 0.5  # of the samples
-_ADVICE = (
-    "Leave this code as it is. If the data differs, change its size, order or layout, or how "
-    "threads share it."
-)
 
 Hint = Literal["contention", "mispredictions", "cache misses", "denormals"]
 _HINTS: dict[Hint, str] = {
@@ -45,11 +42,8 @@ class SameCode(Facts, frozen=True):
     def words(self) -> Words:
         params = f" (the runs differ in {listed(self.params)})" if self.params else ""
         more_data = ["more data to work through"] if self.places.a.method else []
-        suspects = listed([*(_HINTS[x] for x in self.hints), *more_data, "a busier machine"], 5, "or")
-        reason = (
-            f"So the cause is most likely the data{params} or the machine. "
-            f"Look for {suspects}, with -prof perfnorm."
-        )
+        suspects = listed([*(_HINTS[x] for x in self.hints), *more_data, "a busier machine"], 5)
+        reason = f"So the cause is most likely the data{params} or the machine. The suspects are {suspects}."
         nearly = "nearly " if len({len(place.description.ops) for place in self.places}) > 1 else ""
         evidence = [
             cite(side, hottest(ops), f"the hottest of {counted(len(ops), 'instruction')}")
@@ -60,7 +54,20 @@ class SameCode(Facts, frozen=True):
             evidence,
             "That code",
             reason,
-            advice=_ADVICE,
+            advice=[
+                Edit(
+                    "Give each thread data of its own, a cache line apart.", None, "contention" in self.hints
+                ),
+                Step(
+                    "Count the missed jumps and cache misses of both sides with -prof perfnorm.",
+                    counts=MISSES,
+                ),
+                Step(
+                    "Rule out the machine first: asmview record runs both sides in turns.",
+                    not self.params,
+                    lambda trial: trial.recording is None,
+                ),
+            ],
         )
 
 

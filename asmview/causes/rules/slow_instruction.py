@@ -9,7 +9,9 @@ from asmview.causes.facts import ALONE, Answers, CannotTell, Facts, Found, Seen,
 from asmview.causes.samples import on_ops
 from asmview.code.body import Op
 from asmview.code.flow import on_every_trip
+from asmview.code.values import has_fixed_operand
 from asmview.isa.timing import Slow, Substitute, latency, slow_kind, substitute_of
+from asmview.profile.advice import Edit
 from asmview.profile.heat import heat
 from asmview.profile.results import Profile
 
@@ -22,7 +24,7 @@ _GUARD = 2  # instructions from the jump over a division to the division
 _REASON = "That one instruction takes as long as dozens of simple ones."
 _ADVICE = {
     Slow.INTEGER_DIVISION: (
-        "Make the divisor a constant, such as a static final field, or mask with a power of two."
+        "If the divisor never changes, make it a constant, such as a static final field."
     ),
     Slow.FLOAT_DIVISION: (
         "Divide once outside the loop and multiply by the reciprocal, if the last digit may differ."
@@ -46,23 +48,41 @@ class SlowerInstruction(Facts, frozen=True):
         if self.instead:
             headline = f"{self.side.letter} {runs}, and {self.side.other.letter} {self.instead[0]}"
             evidence[1:] = [cite(self.side.other, self.instead[1])]
-        return Words(headline, evidence, "That", _REASON, advice=_ADVICE[self.slow])
+        return Words(
+            headline,
+            evidence,
+            "That",
+            _REASON,
+            advice=[_advice(self.excess.match.own.profile, self.slow, self.excess.most[0])],
+        )
 
 
 class SlowAlone(Facts, frozen=True):
     op: Op
     slow: Slow
+    advice: Edit
 
     def words(self) -> Words:
         headline, subject = f"The hot code runs {self.slow.value}", "With the next instructions, it"
-        return Words(headline, [cite(self.side, self.op)], subject, _REASON, advice=_ADVICE[self.slow])
+        return Words(headline, [cite(self.side, self.op)], subject, _REASON, advice=[self.advice])
+
+
+def _advice(profile: Profile, slow: Slow, op: Op) -> Edit:
+    fits = op.tag != "aastore"  # A store into an array is no test of the program's.
+    if slow in (Slow.INTEGER_DIVISION, Slow.FLOAT_DIVISION):
+        is_in_loop = any(op in place.members for place in profile.places)
+        fits = has_fixed_operand(profile.body_of[op], op) and (is_in_loop or slow is Slow.INTEGER_DIVISION)
+    return Edit(_ADVICE[slow], op, fits)
 
 
 def find_alone(profile: Profile) -> Iterator[Seen]:
     for slow in _slow_in(profile):
         ops = [op for op in profile.warm if _is(slow, op)]
         op = max(ops, key=lambda op: (heat(profile.with_skid([op])), -op.line))
-        yield Seen(SlowAlone(ALONE, None, op, slow, site=site_of(op)), on_ops(profile.with_skid(ops)))
+        yield Seen(
+            SlowAlone(ALONE, None, op, slow, _advice(profile, slow, op), site=site_of(op)),
+            on_ops(profile.with_skid(ops)),
+        )
 
 
 def find(case: Case) -> Answers:

@@ -8,22 +8,21 @@ from asmview.causes.samples import is_java, under
 from asmview.code.names import symbol_of
 from asmview.compare.sides import Side, contrast
 from asmview.model.code import Row
+from asmview.model.log import Trial
 from asmview.profile.passes import compiler_name
-from asmview.profile.problems import TROUBLING, limiting_flag
+from asmview.profile.problems import TROUBLING
 from asmview.profile.results import Profile, Sample
+from asmview.profile.tiers import is_steady, tier_steps
 
 _NEARLY_ALL = 2 / 3  # of a side's Java samples
 _TIMES = 3  # the other side's share of such code
-_ADVICE = (
-    "Warm up longer with -wi 10. If that does not help, look for a flag that holds the compiler back, "
-    "or for a method that is too large to compile and has to be split."
-)
 
 
 class LowTier(Facts, frozen=True):
     slow: Row
     fast: Row
     nearly_all: bool
+    trial: Trial
 
     def words(self) -> Words:
         what = self.routine or ("The hot code" if self.nearly_all else "Part of the hot code")
@@ -31,25 +30,29 @@ class LowTier(Facts, frozen=True):
         evidence = [_cite(self.side, self.slow), _cite(self.side.other, self.fast)]
         subject = "It" if self.routine else "Java code" if self.nearly_all else "The interpreter"
         return Words(
-            f"{what} is {contrast(self.side, _how(self.slow), above)}", evidence, subject, advice=_ADVICE
+            f"{what} is {contrast(self.side, _how(self.slow), above)}",
+            evidence,
+            subject,
+            advice=tier_steps(self.trial),
         )
 
 
 class NotOptimised(Facts, frozen=True):
     row: Row
-    flag: str | None  # that holds the compiler back
+    trial: Trial
 
     def words(self) -> Words:
         headline = f"Hot code is {_how(self.row)}, and not optimised"
-        reason = "So the score says little about code that has run for long."
-        advice = f"Drop {self.flag}." if self.flag else _ADVICE
-        return Words(headline, [_cite(self.side, self.row)], "Such code", reason, advice=advice)
+        reason = "" if is_steady(self.trial) else "So the score says little about code that has run for long."
+        return Words(
+            headline, [_cite(self.side, self.row)], "Such code", reason, advice=tier_steps(self.trial)
+        )
 
 
 def find_alone(profile: Profile) -> Iterator[Seen]:
     if rows := [row for row in profile.rows if symbol_of(row).is_low_tier]:
         row = max(rows, key=lambda row: (bool(row.line), row.share or 0))
-        yield Seen(NotOptimised(ALONE, None, row, limiting_flag(profile.trial)), _is_low)
+        yield Seen(NotOptimised(ALONE, None, row, profile.trial), _is_low)
 
 
 def find(case: Case) -> Answers:
@@ -61,15 +64,15 @@ def find(case: Case) -> Answers:
     low = own.share(_is_low)
     if case.unsampled or not slow or not optimised or low < max(TROUBLING, _TIMES * other.share(_is_low)):
         return
-    name = symbol_of(slow).name
+    name, trial = symbol_of(slow).name, own.profile.trial
     fast = next((row for row in optimised if symbol_of(row).name == name), optimised[0])
     # The interpreter's rows name no methods, and C1 inlines other ones, so then only all Java code compares.
     if low >= _NEARLY_ALL * own.share(is_java):
-        yield Found(LowTier(own.side, None, slow, fast, True), is_java)
+        yield Found(LowTier(own.side, None, slow, fast, True, trial), is_java)
     elif not slow.tier:
-        yield Found(LowTier(own.side, None, slow, fast, False), _is_low)
+        yield Found(LowTier(own.side, None, slow, fast, False, trial), _is_low)
     elif name in other.profile.by_name:
-        yield Found(LowTier(own.side, name, slow, fast, False), under(name))
+        yield Found(LowTier(own.side, name, slow, fast, False, trial), under(name))
 
 
 def _is_low(sample: Sample) -> bool:

@@ -7,12 +7,14 @@ from asmview.causes.facts import Answers, CannotTell, Facts, Found, Remedy, Word
 from asmview.causes.fork import SampleTest
 from asmview.code.body import Op
 from asmview.code.loops import packed_ops
-from asmview.code.names import is_harness, is_jdk
+from asmview.code.names import is_harness, is_jdk, is_vector_api
 from asmview.compare.sides import Both, contrast
+from asmview.profile.advice import Edit
 from asmview.profile.loops.compiled import CompiledLoop
 from asmview.profile.loops.innermost import weight
 from asmview.profile.loops.places import HOT_PLACE
 from asmview.profile.results import Profile
+from asmview.units import sentences
 
 _ARITHMETIC = ("vector", "float", "integer")
 _NARROWEST_LANE = 8  # bits
@@ -25,6 +27,7 @@ class Narrower(Facts, frozen=True):
 
     def words(self) -> Words:
         narrow, wide = self.widths.of(self.side), f"{self.widths.of(self.side.other)}-bit"
+        by_hand = _uses_vector_api(self.proofs.of(self.side)[1])
         states = contrast(
             self.side, *((f"{narrow}-bit", wide) if narrow else ("scalar", f"vectorised ({wide})"))
         )
@@ -32,13 +35,25 @@ class Narrower(Facts, frozen=True):
             f"The loop{f' in {self.routine}' if self.routine else ''} is {states}",
             [cite(side, op, _shape(loop)) for side, (op, loop) in self.proofs.items()],
             self.subject,
-            "One vector instruction works on several elements at once.",
-            advice="Keep the loop simple enough to vectorise: an int counter, arrays read in order, and no "
-            "calls or branches. The Vector API does not depend on the compiler's choice.",
+            sentences(
+                "One vector instruction works on several elements at once.",
+                f"The loop uses the Vector API, which {self.side.letter} compiles to scalar code."
+                if by_hand and not narrow
+                else None,
+            ),
+            advice=[
+                Edit(
+                    "The compiler vectorises only simple loops: with an int counter, arrays read in order, "
+                    "and no calls or branches.",
+                    self.routine,
+                    not narrow and not by_hand,
+                    helps_compiler=True,
+                )
+            ],
         )
 
     def remedies(self) -> Iterator[Remedy]:
-        if not self.widths.of(self.side):
+        if not self.widths.of(self.side) and not _uses_vector_api(self.proofs.of(self.side.other)[1]):
             yield Remedy(self.side.other, ("-XX:-UseSuperWord",))
 
 
@@ -121,6 +136,10 @@ def _proof(profile: Profile, loop: CompiledLoop | None) -> tuple[Op, CompiledLoo
     return hottest(
         [op for op in ops if op.effect.kind in _ARITHMETIC and op.effect.step is None] or ops
     ), loop
+
+
+def _uses_vector_api(loop: CompiledLoop | None) -> bool:
+    return loop is not None and any(is_vector_api(name) for op in loop.ops for name in op.stack)
 
 
 def _shape(loop: CompiledLoop | None) -> str:

@@ -8,6 +8,7 @@ from asmview.causes.facts import ALONE, Answers, Facts, Found, Seen, Words, cite
 from asmview.causes.samples import is_java, is_outside_kernel, is_timed
 from asmview.code.body import WORK, Op
 from asmview.code.harness import is_plumbing, loads_is_done
+from asmview.profile.advice import Step
 from asmview.profile.loops.places import is_printed, outside, runs_once
 from asmview.profile.results import Profile
 from asmview.units import counted
@@ -61,7 +62,13 @@ class Removed(Facts, frozen=True):
             [cite(self.side, self.work, own), cite(self.side.other, self.left, note)],
             "The work",
             reason,
-            advice=f"If {other} is meant to do the work, it has to be kept from the compiler. {_ADVICE}",
+            # Where anything is left, the benchmark already uses its result and reads its inputs.
+            advice=[
+                Step(
+                    f"If {other} is meant to do the work, it has to be kept from the compiler. {_ADVICE}",
+                    self.left_over == "nothing",
+                )
+            ],
         )
 
 
@@ -81,7 +88,7 @@ class MeasuresNothing(Facts, frozen=True):
             ],
             "That loop",
             "Any work was dropped because nothing uses its result, or was folded into a constant.",
-            advice=f"{_ADVICE} Only a baseline that is meant to be empty can stay as it is.",
+            advice=[Step(f"{_ADVICE} Only a baseline that is meant to be empty can stay as it is.")],
         )
 
 

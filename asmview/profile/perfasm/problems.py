@@ -4,16 +4,18 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from asmview.code.names import is_kernel, plain_name, symbol_of
+from asmview.code.names import UNKNOWN, is_kernel, plain_name, symbol_of
 from asmview.model.code import MISSING
 from asmview.model.log import Report, Trial
+from asmview.profile.advice import Step, step_from
 from asmview.profile.costs import MATTERS, waiting_of
 from asmview.profile.perfasm.coverage import SAMPLES_PER_SECOND, coverage_of
 from asmview.profile.problems import TROUBLING, shares_by
 from asmview.profile.results import Problem, Sample
-from asmview.units import counted, listed, percent
+from asmview.units import counted, listed, percent, sentences
 
 _ENOUGH_SAMPLES = 1000  # Below this, a share of 1% is ten samples or fewer.
+_LONG_MEASUREMENT = 10  # seconds
 _PROFILERS = {"XCTrace": "xctraceasm", "DTrace": "dtraceasm", "WinPerf": "xperfasm", "LinuxPerf": "perfasm"}
 _EVENT_PROFILERS = {"sampled_pc": "dtraceasm", "SampledProfile": "xperfasm"}
 
@@ -71,11 +73,14 @@ def _no_perf_data(seen: Symptoms) -> str | None:
         return (
             "The profiler took no samples. Run it with administrator rights; on macOS, SIP can block DTrace."
         )
-    return (
-        "perf took no samples, so a lower hotThreshold will not help. "
-        "In a VM without hardware counters or on a "
-        "hybrid Intel CPU, use -prof perfasm:events=cpu-clock. If perf is denied: "
-        "sudo sysctl kernel.perf_event_paranoid=1."
+    use_clock = Step(
+        "In a VM without hardware counters or on a hybrid Intel CPU, use -prof perfasm:events=cpu-clock.",
+        seen.report.event != "cpu-clock",
+    )
+    return sentences(
+        "perf took no samples, so a lower hotThreshold will not help.",
+        step_from([use_clock], seen.trial),
+        "If perf is denied: sudo sysctl kernel.perf_event_paranoid=1.",
     )
 
 
@@ -87,7 +92,11 @@ def _few_samples(seen: Symptoms) -> str | None:
     faster = ""
     if seen.profiler in ("perfasm", "dtraceasm"):  # The others have no such option.
         faster = f", or sample faster with -prof {seen.profiler}:frequency=5000"
-    return f"{how_few}, so small shares are noise. Measure longer with -r 10s{faster}."
+    steps = [
+        Step(f"Measure longer with -r 10s{faster}.", (seen.trial.setup.seconds or 0) < _LONG_MEASUREMENT),
+        Step(f"Measure for more iterations with -i{faster}."),
+    ]
+    return sentences(f"{how_few}, so small shares are noise.", step_from(steps, seen.trial))
 
 
 def _no_hot_region(seen: Symptoms) -> str | None:
@@ -164,10 +173,9 @@ def _naming_advice(seen: Symptoms, name: str) -> str:
     if name.endswith("kernel"):
         return "To name them: sudo sysctl kernel.kptr_restrict=0."
     if name == "<unknown>":
-        return (
-            "These are usually the JVM's stubs; "
-            f"a listing can name them, so try {seen.option('hotThreshold=0.02')}."
-        )
+        is_listed = any(x.title and symbol_of(x.title) == UNKNOWN for x in seen.report.listings)
+        step = Step(f"A listing can name them, so try {seen.option('hotThreshold=0.02')}.", not is_listed)
+        return sentences("These are usually the JVM's stubs.", step_from([step], seen.trial))
     return (
         "That library is stripped of its symbols. This does no harm to the Java rows, but GC, runtime and "
         "background work cannot be told apart. Install its debug symbols, or use a JDK that keeps them."

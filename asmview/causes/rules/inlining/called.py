@@ -26,7 +26,6 @@ from asmview.causes.fork import SampleTest
 from asmview.causes.rules.inlining.dispatch import MOST_CITED, Dispatch, dispatch_of
 from asmview.causes.rules.inlining.refusals import (
     GRAAL_IS_SILENT,
-    ONE_CLASS,
     advice_for,
     cite_refusal,
     forcing,
@@ -40,6 +39,7 @@ from asmview.code.names import method_part
 from asmview.compare.location import LEAST_PART
 from asmview.compare.sides import contrast
 from asmview.model.code import Frame
+from asmview.profile.advice import Advice, Step
 from asmview.profile.costs import MATTERS
 from asmview.profile.results import Routine, Sample, Sighting
 from asmview.profile.statistics import matters
@@ -104,10 +104,11 @@ class Called(Facts, frozen=True):
             )
         return why
 
-    def _advice(self) -> str:
-        if self.changes[0].called.kind != "java":
-            return "No change to the source makes this JVM inline it. Use it less often, or try another JVM."
-        return ONE_CLASS if self.dispatch else advice_for(self.refusal, self.changes[0].called)
+    def _advice(self) -> list[Advice]:
+        called = self.changes[0].called
+        if called.kind != "java":
+            return [Step("No change to the source makes this JVM inline it. Use the JVM that does.")]
+        return [self.dispatch.advice] if self.dispatch else advice_for(self.refusal, called)
 
     def _evidence(self) -> Iterator[Evidence]:
         side, first = self.side, self.changes[0].called

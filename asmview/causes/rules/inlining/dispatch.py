@@ -25,6 +25,7 @@ from asmview.code.body import Op
 from asmview.code.calls import bytecode_of
 from asmview.code.names import UNKNOWN, method_part
 from asmview.compare.sides import Side
+from asmview.profile.advice import Edit
 from asmview.profile.costs import MATTERS
 from asmview.profile.heat import is_hot
 from asmview.profile.results import Profile, Routine, Sample
@@ -44,6 +45,10 @@ class Dispatch(NamedTuple):
     @property
     def is_megamorphic(self) -> bool:
         return len(self.receivers) > _INLINED_RECEIVERS
+
+    @property
+    def advice(self) -> Edit:
+        return Edit(ONE_CLASS, self.call or next((each.name for each in self.receivers), None))
 
     def holds(self, sample: Sample) -> bool:
         """In a receiver or in the stub. A stub that is not printed has no name."""
@@ -73,7 +78,11 @@ class Megamorphic(Facts, frozen=True):
         headline = f"{method} is a virtual call in {own.letter}, and {other.letter} makes no call there"
         reason = sentences(self.dispatch.words(own), refusal_words(self.refusal))
         return Words(
-            headline, evidence, "With the lookup and every receiver, the call", reason, advice=ONE_CLASS
+            headline,
+            evidence,
+            "With the lookup and every receiver, the call",
+            reason,
+            advice=[self.dispatch.advice],
         )
 
 
@@ -89,7 +98,9 @@ class ManyReceivers(Facts, frozen=True):
             reason += f" This one goes to {self.refusal.reason.receiver_words}."
         headline = f"The call to {self.dispatch.method} reaches too many classes to be inlined"
         evidence = self.dispatch.evidence(self.side)
-        return Words(headline, evidence, "With every receiver, the lookup", reason, advice=ONE_CLASS)
+        return Words(
+            headline, evidence, "With every receiver, the lookup", reason, advice=[self.dispatch.advice]
+        )
 
 
 def find(case: Case, reported: set[str]) -> Answers:

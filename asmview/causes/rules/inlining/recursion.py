@@ -9,6 +9,7 @@ from asmview.causes.rules.inlining.refusals import NO_RECURSION, refusal_of, ref
 from asmview.causes.samples import under
 from asmview.code.body import Op
 from asmview.compare.sides import Both, Side, contrast
+from asmview.profile.advice import Edit
 from asmview.profile.loops.places import recursive_calls
 from asmview.units import counted, sentences
 
@@ -25,7 +26,7 @@ class Shallower(Facts, frozen=True):
         reason = f"The levels between two calls are inlined, so {self.side.letter} needs more calls."
         reason = sentences(reason, refusal_words(self.refusal, "the next"))
         headline = f"Each call of the recursive {self.routine} covers {levels}"
-        return Words(headline, evidence, "It", reason, advice=NO_RECURSION)
+        return Words(headline, evidence, "It", reason, advice=[Edit(NO_RECURSION, self.routine)])
 
     def remedies(self) -> Iterator[Remedy]:
         depth, _ = self.calls.of(self.side.other)

@@ -1,14 +1,18 @@
 """Why the JIT did not inline a call, and what undoes that."""
 
+import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 from asmview.causes.experiment import compile_commands
 from asmview.causes.facts import Evidence, Remedy, cite_decision
-from asmview.code.names import is_jdk
 from asmview.compare.sides import Side
 from asmview.model.code import Frame
 from asmview.model.jit import VIRTUAL
+from asmview.model.log import Trial
+from asmview.profile.advice import Advice, Edit, Step
 from asmview.profile.decisions import is_target
+from asmview.profile.loops.places import recursive_calls
 from asmview.profile.passes import compiler_name
 from asmview.profile.results import Profile, Routine, SiteDecision
 
@@ -17,22 +21,7 @@ ONE_CLASS = (
     "Give each class a call site of its own: group the objects by class, or test for the commonest first."
 )
 NO_RECURSION = "Turn the recursion into a loop."
-_SMALLER = (
-    "Unless it is kept from being inlined on purpose, make it smaller: move its rare paths into a "
-    "method of their own."
-)
-# By the JIT's own reason.
-_ADVICE = {
-    "hot method too big": (
-        "Move the method's rare paths into a method of their own, so that the rest fits the limit."
-    ),
-    "inlining too deep": "Take some layers out of this chain of calls, or move the loop further down in it.",
-    "recursive inlining is too deep": NO_RECURSION,
-    "disallowed by CompileCommand": (
-        "Drop the dontinline command or @CompilerControl, unless you mean to measure a call."
-    ),
-    VIRTUAL: ONE_CLASS,
-}
+_FOR_SIZE = ("hot method too big", "too big", "already compiled into a big method")
 _DEFAULT_DEPTH = 15  # MaxInlineLevel, from JDK 14 on
 _MORE_LEVELS = 3  # of a recursion. Each one more can double the code.
 
@@ -54,12 +43,43 @@ def cite_refusal(side: Side, refusal: SiteDecision | None) -> list[Evidence]:
     return [cite_decision(side, refusal.decision)] if refusal else []
 
 
-def advice_for(refusal: SiteDecision | None, callee: Routine) -> str:
-    if is_jdk(callee.name):
-        return (
-            "This method is the JDK's. Where it matters, write the hot loop without it, or try another JVM."
-        )
-    return _ADVICE.get(refusal.reason.text if refusal else "", _SMALLER)
+def advice_for(refusal: SiteDecision | None, callee: Routine) -> list[Advice]:
+    """Without the JIT's reason, nothing is guessed about the method's size."""
+    name, why = callee.name, refusal.reason.text if refusal else None
+    call = refusal.caller if refusal else callee.call.op if callee.call else None
+    return [
+        Step(
+            "Drop the dontinline command, unless you mean to measure a call.",
+            when=lambda x: _is_banned(name, x),
+        ),
+        Step(
+            "Drop the dontinline command or @CompilerControl, unless you mean to measure a call.",
+            why == "disallowed by CompileCommand",
+        ),
+        Edit(NO_RECURSION, name, when=lambda profile: name in recursive_calls(profile)),
+        Edit(NO_RECURSION, name, why == "recursive inlining is too deep"),
+        Edit(
+            "Move the method's rare paths into a method of their own, so that the rest fits the limit.",
+            name,
+            why in _FOR_SIZE,
+        ),
+        Edit(
+            "Take some layers out of this chain of calls, or move the loop further down in it.",
+            call,
+            why == "inlining too deep",
+        ),
+        Edit(ONE_CLASS, call, why == VIRTUAL),
+        Step(
+            "Get the JIT's reason with asmview record. @CompilerControl on the method would be one.",
+            not refusal and "c2" in callee.compilers,
+            lambda trial: all(report.saved.decisions is None for report in trial.reports),
+        ),
+    ]
+
+
+def _is_banned(method: str, trial: Trial) -> bool:
+    patterns = re.findall(r"CompileCommand=dontinline,(\S+)", trial.setup.options or "")
+    return any(fnmatchcase(method.replace("::", "."), re.sub(r"::|/", ".", each)) for each in patterns)
 
 
 def deeper_recursion(side: Side, limit: int | None) -> Remedy:

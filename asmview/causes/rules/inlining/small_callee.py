@@ -22,7 +22,6 @@ from asmview.causes.rules.inlining.callees import HOT_CALLEE, is_small
 from asmview.causes.rules.inlining.dispatch import receivers_of
 from asmview.causes.rules.inlining.refusals import (
     GRAAL_IS_SILENT,
-    NO_RECURSION,
     advice_for,
     cite_refusal,
     deeper_recursion,
@@ -37,6 +36,7 @@ from asmview.compare.sides import Side
 from asmview.model.jit import VIRTUAL
 from asmview.profile.loops.places import recursive_calls
 from asmview.profile.results import Profile, Routine, Sighting, SiteDecision
+from asmview.units import sentences
 
 
 class OnlyCall(Facts, frozen=True):
@@ -63,13 +63,12 @@ class NotInlined(Facts, frozen=True):
     is_recursive: bool
 
     def words(self) -> Words:
-        unknown = GRAAL_IS_SILENT if self.by_graal else "asmview record gets the JIT's reason."
-        reason = (
-            "So little of it runs that the call is much of its cost. "
-            f"{refusal_words(self.refusal) or unknown}"
+        unknown = GRAAL_IS_SILENT if self.by_graal else ""
+        reason = sentences(
+            "So little of it runs that the call is much of its cost.", refusal_words(self.refusal) or unknown
         )
         does = "calls itself often" if self.is_recursive else "is called often, and is not inlined"
-        advice = NO_RECURSION if self.is_recursive else advice_for(self.refusal, self.callee)
+        advice = advice_for(self.refusal, self.callee)
         evidence = _cite_call(self.side, self.call, self.callee, self.refusal)
         return Words(f"{self.callee.name} {does}", evidence, "It", reason, advice=advice)
 

@@ -1,0 +1,44 @@
+"""Why hot code may not be optimised, and what to do about it."""
+
+import re
+from statistics import median
+
+from asmview.model.log import Trial
+from asmview.profile.advice import Step
+from asmview.profile.vm_options import options_of
+
+_LIMITS = re.compile(r"-Xint|-XX:TieredStopAtLevel=[0-3]|-XX:CompileCommand=exclude")
+_STEADY = 1.25  # times the median, at most. Optimised code is several times as fast as the rest.
+_FEWEST_ITERATIONS = 3  # for a trend
+_LONG_ENOUGH = 5.0  # seconds of warm-up, in which any hot method is queued for compiling
+_USUAL_WARMUPS = 5  # JMH's default
+
+
+def is_steady(trial: Trial) -> bool:
+    """Whether every fork ran for long, and at one speed from its last warm-up on."""
+    if not trial.iterations or any((each.skipped or _LONG_ENOUGH) < _LONG_ENOUGH for each in trial.reports):
+        return False
+    warmups = trial.warmups or ((),) * len(trial.iterations)
+    forks = [[*before[-1:], *own] for before, own in zip(warmups, trial.iterations, strict=False)]
+    return all(
+        len(own) >= _FEWEST_ITERATIONS and max(own) <= _STEADY * median(own) <= _STEADY**2 * min(own)
+        for own in forks
+    )
+
+
+def longer_warmup(trial: Trial) -> str:
+    return f"Warm up longer with -wi {2 * max([_USUAL_WARMUPS, *map(len, trial.warmups)])}."
+
+
+def tier_steps(trial: Trial) -> list[Step]:
+    flag = next(filter(_LIMITS.match, options_of(trial.setup)), None)
+    if flag:
+        return [Step(f"Drop {flag}.")]
+    if not is_steady(trial):
+        return [Step(longer_warmup(trial))]
+    return [
+        Step(
+            "The score is steady, so more warm-up will not help. The JIT has most likely given up on a "
+            "method, and -XX:+PrintCompilation says which."
+        )
+    ]
