@@ -77,6 +77,6 @@ def examine(measurements: Iterable[Measurement]) -> Analysis:
     examined = []
     for each in measurements:
         blocks = (counted_in(each.trial, block) for block in each.trial.counters)
-        counters = [Counters(**asdict(x), findings=list(signs_in(x.block, x.trial.source))) for x in blocks]
+        counters = [Counters(**asdict(x), findings=list(signs_in(x.block, x.trial))) for x in blocks]
         examined.append(Examined(each.trial, each.forks, counters))
     return Analysis(examined)

@@ -9,72 +9,41 @@ from asmview.causes.finding import Finding
 from asmview.compare.sides import Both, Side
 from asmview.counters.change import EXPLAINS, CounterChange, Term
 from asmview.counters.signs import cite_counts
+from asmview.counters.steps import NextStep, next_step
 from asmview.model.counters import CounterBlock
-from asmview.units import listed
+from asmview.units import listed, sentences
 
 
-class _Advice(Struct, frozen=True):
-    cause: str
-    next_step: str
-    commands: tuple[str, ...] = ()
+class _Cause(Struct, frozen=True):
+    name: str
+    meaning: str = ""
 
 
-_HUGE_PAGES = "cat /sys/kernel/mm/transparent_hugepage/enabled"
-_ADVICE = {
-    "more-work": _Advice(
-        "the amount of work",
-        "Next, see which code does it, with -prof perfasm or:",
-        ("perf record -e instructions COMMAND",),
-    ),
-    "memory": _Advice(
-        "the memory subsystem",
-        "Next, count the cache and dTLB events on both sides, and compare their transparent huge pages:",
-        (
-            "perf stat -e cache-references,cache-misses,L1-dcache-load-misses,dTLB-load-misses COMMAND",
-            _HUGE_PAGES,
-        ),
-    ),
-    "execution": _Advice(
+_CAUSES = {
+    "more-work": _Cause("the amount of work"),
+    "memory": _Cause("the memory subsystem"),
+    "execution": _Cause(
         "the execution units",
-        "Instructions wait for each other's results, or for a slow unit such as the divider. "
-        "Next, see which, with -prof perfasm.",
+        "Instructions wait for each other's results, or for a slow unit such as the divider.",
     ),
-    "frontend": _Advice(
-        "the front end, which fetches and decodes",
-        "Next, count its misses on both sides:",
-        ("perf stat -e L1-icache-load-misses,iTLB-load-misses,branch-misses COMMAND",),
-    ),
-    "branches": _Advice(
-        "branch prediction",
-        "Next, see which branches, with -prof perfasm:events=branch-misses or:",
-        ("perf record -e branch-misses COMMAND",),
-    ),
-    "paging": _Advice(
-        "paging",
-        "Small pages also miss the TLB more. "
-        "Next, count that on both sides, and compare their transparent huge pages:",
-        ("perf stat -e dTLB-load-misses,minor-faults,major-faults COMMAND", _HUGE_PAGES),
-    ),
-    "off-cpu": _Advice(
+    "frontend": _Cause("the front end, which fetches and decodes"),
+    "branches": _Cause("branch prediction"),
+    "paging": _Cause("paging", "Small pages also miss the TLB more."),
+    "off-cpu": _Cause(
         "waiting",
         "A profile of cycles cannot see it, and the subtraction holds for one thread only. "
         "It may be sleeps, I/O or locks, which a wall-clock profiler shows, "
         "or a wait for a CPU on a busy machine.",
     ),
 }
-_FROM_DISK = _Advice(
-    "paging from disk",
-    "The pages were not in memory: a file was not yet cached, or memory had been swapped out. "
-    "Next, compare the free memory, and run both sides with the cache in the same state:",
-    ("free -h",),
-)
-_BACK_END = _Advice(
-    "the back end, which waits for memory or for its execution units",
-    "Next, tell the two apart on both sides:",
-    ("perf stat -M TopdownL2 COMMAND",),
-)
-_BY_EVENT = {"major-faults": _FROM_DISK, "back-end bound": _BACK_END}
-COUNTER_KINDS = tuple(_ADVICE)
+_BY_EVENT = {
+    "major-faults": _Cause(
+        "paging from disk",
+        "The pages were not in memory: a file was not yet cached, or memory had been swapped out.",
+    ),
+    "back-end bound": _Cause("the back end, which waits for memory or for its execution units"),
+}
+COUNTER_KINDS = tuple(_CAUSES)
 _MAIN_CAUSE = 50.0  # percent of the change, which no other cause can then outweigh
 
 
@@ -83,10 +52,11 @@ class Blamed(Facts, frozen=True):
     leads: bool
     rivals: list[Term]
     blocks: Both[CounterBlock]
+    step: NextStep
 
     def words(self) -> Words:
         cause, part = self.term.cause, self.term.part or 0
-        advice = _BY_EVENT.get(cause.events[0], _ADVICE[cause.kind])
+        known = _BY_EVENT.get(cause.events[0], _CAUSES[cause.kind])
         opening = (
             "The cause is most likely"
             if self.leads and part >= _MAIN_CAUSE
@@ -98,16 +68,29 @@ class Blamed(Facts, frozen=True):
             else ""
         )
         evidence = [x for side, own in self.blocks.items() for x in cite_counts(side, own, cause.events)]
-        remark = f"In B, {_in_words(self.term)}: {part:,.0f}% of the change.{rivals} {advice.next_step}"
-        return Words(f"{opening} {advice.cause}", evidence, reason=remark, commands=advice.commands)
+        remark = f"In B, {_in_words(self.term)}: {part:,.0f}% of the change.{rivals}"
+        return Words(
+            f"{opening} {known.name}",
+            evidence,
+            reason=sentences(remark, known.meaning, self.step.text),
+            commands=self.step.commands,
+        )
 
 
 def causes_of(change: CounterChange) -> Iterator[Finding]:
     rivals = [term for term in change.ranked if 0 < (term.part or 0) < EXPLAINS]
     sources, blocks = tuple(x.trial.source for x in change.sides), change.sides.map(lambda side: side.block)
     for place, term in enumerate(term for term in change.ranked if (term.part or 0) >= EXPLAINS):
+        step = next_step(term.cause.kind, term.cause.events[0], [side.trial for side in change.sides])
         facts = Blamed(
-            Side.B if term.cause.amount > 0 else Side.A, None, term, place == 0, rivals, blocks, likely=True
+            Side.B if term.cause.amount > 0 else Side.A,
+            None,
+            term,
+            place == 0,
+            rivals,
+            blocks,
+            step,
+            likely=True,
         )
         yield Finding(term.cause.kind, facts, sources, part=term.part)
 

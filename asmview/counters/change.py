@@ -10,10 +10,11 @@ from asmview.compare.sides import Both
 from asmview.counters.account import Account, Contribution
 from asmview.counters.forks import per_operation
 from asmview.counters.metrics import Counted
+from asmview.counters.steps import broader_count
 from asmview.counters.tally import Tally
 from asmview.model.counters import Count
 from asmview.profile.statistics import ASSUMED_NOISE, Delta
-from asmview.units import duration, figure, percent, quantity
+from asmview.units import duration, figure, percent, quantity, sentences
 
 EXPLAINS = 20.0  # percent of the change
 _OTHER_CLOCK = 0.05  # of the frequency. A smaller difference is worth no remark.
@@ -90,7 +91,7 @@ def compare_counters(a: Counted, b: Counted, scores_differ: bool | None) -> Coun
         verdict=_verdict(account, basis, is_real, " per operation" if per_op.a else ""),
         speedup=overall.a / overall.b if basis and overall and overall.a and overall.b else None,
         significant=(is_real or overall is not basis.delta) if basis else None,
-        explanation=mismatch or _explanation(account, basis, is_real, blamed, per_op.a != per_op.b),
+        explanation=mismatch or _explanation(account, basis, is_real, blamed, per_op.a != per_op.b, sides),
         alike=not mismatch,
         unit=basis.unit if basis else None,
         account=[_term(cause, basis, is_real) for cause in causes if basis],
@@ -169,7 +170,7 @@ def _clock_leads(account: Account) -> bool:
 
 
 def _explanation(
-    account: Account, basis: Basis | None, is_real: bool, blamed: bool, mixed: bool
+    account: Account, basis: Basis | None, is_real: bool, blamed: bool, mixed: bool, sides: Both[Counted]
 ) -> str | None:
     if mixed:
         return "One side counts per operation and the other per run, so only their ratios compare."
@@ -187,8 +188,7 @@ def _explanation(
             "A change inside the noise has no cause to find. More repeats would tell: "
             "perf stat -r 10, or more forks."
         )
-    events = "cycles,instructions,stalled-cycles-frontend,stalled-cycles-backend,branch-misses,cache-misses"
-    return f"No counter here explains the change. Next, run perf stat -e {events} on both sides."
+    return sentences("No counter here explains the change.", broader_count([side.trial for side in sides]))
 
 
 def _notes(account: Account, basis: Basis | None, causes: list[Contribution], origin: str) -> Iterator[str]:

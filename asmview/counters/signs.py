@@ -5,16 +5,18 @@ from collections.abc import Iterable, Iterator
 from asmview.causes.facts import ALONE, Evidence, Facts, Words
 from asmview.causes.finding import Finding
 from asmview.compare.sides import Side
+from asmview.counters.steps import NextStep, next_step
 from asmview.counters.tally import BRANCH_MISS_CYCLES, LEVEL_KINDS, Tally, deepest, waits_for_disk
 from asmview.model.counters import CounterBlock
-from asmview.units import figure, quantity
+from asmview.model.log import Trial
+from asmview.units import figure, quantity, sentences
 
 _NOTABLE_WAIT = 0.2  # of the elapsed time
 _NOTABLE_STALLS = 0.4  # of the cycles
 _NOTABLE_MISSES = 0.15  # of the cycles
 _START_UP = 0.01  # seconds of starting a process, which its counters do not see
 _STALLS = {"memory": "stalled-cycles-backend", "frontend": "stalled-cycles-frontend"}
-# A headline, and the advice below it.
+# A headline, and what it means.
 _WORDS = {
     "off-cpu": (
         "{waited} s of the {elapsed} s were spent off CPU ({0:.0%})",
@@ -28,31 +30,31 @@ _WORDS = {
     ),
     "memory": (
         "The back end stalled in {0:.0%} of the cycles",
-        "That is most often memory, but slow arithmetic counts too. Next: perf stat -d.",
+        "That is most often memory, but slow arithmetic counts too.",
     ),
     "frontend": (
         "The front end stalled in {0:.0%} of the cycles",
-        "Next: perf stat -e L1-icache-load-misses,iTLB-load-misses,branch-misses.",
+        "",
     ),
     "branches": (
         "Branch misses take an estimated {0:.0%} of the cycles",
-        f"That assumes {BRANCH_MISS_CYCLES} cycles each. To see where: perf record -e branch-misses.",
+        f"That assumes {BRANCH_MISS_CYCLES} cycles each.",
     ),
 }
 _LEVEL_WORDS = {
     "back-end bound": (
         "{0:.0%} of the pipeline's slots wait for the back end",
-        "That is most often memory, but slow arithmetic counts too. Next: perf stat -M TopdownL2.",
+        "That is most often memory, but slow arithmetic counts too.",
     ),
-    "memory bound": ("{0:.0%} of the pipeline's slots wait for memory", "Next: perf stat -d."),
+    "memory bound": ("{0:.0%} of the pipeline's slots wait for memory", ""),
     "core bound": (
         "{0:.0%} of the pipeline's slots wait for the execution units",
-        "Look for a division or a long chain of dependent instructions, with -prof perfasm.",
+        "That is most often a division, or a long chain of dependent instructions.",
     ),
-    "front-end bound": ("{0:.0%} of the pipeline's slots wait for the front end", _WORDS["frontend"][1]),
+    "front-end bound": ("{0:.0%} of the pipeline's slots wait for the front end", ""),
     "bad speculation": (
         "{0:.0%} of the pipeline's slots are lost to bad speculation",
-        "That is most often mispredicted jumps. To see where: perf record -e branch-misses.",
+        "That is most often mispredicted jumps.",
     ),
 }
 
@@ -62,24 +64,39 @@ class Sign(Facts, frozen=True):
     block: CounterBlock
     fraction: float  # of the time or of the cycles
     events: tuple[str, ...]
+    step: NextStep
 
     def words(self) -> Words:
-        (headline, advice), elapsed = (
+        (headline, meaning), elapsed = (
             _LEVEL_WORDS.get(self.events[0]) or _WORDS[self.kind],
             Tally(self.block)["elapsed"] or 0,
         )
         headline = headline.format(
             self.fraction, waited=figure(self.fraction * elapsed), elapsed=figure(elapsed)
         )
-        return Words(headline, cite_counts(None, self.block, self.events), reason=advice)
+        return Words(
+            headline,
+            cite_counts(None, self.block, self.events),
+            reason=sentences(meaning, self.step.text),
+            commands=self.step.commands,
+        )
 
 
-def signs_in(block: CounterBlock, source: str) -> Iterator[Finding]:
+def signs_in(block: CounterBlock, trial: Trial) -> Iterator[Finding]:
     def sign(kind: str, fraction: float, *events: str) -> Finding:
         return Finding(
             kind,
-            Sign(ALONE, None, kind, block, fraction, events, likely=kind in ("branches", "paging")),
-            (source,),
+            Sign(
+                ALONE,
+                None,
+                kind,
+                block,
+                fraction,
+                events,
+                next_step(kind, events[0], [trial]),
+                likely=kind in ("branches", "paging"),
+            ),
+            (trial.source,),
         )
 
     tally = Tally(block)

@@ -95,10 +95,9 @@ def test_the_flag_fits_the_jit_s_reason(name, flag):
         ("hotspot.txt", "graal.txt", None),
     ],
 )
-def test_a_finding_of_a_diff_has_advice_and_names_its_side(a, b, expected):
+def test_a_finding_of_a_diff_names_the_side_of_its_experiment(a, b, expected):
     finding = compared(a, b).leading[0]
 
-    assert finding.advice
     assert (finding.experiment and (finding.experiment.side, finding.experiment.flags)) == expected
 
 

@@ -89,7 +89,7 @@ PLANTED = [
     ),
     ("loop-shape", "unused.looped", "unused.counted", "B's hot code has none", "line 40", None),
     ("extra-work", "words.byHand", "words.byPattern", "B spends time in regular expressions", "", None),
-    ("same-code", "hops.near", "hops.far", "Look for cache misses", "line 33", None),
+    ("same-code", "hops.near", "hops.far", "suspects are cache misses", "line 33", None),
     (
         "inlining",
         "calls.shallow",

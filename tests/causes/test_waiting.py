@@ -86,14 +86,3 @@ def test_an_allocation_names_its_class(metadata, words):
     (finding,) = comparison_of(timed("90% inc %eax\nret", 100), allocating).leading
 
     assert f"B allocates {words}," in finding.words.headline
-
-
-@pytest.mark.parametrize(
-    ("benchmark", "advice"), [("t.B.run", "Help the compiler"), ("t.B.more", "See what")]
-)
-def test_a_loop_that_is_written_to_do_more_is_not_blamed_on_the_compiler(benchmark, advice):
-    longer = timed(f"{WORK}{ALONG_A_ROW}", 250, benchmark=benchmark)
-
-    (finding,) = comparison_of(timed(ALONG_A_ROW, 100), longer).leading
-
-    assert (finding.kind, finding.words.advice[: len(advice)]) == ("loop-shape", advice)

@@ -111,7 +111,7 @@ def _advice(sort: Sort, op: Op) -> list[Advice]:
     if sort == "fence":
         return [
             Edit(
-                "Write the volatile field less often, or use a VarHandle's setRelease if that order is enough.",
+                "Write the volatile field less often, or with a VarHandle's setRelease if that is enough.",
                 op,
             )
         ]
@@ -129,7 +129,7 @@ def _advice(sort: Sort, op: Op) -> list[Advice]:
     return [
         Edit("Take the lock once for several steps, or do without it if only one thread has the object.", op),
         Edit(
-            "If only one thread has the object, use a class without locks, such as StringBuilder or ArrayList.",
+            "If only one thread has the object, use a class without locks, such as StringBuilder.",
             user,
             _HAS_UNLOCKED_TWIN.match(outermost) is not None,
         ),
