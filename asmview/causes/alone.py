@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from asmview.causes.experiment import Experiment, experiment_of
 from asmview.causes.finding import RunFinding
 from asmview.causes.rules import RULES
+from asmview.causes.samples import unprinted_beside
 from asmview.causes.waiting import waiting_in
 from asmview.profile.costs import cost_of
 from asmview.profile.measurement import Measurement
@@ -48,6 +49,7 @@ def _search(profile: Profile, measurement: Measurement) -> Iterator[RunFinding]:
         for facts, test in rule.find_alone(profile):
             share = sum(sample.share for sample in unclaimed if test(sample))
             if share >= _LEAST_SHARE:
+                unprinted = unprinted_beside(profile, unclaimed, test)
                 unclaimed = [sample for sample in unclaimed if not test(sample)]
                 yield RunFinding(
                     rule.kind,
@@ -55,6 +57,7 @@ def _search(profile: Profile, measurement: Measurement) -> Iterator[RunFinding]:
                     (profile.trial.source,),
                     share=share,
                     profiles=(profile,),
+                    unprinted=unprinted,
                     experiment=experiment_of(facts, [measurement]),
                     time=cost_of(share, profile.price),
                 )

@@ -95,6 +95,11 @@ class Match(Opposed[Stretch], frozen=True):
         return self.own.place.method is not None
 
     @property
+    def is_split(self) -> bool:
+        """Whether one side does in several loops what the other does in one."""
+        return any(each.place.siblings for each in self.both)
+
+    @property
     def case(self) -> "Case":
         """Seen from the same side, and with no other place."""
         return Case(self.own.fork, self.other.fork, [self])
@@ -148,7 +153,9 @@ class Case(Opposed[Fork], frozen=True):
 
     @property
     def same_benchmark(self) -> bool:
-        return self.own.profile.trial.benchmark == self.other.profile.trial.benchmark
+        """Its class may have moved to another package."""
+        own, other = ((each.trial.benchmark or "").split(".")[-2:] for each in self.profiles)
+        return own == other
 
     @property
     def is_printed(self) -> bool:
@@ -187,6 +194,7 @@ def open_case(profiles: Both[Profile], gap: float | None) -> Case:
         return Case(a, b, [])
     matches = []
     for places, counts_compare in pair_places(*profiles):
-        units = places.map(lambda place: place.description.elements or 1) if counts_compare else Both(1, 1)
+        has_steps = all(place.description.elements for place in places)
+        units = places.map(lambda place: place.description.elements or 1) if has_steps else Both(1, 1)
         matches.append(Match(Stretch(a, places.a, units.a), Stretch(b, places.b, units.b), counts_compare))
     return Case(a, b, matches)

@@ -9,7 +9,9 @@ from asmview.causes.facts import CannotTell, Evidence, Site, cite, hottest, site
 from asmview.causes.fork import SampleTest
 from asmview.causes.samples import on_ops
 from asmview.code.body import Op
+from asmview.code.calls import bytecode_of
 from asmview.code.harness import loads_is_done
+from asmview.code.names import method_part
 from asmview.compare.sides import Side
 from asmview.profile.heat import heat
 from asmview.profile.loops.places import HOT_PLACE
@@ -20,6 +22,8 @@ SAMPLED = 3.0  # the least percent of the samples that is on some instructions o
 # Outside loops, which of the rarer paths have samples varies between runs. So one side needs this many times
 # as many there, and this many more.
 _TIMES_OUTSIDE, _MORE_OUTSIDE = 2, 2
+_PRINTED = 0.9  # of a callee's samples, for it to be said to lack something
+_KNOWN_BY_COMMENTS = ("type checks", "GC barriers")  # Some of their forms look like any other code.
 
 
 class Pattern(Struct, frozen=True):
@@ -95,7 +99,7 @@ def excesses(case: Case, pattern: Pattern) -> Iterator[Excess | CannotTell]:
         if not match.is_loop and not other.fork.is_printed:
             yield CannotTell(f"too little of {other.side.letter}'s hot code is printed")
         elif not fewest:
-            yield _doubt_of_absence(case, match, pattern) or _only_here(match, pattern, most)
+            yield _doubt_of_absence(case, match, pattern, most) or _only_here(match, pattern, most)
         elif not match.counts_compare:
             # The same code is no difference, however often it runs.
             if (len(most), len(own.ops)) != (len(fewest), len(other.ops)):
@@ -106,15 +110,41 @@ def excesses(case: Case, pattern: Pattern) -> Iterator[Excess | CannotTell]:
             yield Excess(match, _by_heat(own.profile, most), _by_heat(other.profile, fewest), None)
 
 
-def _doubt_of_absence(case: Case, match: Match, pattern: Pattern) -> CannotTell | None:
+def _doubt_of_absence(case: Case, match: Match, pattern: Pattern, ops: list[Op]) -> CannotTell | None:
     other, letter = match.other, match.other.side.letter
     if any(map(pattern.clue, other.ops)):
         return CannotTell(f"{letter} may do the same in a form that is not recognised")
     if match.is_loop and any(map(pattern.fits, _outer_loop(case, other))):
         return CannotTell(f"{letter}'s loop is split in two, and the outer one has it")
+    if any(pattern.fits(op) or pattern.clue(op) for each in other.place.siblings for op in each.ops):
+        return CannotTell(f"{letter}'s loop is split in two, and the other one has it")
     if not match.is_loop and any(map(pattern.fits, other.profile.warm)):
         return CannotTell(f"{letter} has it too, but in a loop")
+    if callee := next(filter(None, (_callee_with(other, op, pattern) for op in ops)), None):
+        return CannotTell(f"{letter} may do the same in {callee}, which it calls")
+    needs_comments = ops[0].category in _KNOWN_BY_COMMENTS and not ops[0].effect.slow
+    if needs_comments and _has_comments(match.own) and not _has_comments(other):
+        return CannotTell(f"{letter}'s code has no comments to tell it by")
     return None
+
+
+def _callee_with(other: Stretch, op: Op, pattern: Pattern) -> str | None:
+    """A method that holds this op where it is inlined, and that the other side calls from this place."""
+    profile = other.profile
+    calls = (x for x in other.place.members if x.effect.kind == "call")
+    tags = {tag.detail for x in calls if (tag := bytecode_of(profile.body_of[x], x))}
+    for name in (name for name in op.stack[1:] if method_part(name) in tags and name in profile.by_name):
+        code = [x for body in profile.bodies if body.owner.name == name for x in body.ops]
+        if profile.by_name[name].called_share and (
+            heat(code) < _PRINTED * profile.by_name[name].called_share
+            or any(pattern.fits(x) or pattern.clue(x) for x in code)
+        ):
+            return name
+    return None
+
+
+def _has_comments(stretch: Stretch) -> bool:
+    return any(op.frames for op in stretch.profile.body_of)
 
 
 def _only_here(match: Match, pattern: Pattern, ops: list[Op]) -> Excess:

@@ -12,12 +12,13 @@ from asmview.code.names import is_harness, is_jdk, method_part
 from asmview.compare.sides import Side
 from asmview.isa.syntax import Syntax, spelled
 from asmview.model.code import Instruction
-from asmview.model.jit import Decision
+from asmview.model.jit import MADE_DIRECT, Decision
 from asmview.profile.advice import Advice
 from asmview.profile.heat import share_of
 from asmview.profile.results import Home, Place, Routine, SiteDecision
 
 ALONE = Side.A  # the side of a run that is compared with none
+_LAST_DIGIT = 0.1  # of a cited percentage
 
 
 class Evidence(Struct, frozen=True):
@@ -133,14 +134,21 @@ def cite(side: Side, op: Op, note: str = "") -> Evidence:
     return Evidence(side, op.line, note and f"({note})", op, quoted=op.instruction)
 
 
-def cite_routine(side: Side, routine: Routine) -> list[Evidence]:
-    home = routine.home
-    return [cite_home(side, routine.name, home, f"{routine.called_share:.1f}% in ")] if home else []
+def cite_routine(side: Side, routine: Routine, where: str = "in") -> list[Evidence]:
+    """Its row with the figure that stands there. Any other figure is given as the sum that it is."""
+    if not (home := routine.home):
+        return []
+    figure = "" if home.share is None else f"{home.share:.1f}% {where} "
+    is_sum = routine.called_share >= (home.share or 0) + _LAST_DIGIT
+    total = f" (all its code sums to {routine.called_share:.1f}%)" if is_sum else ""
+    return [Evidence(side, home.line, figure + home_text(home) + total, home.op, routine.name)]
 
 
 def cite_decision(side: Side, decision: Decision) -> Evidence:
     outcome = "inlined" if decision.inlined else "refused"
-    text = f'the JIT\'s log: {method_part(decision.callee)} {outcome}, "{decision.text}"'
+    is_its_own = decision.text != MADE_DIRECT
+    why = f'"{decision.text}"' if is_its_own else decision.text
+    text = f"the JIT's log: {method_part(decision.callee)} {outcome}, {why}"
     return Evidence(side, decision.line, text, source=decision.source)
 
 
@@ -148,8 +156,8 @@ def hottest(ops: Iterable[Op]) -> Op:
     return max(ops, key=lambda op: (share_of(op), -op.line))
 
 
-def cite_home(side: Side, routine: str, home: Home, before: str = "") -> Evidence:
-    return Evidence(side, home.line, before + home_text(home), home.op, routine)
+def cite_home(side: Side, routine: str, home: Home) -> Evidence:
+    return Evidence(side, home.line, home_text(home), home.op, routine)
 
 
 def home_text(home: Home) -> str:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from asmview.causes.experiment import Experiment
 from asmview.causes.facts import Evidence, Facts, Words
+from asmview.causes.samples import is_bound
 from asmview.code.reasons import Reason
 from asmview.compare.sides import Both, Side
 from asmview.profile.advice import advice_from
@@ -21,6 +22,7 @@ _UNPRICED: dict[Unpriced | None, str] = {
     "noise": "; the difference in cost is inside the sampling error",
     "no cause": ", but this difference cannot be what that time is spent on",
 }
+_UNPRINTED = "lie where the same methods are not printed in full"
 _NEGLIGIBLE = 1e-4  # of the difference in cost
 _OFFSET = 105  # percent of the gap. Up to this, a part over 100 is rounding.
 _NOTABLE_TURN = 10  # points of a share
@@ -110,12 +112,18 @@ class RunFinding(Finding, frozen=True, kw_only=True):
     """One of a run alone."""
 
     time: float | None  # that of its share
+    unprinted: float = 0.0  # the share that may hold more of it
     forks: tuple[int, int] = (1, 1)  # in how many it holds, and how many have samples
 
     @property
     def detail(self) -> str:
         time = f", or {duration(self.time)}/op" if self.time else ""
         price = f"{self.words.subject} has {percent(self.share or 0)} of the samples{time}."
+        if is_bound(self.share or 0, self.unprinted):
+            price = (
+                f"{self.words.subject} has at least {percent(self.share or 0)} of the samples{time}, "
+                f"since another {percent(self.unprinted)} {_UNPRINTED}."
+            )
         if self.share is None:
             price = f"{self.words.subject} takes {duration(self.time or 0)}/op."
         forks = "This holds in {} of {} forks.".format(*self.forks) if self.forks[0] < self.forks[1] else ""
@@ -127,6 +135,8 @@ class PricedFinding(Finding, frozen=True, kw_only=True):
     amounts: Both[Amount]
     unpriced: Unpriced | None  # why it has no cost, if the scores are not the reason
     widened: bool  # to the code around the cause
+    unprinted: Both[float] = Both(0.0, 0.0)  # the shares that may hold more of it
+    split: Side | None = None  # the side that has several loops for the other's one
     unit: str
     forks: dict[Side, tuple[int, int]]  # on each side: in how many it holds, and how many can tell
 
@@ -138,7 +148,9 @@ class PricedFinding(Finding, frozen=True, kw_only=True):
         # What a cause would mean is left unsaid where it explains little or nothing. The JIT's reason is a
         # fact.
         has_reason = not self.minor and (self.is_cause or self.facts.refusal)
-        return sentences(self.words.reason if has_reason else None, self._price(), forks, site)
+        return sentences(
+            self.words.reason if has_reason else None, self._price(), self._limits(), forks, site
+        )
 
     @property
     def summary(self) -> str:
@@ -146,22 +158,38 @@ class PricedFinding(Finding, frozen=True, kw_only=True):
         if self.part is None:
             return f"{self.words.headline}."
         size = "under 1%" if abs(self.part) < 1 else f"{abs(self.part):,.0f}%"
-        return f"{self.words.headline} ({size} {'against' if self.part < 0 else 'of'} {self.gap_words})."
+        part = f"{size} {'against' if self.part < 0 else 'of'} {self.gap_words}"
+        return f"{self.words.headline} ({part}{', in the printed code' if any(self._bounds) else ''})."
+
+    @property
+    def _bounds(self) -> Both[bool]:
+        """On each side, whether its figure is only the least that it can be."""
+        most = max(each.share or 0 for each in self.amounts)
+        return self.unprinted.map(lambda share: is_bound(most, share) and self.unpriced != "unmeasured")
+
+    def _limits(self) -> str:
+        limits = []
+        if self.split:
+            limits.append(f"{self.split.letter} does this work in several loops, which are taken together.")
+        if shares := [f"{percent(self.unprinted.of(x))} of {x.letter}'s" for x in Side if self._bounds.of(x)]:
+            limits.append(f"Another {listed(shares)} samples {_UNPRINTED}.")
+        return sentences(*limits)
 
     def _price(self) -> str:
         cost, part, (a, b) = self.cost, self.part, self.amounts.map(lambda each: each.share or 0)
         subject = "With the code around it, that" if self.widened else self.words.subject
         if self.unpriced == "unmeasured":
             return "What that costs is unknown without the samples of single instructions."
+        least = self._bounds.map(lambda is_least: "at least " if is_least else "")
         if cost is None:
             why = _UNPRICED.get(self.unpriced, "")
-            return f"{subject} has {percent(a)} of the samples in A and {percent(b)} in B{why}."
+            shares = f"{least.a}{percent(a)} of the samples in A and {least.b}{percent(b)} in B"
+            return f"{subject} has {shares}{why}."
         # Beside the larger cost, one below its last digit is nothing.
         costs = (x.cost if x.cost and x.cost >= abs(cost) * _NEGLIGIBLE else 0 for x in self.amounts)
         before, after = (figure(each / NANOSECONDS[self.unit]) for each in costs)
-        words = (
-            f"{duration(abs(cost), self.unit)}/op {'more' if cost > 0 else 'less'} in B ({before} → {after})"
-        )
+        words = f"{duration(abs(cost), self.unit)}/op {'more' if cost > 0 else 'less'} in B"
+        words += f"{' in the printed code' if any(least) else ''} ({least.a}{before} → {least.b}{after})"
         if part is not None and part < 0:
             words += f", which runs against {self.gap_words}"
         elif part is not None:

@@ -1,12 +1,16 @@
 """Tests with which a rule picks the samples that it explains."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from asmview.causes.fork import SampleTest
 from asmview.code.body import Op
-from asmview.profile.results import Sample
+from asmview.profile.loops.places import HOT_PLACE
+from asmview.profile.results import Profile, Sample
+
+_UNCERTAIN = 0.25  # of a share. JMH never prints the last few percent of a method.
 
 
 class Widened(Struct, frozen=True):
@@ -48,6 +52,31 @@ def is_timed(sample: Sample) -> bool:
 
 def is_outside_kernel(sample: Sample) -> bool:
     return is_timed(sample) and sample.owner.kind != "kernel"
+
+
+def unprinted_beside(profile: Profile, samples: Sequence[Sample], test: SampleTest) -> float:
+    """The share that may hold more of what passes: the unprinted code of the methods where that is found.
+
+    `samples` are those still to be explained. A loop that passes as a whole has no more elsewhere.
+    """
+    passing = [sample for sample in samples if sample.owner.kind == "java" and test(sample)]
+    failing = [sample for sample in samples if sample.owner.kind == "java" and not test(sample)]
+    left = {sample.op for sample in failing}
+    whole = {op for place in profile.places if place.members.isdisjoint(left) for op in place.members}
+    hosts = {sample.owner.name: sample for sample in passing if sample.op and sample.op not in whole}
+
+    def may_pass(sample: Sample, like: Sample) -> bool:
+        """A listing can end before the comment that says which inlined method an instruction is of."""
+        if sample.op and not sample.frames:
+            return test(replace(sample, stack=like.stack, frames=like.frames))
+        return not sample.is_located
+
+    return sum(x.share for x in failing if x.owner.name in hosts and may_pass(x, hosts[x.owner.name]))
+
+
+def is_bound(share: float, unprinted: float) -> bool:
+    """Whether so much is unprinted beside a share that it is only the least that it can be."""
+    return unprinted >= max(HOT_PLACE, _UNCERTAIN * share)
 
 
 def core_of(test: SampleTest) -> SampleTest:

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from asmview.causes.case import Case
+from asmview.causes.case import Case, Stretch
 from asmview.causes.facts import CannotTell, Facts, Found
 from asmview.causes.finding import Unpriced
+from asmview.causes.fork import SampleTest
 from asmview.causes.rules import RULES
-from asmview.causes.samples import Widened, core_of, either, is_java, is_timed
+from asmview.causes.samples import Widened, core_of, either, is_java, is_timed, unprinted_beside
 from asmview.compare.location import LEAST_PART, MOST_PART
-from asmview.compare.sides import Both
+from asmview.compare.sides import Both, Side
 from asmview.profile.loops.places import HOT_PLACE
 
 
@@ -20,6 +21,8 @@ class Hit(Struct, frozen=True):
     core_share: float  # the larger of the two sides', without the code around the cause
     unpriced: Unpriced | None
     widened: bool = False
+    unprinted: Both[float] = Both(0.0, 0.0)  # the shares that may hold more of it
+    split: Side | None = None  # the side that has several loops for the other's one
 
 
 def search(case: Case) -> Iterator[tuple[str, list[Hit], CannotTell | None]]:
@@ -58,8 +61,14 @@ def _settle(case: Case, found: Found) -> Hit | None:
             "no cause",
         )
     shares = own.side.both(own.share(test), other.share(test))
+    unprinted = own.side.both(*(unprinted_beside(each.profile, each.unclaimed, test) for each in case.both))
+    split = (x for match in case.loops for x in match.both if x.place.siblings and _takes(x, test))
+    split_side = next((each.side for each in split), None)
     own.claim(test)
     other.claim(test)
-    return Hit(
-        found.facts, shares, core_share, None if found.priced else "unmeasured", isinstance(test, Widened)
-    )
+    unpriced: Unpriced | None = None if found.priced else "unmeasured"
+    return Hit(found.facts, shares, core_share, unpriced, isinstance(test, Widened), unprinted, split_side)
+
+
+def _takes(loop: Stretch, test: SampleTest) -> bool:
+    return loop.fork.share(loop.place.holds) == loop.fork.share(lambda x: loop.place.holds(x) and test(x)) > 0

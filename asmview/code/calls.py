@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from asmview.code.body import Body, Op
 from asmview.code.catalogue import BY_NAME, RUNTIME
 from asmview.code.names import is_stub_group, native_symbol
-from asmview.model.code import Bytecode
+from asmview.model.code import Bytecode, Frame
 
 _JAVA_CALLS = ("static_call", "virtual_call", "optimized virtual_call")
 _BY_TAG = {tag: routine.name for routine in RUNTIME for tag in routine.tags}
@@ -34,6 +34,12 @@ def bytecode_of(body: Body, call: Op) -> Bytecode | None:
     """From JDK 21 the tag of a call stands on the nop after it."""
     tagged = [call, *(op for op in body.after(call, 1) if op.effect.kind == "nop")]
     return next(filter(None, (op.instruction.comment.bytecode for op in tagged)), None)
+
+
+def frames_of_call(body: Body, call: Op) -> tuple[Frame, ...]:
+    """Those of its own comment, or of the nop after it. An untagged call has none that can be trusted."""
+    tagged = [call, *(op for op in body.after(call, 1) if op.effect.kind == "nop")]
+    return next((op.frames for op in tagged if op.instruction.comment.frames), ())
 
 
 def is_java_call(call: Op) -> bool:

@@ -19,11 +19,14 @@ class Runtime(Struct, frozen=True):
     served_by: str | None = None  # the routine whose code does its work
     # Its call stands beside an inline fast path, and counts only with samples of its own.
     slow_path: bool = False
+    is_pure: bool = False  # It changes nothing, so a compiler may run it less often than the source says.
 
 
 def _math(name: str, *idioms: Idiom) -> Runtime:
     prefixes = r"(?:SharedRuntime::)?d|\w+MathStub\.|j|(?:j__)?kernel_|ieee754_"
-    return Runtime(name, f"Math.{name}", f"libm{name.capitalize()}|(?:{prefixes})?{name}", (name,), idioms)
+    return Runtime(
+        name, f"Math.{name}", f"libm{name.capitalize()}|(?:{prefixes})?{name}", (name,), idioms, is_pure=True
+    )
 
 
 RUNTIME = (
@@ -35,6 +38,7 @@ RUNTIME = (
         ("frem",),
         (replace(mnemonics.FPREM, needs_tag=True), mnemonics.TRUNCATED_DIVISION),
         served_by="drem",
+        is_pure=True,
     ),
     Runtime(
         "drem",
@@ -42,6 +46,7 @@ RUNTIME = (
         r"SharedRuntime::(?:drem|fmod_winx64)|libmFmod|(?:\w+\.|ieee754_)?fmod(?:_finite)?",
         ("drem",),
         (mnemonics.FPREM, mnemonics.TRUNCATED_DIVISION),
+        is_pure=True,
     ),
     _math("log", mnemonics.LOG),
     _math("log10", mnemonics.LOG10),

@@ -48,6 +48,7 @@ class Symbol(Struct, frozen=True, cache_hash=True):
 
 
 UNKNOWN = Symbol("<unknown>", "unresolved")
+NAMELESS_STUBS = (UNKNOWN.name, "[unknown] in JIT code")
 INTERPRETER = Symbol("interpreter", "interpreter")
 GC_PAUSE = Symbol(GC, "gc")
 NAMELESS_JAVA = Symbol("<unnamed code>", "java")

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from asmview.model.jit import VIRTUAL, Decision
+from asmview.model.jit import MADE_DIRECT, VIRTUAL, Decision
 from asmview.model.log import Setup
 from asmview.units import listed
 
@@ -46,6 +46,8 @@ class Reason(Struct, frozen=True):
             return f"{_C2_LIMITS[self.text].words.format(bytes=self.bytes, limit=self.limit)} ({self.flag})"
         if self.text == VIRTUAL and self.receivers:
             return f"it is a virtual call, which goes to {self.receiver_words}"
+        if self.text == MADE_DIRECT:
+            return "it found this call's one target too late to inline it, and calls that directly"
         return f"{self.text} ({self.flag})" if self.flag else self.text or "no reason is given"
 
     @property

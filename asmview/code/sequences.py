@@ -15,6 +15,7 @@ TYPE_TESTS = ("instanceof", "checkcast")
 MONITOR_TAGS = ("monitorenter", "monitorexit", "synchronization")
 _HEADER_BYTES = 16  # with an array's length
 _LOCK_BITS = (1, 2)  # of the mark word
+_AGE_BITS = 0x78  # of it too
 _UNSAFE = re.compile(r"Unsafe::|VarHandle|\.atomic\.")
 _CARD_SHIFT = 9  # A card covers 512 bytes.
 _ARRAY_ACCESS = ("aload", "astore")
@@ -136,6 +137,11 @@ def takes_monitor(body: Body, op: Op) -> bool:
         or tests_lock_bits
         or (in_header and mnemonics.compares_and_swaps(effect) and effect.bits == 64)
     )
+
+
+def tests_bias(op: Op) -> bool:
+    """Whether it compares a header with the thread that its lock is biased to. Only the age may differ."""
+    return op.effect.constant == ~_AGE_BITS and not op.effect.memory
 
 
 def _monitor(body: Body, op: Op) -> list[Op]:

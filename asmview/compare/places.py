@@ -7,12 +7,14 @@ from msgspec.structs import replace
 
 from asmview.code.body import Op
 from asmview.code.names import is_benchmark_method, is_harness
-from asmview.compare.sides import Both
+from asmview.compare.sides import Both, Side
 from asmview.profile.heat import heat
-from asmview.profile.loops.places import outside, overlap, runs_once
+from asmview.profile.loops.places import is_printed, outside, overlap, runs_once
 from asmview.profile.results import Place, Profile
 
 _SAME_METHODS = 0.5  # of those that either loop covers
+_SAME_LINES = 0.6  # of theirs, give or take a stray tag
+_NEARLY_ALL = 0.9  # of its Java samples are printed, for a side to be known to have no further hot loop
 _DOMINANT = 40.0  # percent of the samples
 _LAST_RESORT = 0.01  # the rank of two loops that share nothing but their being dominant
 
@@ -35,14 +37,44 @@ def pair_places(a: Profile, b: Profile) -> list[PlacePair]:
         if first not in partners and second not in partners.values():
             partners[first] = second
     loops = [Both(a.places[first], b.places[second]) for first, second in partners.items()]
+    left = Both(
+        [x for at, x in enumerate(a.places) if at not in partners],
+        [x for at, x in enumerate(b.places) if at not in partners.values()],
+    )
+    loops = [_with_siblings(Both(a, b), each, left) for each in loops]
     paired = Both({op for x in loops for op in x.a.members}, {op for x in loops for op in x.b.members})
     loops = [Both(_with_inner(x.a, paired.a), _with_inner(x.b, paired.b)) for x in loops]
     rest = Both(outside(a, [x.a for x in loops]), outside(b, [x.b for x in loops]))
-    once = len(a.places) == len(b.places) == len(loops) and runs_once(a, rest.a) and runs_once(b, rest.b)
+    once = not left.a and not left.b and runs_once(a, rest.a) and runs_once(b, rest.b)
     return [
-        *(PlacePair(x, all(each.description.elements for each in x)) for x in loops),
+        *(PlacePair(x, all(each.description.elements and not each.siblings for each in x)) for x in loops),
         PlacePair(rest, once),
     ]
+
+
+def _with_siblings(sides: Both[Profile], pair: Both[Place], left: Both[list[Place]]) -> Both[Place]:
+    """Where a loop is split in two, or two are fused, both stand against the one. They leave `left`."""
+    for side in Side:
+        profile, own, one = sides.of(side), pair.of(side), pair.of(side.other)
+        has_more = any(_role(sides.of(side.other), x) == _role(profile, own) for x in left.of(side.other))
+        if has_more or not is_printed(sides.of(side.other), _NEARLY_ALL):
+            continue
+        # A loop that is the same on both sides has taken over no work, unless it has the other's lines too.
+        is_changed = overlap(own.covers, one.covers) < _SAME_LINES
+        siblings = [
+            each
+            for each in left.of(side)
+            if _role(profile, each) == _role(profile, own)
+            and each.members.isdisjoint(own.nested)
+            and own.members.isdisjoint(each.nested)
+            and (is_changed or not (each.covers - own.covers).isdisjoint(one.covers))
+        ]
+        if siblings:
+            left.of(side)[:] = [each for each in left.of(side) if each not in siblings]
+            members = own.members.union(*(each.members for each in siblings))
+            descriptions = tuple(each.description for each in siblings)
+            return side.both(replace(own, members=members, share=heat(members), siblings=descriptions), one)
+    return pair
 
 
 def _with_inner(place: Place, paired: set[Op]) -> Place:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 VIRTUAL, INTRINSIC = "virtual call", "intrinsic"
+MADE_DIRECT = "made direct after parsing"
 
 
 class Decision(NamedTuple):
@@ -17,3 +18,4 @@ class Decision(NamedTuple):
     compile_id: int | None = None
     calls: int = 0  # as the JVM had counted them when it compiled
     receivers: tuple[tuple[str, float], ...] = ()  # the commonest classes, with their percent of the calls
+    is_static: bool = False  # the callee

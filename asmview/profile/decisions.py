@@ -62,7 +62,8 @@ def is_target(routine: Routine, decided: SiteDecision) -> bool:
     """A virtual call names the method of an interface or a superclass, and runs those that override it."""
     if decided.reason.text != VIRTUAL:
         return routine.name == decided.callee
-    return routine.kind == "java" and method_part(routine.name) == method_part(decided.callee)
+    may_override = routine.kind == "java" and not routine.is_static
+    return may_override and method_part(routine.name) == method_part(decided.callee)
 
 
 def logged_inlining(

@@ -24,6 +24,7 @@ class HotBody(Body, frozen=True, kw_only=True, dict=True):
     title: Symbol  # whom JMH's tables credit with its samples
     listing: Listing  # the first that holds some of it
     line: int  # of its header
+    entry: int = 0  # the position where a direct call enters, past the check of the receiver's class
 
     @property
     def measured(self) -> bool:

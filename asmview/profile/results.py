@@ -11,7 +11,7 @@ from asmview.code.description import Description
 from asmview.code.names import Symbol, SymbolKind
 from asmview.code.reasons import Reason
 from asmview.code.waits import WaitKind
-from asmview.model.code import Frame, Listing, Row
+from asmview.model.code import MISSING, Frame, Listing, Row
 from asmview.model.jit import Decision
 from asmview.model.log import Trial
 from asmview.profile.heat import HotBody, skid_note
@@ -30,6 +30,7 @@ class Home(Struct, frozen=True):
     symbol: str
     library: str = ""
     op: Op | None = None
+    share: float | None = None  # the figure on that line, if it has one
 
 
 class Sighting(Struct, frozen=True):
@@ -65,6 +66,11 @@ class Sample(Struct, frozen=True):
     def is_located(self) -> bool:
         """Whether it is known where in its owner it lies."""
         return bool(self.op or self.frames)
+
+    @property
+    def is_printed(self) -> bool:
+        """Whether its instruction is known. A paste can keep an instruction's share and lose its text."""
+        return self.op is not None and self.op.instruction.mnemonic != MISSING
 
 
 class CallPath(Struct, frozen=True):
@@ -120,6 +126,7 @@ class Routine(Struct, frozen=True):
     call: Sighting | None = None
     inline: Sighting | None = None
     total: float | None = None  # its share with all that it calls
+    is_static: bool = False  # It is known to be, and so no virtual call reaches it.
 
 
 class SiteDecision(Struct, frozen=True):
@@ -175,6 +182,7 @@ class Place(Struct, frozen=True):
     covers: frozenset[tuple[str, int | None]] = frozenset()  # methods and lines
     nested: frozenset[Op] = frozenset()  # those of other loops inside it
     loops: list[CompiledLoop] = field(default_factory=list)  # the innermost of its copies, hottest first
+    siblings: tuple[Description, ...] = ()  # further loops, if the other side does the work of all in one
 
     def holds(self, sample: Sample) -> bool:
         return sample.op in self.members if sample.op else not self.method and sample.owner.kind == "java"

@@ -38,6 +38,7 @@ class _Presence(Struct, eq=False):
     as_root: set[Frame] = field(default_factory=set)
     in_itself: set[Frame] = field(default_factory=set)
     calls_itself: bool = False
+    is_static: bool = False
     # A call stack shows these without a line or an instruction to cite.
     tops_a_stack: bool = False
     inlined_in_a_stack: bool = False
@@ -81,6 +82,7 @@ def routines_of(capture: Capture, price: float | None) -> list[Routine]:
                 home=each.home,
                 call=each.call,
                 inline=each.inline if state != "called" else None,
+                is_static=each.is_static,
             )
         )
     return sorted(routines, key=lambda routine: (-(routine.share or 0), routine.name))
@@ -121,6 +123,19 @@ def _line_of(method: str, comment: Comment) -> int | None:
     return next((line for frame, line in printed if java_name(frame.method) == method), None)
 
 
+def _static_methods(capture: Capture) -> set[str]:
+    """By the JIT's log. Without it, a static call is taken to stay in its caller's class or an outer one."""
+    if capture.jit_log:
+        statics = {java_name(each.callee) for each in capture.jit_log if each.is_static}
+        return statics - {java_name(each.callee) for each in capture.jit_log if not each.is_static}
+    found = set()
+    for op in (op for body in capture.bodies for op in body.ops if op.frames):
+        if (tag := op.instruction.comment.bytecode) and tag.opcode == "invokestatic":
+            holder = op.frames[-1].method.partition("::")[0]
+            found |= {f"{each}::{tag.detail}" for each in (holder, holder.partition("$")[0])}
+    return found
+
+
 class _Survey:
     def __init__(self, capture: Capture) -> None:
         self.routines: dict[str, _Presence] = {}
@@ -134,6 +149,8 @@ class _Survey:
         for name, each in self.routines.items():
             if each.kind == "java" and each.home:
                 by_method[method_part(name)].append(each)
+        for name in _static_methods(capture):
+            self._get(name, "java").is_static = True
         for body in bodies:
             if body.is_java:
                 self._note_frames(body)
@@ -216,6 +233,8 @@ class _Survey:
         elif not op.callee and bytecode and bytecode.opcode.startswith("invoke"):
             # The tag names no class, so it shows where a method with a row is called, and no more.
             callees = by_method.get(bytecode.detail, [])
+            if any(each.is_static for each in callees):
+                callees = [x for x in callees if x.is_static == (bytecode.opcode == "invokestatic")]
             if (
                 op.frames[1:]
                 and op.frames[-1].method == op.frames[0].method

@@ -42,6 +42,7 @@ class Mentions:
     def __init__(self, profile: Profile) -> None:
         self._own: dict[str, list[tuple[HotBody, Op]]] = defaultdict(list)
         self._invoking: dict[str, list[tuple[HotBody, Op]]] = defaultdict(list)  # by the method alone
+        self._decided = {each.call: each for each in profile.decisions if each.call}
         for body in profile.bodies:
             for op in body.ops:
                 for name in {*op.stack, op.callee or op.stack[0]}:
@@ -60,14 +61,25 @@ class Mentions:
             if routine.state != "called" and routine.name in op.stack[1:]:
                 depth = op.stack.index(routine.name, 1)
                 sites[op.stack[depth - 1], op.frames[depth - 1].line if op.frames else None].append(op)
+        inlined = [Use("inlined into", *site, heat(ops) or None, ops[0]) for site, ops in sites.items()]
+        return [*sorted(inlined, key=lambda use: -(use.share or 0)), *self.calls_of(routine)]
+
+    def calls_of(self, routine: Routine) -> list[Use]:
         calls: dict[tuple[str, int | None], Use] = {}
         named = [each for each in self._own[routine.name] if each[1].callee == routine.name]
-        for body, op in [*named, *self._invoking[method_part(routine.name)]]:
+        invoking = [x for x in self._invoking[method_part(routine.name)] if self._may_call(*x, routine)]
+        for body, op in [*named, *invoking]:
             if routine.state != "inlined" and (is_hot(body, op) or not body.measured):
                 site = (op.frames[-1].method, op.frames[-1].line) if op.frames else (body.owner.name, None)
                 calls.setdefault(site, Use("called by", *site, None, op))
-        inlined = [Use("inlined into", *site, heat(ops) or None, ops[0]) for site, ops in sites.items()]
-        return [*sorted(inlined, key=lambda use: -(use.share or 0)), *calls.values()]
+        return list(calls.values())
+
+    def _may_call(self, body: HotBody, call: Op, routine: Routine) -> bool:
+        """A call's tag names no class, so it may be to another method of that name."""
+        if decided := self._decided.get(call):
+            return is_target(routine, decided)
+        tag = bytecode_of(body, call)
+        return not routine.is_static or (tag is not None and tag.opcode == "invokestatic")
 
 
 def decisions_on(profile: Profile, routine: Routine) -> list[SiteDecision]:

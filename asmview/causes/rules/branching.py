@@ -1,5 +1,6 @@
 """A conditional move against a jump that goes both ways, or a jump table against compares."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from asmview.causes.case import Case, Match, Stretch
@@ -9,25 +10,28 @@ from asmview.causes.facts import (
     Facts,
     Found,
     Remedy,
+    Site,
     Words,
     cite,
     hottest,
     site_in,
     site_of,
 )
-from asmview.causes.samples import on_ops
+from asmview.causes.samples import on_ops, under
 from asmview.code.body import Op
 from asmview.code.flow import blocks_of
 from asmview.compare.sides import Side, contrast
 from asmview.profile.advice import Edit
 from asmview.profile.heat import heat
 from asmview.profile.loops.places import two_way_jumps
+from asmview.profile.loops.warmth import WARM
 from asmview.profile.results import Profile
 from asmview.units import counted, percent
 
 # In a longer loop, a conditional move and a jump stand for the same choice only if they share a source line.
 _SHORT_LOOP = 16  # instructions for each element
 _FEWEST_COMPARES = 3  # Fewer are an if, and no switch.
+_TO_COMPARE = 3  # instructions back from a jump. One comparison can serve two jumps.
 # A jump costs less than this many times as much only for being one more instruction, not for being missed.
 _MISPREDICTED = 1.5
 _MISSED = "That branch is most likely mispredicted, because it depends on the data."
@@ -116,13 +120,28 @@ def _jumps(stretch: Stretch) -> list[Op]:
     return two_way_jumps(stretch.profile, stretch.place)
 
 
+def _case_tests(stretch: Stretch) -> list[Op]:
+    """The jumps of a switch set one register against several constants, which are no classes."""
+    tests: dict[frozenset[str], list[tuple[int, Op]]] = defaultdict(list)
+    for jump in _jumps(stretch):
+        before = stretch.profile.body_of[jump].before(jump, _TO_COMPARE)
+        test = next((op for op in before if op.effect.kind == "compare"), None)
+        if test and test.effect.constant is not None and not _tests_class(jump) and not _tests_class(test):
+            tests[test.effect.reads].append((test.effect.constant, jump))
+    return [jump for own in tests.values() if len({case for case, _ in own}) > 1 for _, jump in own]
+
+
+def _tests_class(op: Op) -> bool:
+    return op.category == "type checks" or op.instruction.comment.relocation("metadata") is not None
+
+
 def _table(match: Match, slower: Side) -> Found | None:
     """The own side jumps through a table."""
     own, other = match.both
     tables = [op for op in own.ops if op.switches]
     if not tables or any(op.switches for op in other.ops):
         return None
-    if len(compares := _jumps(other)) < max(_FEWEST_COMPARES, len(_jumps(own)) + 1):
+    if len(compares := _case_tests(other)) < max(_FEWEST_COMPARES, len(_case_tests(own)) + 1):
         return None
     jump = hottest(tables)
     facts = TableOrCompares(
@@ -141,7 +160,9 @@ def _move(match: Match, slower: Side) -> Found | None:
     facts = MoveOrJump(slower, None, own.side, move, jump, arms, site=site, likely=True)
     explains = not own.fork.gap or slow.amount >= _MISPREDICTED * fast.amount
     core = on_ops(own.profile.with_skid([jump]) | match.other.profile.with_skid([move]))
-    return Found(facts, match.holds, explains=explains, core=core)
+    # Outside loops, the place is all the Java code, and a choice is no reason for that of other methods.
+    around = match.holds if match.is_loop else under(jump.stack[-1])
+    return Found(facts, around, explains=explains, core=core)
 
 
 def _steady_jump(match: Match, slower: Side) -> Found | None:
@@ -176,10 +197,19 @@ def _same_choice(match: Match) -> tuple[Op, Op] | None:
         return None
     if (own_moves or other_jumps) and not match.counts_compare:
         return None
-    lines = {site_of(op): op for op in moves if op.frames}
-    if shared := [jump for jump in jumps if site_of(jump) and site_of(jump) in lines]:
-        return lines[site_of(hottest(shared))], hottest(shared)
-    return (moves[0], hottest(jumps)) if match.is_loop and own.rate(own.ops) <= _SHORT_LOOP else None
+    # A move that makes a hot choice has samples, and a class check has no arms that a move could replace.
+    moves = [op for op in moves if match.is_loop or heat(other.profile.with_skid([op])) >= WARM]
+    jumps = [op for op in jumps if not _tests_class(op)]
+    lines = {_line_of(op): op for op in moves if op.frames}
+    if shared := [jump for jump in jumps if _line_of(jump) in lines]:
+        return lines[_line_of(hottest(shared))], hottest(shared)
+    is_short = match.is_loop and own.rate(own.ops) <= _SHORT_LOOP
+    return (moves[0], hottest(jumps)) if is_short and moves and jumps else None
+
+
+def _line_of(op: Op) -> Site | None:
+    """The innermost, even in the JDK: one line of the user's can hold many choices of what it calls."""
+    return Site(op.frames[-1].method, op.frames[-1].line) if op.frames else None
 
 
 def _arms(profile: Profile, jump: Op) -> tuple[float, float]:

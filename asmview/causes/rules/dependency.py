@@ -132,19 +132,25 @@ class Indirect(Facts, frozen=True):
 def find(case: Case) -> Answers:
     yield from case.unmeasured
     for loop in case.loops:
-        if not loop.counts_compare or not all(each.description.chain for each in loop.both):
+        if not all(x.chain and x.elements for each in loop.both for x in _loops_of(each)):
             yield CannotTell("the chain of a loop, or the step of its counter, is not known")
             continue
         yield from _indirect(loop if loop.own.fork.is_slower else loop.turned)
         yield from _longer_chain(loop.with_more(_chain_cycles))
 
 
+def _loops_of(loop: Stretch) -> tuple[Description, ...]:
+    """Where the work is split, each element goes through all of these."""
+    return loop.description, *loop.place.siblings
+
+
 def _chain_cycles(loop: Stretch) -> float:
-    return loop.per_unit(loop.description.chain.cycles if loop.description.chain else 0)
+    return sum(each.chain.cycles / (each.elements or 1) for each in _loops_of(loop) if each.chain)
 
 
 def _issue_cycles(loop: Stretch) -> float:
-    return loop.per_unit(max(loop.description.lengths or [0])) / INSTRUCTIONS_PER_CYCLE
+    instructions = sum(max(each.lengths or [0]) / (each.elements or 1) for each in _loops_of(loop))
+    return instructions / INSTRUCTIONS_PER_CYCLE
 
 
 def _longer_chain(match: Match) -> Answers:

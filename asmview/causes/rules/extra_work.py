@@ -7,21 +7,24 @@ from typing import NamedTuple
 
 from asmview.causes.case import Case
 from asmview.causes.facts import Answers, CannotTell, Facts, Found, Words, cite, cite_routine, site_of
-from asmview.causes.samples import in_code_of, is_java
+from asmview.causes.forms import Forms, forms_of, namesakes_of
+from asmview.causes.samples import either, in_code_of, is_java
 from asmview.code.body import Op
-from asmview.code.catalogue import describe
-from asmview.code.names import UNKNOWN, is_benchmark_method, is_harness, is_jdk
-from asmview.compare.sides import Both
+from asmview.code.catalogue import BY_NAME, describe
+from asmview.code.names import NAMELESS_STUBS, SymbolKind, is_benchmark_method, is_harness, is_jdk
 from asmview.profile.advice import Edit, Step
 from asmview.profile.costs import MATTERS
+from asmview.profile.loops.places import HOT_PLACE
 from asmview.profile.results import Profile, Routine, Sample
 from asmview.units import listed, percent
 
 _TIMES = 3  # the other side's cost. Less can be the same work, credited to other routines.
 _TIMES_THE_UNNAMED = 2  # what the other side spends in code of its own or without a name
 _NOTABLE = 0.1  # of the gap
+_NEARLY_ALL = 0.9  # of the other side's cost has the routine's name, for no other form to be mentioned
 _MOST_GROUPS = 3
 _WHO_CALLS = "show --routine NAME says who calls it."
+_MORE_OFTEN = "Most likely it is called more often there, has more to do in each call, or waits for memory."
 _MECHANISMS = {
     "method handles": r"java\.lang\.invoke\.|^MethodHandle::",
     "reflection": r"java\.lang\.reflect\.|jdk\.internal\.reflect\.",
@@ -46,7 +49,7 @@ class Unshown(Facts, frozen=True):
         evidence = cite_routine(self.side.other, self.other)
         for _, share, largest, op in self.groups[:_MOST_GROUPS]:
             evidence += (
-                [cite(self.side, op, f"in {largest.name}; {percent(share)} in its group")]
+                [cite(self.side, op, f"in {largest.name}; its group sums to {percent(share)}")]
                 if op
                 else cite_routine(self.side, largest)
             )
@@ -59,19 +62,29 @@ class Unshown(Facts, frozen=True):
 
 class Longer(Facts, frozen=True):
     routine: str
-    both: Both[Routine]
+    forms: Forms
+    theirs: list[Routine]  # the same routine on the other side, or its namesakes
     times: float
+    is_netted: bool  # with code that may do the same work without that name
 
     def words(self) -> Words:
-        this, other = self.side.letter, self.side.other.letter
-        headline = f"{this} spends {self.times:,.1f}× as long as {other} in {describe(self.routine)}"
-        evidence = [each for side, routine in self.both.items() for each in cite_routine(side, routine)]
+        this, other, times = self.side.letter, self.side.other, f"{self.times:,.1f}× as long"
+        headline = f"{this} spends {times} as {other.letter} in {describe(self.routine)}"
+        reason = _MORE_OFTEN
+        if self.forms.namesakes:
+            reason = "Most likely these do the same job, in code that an edit has moved."
+            names = listed([each.name for each in self.theirs], _MOST_GROUPS)
+            headline = f"{this} spends {times} in {self.routine} as {other.letter} in {names}"
+        evidence = cite_routine(self.side, self.forms.routine)
+        for each in self.theirs[:_MOST_GROUPS]:
+            inlined = [cite(other, each.inline.op, f"in {each.name}")] if each.inline else []
+            evidence += cite_routine(other, each) or inlined
         return Words(
-            headline,
+            headline + (", with the code that may do the same work" if self.is_netted else ""),
             evidence,
             "It",
-            "Most likely it is called more often there, has more to do in each call, or waits for memory.",
-            advice=[Step(_WHO_CALLS, self.both.of(self.side).call is not None)],
+            reason,
+            advice=[Step(_WHO_CALLS, self.forms.routine.call is not None)],
         )
 
 
@@ -79,6 +92,9 @@ def find(case: Case) -> Answers:
     if not all(each.samples and each.price for each in case.profiles):
         yield CannotTell("a side has no costs")
     elif (slower := case.from_slower) and slower.own.gap:
+        if slower.other.whole_share(lambda sample: bool(sample.op) and not sample.is_printed) >= HOT_PLACE:
+            yield CannotTell(f"{slower.other.letter}'s instructions are missing, and may do the same work")
+            return
         yield from _unshown(slower, slower.own.gap)
         yield from _longer(slower, slower.own.gap)
 
@@ -95,7 +111,9 @@ def _unshown(case: Case, gap: float) -> Answers:
     ):
         return
     # With as much of its own on the other side, it is the same work under another name.
-    instead = fast.amount(is_unshown) + fast.amount(in_code_of(UNKNOWN.name))
+    forms = [forms_of(case, each.largest) for each in groups]
+    instead = fast.amount(either(is_unshown, _is_nameless, *(each.holds for each in forms)))
+    instead += max((_unprinted(case, each.largest) for each in groups), default=0)
     if groups and extra >= max(_TIMES_THE_UNNAMED * instead, instead + _NOTABLE * gap):
         seen = groups[0].largest.inline or groups[0].largest.call
         site = site_of(seen.op) if seen else None
@@ -132,12 +150,28 @@ def _entry(case: Case, sample: Sample) -> str | None:
     own, other = case.profiles
     if sample.owner.background or sample.owner.kind in ("unresolved", "interpreter", "kernel"):
         return None
-    # Two compilers run the same methods of one benchmark, and only name different ones of them.
-    is_same_work = case.same_benchmark and own.trial.params == other.trial.params
-    if is_same_work and own.compiler != other.compiler and sample.owner.kind == "java":
+    if _only_form_differs(case, sample.owner.name, sample.owner.kind):
         return None
     alone = (name for name in sample.stack if name in own.by_name and name not in other.by_name)
-    return next((name for name in alone if not _is_benchmark(own, name)), None)
+    return next((x for x in alone if not _is_benchmark(own, x) and not namesakes_of(case, x)), None)
+
+
+def _only_form_differs(case: Case, name: str, kind: SymbolKind) -> bool:
+    """Two compilers run the same methods and make the same copies for one benchmark, under other names."""
+    own, other = case.profiles
+    is_same_work = case.same_benchmark and own.trial.params == other.trial.params
+    is_fixed = kind == "java" or (name in BY_NAME and not BY_NAME[name].is_pure)
+    return is_same_work and own.compiler != other.compiler and is_fixed
+
+
+def _is_nameless(sample: Sample) -> bool:
+    return sample.owner.name in NAMELESS_STUBS
+
+
+def _unprinted(case: Case, routine: Routine) -> float:
+    """What the other side spends in Java code that is not printed, if this routine can be inlined there."""
+    can_be_inlined = routine.kind == "runtime" and routine.name not in ("itable", "vtable")
+    return case.other.amount(lambda sample: is_java(sample) and not sample.op) if can_be_inlined else 0
 
 
 def _is_benchmark(profile: Profile, name: str) -> bool:
@@ -157,27 +191,33 @@ def _group_of(routine: Routine) -> str:
 
 def _longer(case: Case, gap: float) -> Answers:
     own, other = case.both
-    in_loops = {op.stack[0] for match in case.loops for op in match.own.place.members}
     for routine in own.profile.routines:
-        theirs = other.profile.by_name.get(routine.name)
-        if (
-            not theirs
-            or not theirs.called_share
-            or routine.background
-            or routine.kind in ("unresolved", "interpreter")
-        ):
+        if routine.background or routine.kind in ("unresolved", "interpreter") or not routine.called_share:
             continue
-        # Java code that is slower as compiled is a matter for the other kinds.
-        if routine.kind == "java" and (
-            routine.compilers[:1] != theirs.compilers[:1]
-            or _is_benchmark(own.profile, routine.name)
-            or {routine.state, theirs.state} != {"called"}
-            or routine.name in in_loops
-        ):
+        if _only_form_differs(case, routine.name, routine.kind):
             continue
-        test = in_code_of(routine.name)
+        forms, same = forms_of(case, routine), other.profile.by_name.get(routine.name)
+        theirs = [same] if same and same.called_share else forms.namesakes
+        if not theirs or (routine.kind == "java" and not _is_compiled_alike(case, routine, theirs[0])):
+            continue
+        test = in_code_of(routine.name) if routine.kind == "java" and same else forms.holds
         slow, fast = own.amount(test), other.amount(test)
-        nameless = other.amount(in_code_of(UNKNOWN.name)) if routine.kind == "runtime" else 0
-        if fast and slow >= max(_TIMES * fast, _TIMES_THE_UNNAMED * (fast + nameless), fast + _NOTABLE * gap):
-            both = own.side.both(routine, theirs)
-            yield Found(Longer(own.side, routine.name, both, slow / fast, likely=True), test)
+        least = max(
+            _TIMES * fast, _TIMES_THE_UNNAMED * (fast + _unprinted(case, routine)), fast + _NOTABLE * gap
+        )
+        if fast and slow >= least:
+            is_netted = other.amount(forms.is_named) < _NEARLY_ALL * fast
+            yield Found(
+                Longer(own.side, routine.name, forms, theirs, slow / fast, is_netted, likely=True), test
+            )
+
+
+def _is_compiled_alike(case: Case, own: Routine, other: Routine) -> bool:
+    """Java code that is slower as compiled is a matter for the other kinds."""
+    in_loops = {op.stack[0] for match in case.loops for op in match.own.place.members}
+    return (
+        own.compilers[:1] == other.compilers[:1]
+        and not _is_benchmark(case.own.profile, own.name)
+        and (own.name != other.name or {own.state, other.state} == {"called"})
+        and own.name not in in_loops
+    )

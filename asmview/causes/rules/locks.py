@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
-from asmview.causes.case import HOLDS_PLACE, Case
+from asmview.causes.case import HOLDS_PLACE, Case, Stretch
 from asmview.causes.excess import Excess, Pattern, excesses
 from asmview.causes.facts import (
     ALONE,
@@ -23,7 +23,8 @@ from asmview.causes.facts import (
 from asmview.causes.samples import either, in_code_of
 from asmview.code.body import Op
 from asmview.code.names import is_jdk
-from asmview.code.sequences import MONITOR_TAGS, takes_monitor
+from asmview.code.sequences import MONITOR_TAGS, takes_monitor, tests_bias
+from asmview.compare.sides import contrast
 from asmview.profile.advice import Advice, Edit
 from asmview.profile.heat import heat
 from asmview.profile.loops.warmth import WARM
@@ -61,49 +62,61 @@ class Synchronises(Facts, frozen=True):
     excess: Excess
     sort: Sort
     is_same_source: bool  # Then it is the other side's compiler that has done away with some.
+    without_atomics: Op | None  # where the other side takes the monitor all the same
 
     def words(self) -> Words:
         has, has_more, reason = _WORDS[self.sort]
+        headline, evidence = self.excess.headline(has, has_more), self.excess.evidence()
+        if other := self.without_atomics:
+            how = "as a biased lock" if tests_bias(other) else "without an atomic instruction"
+            states = contrast(self.side, "with an atomic instruction", how)
+            headline = f"A monitor (synchronized) is taken {states}"
+            reason = "An atomic instruction is slow even without another thread. A biased lock needs none."
+            evidence[1:] = [cite(self.side.other, other, "a test of the lock's state")]
         return Words(
-            self.excess.headline(has, has_more),
-            self.excess.evidence(),
+            headline,
+            evidence,
             "That",
             reason,
             advice=_advice(self.sort, self.excess.most[0]),
         )
 
     def remedies(self) -> Iterator[Remedy]:
-        if self.sort == "monitor" and self.is_same_source:
+        if self.sort == "monitor" and self.is_same_source and not self.without_atomics:
             yield Remedy(self.side.other, ("-XX:-EliminateLocks",))
 
 
 class SynchronisesAlone(Facts, frozen=True):
     sort: Sort
-    proof: Op | Routine  # the latter where threads wait in the JVM
+    proof: Op | Routine  # the latter where the JVM's code takes the monitor
+    contends: bool = False
 
     def words(self) -> Words:
         (has, _, reason), proof = _WORDS[self.sort], self.proof
-        if isinstance(proof, Routine):
+        evidence = cite_routine(self.side, proof) if isinstance(proof, Routine) else [cite(self.side, proof)]
+        if self.contends:
             return Words(
                 "Threads wait in the JVM for a monitor",
-                cite_routine(self.side, proof),
+                evidence,
                 "That",
                 _CONTENDING,
                 advice=_LESS_SHARING,
             )
-        return Words(
-            f"The hot code {has}", [cite(self.side, proof)], "That", reason, advice=_advice(self.sort, proof)
-        )
+        advice = _advice(self.sort, proof) if isinstance(proof, Op) else ()
+        return Words(f"The hot code {has}", evidence, "That", reason, advice=advice)
 
 
 class Contends(Facts, frozen=True):
     monitor: Routine
     other: Routine
+    contends: bool
 
     def words(self) -> Words:
         this, other = self.side.letter, self.side.other.letter
         headline = f"{this} spends far longer than {other} in the JVM's code for monitors"
         evidence = [*cite_routine(self.side, self.monitor), *cite_routine(self.side.other, self.other)]
+        if not self.contends:
+            return Words(headline, evidence, "That")
         return Words(headline, evidence, "That", _CONTENDING, advice=_LESS_SHARING)
 
 
@@ -144,10 +157,16 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
     ops = [op for op in profile.warm if op.effect.atomic and op.category == "locks"]
     test, monitor = partial(_is_locking, profile.with_skid(ops)), profile.by_name.get("monitor")
     if monitor and monitor.called_share >= _CONTENDED:
-        yield Seen(SynchronisesAlone(ALONE, "monitor", "monitor", monitor, likely=True), test)
+        contends = _contends(profile, monitor)
+        yield Seen(SynchronisesAlone(ALONE, "monitor", "monitor", monitor, contends, likely=contends), test)
     elif ops:
         op = max(ops, key=lambda op: (heat(profile.with_skid([op])), -op.line))
         yield Seen(SynchronisesAlone(ALONE, None, _sort_of(profile, op), op, site=site_of(op)), test)
+
+
+def _contends(profile: Profile, monitor: Routine) -> bool:
+    """Some JVMs take every monitor through a stub. Only a wait needs the JVM's own library."""
+    return bool(monitor.home and monitor.home.library) or profile.trial.setup.threads != 1
 
 
 def _is_locking(near: set[Op], sample: Sample) -> bool:
@@ -158,6 +177,16 @@ def _sets_pace(excess: Excess) -> bool:
     """Whether each trip of the loop waits for one of them, wherever the samples of that wait land."""
     chain = excess.match.own.description.chain
     return not excess.fewest and chain is not None and any(op in excess.most for op, _ in chain.links)
+
+
+def _without_atomics(stretch: Stretch) -> Op | None:
+    """A lock that was removed may keep its tag, but no jump that tests its state."""
+    tagged = (
+        op
+        for op in stretch.ops
+        if op.effect.kind == "branch" and op.tag == "monitorenter" and op.scope == op.position
+    )
+    return next(filter(tests_bias, stretch.ops), None) or next(tagged, None)
 
 
 def find(case: Case) -> Answers:
@@ -176,13 +205,18 @@ def find(case: Case) -> Answers:
             _sort_of(excess.match.own.profile, excess.most[0]),
             0 if _sets_pace(excess) else HOLDS_PLACE,
         )
+        test = _without_atomics(excess.match.other) if sort == "monitor" and not excess.fewest else None
+        absent = None if test else excess.absent
         facts = Synchronises(
-            excess.side, None, excess, sort, case.same_benchmark, site=excess.site, absent=excess.absent
+            excess.side, None, excess, sort, case.same_benchmark, test, site=excess.site, absent=absent
         )
         yield Found(facts, excess.match.with_consequences(either(excess.shadows, in_jvm), holds))
     for slow, fast in (each.both for each in case.both_ways):
         largest = max(fast.profile.routines, key=lambda each: each.called_share, default=None)
         other = fast.profile.by_name.get("monitor") or largest
         if other and slow.share(in_jvm) >= _CONTENDED and slow.amount(in_jvm) >= _TIMES * fast.amount(in_jvm):
-            contends = Contends(slow.side, "monitor", slow.profile.by_name["monitor"], other, likely=True)
+            monitor = slow.profile.by_name["monitor"]
+            contends = Contends(
+                slow.side, "monitor", monitor, other, _contends(slow.profile, monitor), likely=True
+            )
             yield Found(contends, either(in_jvm, lambda sample: sample.category == "locks"))

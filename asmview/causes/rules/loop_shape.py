@@ -183,7 +183,8 @@ def _lengths(loop: Stretch) -> list[float]:
 
 def _longer_trip(match: Match) -> Answers:
     if not match.counts_compare:
-        yield CannotTell("the step of a loop's counter is not known")
+        why = "a side splits the loop" if match.is_split else "the step of a loop's counter is not known"
+        yield CannotTell(why)
         return
     match = match.with_more(lambda loop: sum(_lengths(loop)))
     slow, fast = match.both

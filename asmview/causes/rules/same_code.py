@@ -100,7 +100,7 @@ def _has_own_stub(own: Profile, other: Profile) -> bool:
 def _is_same(match: Match) -> bool:
     slow, fast = match.both
     ours, theirs = ([op for op in each.ops if not _is_incidental(op, match)] for each in match.both)
-    if not ours or not theirs or slow.description.elements != fast.description.elements:
+    if not ours or not theirs or match.is_split or slow.description.elements != fast.description.elements:
         return False
     if not match.is_loop and not (match.counts_compare and match.case.is_printed):
         return False

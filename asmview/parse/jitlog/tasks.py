@@ -5,9 +5,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from xml.parsers import expat
 
-from asmview.model.jit import INTRINSIC, VIRTUAL, Decision
+from asmview.model.jit import INTRINSIC, MADE_DIRECT, VIRTUAL, Decision
 from asmview.parse.jitlog.index import CodeBlob, Log
 from asmview.text import printable
+
+_STATIC = 0x8  # among the access flags of a method
 
 
 def decisions_of(log: Log, code: CodeBlob) -> list[Decision]:
@@ -31,6 +33,7 @@ class _Task:
         self._source, self._code, self._line = source, code, line
         self._names: dict[str, str] = {}
         self._sizes: dict[str, int] = {}
+        self._statics: set[str] = set()
         self._path: list[tuple[str, int]] = []
         self._late: list[tuple[str, int]] | None = None  # the callers of a method that is inlined afterwards
         self._outer: list[list[tuple[str, int]]] = []
@@ -45,6 +48,8 @@ class _Task:
             case "method":
                 self._names[given["id"]] = f"{self._names[given['holder']]}::{printable(given['name'])}"
                 self._sizes[given["id"]] = int(given.get("bytes", 0))
+                if int(given.get("flags", 0)) & _STATIC:
+                    self._statics.add(given["id"])
             case "late_inline":
                 self._late, self._in_late = [], True
             case "jvms" if self._in_late and self._late is not None:
@@ -52,6 +57,7 @@ class _Task:
             case "parse":
                 if not self._path and not self._late:  # C2 starts again after some failures.
                     self.decisions.clear()
+                self._devirtualise(given["method"], inlined=True)
                 self._outer.append(self._path)
                 self._path, self._late = (
                     [*(self._late or self._path), (self._names[given["method"]], -1)],
@@ -67,11 +73,29 @@ class _Task:
                 self._decide(True, INTRINSIC)
             case "virtual_call":
                 self._decide(False, VIRTUAL)
+            case "direct_call" if self._late and self._call:
+                self._devirtualise(self._call["method"], inlined=False)
+                self._late = None
 
     def end(self, tag: str) -> None:
         self._in_late = self._in_late and tag != "late_inline"
         if tag == "parse":
             self._path = self._outer.pop()
+
+    def _devirtualise(self, method: str, inlined: bool) -> None:
+        """C2 may learn the receiver's class after it has logged a call as virtual."""
+        if not self._late:
+            return
+        for key, each in self.decisions.items():
+            if each.text == VIRTUAL and each.path == tuple(self._late):
+                self.decisions[key] = each._replace(
+                    callee=self._names[method],
+                    inlined=inlined,
+                    text=MADE_DIRECT,
+                    bytes=self._sizes[method] or None,
+                    line=self._line(),
+                    receivers=(),
+                )
 
     def _decide(self, inlined: bool, text: str) -> None:
         call, self._call = self._virtual if text == VIRTUAL else self._call, {}
@@ -91,5 +115,6 @@ class _Task:
             self._code.compile_id,
             int(call.get("count", 0)),
             tuple((self._names[site[x]], min(100, 100 * int(site[f"{x}_count"]) / count)) for x in receivers),
+            call["method"] in self._statics,
         )
         self.decisions.setdefault(decision[:3], decision)

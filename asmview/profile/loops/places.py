@@ -54,7 +54,7 @@ def slow_shares(profile: Profile, place: Place) -> dict[str, float]:
 
 def is_printed(profile: Profile, part: float = _PRINTED) -> bool:
     java = [sample for sample in profile.samples if sample.owner.kind in ("java", "interpreter")]
-    return sum(sample.share for sample in java if sample.op) >= part * sum(x.share for x in java) > 0
+    return sum(sample.share for sample in java if sample.is_printed) >= part * sum(x.share for x in java) > 0
 
 
 def recursive_calls(profile: Profile) -> dict[str, tuple[int, Op]]:

@@ -46,4 +46,6 @@ def warm_ops(body: HotBody) -> set[Op]:
             if not any(op.effect.kind == "call" for op in blocks[forced]):
                 warm.add(forced)
                 waiting.append(forced)
-    return {op for start in warm for op in blocks[start]}
+    # Only a call through an inline cache runs the check before the verified entry, and leaves samples there.
+    first = 0 if heat(body.ops[: body.entry]) >= WARM else body.entry
+    return {op for start in warm for op in blocks[start] if op.position >= first}

@@ -24,7 +24,7 @@ def homes_in(
         # A wrong title gives its method a row, but no samples.
         if symbol not in renamed or symbol.name in sampled:
             in_library = symbol.kind != "java" and row.source not in ("", "runtime stub")
-            yield symbol, Home(row.line, row.symbol, row.source if in_library else "")
+            yield symbol, Home(row.line, row.symbol, row.source if in_library else "", share=row.share)
     for body in bodies:
         yield body.owner, Home(body.line, body.stub or body.owner.name, op=body.ops[0])
     for row in report.saved.generated or ():

@@ -139,6 +139,14 @@ def _body(group: list[_Segment]) -> HotBody:
     listing, line = main.listing, (header or main.listing).line
     lead = listing.lead.frames if ops[0].instruction is listing.instructions[0] else ()
     stub = header.name if header and header.line < ops[0].line else None
-    return HotBody(
+    body = HotBody(
         main.owner, architecture.NAME, linked(ops), lead, stub, title=main.title, listing=listing, line=line
     )
+    return replace(body, entry=_verified_entry(group[0], ops))
+
+
+def _verified_entry(first: _Segment, ops: list[Op]) -> int:
+    lines = range(first.instructions[0].line, first.instructions[-1].line)
+    marks = (x.line for x in first.listing.marks if x.name == "[Verified Entry Point]" and x.line in lines)
+    line = next(marks, 0)
+    return next(op.position for op in ops if op.line > line) if line else 0

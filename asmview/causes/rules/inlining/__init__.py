@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from asmview.causes.case import Case
 from asmview.causes.facts import Answers, CannotTell, Seen
-from asmview.causes.rules.inlining import called, dispatch, recursion, small_callee
+from asmview.causes.rules.inlining import called, dispatch, in_place, recursion, small_callee
 from asmview.code.names import method_part
 from asmview.profile.results import Profile
 
@@ -16,6 +16,7 @@ def find(case: Case) -> Answers:
     changed = {change.called.name for own in changes for change in own}
     for calling, own in zip(case.both_ways, changes, strict=True):
         yield from called.find(calling, own, changed)
+        yield from in_place.find(calling, changed)
         yield from dispatch.find(calling, set(map(method_part, changed)))
         yield from small_callee.find(calling, changed)
     yield from recursion.find(case)

@@ -18,12 +18,11 @@ from asmview.causes.facts import (
     Words,
     cite,
     cite_decision,
-    cite_home,
     cite_routine,
     home_text,
 )
 from asmview.causes.fork import SampleTest
-from asmview.causes.rules.inlining.dispatch import MOST_CITED, Dispatch, dispatch_of
+from asmview.causes.rules.inlining.dispatch import MOST_CITED, Dispatch, dispatch_of, virtual_calls
 from asmview.causes.rules.inlining.refusals import (
     GRAAL_IS_SILENT,
     advice_for,
@@ -34,15 +33,17 @@ from asmview.causes.rules.inlining.refusals import (
 )
 from asmview.causes.rules.inlining.roots import root_has_moved
 from asmview.causes.samples import either, under
+from asmview.code.body import Op
 from asmview.code.catalogue import BY_NAME, describe
-from asmview.code.names import method_part
+from asmview.code.names import is_harness, method_part
 from asmview.compare.location import LEAST_PART
 from asmview.compare.sides import contrast
 from asmview.model.code import Frame
 from asmview.profile.advice import Advice, Step
 from asmview.profile.costs import MATTERS
-from asmview.profile.results import Routine, Sample, Sighting
+from asmview.profile.results import Profile, Routine, Sample, Sighting
 from asmview.profile.statistics import matters
+from asmview.profile.uses import Mentions
 from asmview.units import listed, sentences
 
 _MOST_OF_GAP = 0.5
@@ -59,6 +60,7 @@ class CallOrInline(NamedTuple):
 class Called(Facts, frozen=True):
     changes: list[CallOrInline]
     dispatch: Dispatch | None
+    call: Op | None
     with_caller: bool
     by_graal: bool  # whose log is there, and gives no reason
 
@@ -97,7 +99,9 @@ class Called(Facts, frozen=True):
         what = "it" if len(self.changes) == 1 or self.dispatch else self.changes[0].called.name
         why = GRAAL_IS_SILENT if self.by_graal and not self.refusal else refusal_words(self.refusal, what)
         if self.dispatch and self.dispatch.is_megamorphic:
-            return sentences(why, self.dispatch.words(self.side))
+            is_receiver = self.changes[0].called in self.dispatch.receivers
+            call = "that call" if is_receiver else f"its own call to {self.dispatch.method}"
+            return sentences(why, self.dispatch.words(self.side, call))
         if self.likely:
             return sentences(
                 why, "Their calls, and what the compiler cannot do across a call, are the likely cause."
@@ -112,17 +116,15 @@ class Called(Facts, frozen=True):
 
     def _evidence(self) -> Iterator[Evidence]:
         side, first = self.side, self.changes[0].called
-        if first.call:
+        if self.call:
             target = home_text(first.home) if first.home and first.kind != "java" else method_part(first.name)
-            yield replace(cite(side, first.call.op), words=f"→ {target}")
+            yield replace(cite(side, self.call), words=f"→ {target}")
         if self.stub:
             yield from cite_routine(side, self.stub)
         yield from cite_refusal(side, self.refusal)
         for called, _, seen in self.changes[:MOST_CITED]:
-            if called.home and (called.kind == "java" or not called.call):
-                yield cite_home(
-                    side, called.name, called.home, f"{called.called_share:.1f}% in its own code: "
-                )
+            if called.kind == "java" or not called.call:
+                yield from cite_routine(side, called, "in its own code:")
             if seen.logged:
                 yield cite_decision(side.other, seen.logged)
             else:
@@ -176,7 +178,7 @@ def _found(case: Case, changes: list[CallOrInline], changed: set[str]) -> Found:
     calling, first, names = case.own.profile, changes[0], [change.called.name for change in changes]
     one_site = len({change.sighting.site for change in changes}) == 1
     is_method = first.called.kind == "java"
-    dispatch = dispatch_of(calling, method_part(names[0])) if is_method and one_site else None
+    dispatch = _dispatch(case, first) if is_method and one_site else None
     apart = changed | {x.name for x in calling.routines if x.kind == "java" and x.called_share >= MATTERS}
     # A call does not slow the trips of the callee's own loop, so those are left to the other kinds.
     loops = (each for match in case.loops if match.own.place.root in names for each in match.both)
@@ -195,6 +197,7 @@ def _found(case: Case, changes: list[CallOrInline], changed: set[str]) -> Found:
         names[0],
         changes,
         dispatch,
+        _call_at(calling, first),
         with_caller=wider is not None,
         by_graal=is_method and calling.compiler == "jvmci" and calling.has_jit_log,
         refusal=refusal_of(calling, first.called, frame),
@@ -204,6 +207,28 @@ def _found(case: Case, changes: list[CallOrInline], changed: set[str]) -> Found:
     return Found(
         facts, wider or own, core=own, priced=all(change.inlined.share is not None for change in changes)
     )
+
+
+def _dispatch(case: Case, change: CallOrInline) -> Dispatch | None:
+    """That of the very call which the other side inlines, or of one in a helper of the receivers' name."""
+    name, site = change.called.name, change.sighting.site
+    method = method_part(name)
+    calls = (each for profile in case.profiles for each in virtual_calls(profile))
+    if change.called.is_static:
+        forwards = any(each.caller == name and each.method == method for each in calls)
+        return dispatch_of(case.own.profile, method, name) if forwards else None
+    return dispatch_of(
+        case.own.profile, method, site.method if site and not is_harness(site.method) else None
+    )
+
+
+def _call_at(calling: Profile, change: CallOrInline) -> Op | None:
+    """The call from the method that the other side inlines it into, where the other side shows that one."""
+    called, site = change.called, change.sighting.site
+    if not called.call or called.kind != "java" or not site or site.method not in calling.by_name:
+        return called.call.op if called.call else None
+    calls = (use.op for use in Mentions(calling).calls_of(called) if use.method == site.method)
+    return called.call.op if is_harness(site.method) else next(calls, None)
 
 
 def _with_caller(case: Case, own: SampleTest, inlined: Sighting, is_virtual: bool) -> SampleTest | None:

@@ -22,10 +22,11 @@ from asmview.causes.rules.inlining.callees import HOT_CALLEE, is_small
 from asmview.causes.rules.inlining.refusals import ONE_CLASS, refusal_of, refusal_words
 from asmview.causes.samples import either
 from asmview.code.body import Op
-from asmview.code.calls import bytecode_of
-from asmview.code.names import UNKNOWN, method_part
+from asmview.code.calls import bytecode_of, frames_of_call
+from asmview.code.names import NAMELESS_STUBS, method_part
 from asmview.compare.sides import Side
 from asmview.profile.advice import Edit
+from asmview.model.code import Frame
 from asmview.profile.costs import MATTERS
 from asmview.profile.heat import is_hot
 from asmview.profile.results import Profile, Routine, Sample
@@ -36,11 +37,23 @@ _INLINED_RECEIVERS = 2  # C2 inlines no more at one call.
 _STUBS = {"invokeinterface": "itable", "invokevirtual": "vtable"}
 
 
+class VirtualCall(NamedTuple):
+    op: Op
+    opcode: str
+    method: str
+    frames: tuple[Frame, ...]
+
+    @property
+    def caller(self) -> str:
+        return self.frames[-1].method if self.frames else self.op.stack[0]
+
+
 class Dispatch(NamedTuple):
     method: str
     call: Op | None
     stub: Routine | None
     receivers: list[Routine]
+    sites: int = 1  # that call a method of this name. Which receivers each of them has is not known.
 
     @property
     def is_megamorphic(self) -> bool:
@@ -52,12 +65,17 @@ class Dispatch(NamedTuple):
 
     def holds(self, sample: Sample) -> bool:
         """In a receiver or in the stub. A stub that is not printed has no name."""
-        stubs = [self.stub.name] if self.stub else [UNKNOWN.name, "[unknown] in JIT code"]
+        stubs = [self.stub.name] if self.stub else NAMELESS_STUBS
         return sample.owner.name in stubs or any(each.name in sample.stack for each in self.receivers)
 
-    def words(self, side: Side) -> str:
-        reach = f"reaches {len(self.receivers)} classes or more"
-        return f"In {side.letter} that call {reach}, so it looks up its target each time."
+    def words(self, side: Side, call: str = "that call") -> str:
+        classes = f"{len(self.receivers)} classes or more"
+        if self.sites > 1:
+            return (
+                f"In {side.letter}, {self.sites} calls to {self.method} reach {classes} between them, "
+                "and at least one looks up its target each time."
+            )
+        return f"In {side.letter} {call} reaches {classes}, so it looks up its target each time."
 
     def evidence(self, side: Side) -> list[Evidence]:
         call = [cite(side, self.call, f"the call to {self.method}")] if self.call else []
@@ -105,7 +123,7 @@ class ManyReceivers(Facts, frozen=True):
 
 def find(case: Case, reported: set[str]) -> Answers:
     slow, fast = case.profiles
-    for method in sorted({method for _, method in _virtual_calls(slow)} - reported):
+    for method in sorted({each.method for each in virtual_calls(slow)} - reported):
         dispatch = dispatch_of(slow, method)
         calls = any(op.effect.kind == "call" and (op.tag == method or op.callee is None) for op in fast.warm)
         if not dispatch or len(dispatch.receivers) < 2 or not case.other.is_printed or calls:
@@ -129,21 +147,25 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
             yield Seen(facts, dispatch.holds)
 
 
-def dispatch_of(profile: Profile, method: str) -> Dispatch | None:
-    """The stub is theirs unless other call sites share it."""
-    receivers, sites = receivers_of(profile, method), _virtual_calls(profile)
+def dispatch_of(profile: Profile, method: str, caller: str | None = None) -> Dispatch | None:
+    """The stub is theirs unless calls to other methods share it. With `caller`, the call has to be there."""
+    receivers, calls = receivers_of(profile, method), virtual_calls(profile)
     for opcode, name in _STUBS.items():
-        methods = {method for each, method in sites if each == opcode}
-        if methods == {method} if sites else len(receivers) > 1:
-            dispatch = Dispatch(method, sites.get((opcode, method)), profile.by_name.get(name), receivers)
-            if dispatch.stub or (sites and dispatch.is_megamorphic):
+        own, stub = [each for each in calls if each.opcode == opcode], profile.by_name.get(name)
+        if not calls and stub and len(receivers) > 1:
+            return Dispatch(method, None, stub, receivers)
+        meant = [each.op for each in own if caller in (None, each.caller) or not each.frames]
+        if meant and {each.method for each in own} == {method}:
+            dispatch = Dispatch(method, meant[-1], stub, receivers, len({each.frames for each in own}))
+            # Without a stub, each of several calls may see one class, and go straight to it.
+            if stub or (dispatch.is_megamorphic and dispatch.sites == 1):
                 return dispatch
     return None
 
 
 def receivers_of(profile: Profile, method: str) -> list[Routine]:
     hot = (each for each in profile.routines if each.kind == "java" and each.called_share >= MATTERS)
-    return [each for each in hot if method_part(each.name) == method]
+    return [each for each in hot if method_part(each.name) == method and not each.is_static]
 
 
 def _dispatches_in(profile: Profile) -> Iterator[Dispatch]:
@@ -157,13 +179,13 @@ def _dispatches_in(profile: Profile) -> Iterator[Dispatch]:
             yield Dispatch(method, call, None, receivers)
 
 
-def _virtual_calls(profile: Profile) -> dict[tuple[str, str], Op]:
-    """The hot ones, by their bytecode and method."""
-    return {
-        (tag.opcode, tag.detail): op
+def virtual_calls(profile: Profile) -> list[VirtualCall]:
+    """The hot ones."""
+    return [
+        VirtualCall(op, tag.opcode, tag.detail, frames_of_call(body, op))
         for body in profile.bodies
         for op in body.ops
         if op.instruction.comment.relocation("virtual_call")
         and is_hot(body, op)
         and (tag := bytecode_of(body, op))
-    }
+    ]

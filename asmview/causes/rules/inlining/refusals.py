@@ -29,7 +29,9 @@ _MORE_LEVELS = 3  # of a recursion. Each one more can double the code.
 def refusal_of(profile: Profile, routine: Routine, site: Frame | None = None) -> SiteDecision | None:
     """One callee can be refused at two sites for two reasons. Then only the site that is meant counts."""
     own = [each.decided for each in profile.refusals if is_target(routine, each.decided)]
-    own = [x for x in own if site and (x.caller, x.decision.path[-1][1]) == (site.method, site.bci)] or own
+    if site:
+        own = [each for each in own if each.caller == site.method]
+        own = [each for each in own if each.decision.path[-1][1] == site.bci] or own  # An edit moves it.
     return own[0] if len({each.reason.text for each in own}) == 1 else None
 
 
