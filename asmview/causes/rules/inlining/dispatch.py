@@ -25,8 +25,8 @@ from asmview.code.body import Op
 from asmview.code.calls import bytecode_of, frames_of_call
 from asmview.code.names import NAMELESS_STUBS, method_part
 from asmview.compare.sides import Side
-from asmview.profile.advice import Edit
 from asmview.model.code import Frame
+from asmview.profile.advice import Edit
 from asmview.profile.costs import MATTERS
 from asmview.profile.heat import is_hot
 from asmview.profile.results import Profile, Routine, Sample
