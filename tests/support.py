@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from types import SimpleNamespace
 
+from msgspec.structs import replace
+
 from asmview import api
 from asmview.answers.analysis import Analysis, examine
 from asmview.parse.document import open_document
@@ -102,6 +104,16 @@ def forked(*forks, unit="ns/op"):
         lines.append(f"# Fork: {number} of {len(forks)}")
         lines += [f"Iteration   {n}: {mean * x:.3f} {unit}" for n, x in enumerate((0.999, 1, 1.001), 1)]
     return "\n".join([*lines, 'Result "t.B.run":', f"  {sum(forks) / len(forks):.3f} ±(99.9%) 0.100 {unit}"])
+
+
+def stacks_of(text, nanoseconds=None):
+    """Collapsed stacks below t.B::run, as the profile of a benchmark that takes so long."""
+    analysis = analysis_of("".join(f"t/B.run;{line.strip()}\n" for line in text.strip().splitlines()))
+    if not nanoseconds:
+        return analysis
+    scored = log_of(timed("", nanoseconds)).trials[0]
+    trial = replace(scored, reports=analysis.measurements[0].trial.reports)
+    return examine(measure([[trial]], lambda _: None))
 
 
 def listing(code, start=0x1000):

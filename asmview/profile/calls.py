@@ -11,7 +11,7 @@ from asmview.profile.results import Call, CallPath, Sample
 
 ALL = "[all]"  # the root, where the samples have several
 HARNESS = "[JMH's loop]"
-_DEEPEST = 100  # levels. What lies below counts for the last of them, so that JSON readers can take the tree.
+DEEPEST = 100  # levels. What lies below counts for the last of them, so that JSON readers can take the tree.
 _THE_ROOT = 0.95  # of the paths that start in Java. A method that starts as many is the benchmark.
 
 
@@ -44,7 +44,7 @@ def _call(paths: Sequence[CallPath], depth: int, price: float | None) -> Call:
     lines: dict[int | None, float] = defaultdict(float)
     for path in paths:
         lines[path.frames[depth].line] += path.sample.share
-        if depth + 1 < min(len(path.frames), _DEEPEST):
+        if depth + 1 < min(len(path.frames), DEEPEST):
             below[path.frames[depth + 1].method].append(path)
     calls = sorted((_call(each, depth + 1, price) for each in below.values()), key=lambda call: -call.share)
     share, line = sum(lines.values()), max(filter(None, lines), key=lines.__getitem__, default=None)

@@ -5,33 +5,24 @@ from itertools import accumulate
 
 from msgspec import Struct
 
-from asmview.render.document import DEEPEST_FRAME, FlameGraph, ScoreChart, SweepChart, Waterfall
+from asmview.render.document import Cell, ScoreChart, SweepChart, Waterfall
 from asmview.render.names import cut_apart
-from asmview.units import duration, percent, time_unit
+from asmview.units import duration, time_unit
 
-_THINNEST_FRAME = 0.05  # percent of the samples; a thinner frame is under a pixel wide
 # Past this ratio between its largest and smallest time, a sweep gets a logarithmic axis.
 _LOGARITHMIC_RATIO = 20
-_MOST_LABELS = 8  # on an axis; more would overlap on a phone
-_LABEL_CHARACTERS = 58  # across a plot
+_MOST_LABELS = 16  # lines of text that fit an axis on a phone, when they stand upright
+_LABEL_LINES = 2  # one for each parameter
+_LONGEST_LABEL = 24  # characters; upright, a longer one would be taller than its plot
 
 
 class Bar(Struct, frozen=True):
-    label: str
+    label: Cell
     text: str
     start: float
     width: float
     style: str
     whisker: tuple[float, float] | None = None
-
-
-class Flame(Struct, frozen=True):
-    path: tuple[str, ...]  # the methods from the root to it
-    own: str
-    total: str
-    share: float
-    start: float
-    width: float
 
 
 class Point(Struct, frozen=True):
@@ -42,7 +33,8 @@ class Point(Struct, frozen=True):
 
 class Plot(Struct, frozen=True):
     series: dict[str, list[Point]]
-    columns: list[tuple[float, list[str]]]
+    columns: list[list[str]]
+    characters: int  # that those labels need across the plot
     levels: list[tuple[float, str]]
     logarithmic: bool
 
@@ -53,7 +45,7 @@ def score_bars(chart: ScoreChart) -> list[Bar]:
     unit = time_unit(longest)
     return [
         Bar(
-            label,
+            Cell(label),
             f"{duration(time, unit)}/op",
             0,
             100 * time / top,
@@ -69,51 +61,30 @@ def waterfall_bars(chart: Waterfall) -> list[Bar]:
     top, unit = max(*levels, chart.end), time_unit(max(chart.start, chart.end))
     steps = [
         Bar(
-            name,
+            routine,
             duration(delta, unit, signed=True),
             100 * max(0, min(level, level + delta)) / top,
             100 * abs(delta) / top,
             "less" if delta < 0 else "more",
         )
-        for (name, delta), level in zip(chart.steps, levels, strict=False)
+        for (routine, delta), level in zip(chart.steps, levels, strict=False)
     ]
     first, last = (
-        Bar(label, duration(time, unit), 0, 100 * time / top, label.lower())
+        Bar(Cell(label), duration(time, unit), 0, 100 * time / top, label.lower())
         for label, time in (("A", chart.start), ("B", chart.end))
     )
     return [first, *steps, last]
 
 
-def flames(graph: FlameGraph) -> list[Flame]:
-    """Widths are relative to all the roots."""
-
-    def amount(share: float) -> str:
-        return percent(share) + (f", {duration(share * graph.price)}/op" if graph.price and share else "")
-
-    scale = 100 / (sum(method.total for method in graph.methods if not method.depth) or 100)
-    starts, path, found = [0.0], [""], []
-    for method in graph.methods:
-        del starts[method.depth + 1 :]
-        start = starts[-1]
-        starts[-1:] = [start + method.total, start]
-        path[method.depth :] = [method.name]
-        if method.total >= _THINNEST_FRAME and method.depth < DEEPEST_FRAME:
-            total = method.total
-            found.append(
-                Flame(tuple(path), amount(method.own), amount(total), total, start * scale, total * scale)
-            )
-    return found
-
-
-def _column_labels(places: list[float], labels: list[str]) -> list[tuple[float, list[str]]]:
-    """Two parameters to a column, one above the other. Crowded single ones take turns on those two lines."""
+def _column_labels(labels: list[str]) -> tuple[list[list[str]], int]:
+    """The lines of each column's label, and the characters that they need side by side."""
     every = math.ceil(len(labels) / _MOST_LABELS)
-    words = [label.split()[:2] for label in labels]
-    cut = cut_apart([word for own in words for word in own], _LABEL_CHARACTERS * every // len(labels))
-    columns = [(place, [cut[word] for word in own]) for place, own in zip(places, words, strict=True)]
-    if every > 1 and max(map(len, words)) == 1:
-        return columns[::every] + [(place, ["", *own]) for place, own in columns[every // 2 :: every]]
-    return columns[::every]
+    words = [label.split()[:_LABEL_LINES] for label in labels]
+    if len(labels) > _MOST_LABELS / _LABEL_LINES:
+        words = [[label] for label in labels]
+    cut = cut_apart([word for own in words for word in own], _LONGEST_LABEL)
+    columns = [[] if place % every else [cut[word] for word in own] for place, own in enumerate(words)]
+    return columns, len(labels) * (max(map(len, cut.values()), default=0) + 1)
 
 
 def plot(chart: SweepChart) -> Plot | None:
@@ -141,7 +112,7 @@ def plot(chart: SweepChart) -> Plot | None:
             ]
             for name, series in chart.series.items()
         },
-        _column_labels(places, chart.labels),
+        *_column_labels(chart.labels),
         [(100 - height(mark), duration(mark) if mark else "0") for mark in marks],
         logarithmic,
     )

@@ -6,20 +6,20 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, field
 
 from asmview.causes.finding import Finding
-from asmview.profile.results import Method
 
 Tone = Literal["", "good", "bad", "dim", "strong", "warning"]
 OUTCOME_TONES: dict[str, Tone] = {"proved": "good", "refuted": "bad", "seen": "warning", "likely": "warning"}
 # A key ties things together on a page: a method, a line of the source, a loop, an instruction or a row.
 Key = tuple[object, ...]
-DEEPEST_FRAME = 60  # levels of a flame graph; deeper ones would fill several screens
+DEEPEST_FRAME = 60  # levels of inlining that lead to their code. The JIT stops at 15 by default.
 
 
 class Cell(Struct, frozen=True):
     text: str
     tone: Tone = ""
     value: float | None = None  # what it sorts by, or the length of its bar in percent
-    selects: Key | None = None
+    selects: Sequence[Key] = ()  # the lines whose samples make up the figure of its row
+    excludes: Sequence[Key] = ()  # those of them that another row counts
     link: str | None = None  # the anchor of a section
     indent: int = 0
 
@@ -33,7 +33,13 @@ class Column(Struct, frozen=True):
     meaning: str = ""
 
 
-class Table(Struct, frozen=True):
+class Filtered(Struct, frozen=True, kw_only=True):
+    """A block that a page's filter can hide."""
+
+    about: Sequence[str] = ()  # The anchors of sections. It is hidden when all of those are.
+
+
+class Table(Filtered, frozen=True):
     columns: list[Column]
     rows: list[list[Cell]]
     sortable: bool = False
@@ -42,7 +48,7 @@ class Table(Struct, frozen=True):
     caption: str = ""  # for a page, which has more tables than a terminal
 
 
-class Paragraph(Struct, frozen=True):
+class Paragraph(Filtered, frozen=True):
     text: str
     label: str = ""
     tone: Tone = ""
@@ -55,7 +61,7 @@ class Command(Struct, frozen=True):
     text: str
 
 
-class Heading(Struct, frozen=True):
+class Heading(Filtered, frozen=True):
     text: str
 
 
@@ -96,6 +102,7 @@ class CodeLine(Struct, frozen=True):
     cited: int | None = None  # the number of the finding whose evidence it is
     keys: tuple[Key, ...] = ()  # The first is that of the instruction.
     selects: Key | None = None
+    side: str = ""
     is_gap: bool = False  # It stands for lines that are not shown.
 
 
@@ -123,18 +130,34 @@ class ScoreChart(Struct, frozen=True):
 
 class Waterfall(Struct, frozen=True):
     start: float
-    steps: list[tuple[str, float]]
+    steps: list[tuple[Cell, float]]
     end: float
+
+
+class Flame(Struct, frozen=True):
+    """A frame of a flame graph. It has one share for each side of that graph."""
+
+    name: str
+    depth: int
+    totals: tuple[float, ...]
+    owns: tuple[float, ...]
+    colour: str  # a class of the page's styles
+    strength: float = 1.0  # of that colour, up to 1
+    remark: str = ""
+    keys: Sequence[Key] = ()  # that lead to it
+    selects: Sequence[Key] = ()  # Of these, it leads to the first that has lines.
 
 
 class FlameGraph(Struct, frozen=True):
     title: str
-    methods: list[Method]
-    price: float | None
-    side: str = ""
+    flames: list[Flame]  # Each comes before those below it.
+    prices: tuple[float | None, ...]  # of one side, or of A and B
+    legend: Sequence[tuple[str, str]] = ()  # colours with their meanings
+    is_of_calls: bool = False  # and not of inlining alone
+    is_whole: bool = True  # Otherwise its thinnest frames are left out.
 
 
-class SweepChart(Struct, frozen=True):
+class SweepChart(Filtered, frozen=True):
     title: str
     labels: list[str]
     series: dict[str, list[float | None]]

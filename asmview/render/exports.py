@@ -39,13 +39,18 @@ def speedscope(analysis: Analysis) -> str:
 
 
 def folded(analysis: Analysis) -> str:
-    """Weights are hundredths of a percent, since the tools want whole numbers."""
+    """Weights are hundredths of a percent, since the tools want whole numbers.
+
+    What rounding takes from a stack goes to the next, so thousands of thin ones add up in their callers.
+    """
     trials = _stacks(analysis)
     lines = []
     for title, stacks in trials:
-        for stack, share in stacks.items():
+        exact = 0.0
+        for stack, share in sorted(stacks.items()):
+            before, exact = round(exact), exact + 100 * share
             frames = [name.replace(";", ",") for name in ((title, *stack) if len(trials) > 1 else stack)]
-            if weight := round(100 * share):
+            if weight := round(exact) - before:
                 lines.append(f"{';'.join(frames)} {weight}\n")
     return "".join(lines)
 
@@ -93,15 +98,17 @@ def _with_label(op: Op, labels: dict[int | None, str]) -> str:
 def _stacks(analysis: Analysis) -> list[tuple[str, dict[tuple[str, ...], float]]]:
     trials = [each for each in analysis.measurements if each.forks and each.clearest.samples]
     if not trials:
-        raise InputError("there are no samples to export. Run JMH with -prof perfasm.")
+        raise InputError("there are no samples to export. Run JMH with -prof async or -prof perfasm.")
     return [(each.title, _averaged(each)) for each in trials]
 
 
 def _averaged(measurement: Measurement) -> dict[tuple[str, ...], float]:
     stacks: dict[tuple[str, ...], float] = defaultdict(float)
-    for profile in measurement.sampled:
-        for stack, share in stack_shares(profile.samples).items():
-            stacks[stack] += share / len(measurement.sampled)
+    profiles = [each for each in measurement.sampled if each.paths] or measurement.sampled
+    for profile in profiles:
+        traced = [(tuple(frame.method for frame in x.frames), x.sample.share) for x in profile.paths]
+        for stack, share in traced or stack_shares(profile.samples).items():
+            stacks[stack] += share / len(profiles)
     # Without the remainder, a viewer would rescale a fragment to 100%.
     if (unlisted := 100 - sum(stacks.values())) >= _SMALLEST_REMAINDER:
         stacks[(_UNLISTED,)] = unlisted

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from support import analysis_of, jmh_log, text_of
+from support import SAMPLES, analysis_of, jmh_log, stacks_of, text_of
 
-from asmview import AsmviewError
+from asmview import AsmviewError, api
 from asmview.isa import ARCHITECTURES
 from asmview.render.exports import folded, mca, speedscope
 
@@ -30,9 +30,27 @@ def test_speedscope_has_a_profile_for_each_benchmark():
     )
 
 
-def test_speedscope_fits_its_published_schema(needs):
+def test_the_exports_carry_the_callers():
+    analysis = stacks_of("t/B.parse;t/B.trim 3\nt/B.print;t/B.trim 1")
+    file = json.loads(speedscope(analysis))
+    (profile,), names = file["profiles"], [each["name"] for each in file["shared"]["frames"]]
+
+    assert folded(analysis) == "t.B::run;t.B::parse;t.B::trim 7500\nt.B::run;t.B::print;t.B::trim 2500\n"
+    assert [names[index] for index in profile["samples"][0]] == ["t.B::run", "t.B::parse", "t.B::trim"]
+    assert profile["weights"] == [75, 25]
+
+
+def test_stacks_that_are_thinner_than_a_weight_add_up_in_their_caller():
+    thin = "".join(f"t/B.many;t/B.leaf{number} 1\n" for number in range(1000))
+    lines = folded(stacks_of(f"{thin}t/B.wide 49000")).splitlines()
+
+    assert sum(int(line.split()[-1]) for line in lines if "many" in line) == 200
+
+
+@pytest.mark.parametrize("name", ["suite.graal17.txt", "stacks/one-gson.txt", "stacks/one-sleep.txt"])
+def test_speedscope_fits_its_published_schema(needs, name):
     schema = json.loads(Path(needs(os.environ.get("SPEEDSCOPE_SCHEMA"), "SPEEDSCOPE_SCHEMA")).read_text())
-    file = json.loads(speedscope(analysis_of(text_of("suite.graal17.txt"))))
+    file = json.loads(speedscope(api.load([str(SAMPLES / name)])))
     validator = jsonschema.Draft7Validator(schema)
 
     assert list(validator.iter_errors(file)) == []

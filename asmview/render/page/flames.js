@@ -1,91 +1,195 @@
-// Flame graphs: zoom, search, tooltips, and labels that fit their frames.
+// Flame graphs: drawing, zoom, search, tooltips and the arrow keys.
 
-const FEWEST_LETTERS = 3;
 const READABLE = 5; // With fewer letters, a label goes beside its frame if there is room.
-const SLACK = 0.002; // Positions are rounded.
+// Scripts cannot measure paper. This many pixels fit A4 and Letter within margins of an inch.
+const PAPER = 560;
 
-const graphs = all(".tree").map((figure) => ({
-  figure,
-  frames: all(".frame", figure).map((element) => ({
-    element,
-    name: element.textContent,
-    start: parseFloat(element.style.left),
-    width: parseFloat(element.style.width),
-    depth: Number(element.style.getPropertyValue("--depth")),
-  })),
-}));
+const graphs = new Map(); // by their figures
+const graphOf = (element) => graphs.get(element.closest(".tree"));
+const frameOf = (element) => graphOf(element).frames[element.dataset.index];
+const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => drawGraph(graphOf(target))));
+let isPrinting = false;
 
-const isWithin = (inner, outer) =>
-  inner.depth >= outer.depth && inner.start >= outer.start - SLACK && inner.start + inner.width <= outer.start + outer.width + SLACK;
-
-// The class above the method, if they do not fit on one line. Each is cut so that it still differs from the others.
-function labelOf(name, room, names) {
-  if (name.length <= room) return name;
-  if (room < FEWEST_LETTERS) return "";
-  const parts = (text) => [text.slice(0, Math.max(0, text.lastIndexOf("::"))), text.split("::").pop()];
-  const [holder, method] = parts(name);
-  const others = names.map(parts);
-  const namesakes = others.filter(([, own]) => own === method).map(([own]) => own);
-  const lines = [cutApart(holder, room, namesakes), cutApart(method, room, others.map(([, own]) => own))];
-  return lines.join("\n").trim();
+async function loadGraph(figure) {
+  const data = JSON.parse(await unpack(figure.dataset.graph));
+  const graph = { ...data, ...treeOf(data.frames), figure, plot: figure.querySelector(".flames"), places: [] };
+  figure.dataset.keys = [...new Set(graph.frames.flatMap((frame) => frame.keys))].join(" ");
+  graphs.set(figure, graph);
+  resizes.observe(figure.querySelector("figcaption"));
 }
 
-function cutApart(text, room, others) {
-  if (text.length <= room) return text;
-  const cuts = Array.from({ length: room }, (_, tail) => (each) => `${each.slice(0, room - 1 - tail)}…${each.slice(each.length - tail)}`);
-  const isUnique = (cut) => others.every((other) => other === text || other.length <= room || cut(other) !== cut(text));
-  return (cuts.find(isUnique) ?? cuts[0])(text);
+const idOf = (graph, frame) => `${graph.figure.id}.${frame.index}`;
+
+function elementOf(graph, frame) {
+  if (frame.element) return frame.element;
+  const element = Object.assign(document.createElement("button"), { type: "button", id: idOf(graph, frame) });
+  element.className = `frame ${frame.colour}`;
+  element.ariaLabel = frame.name;
+  element.dataset.index = frame.index;
+  element.style.setProperty("--strength", frame.strength);
+  element.append(document.createElement("span"));
+  const [own, calls] = frame.selects;
+  if (frame.selects.length) element.dataset.select = own || calls || "";
+  element.classList.toggle("called", Boolean(!own && calls));
+  return (frame.element = element);
 }
 
-function draw({ figure, frames }) {
-  const plot = figure.querySelector(".flames");
+// By cost where each side has one, so that the sides are drawn to one scale.
+function sizer({ prices }, widths) {
+  const isHidden = (side) => prices.length > 1 && widths === "ba"[side];
+  const weights = prices.map((price, side) => (isHidden(side) ? 0 : prices.every(Boolean) ? price : 1));
+  return (frame) => sum(frame.totals.map((share, side) => share * weights[side]));
+}
+
+// Those that the search finds, or else those that the selection leads to.
+function foundIn(graph, state) {
+  const patterns = patternsOf(graph.figure.querySelector("input").value);
+  const tokens = wordsOf(byId(state.select)?.dataset.select);
+  const isFound = patterns.length
+    ? (frame) => patterns.every((pattern) => pattern.test(frame.name))
+    : (frame) => frame.keys.some((key) => tokens.includes(key));
+  return new Set(graph.frames.filter(isFound));
+}
+
+function drawGraph(graph) {
+  const { figure, plot } = graph;
   if (!plot.checkVisibility()) return;
-  const zoomed = frames.find((frame) => frame.element === controls[readState().zoom - 1]);
-  const focus = zoomed ?? { start: 0, width: 100, depth: 0 };
-  const names = [...new Set(frames.map((frame) => frame.name))];
-  const pen = document.createElement("canvas").getContext("2d");
-  const { fontSize, fontFamily } = getComputedStyle(frames[0].element);
-  pen.font = `${fontSize} ${fontFamily}`;
-  const [letter, pixels] = [pen.measureText("0").width, plot.clientWidth];
-  const lettersIn = (width) => Math.floor(((pixels * width) / 100 - 3) / letter);
-  const nextStarts = [];
-  for (const frame of frames.toReversed()) {
-    const { element, depth } = frame;
-    const isAbove = depth < focus.depth && isWithin(focus, frame);
-    element.hidden = !isAbove && !isWithin(frame, focus);
-    if (element.hidden) continue;
-    const [left, width] = isAbove ? [0, 100] : [frame.start - focus.start, frame.width].map((each) => (100 * each) / focus.width);
-    const free = (nextStarts[depth] ?? 100) - left - width;
-    const isBeside = lettersIn(width) < READABLE && lettersIn(free) > READABLE;
-    nextStarts[depth] = left;
-    element.classList.toggle("above", isAbove);
-    element.classList.toggle("beside", isBeside);
-    Object.assign(element.style, { left: `${left}%`, width: `${width}%` });
-    element.firstChild.textContent = labelOf(frame.name, isBeside ? lettersIn(free) - 1 : lettersIn(width), names);
+  const state = readState();
+  const zoomed = state.zoom?.startsWith(`${figure.id}.`) && graph.frames[state.zoom.split(".").pop()];
+  const pixels = isPrinting || matchMedia("print").matches ? PAPER : plot.clientWidth;
+  const { places, isCut } = layOut(zoomed || graph.top, sizer(graph, state.widths), pixels);
+  const focused = document.activeElement;
+  const elements = places.map(({ frame }) => elementOf(graph, frame));
+  if (elements.length !== plot.children.length || elements.some((each, at) => each !== plot.children[at])) {
+    plot.replaceChildren(...elements);
+    if (plot.contains(focused)) moveFocus(focused);
   }
-  figure.querySelector(".unzoom").hidden = !zoomed;
+  graph.places = places;
+  // The graph is one stop for the Tab key.
+  const entry = elements.includes(focused) ? focused : (zoomed?.element ?? elements[0]);
+  for (const { frame, row, left, width } of places) {
+    const { element } = frame;
+    element.tabIndex = element === entry ? 0 : -1;
+    element.classList.toggle("focus", frame === zoomed);
+    element.classList.toggle("above", frame.depth < zoomed?.depth);
+    element.style.setProperty("--depth", row);
+    Object.assign(element.style, { left: `${left}%`, width: `${width}%` });
+  }
+  plot.style.setProperty("--rows", Math.max(0, ...places.map(({ row }) => row + 1)));
+  drawLabels(graph, pixels);
+  drawMatches(graph, foundIn(graph, state));
+  figure.querySelector(".deeper").hidden = !isCut;
+  figure.querySelector(".zoomed").hidden = !zoomed;
+  figure.querySelector(".zoomed p").textContent = zoomed ? describe(graph, zoomed) : "";
+  all(".widths button", figure).forEach((button) => (button.ariaPressed = button.value === (state.widths ?? "")));
 }
 
-function search(input) {
-  const { figure, frames } = graphs.find((graph) => graph.figure.contains(input));
-  const wanted = input.value.trim().toLowerCase();
-  const found = frames.filter((frame) => wanted && frame.element.ariaLabel.toLowerCase().includes(wanted));
-  frames.forEach((frame) => frame.element.classList.toggle("found", found.includes(frame)));
-  const outermost = found.filter((frame) => !found.some((other) => other.depth < frame.depth && isWithin(frame, other)));
-  const share = outermost.reduce((sum, frame) => sum + Number(frame.element.dataset.share), 0);
-  figure.querySelector("output").textContent = !wanted ? "" : found.length ? `The matches hold ${share.toFixed(1)}%.` : "Nothing matches.";
+function drawLabels({ figure, places }, pixels) {
+  if (!places.length) return;
+  const pen = document.createElement("canvas").getContext("2d");
+  const { fontSize, fontFamily } = getComputedStyle(places[0].frame.element);
+  pen.font = `${fontSize} ${fontFamily}`;
+  const letter = pen.measureText("0").width;
+  const lettersIn = (width) => Math.floor(((pixels * width) / 100 - 3) / letter);
+  const hasTwoLines = !figure.matches(".calls");
+  for (const row of Map.groupBy(places, (each) => each.row).values()) {
+    const names = row.map(({ frame }) => frame.label);
+    row.forEach(({ frame, left, width }, at) => {
+      const free = (row[at + 1]?.left ?? 100) - left - width;
+      // Among thousands of calls, a label beside its frame would be taken for a callee of the one above it.
+      const isBeside = hasTwoLines && lettersIn(width) < READABLE && lettersIn(free) > READABLE;
+      frame.element.classList.toggle("beside", isBeside);
+      frame.element.firstChild.textContent = labelOf(frame.label, isBeside ? lettersIn(free) - 1 : lettersIn(width), names, hasTwoLines);
+    });
+  }
 }
 
-function showTooltip(target) {
-  const [frame, tooltip] = [target.closest(".frame"), byId("tooltip")];
-  tooltip.hidden = !frame;
-  if (!frame) return;
-  tooltip.textContent = `${frame.ariaLabel}\nTotal: ${frame.dataset.total}\nOwn: ${frame.dataset.own}`;
-  const { left, bottom } = frame.getBoundingClientRect();
+// A match that is too thin or too deep to be drawn marks the nearest frame above it.
+function drawMatches(graph, found) {
+  const drawn = new Set(graph.places.map(({ frame }) => frame));
+  const hidden = [...found].filter((frame) => !drawn.has(frame));
+  const holders = new Set(hidden.map((frame) => [...ancestorsOf(frame)].find((each) => drawn.has(each))));
+  for (const frame of drawn) {
+    frame.element.classList.toggle("found", found.has(frame));
+    frame.element.classList.toggle("holds", holders.has(frame));
+  }
+  const isAsked = graph.figure.querySelector("input").value.trim();
+  graph.figure.querySelector("output").textContent = found.size ? describeMatches(graph, found) : isAsked && "Nothing matches.";
+}
+
+function widestFound(figure) {
+  const marked = [".found", ".holds"].map((each) => all(each, figure)).find((each) => each.length) ?? [figure];
+  return marked.toSorted((first, second) => second.offsetWidth - first.offsetWidth)[0];
+}
+
+async function zoomIn(graph, frame) {
+  const id = idOf(graph, frame);
+  const code = frame.selects.length ? { select: id, step: "", dock: "1" } : NO_SELECTION;
+  advance({ zoom: id, at: "", open: openWith(), ...code });
+  await restore();
+  return scrollToSelection();
+}
+
+async function pressFrame(element) {
+  moveFocus(await zoomIn(graphOf(element), frameOf(element)));
+  byId("tooltip").hidden = true;
+}
+
+// Each Enter goes on to the next smaller match.
+function zoomToMatch(input) {
+  const [graph, state] = [graphOf(input), readState()];
+  const sizeOf = sizer(graph, state.widths);
+  const found = [...foundIn(graph, state)].filter(sizeOf).sort((first, second) => sizeOf(second) - sizeOf(first));
+  const place = found.findIndex((frame) => idOf(graph, frame) === state.zoom);
+  if (found.length) zoomIn(graph, found[(place + 1) % found.length]);
+}
+
+async function zoomOut(element) {
+  const { plot } = graphOf(element);
+  const frame = plot.querySelector(".focus");
+  advance({ zoom: "", open: openWith(), ...NO_SELECTION });
+  await restore();
+  const target = frame?.isConnected ? frame : plot.firstChild;
+  target.scrollIntoView({ block: "nearest" });
+  moveFocus(target);
+}
+
+function chooseWidths(button) {
+  amend({ widths: button.value });
+  restore();
+}
+
+function walkFrames(element, event) {
+  const { places } = graphOf(element);
+  const own = places.find(({ frame }) => frame.element === element);
+  const row = places.filter((each) => each.row === own.row);
+  const moves = {
+    ArrowUp: places.find(({ frame }) => frame === own.frame.parent),
+    ArrowDown: places.find(({ frame }) => frame.parent === own.frame),
+    ArrowLeft: row[row.indexOf(own) - 1],
+    ArrowRight: row[row.indexOf(own) + 1],
+  };
+  if (event.key in moves) event.preventDefault();
+  const next = moves[event.key]?.frame.element;
+  if (!next) return;
+  [element.tabIndex, next.tabIndex] = [-1, 0];
+  next.focus();
+}
+
+// It stays clear of the docked listing. A finger gets none: what it taps is described below the graph.
+function showTooltip(target, isWanted) {
+  const [element, tooltip] = [target.closest(".frame"), byId("tooltip")];
+  tooltip.hidden = !element || !isWanted || element.matches(".focus");
+  if (tooltip.hidden) return;
+  tooltip.textContent = describe(graphOf(element), frameOf(element));
+  const { left, top, bottom } = element.getBoundingClientRect();
+  const floor = document.querySelector(".docked")?.getBoundingClientRect().top ?? innerHeight;
   tooltip.style.left = "0";
   tooltip.style.left = `${Math.max(4, Math.min(left, innerWidth - tooltip.offsetWidth - 20))}px`;
-  tooltip.style.top = `${Math.min(bottom + 4, innerHeight - tooltip.offsetHeight)}px`;
+  tooltip.style.top = `${bottom + 4 + tooltip.offsetHeight < floor ? bottom + 4 : top - 4 - tooltip.offsetHeight}px`;
 }
 
-const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => draw(graphs.find((graph) => graph.figure === target))));
-graphs.forEach((graph) => resizes.observe(graph.figure));
+function drawForPaper(isOnPaper) {
+  isPrinting = isOnPaper;
+  graphs.forEach(drawGraph);
+}

@@ -1,60 +1,64 @@
-// The overview, and the events of the whole page.
+// Brings the page into the state of its address, and passes on its events.
 
 const folds = all("section > details");
+const drawings = new Map(); // for each section, a promise that it is drawn
 
-function restore() {
-  const state = readState();
-  const open = [state.at, ...(state.open ?? "").split(" ")];
-  folds.forEach((fold) => (fold.open = open.includes(fold.parentElement.id)));
-  if (byId("filter")) filter((byId("filter").value = state.filter ?? ""));
-  showSelection(state);
-  graphs.forEach(draw);
+function drawSection(section) {
+  const draw = async () => {
+    for (const part of all("[data-packed]", section)) {
+      part.innerHTML = await unpack(part.dataset.packed);
+    }
+    await Promise.all(all(".tree", section).map(loadGraph));
+  };
+  if (!drawings.has(section)) drawings.set(section, draw());
+  return drawings.get(section);
 }
 
-function arrive() {
-  restore();
-  if (history.state && !document.querySelector(".docked")) scrollTo(0, history.state.top);
-  else if (!scrollToSelection()) byId(readState().at ?? readState().open?.split(" ").pop())?.scrollIntoView();
+async function restore() {
+  document.body.ariaBusy = true;
+  await Promise.all([...all("section:not(:has(> details))"), ...openIn(readState()).map(byId)].map(drawSection));
+  const state = readState();
+  const open = openIn(state);
+  folds.forEach((fold) => (fold.open = open.includes(fold.parentElement.id)));
+  if (overview) {
+    showOrder(Number(state.sort ?? 0));
+    showFilter(state.filter ?? "");
+  }
+  graphs.forEach(drawGraph);
+  showSelection(state);
+  document.body.ariaBusy = false;
+}
+
+// After a link, a reload or Back.
+async function arrive() {
+  const [state, place] = [readState(), history.state];
+  if (overview) byId("filter").value = state.filter ?? "";
+  await restore();
+  const section = byId(state.at);
+  if (place && !document.querySelector(".docked")) {
+    scrollTo(0, place.top);
+    moveFocus(byId(place.focus));
+  } else if (section) {
+    section.scrollIntoView();
+    moveFocus(section.querySelector("summary:has(header), h1, h2"));
+  } else {
+    moveFocus(scrollToSelection());
+  }
 }
 
 function follow(link, event) {
   event.preventDefault();
-  advance({ at: link.hash.slice(1), select: "", step: "" });
+  advance({ at: link.hash.slice(1), open: openWith(), zoom: "", ...NO_SELECTION });
   arrive();
 }
 
-function toggle(summary, event) {
-  event.preventDefault();
-  const fold = summary.parentElement;
-  fold.open = !fold.open;
-  const open = folds.filter((each) => each.open).map((each) => each.parentElement.id);
-  amend({ open: open.join(" "), at: fold.open ? fold.parentElement.id : "" });
-  graphs.forEach(draw);
-}
-
-function sortBy(heading) {
-  const ascending = heading.getAttribute("aria-sort") !== "ascending";
-  all("th", heading.parentElement).forEach((each) => each.removeAttribute("aria-sort"));
-  heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-  const body = heading.closest("table").tBodies[0];
-  const compare = (first, second) => {
-    const [a, b] = [first, second].map((row) => row.cells[heading.cellIndex]);
-    if (a.dataset.value || b.dataset.value) return Number(a.dataset.value ?? 0) - Number(b.dataset.value ?? 0);
-    return a.textContent.localeCompare(b.textContent, undefined, { numeric: true });
-  };
-  body.append(...[...body.rows].sort((first, second) => (ascending ? 1 : -1) * compare(first, second)));
-}
-
-function filter(text) {
-  const words = text.toLowerCase().split(/\s+/);
-  const rows = all(".sortable tbody tr");
-  for (const row of rows) {
-    const own = [...row.cells].map((cell) => `${cell.title} ${cell.textContent}`).join(" ").toLowerCase();
-    row.hidden = !words.every((word) => own.includes(word));
-    const section = byId(row.querySelector("a")?.hash.slice(1));
-    if (section) section.hidden = row.hidden;
-  }
-  byId("nothing").hidden = rows.some((row) => !row.hidden);
+// By a click, or by the browser's own search.
+function toggle(fold) {
+  const anchor = fold.parentElement.id;
+  if (fold.open === openIn(readState()).includes(anchor)) return;
+  if (fold.open) amend({ open: openWith(anchor), at: anchor });
+  else leave(anchor);
+  restore();
 }
 
 async function copy(button) {
@@ -65,53 +69,61 @@ async function copy(button) {
 }
 
 function switchTheme() {
-  const root = document.documentElement;
-  const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.dataset.theme = isDark ? "light" : "dark";
-}
-
-function zoomOut() {
-  advance({ zoom: "", select: "", step: "" });
-  restore();
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  dataset.theme = isDark ? "light" : "dark";
+  amend({ theme: dataset.theme });
 }
 
 const actions = {
-  "[data-select]": select,
+  "a[data-select]": select,
   'a[href^="#"]:not([data-select])': follow,
-  "section > details > summary": toggle,
+  ".frame": pressFrame,
+  ".unzoom": zoomOut,
+  ".widths button": chooseWidths,
   ".sortable th": sortBy,
   ".copy": copy,
-  ".unzoom": zoomOut,
   "#theme": switchTheme,
-  "#previous": () => stepBy(-1),
-  "#next": () => stepBy(1),
+  "#previous": (button) => stepBy(-1, button),
+  "#next": (button) => stepBy(1, button),
   "#clear": clearSelection,
 };
 const shortcuts = { Escape: clearSelection, n: () => stepBy(1), p: () => stepBy(-1) };
 
 addEventListener("click", (event) => {
+  if (event.ctrlKey || event.metaKey) return;
   for (const [selector, act] of Object.entries(actions)) {
     const element = event.target.closest(selector);
     if (element) act(element, event);
   }
 });
 addEventListener("keydown", (event) => {
-  if (!event.target.matches("input") && !event.ctrlKey && !event.metaKey) shortcuts[event.key]?.();
+  const { target, key } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (target.matches(".tree input") && key === "Enter") zoomToMatch(target);
+  if (target.matches(".frame")) walkFrames(target, event);
+  if (target.matches(".frame") && key === "Escape" && !readState().select) zoomOut(target);
+  else if (!target.matches("input")) shortcuts[key]?.();
 });
-addEventListener("input", ({ target }) => {
-  if (target.id !== "filter") return search(target);
-  amend({ filter: target.value });
-  filter(target.value);
+addEventListener("input", ({ target }) => (target.id === "filter" ? filterBy(target.value) : drawGraph(graphOf(target))));
+addEventListener("pointerover", ({ target, pointerType }) => {
+  showTooltip(target, pointerType === "mouse");
+  linkLines(target);
 });
-for (const name of ["mouseover", "focusin"]) {
-  addEventListener(name, ({ target }) => [showTooltip, linkLines].forEach((show) => show(target)));
-}
-addEventListener("popstate", arrive);
-addEventListener("beforeprint", () => {
-  folds.forEach((fold) => (fold.open = true));
-  graphs.forEach(draw);
+addEventListener("focusin", ({ target }) => {
+  showTooltip(target, target.matches(":focus-visible"));
+  linkLines(target);
 });
-addEventListener("afterprint", restore);
+folds.forEach((fold) => fold.addEventListener("toggle", () => toggle(fold)));
+addEventListener("popstate", () => {
+  amend({ theme: document.documentElement.dataset.theme }); // Back leaves the colours as they are.
+  arrive();
+});
+addEventListener("scrollend", keepPlace);
+addEventListener("beforeprint", () => drawForPaper(true));
+addEventListener("afterprint", () => drawForPaper(false));
+matchMedia("print").addEventListener("change", () => graphs.forEach(drawGraph));
 
-history.replaceState(null, "");
+document.documentElement.dataset.theme = readState().theme ?? "";
+history.scrollRestoration = "manual";
 arrive();

@@ -1,7 +1,8 @@
-// A control lists keys, and each line of code lists the keys that it answers to.
+// A control lists keys, and each line of code lists the keys that it answers to. So does a flame graph.
 
-const controls = all("[data-select]");
 let stops = [];
+
+const answering = (tokens) => wordsOf(tokens).map((token) => `[data-keys~="${token}"]`).join(",") || ":not(*)";
 
 function reveal(element) {
   element.closest("section").hidden = false;
@@ -10,79 +11,125 @@ function reveal(element) {
   }
 }
 
-// The hottest first, or for evidence the cited one. An instruction counts once, however many listings have it.
-function stopsAmong(lines, isEvidence) {
+// The hottest first, or for evidence the cited one. An instruction counts once, however many listings have it,
+// and in the listing that is being read.
+function stopsAmong(lines, control) {
   const seen = new Set();
-  const unique = lines.filter((line) => {
-    const keys = line.dataset.keys.split(" ");
+  const isNear = (line) => line.closest(".listing")?.contains(control) ?? false;
+  const unique = lines.toSorted((first, second) => isNear(second) - isNear(first)).filter((line) => {
+    const keys = wordsOf(line.dataset.keys);
     const isNew = !seen.has(keys[0]);
     keys.forEach((key) => seen.add(key));
     return isNew;
   });
-  const rank = (line) => Number(line.dataset.share ?? -1) + (isEvidence && line.matches(".cited") ? 1000 : 0);
-  return unique.sort((first, second) => rank(second) - rank(first));
+  const isCited = (line) => line.matches(".cited") && control.matches(".finding a");
+  const share = (line) => Number(line.dataset.share ?? -1);
+  return unique.sort((first, second) => isCited(second) - isCited(first) || share(second) - share(first));
 }
 
-function showSelection({ select, step }) {
-  for (const name of ["selected", "current", "pressed", "docked"]) {
-    all(`.${name}`).forEach((element) => element.classList.remove(name));
+function linesOf(control) {
+  return all(answering(control.dataset.select)).filter((line) => !line.matches(answering(control.dataset.without)));
+}
+
+// What the selected instructions add up to, which is less than their row says where not all are printed.
+function sharesOf(lines) {
+  const sums = new Map();
+  for (const { dataset } of lines.filter((line) => Number(line.dataset.share))) {
+    sums.set(dataset.side, (sums.get(dataset.side) ?? 0) + Number(dataset.share));
   }
-  const control = controls[select - 1];
-  const keys = control?.dataset.select.split(" ").filter(Boolean) ?? [];
-  const lines = keys.length ? all(keys.map((key) => `[data-keys~="${key}"]`).join(",")) : [];
-  lines.forEach((line) => line.classList.add("selected"));
-  stops = stopsAmong(lines, Boolean(control?.closest(".finding")));
-  const place = Math.min(Number(step) || 0, stops.length - 1);
-  const name = control?.ariaLabel ?? control?.textContent.trim();
-  byId("selection").textContent = !control ? "" : stops.length ? `${place + 1} of ${stops.length}: ${name}` : `No instructions are printed for ${name}`;
+  return [...sums].sort().map(([side, share]) => `${percent(share)}${side && ` in ${side}`}`).join(" and ");
+}
+
+function statusOf(control, place) {
+  const name = control.matches(".frame") ? control.ariaLabel : control.textContent.trim();
+  if (!stops.length) return `No instructions are printed for ${name}`;
+  const count = `${place + 1} of ${stops.length}`;
+  if (control.matches(".called")) return `${count}: only the calls of ${name} are printed`;
+  const shares = control.matches(".finding a") ? "" : sharesOf(stops);
+  return shares ? `${count}, together ${shares}: ${name}` : `${count}: ${name}`;
+}
+
+const placeIn = ({ step }) => Math.max(0, Math.min(Number(step) || 0, stops.length - 1));
+
+function showSelection(state) {
+  const control = byId(state.select)?.closest("[data-select]");
+  const lines = control ? linesOf(control) : [];
+  stops = stopsAmong(lines, control);
+  const place = placeIn(state);
+  const current = stops[place];
+  // A flame graph stays in view, with the listing below it.
+  const docked = state.dock && current?.closest(".code");
+  const marks = { selected: lines, current: [current], pressed: [control], docked: [docked] };
+  for (const [name, elements] of Object.entries(marks)) {
+    const marked = new Set(elements.filter(Boolean));
+    all(`.${name}`).forEach((element) => element.classList.toggle(name, marked.has(element)));
+    marked.forEach((element) => element.classList.add(name));
+  }
+  byId("selection").textContent = control ? statusOf(control, place) : "";
   byId("steps").hidden = !control;
   byId("previous").disabled = place <= 0;
   byId("next").disabled = place >= stops.length - 1;
-  control?.classList.add("pressed");
-  const current = stops[place];
-  if (!current) return;
-  current.classList.add("current");
-  reveal(current);
-  // A flame graph stays in view, with the listing below it.
-  if (control.matches(".frame")) current.closest(".code").classList.add("docked");
+  if (current) reveal(current);
 }
 
+// Returns what it has brought into view.
 function scrollToSelection() {
-  const current = document.querySelector(".current");
-  const frame = document.querySelector(".frame.pressed");
-  if (frame) reveal(frame);
-  const docked = current?.closest(".docked");
+  const [current, docked, frame] = [".current", ".docked", ".frame.focus"].map((each) => document.querySelector(each));
   if (docked) {
-    docked.scrollTop += current.getBoundingClientRect().top - docked.getBoundingClientRect().top - docked.clientHeight / 2;
-    const { top, bottom } = frame.getBoundingClientRect();
-    if (top < 60 || bottom > docked.getBoundingClientRect().top) frame.closest("figure").scrollIntoView();
-  } else {
-    (current ?? frame)?.scrollIntoView({ block: "center" });
+    const pane = docked.getBoundingClientRect();
+    docked.scrollTop += current.getBoundingClientRect().top - pane.top - pane.height / 2;
+    const { top, bottom } = (frame ?? current).getBoundingClientRect();
+    if (frame && (top < document.querySelector("nav").offsetHeight || bottom > pane.top - frame.closest(".tree").lastElementChild.offsetHeight)) frame.scrollIntoView();
+    return current;
   }
-  return Boolean(current ?? frame);
+  const target = current?.matches(".tree") ? widestFound(current) : (current ?? frame);
+  target?.scrollIntoView({ block: target === frame ? "nearest" : "center" });
+  return target;
 }
 
-function select(control, event) {
+// Someone who clicks within a listing is reading it: it stays as it is, and the steps go on from that line.
+async function select(control, event) {
   event.preventDefault();
-  const isFrame = control.matches(".frame");
-  const number = String(controls.indexOf(control) + 1);
-  advance({ select: number, step: "", ...(isFrame ? { zoom: number } : {}) });
-  restore();
-  // Someone who clicks within a listing is reading it, and stays there.
-  if (!control.closest(".listing")) scrollToSelection();
+  const line = control.closest(".line");
+  const step = line ? Math.max(0, stopsAmong(linesOf(control), control).indexOf(line)) : "";
+  const open = openWith(anchorOf(control.dataset.select));
+  const isDocked = control.closest(".docked");
+  advance({ select: control.id, step, open, at: "", ...(isDocked ? {} : { dock: "", zoom: "" }) });
+  await restore();
+  if (!line) moveFocus(scrollToSelection());
 }
 
-function stepBy(distance) {
-  const step = Math.min(Number(readState().step) || 0, stops.length - 1) + distance;
+async function stepBy(distance, button) {
+  const step = placeIn(readState()) + distance;
   if (step < 0 || step >= stops.length) return;
-  amend({ step });
-  showSelection(readState());
-  scrollToSelection();
+  amend({ step, at: "" });
+  await restore();
+  const target = scrollToSelection();
+  // A button keeps the focus while it can be pressed again.
+  if (!button || button.disabled) moveFocus(target);
 }
 
-function clearSelection() {
-  amend({ select: "", step: "" });
-  showSelection({});
+const NO_SELECTION = { select: "", step: "", dock: "" };
+
+async function clearSelection() {
+  const wasDocked = document.querySelector(".docked");
+  const back = document.querySelector(wasDocked ? ".frame.focus" : ".current");
+  const losesFocus = document.activeElement.closest(".docked, #steps");
+  amend({ ...NO_SELECTION, open: openWith() });
+  await restore();
+  if (losesFocus) moveFocus(back);
+}
+
+// A section that is closed or filtered out takes its selection and its zoom along.
+function leave(anchor) {
+  const { select = "", zoom = "", at } = readState();
+  const holdsSelection = anchorOf(select) === anchor || stops.some((line) => byId(anchor).contains(line));
+  amend({
+    open: wordsOf(openWith()).filter((each) => each !== anchor).join(" "),
+    ...(at === anchor && { at: "" }),
+    ...(holdsSelection && NO_SELECTION),
+    ...(anchorOf(zoom) === anchor && { zoom: "" }),
+  });
 }
 
 // All the instructions of the Java line under the pointer light up, on both sides.

@@ -1,9 +1,13 @@
 "use strict";
 
-// What the reader has opened, selected and filtered lives in the address, so Back, a reload and a link restore it.
+// All that the reader has opened, selected and chosen lives in the address, so Back, a reload and a link restore it.
 
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const byId = (id) => document.getElementById(id);
+const wordsOf = (text) => text?.split(" ").filter(Boolean) ?? [];
+
+// The id of a control and the token of a key start with the id of their section, which may not be drawn yet.
+const anchorOf = (token) => token.split(".")[0];
 
 function readState() {
   const hash = location.hash.slice(1);
@@ -19,8 +23,31 @@ function amend(changes) {
   history.replaceState(history.state, "", addressOf(changes));
 }
 
-// The place that is left is kept with its entry in the history.
+// A browser cannot restore a place in what is not drawn yet, so it is kept with its entry in the history.
+function keepPlace() {
+  history.replaceState({ top: scrollY, focus: document.activeElement.id }, "");
+}
+
 function advance(changes) {
-  history.replaceState({ top: scrollY }, "");
+  keepPlace();
   history.pushState(null, "", addressOf(changes));
+}
+
+// The sections that are open: by hand, by a link, or for the selection.
+function openIn(state) {
+  const anchors = [state.at, ...wordsOf(state.open), state.select, state.zoom].filter(Boolean).map(anchorOf);
+  return [...new Set(anchors)].filter(byId);
+}
+
+const openWith = (...anchors) => [...new Set([...openIn(readState()), ...anchors])].join(" ");
+
+function unpack(text) {
+  const bytes = Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
+}
+
+function moveFocus(element) {
+  if (!element) return;
+  if (!element.matches("a, button, summary, [tabindex]")) element.tabIndex = -1;
+  element.focus({ preventScroll: true });
 }

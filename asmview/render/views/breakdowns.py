@@ -17,7 +17,6 @@ from asmview.render.views.common import (
     aside,
     cost_cell,
     delta_cell,
-    name_cell,
     share_cell,
 )
 from asmview.units import listed
@@ -43,7 +42,12 @@ def breakdown_table(pair: Pair, by: By, options: ViewOptions) -> Iterator[Block]
         return
     shown = [x for x in parts if max(x.a.share or 0, x.b.share or 0) >= WORTH_A_ROW]
     shown = shown[:MOST_SOURCE_LINES] if by == "line" else shown
-    rows = [[_name(x), *_amounts(x, unit), Cell(_source(x, options) if by == "line" else "")] for x in shown]
+    routines = {x.name for x in pair.routines}
+    whole = [] if by == "method" else [x.name for x in parts if x.name in routines and not x.line]
+    rows = [
+        [_name(x, whole), *_amounts(x, unit), Cell(_source(x, options) if by == "line" else "")]
+        for x in shown
+    ]
     rest = remainder(pair.sides, shown)
     if rest.delta is not None:
         rows.append(
@@ -59,18 +63,19 @@ def breakdown_table(pair: Pair, by: By, options: ViewOptions) -> Iterator[Block]
         [*columns, Column(f"Δ {unit}/op", "number"), Column("Source", "code")], rows, caption=f"By {by}"
     )
     noisy = any(x.within_noise and x.delta for x in shown)
-    routines = {x.name for x in pair.routines}
-    has_whole = any(x.name in routines and not x.line for x in shown)
+    has_whole = any(x.name in whole and not x.line for x in shown)
     rows_mean = _NESTED if by == "method" else _WHOLE if has_whole else ""
     yield from aside([rows_mean, NOISE if noisy else ""])
     if by == "line" and options.sources and not any(row[-1].text for row in rows):
         yield Paragraph("--source has no file for any of these classes.", "note", "dim")
 
 
-def _name(part: Part) -> Cell:
+def _name(part: Part, whole: list[str]) -> Cell:
+    """The routines of `whole` have a row each, and their samples are in no other."""
     if part.line:
-        return Cell(f"{part.name}:{part.line}", selects=("line", part.name, part.line))
-    return name_cell(part.name, part.depth)
+        key, others = ("line", part.name, part.line), [("method", name) for name in whole]
+        return Cell(f"{part.name}:{part.line}", selects=[key], excludes=others)
+    return Cell(part.name, selects=[("method", part.name)], indent=part.depth)
 
 
 def _amounts(part: Part, unit: str) -> list[Cell]:

@@ -151,7 +151,8 @@ def place_name(method: str, line: int | None) -> str:
 
 
 def name_cell(name: str, indent: int = 0) -> Cell:
-    return Cell(name, selects=("method", name), indent=indent)
+    """For a row with a routine's own share, without what is inlined into it."""
+    return Cell(name, selects=[("own", name)], indent=indent)
 
 
 def notes(texts: Iterable[str], label: str = "note") -> list[Paragraph]:

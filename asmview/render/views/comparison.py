@@ -23,12 +23,14 @@ from asmview.render.views.breakdowns import breakdown_table
 from asmview.render.views.claims import claims_of
 from asmview.render.views.code_pairs import aligned_code, excerpts
 from asmview.render.views.common import ViewOptions, compiler_of, jvm_of, score_of, time_beside
-from asmview.render.views.profile import flame_graph, loops_table
-from asmview.render.views.routine_pairs import routines_table
+from asmview.render.views.flames import inlining_graph, paired_call_graphs
+from asmview.render.views.profile import loops_table
+from asmview.render.views.routine_pairs import routine_cell, routines_table
 from asmview.render.views.secondary import secondary_pairs_table
 from asmview.units import listed, titled
 
 T = TypeVar("T")
+_SMALLEST_STEP = 1e-4  # of the time; a smaller remainder is rounding
 
 
 def tone_of(comparison: Comparison) -> Tone:
@@ -113,10 +115,10 @@ def detail_blocks(comparison: Comparison, options: ViewOptions) -> Iterator[Bloc
     yield from secondary_pairs_table(comparison.sides.a.trial, comparison.sides.b.trial, comparison.secondary)
     if options.page:
         for name, side in comparison.sides.items():
-            yield from flame_graph(side.clearest, name)
+            yield from inlining_graph(side.clearest, name)
             yield from loops_table(side.clearest, name)
     if all(side.clearest.lines for side in comparison.sides):
-        for by in _further_breakdowns(options):
+        for by in _further_breakdowns(comparison, options):
             yield from breakdown_table(comparison, by, options)
     if options.asm or options.page:
         yield from aligned_code(comparison, options)
@@ -124,11 +126,15 @@ def detail_blocks(comparison: Comparison, options: ViewOptions) -> Iterator[Bloc
         yield from excerpts(comparison, options)
 
 
-def _further_breakdowns(options: ViewOptions) -> list[By]:
+def _further_breakdowns(comparison: Comparison, options: ViewOptions) -> list[By]:
     """Those that are shown without having been asked for."""
     if options.page:
-        both: list[By] = ["line", "category"]
-        return [by for by in both if by != options.by]
+        profiles = [side.clearest for side in comparison.sides]
+        known: dict[By, bool] = {
+            "line": all(any(each.line for each in profile.lines) for profile in profiles),
+            "category": all(profile.categories for profile in profiles),
+        }
+        return [by for by, is_known in known.items() if is_known and by != options.by]
     if options.sources and not (options.asm or options.by):
         return ["line"]
     return []
@@ -152,6 +158,9 @@ def _pictures(comparison: Comparison) -> Iterator[Block]:
     first, second = (time_of(side.trial) for side in comparison.sides)
     if first and second:
         yield ScoreChart([("A", *first), ("B", *second)])
-        if steps := [(each.name, each.delta) for each in comparison.notable if each.delta]:
-            steps += [(name, b - a) for name, (a, b) in comparison.remainders.items()]
-            yield Waterfall(first.value, steps, second.value)
+    yield from paired_call_graphs(comparison)
+    steps = [(routine_cell(each), each.delta) for each in comparison.notable if each.delta]
+    if first and second and steps:
+        least = _SMALLEST_STEP * max(first.value, second.value)
+        steps += [(Cell(name), b - a) for name, (a, b) in comparison.remainders.items() if abs(b - a) > least]
+        yield Waterfall(first.value, steps, second.value)

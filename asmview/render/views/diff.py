@@ -141,7 +141,7 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
         *(x for x in option_blocks(comparisons[0]) if all(x in option_blocks(each) for each in comparisons)),
         Table(columns, rows, sortable=True),
         *unread_blocks(side for each in comparisons for side in each.sides),
-        *_sweeps(diff),
+        *_sweeps(diff, comparisons),
     ]
     warnings = dict.fromkeys(warning for each in comparisons for warning in each.warnings)
     blocks += [Paragraph(warning, "not comparable", "warning") for warning in warnings]
@@ -175,9 +175,9 @@ def _change(comparison: Comparison) -> Cell:
     return Cell(text, tone_of(comparison) or "dim", speedup)
 
 
-def _sweeps(diff: Diff) -> Iterator[Block]:
+def _sweeps(diff: Diff, comparisons: list[Comparison]) -> Iterator[Block]:
     """The speed-up for each parameter value, in the order of the log."""
-    charts = []
+    charts, anchors = [], {each.row: f"pair{place}" for place, each in enumerate(comparisons)}
     for group in diff.sweeps:
         trials = [each.sides.a.trial for each in group]
         varying = varying_params(trials)
@@ -187,10 +187,11 @@ def _sweeps(diff: Diff) -> Iterator[Block]:
                 f"{_change(each).text} at {label}" for label, each in zip(labels, group, strict=True)
             )
             title = f"{group[0].benchmark} by {', '.join(varying)}"
+            about = [anchors[each.row] for each in group]
             if len(varying) == 1 and all(label.replace("_", "").isdigit() for label in labels):
-                yield Paragraph(f"{changes}.", title)
+                yield Paragraph(f"{changes}.", title, about=about)
             times = {side.letter: [each.sides.of(side).time for each in group] for side in Side}
-            charts.append(SweepChart(title, labels, times))
+            charts.append(SweepChart(title, labels, times, about=about))
     yield from charts
 
 

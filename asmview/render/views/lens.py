@@ -141,18 +141,28 @@ class Lens:
                 remark=", ".join(filter(None, remarks)),
                 copies=len(copies),
                 cited=min((self.cited[each] for each in copies if each in self.cited), default=None),
-                keys=tuple(self._keys(op, place, folded)) if self._is_page else (),
+                keys=tuple(self._keys(copies, folded)) if self._is_page else (),
                 selects=place,
+                side=self.side,
             )
 
-    def _keys(self, op: Op, place: Key | None, folded: FoldedBody) -> Iterator[Key]:
-        yield from (op_key(self.side, each) for each in self.copies(op))
-        yield from (("method", name) for name in dict.fromkeys([*op.stack, op.callee]) if name)
-        paths = [op.stack[:end] for end in range(1, min(len(op.stack), DEEPEST_FRAME) + 1)]
+    def _keys(self, copies: list[Op], folded: FoldedBody) -> list[Key]:
+        """A line with the sum of several copies answers only to what holds for each that has samples."""
+        counted = [op for op in copies if op.instruction.share] or copies[:1]
+        first, *others = (list(self._keys_of(op, folded)) for op in counted)
+        shared = (key for key in first if all(key in keys for keys in others))
+        return [*(op_key(self.side, op) for op in copies), *shared]
+
+    def _keys_of(self, op: Op, folded: FoldedBody) -> Iterator[Key]:
+        yield from (("own", name) for name in op.stack[-1:])
+        yield from (("method", name) for name in dict.fromkeys(op.stack))
+        depth = min(len(op.stack), DEEPEST_FRAME)
+        yield from (("frame", self.side, *op.stack[:end]) for end in range(1, depth + 1))
+        yield from (("line", frame.method, frame.line) for frame in op.frames[-1:])
         if op.callee:
-            paths.append((op.callee,))
-        yield from (("frame", self.side, *path) for path in paths)
-        yield from filter(None, [place, folded.loops.get(op.position)])
+            yield ("call", self.side, op.callee)
+        if op.position in folded.loops:
+            yield folded.loops[op.position]
 
 
 def _cells(copies: list[Op]) -> list[float | None]:

@@ -11,7 +11,7 @@ from asmview.profile.loops.places import slow_shares
 from asmview.profile.passes import compiler_name
 from asmview.profile.results import WAITING, CategoryShare, Profile, Routine
 from asmview.profile.uses import Mentions, matching
-from asmview.render.document import Block, Cell, Column, FlameGraph, Heading, Paragraph, Table
+from asmview.render.document import Block, Cell, Column, Heading, Paragraph, Table
 from asmview.render.views.code import excerpt
 from asmview.render.views.common import (
     MOST_SOURCE_LINES,
@@ -26,6 +26,7 @@ from asmview.render.views.common import (
     share_cell,
 )
 from asmview.render.views.decisions import sites_table
+from asmview.render.views.flames import with_frame_keys
 from asmview.render.views.lens import Lens, loop_key
 from asmview.units import counted, listed, percent
 
@@ -82,13 +83,6 @@ def routines_table(profile: Profile, unit: str) -> Iterator[Block]:
     )
     if cold := [each.name for each, body in hosts if not 0 < body.share < WORTH_A_ROW]:
         yield Paragraph(f"Also inlined: {listed(cold, _COLD_NAMES)}.", tone="dim")
-
-
-def flame_graph(profile: Profile, side: str = "") -> Iterator[Block]:
-    if profile.methods:
-        yield FlameGraph(
-            f"Flame graph of {side.upper()}" if side else "Flame graph", profile.methods, profile.price, side
-        )
 
 
 def loops_table(profile: Profile, side: str = "") -> Iterator[Block]:
@@ -157,13 +151,13 @@ def regions_table(profile: Profile, everything: bool) -> Iterator[Block]:
 def methods_table(profile: Profile, unit: str) -> Iterator[Block]:
     rows = [
         [
-            name_cell(each.name, each.depth),
+            Cell(each.name, selects=[key], indent=each.depth),
             share_cell(each.own or None),
             share_cell(each.total),
             bar_cell(each.total),
             cost_cell(each.cost, unit),
         ]
-        for each in profile.methods
+        for each, key in with_frame_keys(profile.methods)
         if each.total >= WORTH_A_ROW or (each.depth and each.total >= WORTH_A_ROW / 5)
     ]
     columns = [Column("Method", "name"), Column("Own", "number"), Column("Total", "number")]
@@ -176,7 +170,7 @@ def lines_table(profile: Profile, unit: str, options: ViewOptions) -> Iterator[B
         [
             Cell(
                 place_name(each.method, each.line),
-                selects=("line", each.method, each.line),
+                selects=[("line", each.method, each.line)],
             ),
             *_measures(each.share, None, each.cost, unit),
             Cell((source and source(each.method, each.line)) or ""),
@@ -286,7 +280,7 @@ def _loop_row(loop: CompiledLoop, side: str) -> list[Cell]:
     return [
         Cell(
             place_name(loop.method, loop.source_line),
-            selects=loop_key(side, loop.body, loop.cycle.header),
+            selects=[loop_key(side, loop.body, loop.cycle.header)],
         ),
         share_cell(loop.share),
         Cell(str(loop.length)),

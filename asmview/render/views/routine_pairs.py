@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from asmview.answers.comparison import Comparison
 from asmview.code.names import is_jmh_stub, method_part
 from asmview.compare.routines import RoutinePair, Standing
@@ -11,16 +9,7 @@ from asmview.compare.sides import Side
 from asmview.profile.breakdown import background_shares
 from asmview.profile.results import WAITING
 from asmview.render.document import Block, Cell, Column, Table
-from asmview.render.views.common import (
-    NOISE,
-    aside,
-    bar_cell,
-    cost_cell,
-    delta_cell,
-    error_cell,
-    name_cell,
-    share_cell,
-)
+from asmview.render.views.common import NOISE, aside, bar_cell, cost_cell, delta_cell, error_cell, share_cell
 
 _NOTABLE_BACKGROUND = 3.0  # percent of the samples; other threads always have a few
 
@@ -29,7 +18,7 @@ def routines_table(comparison: Comparison) -> Iterator[Block]:
     unit, shown = comparison.unit, comparison.notable
     rows = [
         [
-            _name(each),
+            routine_cell(each),
             *_standing(each.a, unit, "no samples" if each.name == WAITING else ""),
             *_standing(each.b, unit, "no samples" if each.name == WAITING else ""),
             delta_cell(each.delta, each.within_noise, unit),
@@ -64,7 +53,7 @@ def routines_table(comparison: Comparison) -> Iterator[Block]:
     yield from aside([NOISE if noisy else "", *comparison.notes])
 
 
-def _name(routine: RoutinePair) -> Cell:
+def routine_cell(routine: RoutinePair) -> Cell:
     name, other = routine.name, routine.counterpart
     if other and is_jmh_stub(name):
         name = "JMH's stubs"
@@ -72,7 +61,7 @@ def _name(routine: RoutinePair) -> Cell:
         name += (
             f" vs {method_part(other) if name.rpartition('::')[0] == other.rpartition('::')[0] else other}"
         )
-    return replace(name_cell(routine.name), text=name)
+    return Cell(name, selects=[("own", each) for each in (routine.name, other) if each])
 
 
 def _standing(standing: Standing, unit: str, word: str = "") -> list[Cell]:

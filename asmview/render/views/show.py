@@ -41,6 +41,7 @@ from asmview.render.views.common import (
 )
 from asmview.render.views.counters import counter_blocks, counter_section
 from asmview.render.views.decisions import refusals_table
+from asmview.render.views.flames import call_graph, inlining_graph
 from asmview.render.views.lens import Lens
 from asmview.render.views.secondary import HEADLINES, secondary_cell, secondary_table
 from asmview.units import counted, listed, time_unit
@@ -117,14 +118,15 @@ def _overview(trials: Sequence[Examined], sweeps: list[Sweep], has_more: bool) -
     blocks: list[Block] = [facts, Table(columns, rows, sortable=True)]
     blocks += unread_blocks(trials)
     for sweep in sweeps:
-        blocks += _sweep(sweep)
+        about = [f"run{place}" for place, x in enumerate(trials) if x.trial.benchmark == sweep.benchmark]
+        blocks += _sweep(sweep, about)
     if has_more and any(measurement.trial.benchmark for measurement in trials):
         blocks.append(Paragraph("Open one with --benchmark TEXT or --param NAME=VALUE.", tone="dim"))
     title = suite_title(len(trials), holder)
     return Section(title, blocks=blocks)
 
 
-def _sweep(sweep: Sweep) -> Iterator[Block]:
+def _sweep(sweep: Sweep, about: list[str]) -> Iterator[Block]:
     steps = sweep.steps
     if not any(step.growth or step.costs for step in steps):
         return
@@ -150,15 +152,16 @@ def _sweep(sweep: Sweep) -> Iterator[Block]:
         for step in steps
     ]
     title = f"{sweep.benchmark} by {', '.join(varying)}"
-    yield Heading(title)
+    yield Heading(title, about=about)
     columns += [Column(name, "number", optional=place > 1) for place, name in enumerate(routines)]
-    yield Table(columns, rows)
+    yield Table(columns, rows, about=about)
     labels = [" ".join(step.params.get(name, "") for name in varying) for step in steps]
     yield SweepChart(
         title,
         labels,
         {"time per operation": [step.time for step in steps]}
         | {name: [step.costs[name] for step in steps] for name in routines},
+        about=about,
     )
 
 
@@ -228,9 +231,11 @@ def _details(measurement: Examined, profile: Profile, options: ViewOptions) -> I
     summary = not options.by and not options.routine
     if summary:
         yield from claims_of(measurement.findings[profile.fork], [measurement], options.syntax)
+        if options.page:
+            yield from call_graph(profile)
         yield from tables.routines_table(profile, unit)
         if options.page:
-            yield from tables.flame_graph(profile)
+            yield from inlining_graph(profile)
         yield from refusals_table(profile, unit)
         yield from tables.loops_table(profile)
         yield from tables.hottest_loop_words(profile)
