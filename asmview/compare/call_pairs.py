@@ -26,9 +26,7 @@ class CallPair(Struct, frozen=True):
     growth: float  # that as a part of the dearer side, from −1 to 1
     within_noise: bool
     calls: "list[CallPair]"  # the dearest first
-    is_moved: bool = (
-        False  # The side that lacks it here has it by another path, and the change is against that.
-    )
+    is_moved: bool = False  # The other side has it by another path, and the change is against that.
 
 
 def paired_calls(profiles: Both[Profile], is_established: bool) -> CallPair | None:
