@@ -45,7 +45,8 @@ def _search(profile: Profile, measurement: Measurement) -> Iterator[RunFinding]:
         yield waiting_in(profile)
         return
     unclaimed = [sample for sample in profile.samples if not sample.owner.background]
-    for rule in RULES:
+    # A call is no cause of the slow instructions in its callee, so it gets only what the others leave.
+    for rule in sorted(RULES, key=lambda rule: rule.kind == "inlining"):
         for facts, test in rule.find_alone(profile):
             share = sum(sample.share for sample in unclaimed if test(sample))
             if share >= _LEAST_SHARE:

@@ -8,6 +8,7 @@ from asmview.code.body import Body, Category, Op
 from asmview.code.harness import is_plumbing, loop_control
 from asmview.code.names import is_harness, is_jmh_stub
 from asmview.code.sequences import is_poll, scattered_card_marks, sequences_for
+from asmview.code.values import parked_integers
 
 _BY_ROUTINE: dict[str | None, Category] = {
     "allocation": "allocation",
@@ -26,6 +27,7 @@ def categorised(body: Body) -> list[Op]:
     if not body.is_java:
         return ops
     whole: dict[Category, Iterable[Op]] = {
+        "spills": parked_integers(body),
         "harness": loop_control(body),
         "GC barriers": scattered_card_marks(body),
     }

@@ -34,7 +34,7 @@ def label_of(body: Body, op: Op, collector: str) -> str:
         case "GC barriers":
             return f"{collector} barrier"
         case "spills":
-            return "spill" if effect.stores else "reload"
+            return "spill" if effect.stores or effect.crosses == "to vector" else "reload"
         case "locks":
             return "memory fence" if effect.fence else "atomic update" if effect.atomic else "locking"
         case "calls":

@@ -10,7 +10,7 @@ from asmview.code.catalogue import runtime_routine
 from asmview.code.threads import GC, GC_PAUSES, background_kind
 from asmview.model.code import Row
 
-SymbolKind = Literal["java", "runtime", "native", "kernel", "interpreter", "gc", "unresolved"]
+SymbolKind = Literal["java", "runtime", "native", "kernel", "interpreter", "gc", "unresolved", "untimed"]
 
 _HIDDEN_CLASS = re.compile(
     r"(?:(?<=\$\$Lambda)\$[0-9]++)?(?:[/.+](?:0x[0-9a-f]++|[0-9]++))++(?=::)|(?<=\$\$Lambda)\$[0-9]++"

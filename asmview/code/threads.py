@@ -20,6 +20,7 @@ SPINNING = re.compile(r"SpinPause|SafeFetch\w*")
 
 PRINTING = "printing assembly"
 COMPILING = "JIT compilation"
+FIXTURE = "fixtures"  # They run on the benchmark's threads, but outside its score.
 CONCURRENT_GC = "concurrent GC"
 # A pattern for symbols, and one for sources. What any thread can run, such as write, must not be here.
 BACKGROUND = {
@@ -28,9 +29,12 @@ BACKGROUND = {
         "",
     ),
     CONCURRENT_GC: (
-        r"G1CM(?:Task|Oop|Bit|Conc|Root)|G1ConcurrentMark|G1Rebuild|SATBMarkQueueSet|Shenandoah(?:Conc|Mark|SATB|Evac)"
-        r"|Shenandoah\w*UpdateRefs|Shenandoah(?:Generational)?Heap::\w*evacuate|ShenandoahScanRemembered"
-        r"|(?<!\w)[ZX](?:Mark|Relocat|Remember|Forwarding|LiveMap|Generation|Barrier::(?:mark_|relocate_or_remap))",
+        # The barriers of ZGC and Shenandoah mark, move and remember single objects too, on any thread.
+        r"G1CM(?:Task|Oop|Bit|Conc|Root)|G1ConcurrentMark|G1Rebuild|SATBMarkQueueSet::apply_closure"
+        r"|Shenandoah(?:Conc|Mark(?:::|Refs)|SATBBufferClosure|\w*EvacuationTask|\w*Update(?:Heap)?Refs)"
+        r"|ShenandoahScanRemembered(?:Task|::process)"
+        r"|(?<!\w)[ZX](?:Mark::(?!mark_object|flush)|Mark\w*(?:Task|Closure)|Relocat(?:e(?:Work|Task|Closure)|ionSet)"
+        r"|Remembered(?:Scan|::scan)|Barrier::mark_(?:\w*slow_path|barrier))",
         "",
     ),
     COMPILING: (

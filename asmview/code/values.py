@@ -1,9 +1,12 @@
 """Where the value in a register comes from, as far as the order of the addresses tells."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from asmview.code.body import Body, Op
 
+_BITS = re.compile(r"To(?:Raw)?(?:Int|Long)Bits")  # The program asks for the bits of a float.
 _MOST_MOVES = 4  # between a value's origin and its use
 
 
@@ -20,6 +23,27 @@ def has_fixed_operand(body: Body, op: Op) -> bool:
             return not writer
         op = writer
     return False
+
+
+def parked_integers(body: Body) -> Iterator[Op]:
+    """The moves that put an integer into a vector register and fetch it back, with no use of it there."""
+    registers = {op.effect.last_register for op in body.ops if op.effect.crosses == "from vector"}
+    if not registers:
+        return
+    uses: dict[str, list[Op]] = defaultdict(list)
+    for op in body.ops:
+        for register in registers.intersection([op.effect.writes, *op.effect.reads]):
+            uses[register].append(op)
+    for ops in uses.values():
+        if all(op.effect.crosses for op in ops) and not any(_BITS.search(op.tag or "") for op in ops):
+            yield from ops
+            continue
+        park = None
+        for op in ops:
+            if park and op.effect.crosses == "from vector":
+                yield from (park, op)
+            else:
+                park = op if op.effect.crosses == "to vector" else None
 
 
 def _reads_fixed_place(op: Op, ops: Sequence[Op]) -> bool:

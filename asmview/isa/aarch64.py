@@ -2,7 +2,7 @@
 
 import re
 
-from asmview.isa.effect import Area, Condition, Effect, OpKind
+from asmview.isa.effect import Area, Condition, Effect, OpKind, crossing
 from asmview.model.code import Operand
 
 NAME = "AArch64"
@@ -112,6 +112,7 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
         base=_family(base),
         index_register=_family(index),
         last_register=_family(args[-1].name) if args and args[-1].kind == "register" else "",
+        crosses=crossing([name[0] not in "xw" for name in registers]) if op == "fmov" else None,
         also_writes=_family(registers[1]) if op == "ldp" and len(registers) > 1 else "",
         sets_flags=kind == "compare" or op.startswith("fcmp") or op in ("adds", "subs", "ands", "negs"),
         uses_flags=bool(_USES_FLAGS.fullmatch(op)),

@@ -13,6 +13,7 @@ OpKind = Literal[
 ]  # fmt: skip
 ENDS: tuple[OpKind, ...] = ("jump", "return", "stop")  # Control does not go on to the next instruction.
 Area = Literal["stack", "thread", "heap", "constants"]
+Crossing = Literal["to vector", "from vector"]
 Condition = Literal["equal", "unsigned", "other"]
 
 
@@ -43,6 +44,7 @@ class Effect(Struct, frozen=True, cache_hash=True):
     base: str = ""  # the registers of its address, also where it only computes one
     index_register: str = ""
     last_register: str = ""  # that of its last operand, such as a divisor
+    crosses: Crossing | None = None  # copies the bits of an integer register
     also_writes: str = ""
     keeps_rest_of: str = ""  # a register that it waits for, though it needs nothing of its value
     sets_flags: bool = False
@@ -55,6 +57,17 @@ class Effect(Struct, frozen=True, cache_hash=True):
     @property
     def jumps(self) -> bool:
         return self.kind in ("branch", "jump")
+
+
+def crossing(are_vectors: list[bool]) -> Crossing | None:
+    """That of a move, from which of its registers are vector registers. Its destination comes first."""
+    return (
+        "to vector"
+        if are_vectors == [True, False]
+        else "from vector"
+        if are_vectors == [False, True]
+        else None
+    )
 
 
 class Architecture(Hashable, Protocol):

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from asmview.isa.effect import Area, Condition, Effect, OpKind
+from asmview.isa.effect import Area, Condition, Effect, OpKind, crossing
 from asmview.model.code import Operand
 
 NAME = "x86-64"
@@ -96,6 +96,7 @@ _SLOW = re.compile(
 )
 _REPLACES = re.compile(r"\w+cnt|set\w+|v\w+|cvt\w+2si|bs[fr]|bls[ri]")
 _ZEROES = re.compile(r"xor|sub|v?p?xor(?:p[sd]|[dq])?")
+_CROSSES = re.compile(r"v?mov[dq]")
 _CONVERTS = re.compile(r"v?cvtsi2s[sd]")
 _KEEPS_FLAGS = re.compile(r"lea|not|bswap|cmov\w+|set\w+|c[dq]\w+|\w+[lr]x|mulx|pdep|pext|crc32")
 
@@ -209,6 +210,7 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
         base=base,
         index_register=index,
         last_register=_family(args[-1].name) if args and args[-1].kind == "register" else "",
+        crosses=crossing([bits >= 128 for _, bits in registers]) if _CROSSES.fullmatch(stem) else None,
         also_writes="rdx" if wide else "",
         keeps_rest_of=registers[len(args) - 2][0] if merges else "",
         sets_flags=does.sets_flags,

@@ -82,6 +82,7 @@ class Saved(Struct, frozen=True):
     generated: tuple[Row, ...] | None = None
     decisions: tuple[Decision, ...] | None = None  # of the sampled compilations; None without a log
     troubles: tuple[str, ...] = ()  # why a file is not used, or only in part
+    logged_whole: frozenset[str] = frozenset()  # the methods of which `decisions` has every call
 
 
 class Report(Struct, frozen=True):

@@ -1,9 +1,11 @@
 """Builds a profile from what was captured in each fork, whichever sampler did that."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 from msgspec.structs import asdict, replace
 
+from asmview.code.body import Op
 from asmview.model.log import Report, Trial
 from asmview.profile.breakdown import category_shares, method_tree, source_lines
 from asmview.profile.calls import paths_of, totals_of, tree_of
@@ -61,8 +63,9 @@ def profile_of(trial: Trial, fork: int | None, capture: Capture) -> Profile:
     is_priced = samples and not capture.unpriced
     price = price_of(trial, capture.event, capture.coverage, background_share(samples)) if is_priced else None
     paths = paths_of(capture.traces.samples, trial.benchmark) if capture.traces else []
-    loops = loops_of(bodies)
+    loops = [loop for loop in loops_of(bodies) if _is_timed(loop.ops, capture)]
     warm = frozenset(op for body in bodies if body.is_java and body.share for op in warm_ops(body))
+    warm -= capture.untimed
     routines = with_totals(routines_of(capture, price), totals_of(paths), capture.traces)
     if waiting := waiting_of(trial, capture.coverage):
         routines.append(waiting_row(waiting))
@@ -84,10 +87,15 @@ def profile_of(trial: Trial, fork: int | None, capture: Capture) -> Profile:
         warm=warm,
         decisions=decided,
         refusals=refusals_of(decided, routines, price),
-        places=places_of(bodies, loops, warm),
+        places=[place for place in places_of(bodies, loops, warm) if _is_timed(place.members, capture)],
         paths=paths,
         calls=tree_of(paths, capture.traces.price if capture.traces else None),
     )
+
+
+def _is_timed(loop: Collection[Op], capture: Capture) -> bool:
+    """Tags are loose, so most of its instructions decide."""
+    return 2 * len(capture.untimed.intersection(loop)) <= len(loop)
 
 
 def _compiler(capture: Capture) -> str | None:

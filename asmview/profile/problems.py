@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from asmview.code.names import Symbol
-from asmview.code.threads import COMPILING, PAGE_FAULTS, PRINTING
+from asmview.code.threads import COMPILING, FIXTURE, PAGE_FAULTS, PRINTING
 from asmview.model.log import Trial
 from asmview.profile.advice import Step, step_from
 from asmview.profile.costs import MATTERS, NOTABLE_BACKGROUND, why_unpriced
 from asmview.profile.forks import two_speeds
-from asmview.profile.results import Capture, Problem, Sample, background_share
+from asmview.profile.results import Capture, Problem, Sample
 from asmview.profile.tiers import longer_warmup, tier_steps
 from asmview.units import listed, percent, sentences
 
@@ -44,7 +44,10 @@ def notes_of(trial: Trial, capture: Capture) -> Iterator[str]:
     reason = why_unpriced(trial, capture.event) or capture.unpriced
     if capture.samples and trial.score and reason:
         yield f"There are shares but no costs, because {reason}."
-    if not reason and NOTABLE_BACKGROUND <= (background := background_share(capture.samples)) < TROUBLING:
+    if (
+        not reason
+        and NOTABLE_BACKGROUND <= (background := sum(_other_threads(capture.samples).values())) < TROUBLING
+    ):
         yield f"Costs leave out the {percent(background)} of samples that background threads took."
 
 
@@ -55,6 +58,10 @@ def shares_by(samples: Sequence[Sample], key: Callable[[Symbol], str | None]) ->
         if name := key(sample.owner):
             shares[name] += sample.share
     return dict(sorted(shares.items(), key=lambda item: -item[1]))
+
+
+def _other_threads(samples: Sequence[Sample]) -> dict[str, float]:
+    return shares_by(samples, lambda owner: owner.background if owner.background != FIXTURE else None)
 
 
 def _not_top_tier(trial: Trial, samples: Sequence[Sample]) -> str | None:
@@ -86,7 +93,7 @@ def _page_faults(trial: Trial, samples: Sequence[Sample]) -> str | None:
 
 
 def _background_work(trial: Trial, samples: Sequence[Sample]) -> str | None:
-    shares = shares_by(samples, lambda owner: owner.background)
+    shares = _other_threads(samples)
     if sum(shares.values()) < TROUBLING:
         return None
     kinds = listed(

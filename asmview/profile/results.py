@@ -202,6 +202,7 @@ class Capture(Struct, frozen=True, kw_only=True):
     regions: Sequence[Row] = ()
     listings: Sequence[Listing] = ()
     bodies: Sequence[HotBody] = ()
+    untimed: frozenset[Op] = frozenset()  # the instructions of fixtures
     homes: Sequence[tuple[Symbol, Home]] = ()  # Of several for one routine, the first is cited.
     jit_log: tuple[Decision, ...] | None = None  # the decisions of the sampled compilations
     has_saved_files: bool = False

@@ -178,7 +178,7 @@ class _Survey:
             owner.compilers[sample.owner.compiler] += sample.share
         kind: SymbolKind = "runtime" if sample.op and sample.op.routine else "java"
         self._get(sample.stack[-1], kind).own += sample.share
-        if not sample.op and (sample.frames or sample.callers or sample.owner.kind == "gc"):
+        if not sample.op and (sample.frames or sample.callers or sample.owner.kind in ("gc", "untimed")):
             owner.tops_a_stack = True
             for frame in sample.frames[1:]:
                 inlined = self._get(frame.method, "java")

@@ -197,6 +197,6 @@ def test_one_report_with_two_scores_gives_nothing_but_same_code(name):
 
 
 def test_spills_against_values_in_vector_registers():
-    first = pair("registers.c2", "registers.fpu").findings[0]
+    found = pair("registers.c2", "registers.fpu").findings
 
-    assert (first.kind, first.facts.side, first.absent) == ("spills", "a", None)
+    assert ("spills", "a", None) in [(each.kind, each.facts.side, each.absent) for each in found]

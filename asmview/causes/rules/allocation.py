@@ -270,7 +270,7 @@ def _hottest_bump(profile: Profile) -> _Bump | None:
         )
         for body in profile.bodies
         for op in body.ops
-        if _is_bump(op)
+        if _is_bump(op) and op not in profile.untimed
     ]
     if not bumps:
         return None

@@ -92,6 +92,10 @@ def _is_check(category: Category) -> Callable[[Op], bool]:
     return lambda op: op.category == category and op.effect.jumps
 
 
+def _parks(op: Op) -> bool:
+    return op.category == "spills" and op.effect.crosses is not None
+
+
 def _may_be_barrier(op: Op) -> bool:
     """Every collector has a barrier for a store into an array of objects, and most ask the thread."""
     asks_thread = op.effect.area == "thread" and op.effect.kind == "compare" and op.category in WORK
@@ -112,7 +116,7 @@ def _fewer_values(excess: Excess) -> list[Advice]:
     text = "Keep fewer values in use at once: split the loop."
     if loop.description.having("call"):
         text = "Values have to be saved around a call, so move the calls out of the loop."
-    return [Edit(text, loop.place.method, excess.match.is_loop)]
+    return [Edit(text, loop.place.method, excess.match.is_loop, helps_compiler=True)]
 
 
 def _fewer_barriers(excess: Excess) -> list[Advice]:
@@ -136,6 +140,14 @@ SPILLS = Overhead(
     "keeps values on the stack",
     "keeps more values on the stack",
     "Values that do not fit into registers, or have to outlive a call, are stored and loaded again.",
+    _fewer_values,
+)
+PARKING = Overhead(
+    "spills",
+    Pattern(_parks, times=2, least=_FEWEST_SPILLS, provable=False),
+    "parks integers in vector registers",
+    "parks more integers in vector registers",
+    "These are spills: a value that does not fit into the usual registers is put aside and fetched again.",
     _fewer_values,
 )
 BARRIERS = Overhead(

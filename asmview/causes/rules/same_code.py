@@ -126,7 +126,8 @@ def _is_same(match: Match) -> bool:
 
 def _is_incidental(op: Op, match: Match) -> bool:
     in_harness = not match.is_loop and op.category in ("harness", "safepoint polls")
-    return in_harness or (is_plumbing(op) and not op.effect.memory and not op.switches)
+    is_free = is_plumbing(op) and not op.effect.memory and not op.switches and not op.effect.crosses
+    return in_harness or is_free
 
 
 def _is_weighty(op: Op) -> bool:

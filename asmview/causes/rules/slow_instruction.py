@@ -9,6 +9,7 @@ from asmview.causes.facts import ALONE, Answers, CannotTell, Facts, Found, Seen,
 from asmview.causes.samples import on_ops
 from asmview.code.body import Op
 from asmview.code.flow import on_every_trip
+from asmview.code.sequences import TYPE_TESTS
 from asmview.code.values import has_fixed_operand
 from asmview.isa.timing import Slow, Substitute, latency, slow_kind, substitute_of
 from asmview.profile.advice import Edit
@@ -64,6 +65,11 @@ class SlowAlone(Facts, frozen=True):
 
     def words(self) -> Words:
         headline, subject = f"The hot code runs {self.slow.value}", "With the next instructions, it"
+        if self.slow is Slow.SEARCH:
+            headline, subject = (
+                f"{headline} through the supertypes of a class",
+                "With the rest of its test, it",
+            )
         return Words(headline, [cite(self.side, self.op)], subject, _REASON, advice=[self.advice])
 
 
@@ -79,10 +85,16 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
     for slow in _slow_in(profile):
         ops = [op for op in profile.warm if _is(slow, op)]
         op = max(ops, key=lambda op: (heat(profile.with_skid([op])), -op.line))
-        yield Seen(
-            SlowAlone(ALONE, None, op, slow, _advice(profile, slow, op), site=site_of(op)),
-            on_ops(profile.with_skid(ops)),
-        )
+        facts = SlowAlone(ALONE, None, op, slow, _advice(profile, slow, op), site=site_of(op))
+        yield Seen(facts, on_ops(profile.with_skid(ops) | _type_tests(profile, ops)))
+
+
+def _type_tests(profile: Profile, ops: list[Op]) -> set[Op]:
+    """The rest of the type tests that search, which first has to load the list of supertypes."""
+    searches = (op for op in ops if _is(Slow.SEARCH, op) and op.scope is not None)
+    return {
+        x for op in searches for x in profile.body_of[op].ops if x.scope == op.scope and op.tag in TYPE_TESTS
+    }
 
 
 def find(case: Case) -> Answers:

@@ -47,6 +47,7 @@ class CodeBlob(Struct, frozen=True):
     tier: Tier | None = None
     compile_id: int | None = None
     stamp: float = 0.0  # seconds after the start
+    is_osr: bool = False  # It starts in a loop, and so holds only a part of its method.
 
 
 class Log:
@@ -163,6 +164,7 @@ def _compilation(offset: int, tag: re.Match[bytes]) -> CodeBlob | None:
             Tier(compiler, int(given[b"level"]) if b"level" in given else None),
             int(given[b"compile_id"]),
             float(given.get(b"stamp", b"0").replace(b",", b".")),
+            given.get(b"compile_kind") == b"osr",
         )
     except (KeyError, ValueError):
         return None

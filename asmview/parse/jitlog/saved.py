@@ -109,7 +109,9 @@ def with_saved(report: Report, samples: Samples | None, log: Log | None) -> Repo
         rows = {code: listed[code.compile_id] for code in log.compilations if code.compile_id in listed}
     decisions = tuple(each for code in rows if code.compile_id for each in decisions_of(log, code))
     trouble = trouble_with(log, rows, unlogged)
-    saved = Saved(generated, decisions, (trouble,) if trouble else ())
+    logged = (code for code in rows if code.tier and code.tier.compiler in ("c1", "c2") and not code.is_osr)
+    complete = frozenset(code.name for code in logged if log.has_task(code))
+    saved = Saved(generated, decisions, (trouble,) if trouble else (), complete)
     return replace(report, listings=listings, saved=saved)
 
 

@@ -7,6 +7,8 @@ from asmview.code.passes import described
 from asmview.model.log import Report, Trial
 from asmview.profile.heat import without_common_failures
 from asmview.profile.perfasm.coverage import coverage_of
+from asmview.profile.perfasm.fixtures import without_fixtures
+from asmview.profile.perfasm.graal import with_graal_apart
 from asmview.profile.perfasm.homes import homes_in
 from asmview.profile.perfasm.printing import with_printing
 from asmview.profile.perfasm.problems import Symptoms, report_notes, report_problems
@@ -24,8 +26,9 @@ def capture_of(trial: Trial, report: Report) -> Capture:
     served = stand_ins(rows, bodies)
     bodies = [replace(body, owner=served.get(body.owner, body.owner)) for body in bodies]
     bodies = [without_common_failures(described(body)) for body in bodies]
-    samples = with_printing(trial, report, divide(report, rows, bodies, served))
-    return Capture(
+    samples = with_graal_apart(trial, report, divide(report, rows, bodies, served))
+    samples = with_printing(trial, report, samples)
+    capture = Capture(
         samples=samples,
         sample_count=report.samples,
         events=tuple(column.event for column in report.columns),
@@ -41,3 +44,4 @@ def capture_of(trial: Trial, report: Report) -> Capture:
         problems=report_problems(Symptoms(trial, report, samples)),
         notes=list(report_notes(report, samples)),
     )
+    return without_fixtures(trial, report.saved, capture)

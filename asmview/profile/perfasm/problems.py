@@ -170,6 +170,8 @@ def _naming_advice(seen: Symptoms, name: str) -> str:
         return "That is generated code for which the JVM printed no assembly, most often its stubs."
     if name.endswith("JIT code"):
         return "That is compiled Java, which JMH names from the output of hsdis; install it."
+    if name.endswith("[vdso]"):
+        return "That is the kernel's code for reading the clock, as System.nanoTime does."
     if name.endswith("kernel"):
         return "To name them: sudo sysctl kernel.kptr_restrict=0."
     if name == "<unknown>":
