@@ -4,6 +4,8 @@ import doctest
 import json
 import re
 import shlex
+import shutil
+import subprocess
 from contextlib import nullcontext
 from itertools import dropwhile, takewhile
 from types import SimpleNamespace
@@ -42,8 +44,8 @@ def replay(monkeypatch):
         experiment = SimpleNamespace(out=args[-1], is_experiment=True)
         return SimpleNamespace(out=args[-1], is_experiment=False, notes=[], experiment=lambda *_: experiment)
 
-    monkeypatch.setattr("asmview.cli.record.variants_of", lambda *_: nullcontext())
-    monkeypatch.setattr("asmview.cli.record.plan", planned)
+    monkeypatch.setattr("asmview.cli.recording.variants_of", lambda *_: nullcontext())
+    monkeypatch.setattr("asmview.cli.recording.plan", planned)
     monkeypatch.setattr("asmview.experiments.recorder.record", stored)
     monkeypatch.setattr("signal.signal", lambda *_: None)
 
@@ -73,6 +75,18 @@ def test_python_example(monkeypatch):
     monkeypatch.chdir(ROOT)
 
     assert doctest.testfile(str(ROOT / "docs/commands.md"), module_relative=False, encoding="utf-8") == (0, 5)
+
+
+def test_the_job_for_pull_requests_is_a_valid_workflow(needs):
+    (job,) = re.findall(
+        r"(?s)```yaml\n(.*?)```", (ROOT / "docs/pull-requests.md").read_text(encoding="utf-8")
+    )
+
+    done = subprocess.run(
+        [needs(shutil.which("actionlint"), "actionlint"), "-"], input=job, capture_output=True, text=True
+    )
+
+    assert (done.returncode, done.stdout) == (0, "")
 
 
 def test_links_lead_somewhere():

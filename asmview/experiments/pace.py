@@ -1,11 +1,14 @@
-"""The iterations and forks of a workload, where neither the user nor the benchmark sets them."""
+"""The iterations, forks and heap of a workload, where neither the user nor the benchmark sets them."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from asmview.experiments.workloads import Workload
 from asmview.model.log import Trial
 from asmview.record.annotations import Annotations
 from asmview.record.arguments import Arguments
+from asmview.record.flags import options_of
 from asmview.record.variant import Variant
 
 # Forks differ more than iterations do, so many short forks tell more than a few long ones.
@@ -15,6 +18,32 @@ PROFILED_TIME = "1s"
 FIRST_WARMUPS, MOST_WARMUPS = 5, 40  # iterations; the number doubles while a fork is still speeding up
 _ITERATIONS = 5
 _STILL_FASTER = 1.1  # times. The best of a few steady iterations seldom improves by as much.
+_MEGABYTE = 2**20
+_HEAP_MEGABYTES = 1024  # With less, G1 still grows the heap under most benchmarks that allocate.
+_SIZES_THE_HEAP = re.compile(r"-Xm[nsx]|-XX:\S*(?:HeapSize|NewSize|RAM|PreTouch|VMOptionsFile)|@")
+
+
+class Pace(NamedTuple):
+    """What all the sides of a workload share."""
+
+    warmups: int
+    heap: tuple[str, ...]  # flags
+
+
+def heap_flags(args: Arguments, variants: Sequence[Variant], workload: Workload) -> tuple[str, ...]:
+    """A short warm-up ends before the heap has been touched, and page faults then slow a fork severalfold."""
+    if args.warms_up_in_bulk or not all(
+        is_free(x, args, each, workload) for each in variants for x in ("-wi", "-w")
+    ):
+        return ()
+    options = [flag for variant in variants for flag in variant.flags]
+    options += [
+        x for each in variants for own in _annotations(each, workload) for x in options_of(args, own.fork)
+    ]
+    megabytes = min(_HEAP_MEGABYTES, *(variant.jvm.max_heap // _MEGABYTE for variant in variants))
+    if not megabytes or any(map(_SIZES_THE_HEAP.match, options)):
+        return ()
+    return f"-Xms{megabytes}m", "-XX:+AlwaysPreTouch"
 
 
 def paced(args: Arguments, variant: Variant, workload: Workload, warmups: int, time: str) -> Arguments:

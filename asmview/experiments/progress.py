@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from asmview.compare.scores import change_words
 from asmview.profile.statistics import Gap
 from asmview.units import counted
 
@@ -19,9 +20,9 @@ class Listener(Protocol):
 
 
 def standing_words(forks: int, gaps: Sequence[Gap | None], is_done: bool) -> str:
-    """Such as "5 forks, time +14.2% (+9.8% to +18.7%), done"."""
+    """Such as "5 forks, 14.2% slower (9.8% slower to 18.7% slower), done"."""
     parts = [counted(forks, "fork")]
     for gap in filter(None, gaps):
-        low, high = gap.interval()
-        parts.append(f"time {gap.ratio - 1:+.1%} ({low - 1:+.1%} to {high - 1:+.1%})")
+        estimate, low, high = (change_words(1 / ratio) for ratio in (gap.ratio, *gap.interval()))
+        parts.append(f"{estimate} ({low} to {high})")
     return ", ".join([*parts, "done"] if is_done else parts)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asmview.errors import RecordError
-from asmview.experiments.pace import MEASURED_TIME, PROFILED_TIME, paced
+from asmview.experiments.pace import MEASURED_TIME, PROFILED_TIME, Pace, paced
 from asmview.experiments.plan import Job, Plan
 from asmview.experiments.progress import Listener
 from asmview.experiments.workloads import Workload
@@ -35,10 +35,10 @@ class Runner:
         self._plan, self._listener, self._heading = plan, listener, new_heading()
         self._results: list[Json] = []
 
-    def fork(self, workload: Workload, warmups: int, is_first: bool) -> ForkOutput:
+    def fork(self, workload: Workload, pace: Pace, is_first: bool) -> ForkOutput:
         """Measure one fork, without a sampler. It is in the log only once it is kept."""
-        variant, args = self.job.variant, workload.chosen_in(self._plan.args)
-        args = paced(args, variant, workload, warmups, MEASURED_TIME).replaced("-f", "1")
+        variant, args = self.job.variant.with_flags(pace.heap), workload.chosen_in(self._plan.args)
+        args = paced(args, variant, workload, pace.warmups, MEASURED_TIME).replaced("-f", "1")
         if not any(name.partition(":")[0].endswith(("gc", ".GCProfiler")) for name in args.values("-prof")):
             args = args.replaced("-prof", *args.values("-prof"), "gc")
         if not is_first:  # Forks for warming up the machine come once, before all the others.
@@ -68,10 +68,11 @@ class Runner:
         self.failed += fork.failed
         self.has_scores = self.has_scores or any(trial.score for trial in fork.trials)
 
-    def profile(self, workload: Workload, warmups: int, forks: int) -> None:
+    def profile(self, workload: Workload, pace: Pace, forks: int) -> None:
         """A profile that fails costs the causes, but not the verdict."""
-        variant, sampler, args = self.job.variant, self._plan.sampler, workload.chosen_in(self._plan.args)
-        args = paced(args, variant, workload, warmups, PROFILED_TIME)
+        variant, sampler = self.job.variant.with_flags(pace.heap), self._plan.sampler
+        args = workload.chosen_in(self._plan.args)
+        args = paced(args, variant, workload, pace.warmups, PROFILED_TIME)
         args = args.replaced("-prof").replaced("-f", str(forks)).replaced("-wf", "0")
         (launch,) = launches_of(variant, args, workload.benchmarks, sampler)
         with saving(self.log) as saved, scratch_folder() as folder:

@@ -4,7 +4,15 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from asmview.experiments.pace import FIRST_WARMUPS, MOST_WARMUPS, forks_set, is_free, is_speeding_up
+from asmview.experiments.pace import (
+    FIRST_WARMUPS,
+    MOST_WARMUPS,
+    Pace,
+    forks_set,
+    heap_flags,
+    is_free,
+    is_speeding_up,
+)
 from asmview.experiments.plan import Plan
 from asmview.experiments.progress import Listener, standing_words
 from asmview.experiments.runner import ForkOutput, Runner
@@ -24,9 +32,10 @@ class Tally:
     def __init__(self, workload: Workload, runners: Sequence[Runner], plan: Plan) -> None:
         self.workload, self._baseline = workload, runners[plan.goal.baseline]
         self.runners = [runner for runner in runners if workload in runner.job.workloads]
-        self.wanted = forks_set(plan.args, (runner.job.variant for runner in self.runners), workload)
+        variants = [runner.job.variant for runner in self.runners]
+        self.wanted = forks_set(plan.args, variants, workload)
         self.is_compared = len(self.runners) > 1 and self._baseline in self.runners
-        self.forks, self.warmups = 0, FIRST_WARMUPS
+        self.forks, self.pace = 0, Pace(FIRST_WARMUPS, heap_flags(plan.args, variants, workload))
         self.has_failed = self.is_done = False
         self._trials: dict[Runner, dict[Identity, list[Trial]]] = defaultdict(lambda: defaultdict(list))
 
@@ -89,18 +98,18 @@ class Scheduler:
         for tally in filter(self._needs_profile, self._tallies):
             for runner in tally.runners:
                 self._listener.doing(f"Profiling {tally.workload.title} for {runner.log.name}")
-                runner.profile(tally.workload, tally.warmups, forks)
+                runner.profile(tally.workload, tally.pace, forks)
 
     def _turn(self, tally: Tally) -> None:
         """One fork on each side, in the order A B B A. The logs get all of a turn or none of it."""
         workload, outputs = tally.workload, {}
         for runner in reversed(tally.runners) if tally.forks % 2 else tally.runners:
             self._listener.doing(f"Fork {tally.forks + 1} of {workload.title} for {runner.log.name}")
-            outputs[runner] = runner.fork(workload, tally.warmups, is_first=not tally.forks)
+            outputs[runner] = runner.fork(workload, tally.pace, is_first=not tally.forks)
         if self._needs_more_warmup(tally, outputs):
-            tally.warmups *= 2
+            tally.pace = tally.pace._replace(warmups=2 * tally.pace.warmups)
             self._listener.standing(
-                workload.title, f"still speeding up, so {tally.warmups} warm-up iterations"
+                workload.title, f"still speeding up, so {tally.pace.warmups} warm-up iterations"
             )
             return
         for runner, output in outputs.items():
@@ -112,7 +121,7 @@ class Scheduler:
 
     def _needs_more_warmup(self, tally: Tally, outputs: dict[Runner, ForkOutput]) -> bool:
         """Only the first turn is repeated, and on all sides, so that no fork is dropped for its score."""
-        if tally.forks or tally.warmups >= MOST_WARMUPS or not self._has_time_for(tally):
+        if tally.forks or tally.pace.warmups >= MOST_WARMUPS or not self._has_time_for(tally):
             return False
         return any(
             is_free("-wi", self._plan.args, runner.job.variant, tally.workload) and is_speeding_up(trial)

@@ -62,6 +62,12 @@ def with_flags(
     return runs
 
 
+def options_of(args: Arguments, own: ForkOptions) -> list[str]:
+    """All that a fork's JVM may get from its benchmark, from JMH's arguments and from the environment."""
+    inherited = (word for name in (*_INHERITED, _READ_LAST) for word in os.environ.get(name, "").split())
+    return [*inherited, *fork_with(args, own).options]
+
+
 def only(args: Arguments, benchmarks: Sequence[str]) -> Arguments:
     """With patterns that match just these benchmarks."""
     return args.replaced(PATTERN, *(f"^{re.escape(name)}$" for name in benchmarks))

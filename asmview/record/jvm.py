@@ -27,6 +27,7 @@ class Jvm(NamedTuple):
     version: str
     release: int
     compiler: str  # C2, Graal, C1, interpreter, or "" for a JVM that is no HotSpot
+    max_heap: int  # in bytes; 0 if it does not say
 
     @property
     def name(self) -> str:
@@ -55,7 +56,7 @@ def _probed(java: Path, flags: tuple[str, ...]) -> Jvm:
         raise RecordError(f"{java} does not start: {complaint}. Check the home and the flags in --jvm.")
     version = settings.get("java.version", "unknown").removesuffix("-internal")
     home = Path(settings.get("java.home", java.parent.parent))
-    return Jvm(java, home, version, int(release[1]), _compiler(settings))
+    return Jvm(java, home, version, int(release[1]), _compiler(settings), int(settings.get("MaxHeapSize", 0)))
 
 
 def has_hsdis(jvm: Jvm) -> bool:

@@ -43,7 +43,7 @@ def test_early_looks_miss_no_large_gap():
         (1.3, 4, 5, False),
         (1.3, 3, 30, False),
         (1.08, 3, None, False),
-        (1, 3, 5, False),
+        (1, 3, 4, False),
         (1, 3, 10, True),
         (1.04, 8, 10, True),
         (1.025, 8, 10, False),

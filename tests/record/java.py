@@ -17,7 +17,7 @@ from itertools import pairwise, product
 from pathlib import Path
 
 args, home = sys.argv[1:], Path(__file__).parents[1]
-TABLE = "# Run complete. Total time: 00:00:01\n\nBenchmark   Mode  Cnt  Score   Error  Units\n"
+TABLE = "# Run complete. Total time: 00:00:01\n\nBenchmark   {}Mode  Cnt  Score   Error  Units\n"
 
 
 def values(name):
@@ -78,14 +78,19 @@ def measure(number):
             text, scores = fork(name, own, params, number)
             lines += text
             if scores:
-                rows.append(f"{name.partition('.')[2]}  avgt  5  {sum(scores) / 5:.3f} ± 2.000  ns/op\n")
+                cells = [name.partition(".")[2], *params.values(), "avgt  5"]
+                rows.append(f"{'  '.join(cells)}  {sum(scores) / 5:.3f} ± 2.000  ns/op\n")
                 metric = {"score": sum(scores) / 5, "scoreError": 2.0, "scoreUnit": "ns/op"}
                 metric |= {"scorePercentiles": {"50.0": 0}, "rawData": [scores]}
                 result = {"benchmark": name, "mode": "avgt", "threads": 1, "params": params}
                 results.append(result | {"primaryMetric": metric, "secondaryMetrics": {}})
     for file in values("-rff"):
         Path(file).write_text(json.dumps(results))
-    return "\n".join([*lines, TABLE]) + "".join(rows)
+    return "\n".join([*lines, table(params, rows)])
+
+
+def table(params, rows):
+    return TABLE.format("".join(f"({name})  " for name in params)) + "".join(rows)
 
 
 def profile():
@@ -95,6 +100,9 @@ def profile():
         log = log.replace(logged[1], name.partition(".")[2])
     if params := ", ".join(f"{x} = {known[0]}" for x, known in params_of(own).items()):
         log = log.replace(f"# Benchmark: {name}", f"# Benchmark: {name}\n# Parameters: ({params})")
+        cells = [name.partition(".")[2], *(known[0] for known in params_of(own).values())]
+        row = "  ".join([*cells, re.findall(r"avgt .*/op\n", log)[-1]])
+        log = log.partition("# Run complete")[0] + table(params_of(own), [row])
     return log.replace("-XX:+AlwaysPreTouch", vm_options(own))
 
 
@@ -126,6 +134,8 @@ if "-XX:+Nonsense" in args:
 elif "-version" in args:
     print("    java.specification.version = 17\n    java.version = 17.0.1")
     print(f"     bool UseCompiler     = {str('-Xint' not in args).lower()}   {{product}}")
+    if (home / "heap").exists():
+        print(f"   size_t MaxHeapSize = {(home / 'heap').read_text()}   {{product}}")
     print(f"     intx TieredStopAtLevel = {1 if '-XX:TieredStopAtLevel=1' in args else 4}   {{product}}")
 elif "-lp" in args:
     print("Benchmarks: ")

@@ -9,7 +9,7 @@ import zipfile
 from functools import partial
 
 import pytest
-from stand_ins import commands, ends_soon, make_jar, make_jdk
+from stand_ins import commands, ends_soon, git, make_jar, make_jdk
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in is a script")
 FILL, POUR = "demo.Blend.fill", "demo.Blend.pour"
@@ -66,9 +66,9 @@ def test_sides_take_turns_and_only_what_differs_is_profiled(asmview, compare, ho
 
     assert (done.returncode, gates(done)) == (1, ["failed", "passed"])
     assert sides(home, "fill", "-prof gc") == "abbaab"
-    assert sides(home, "pour", "-prof gc") == "abbaabbaab"
+    assert sides(home, "pour", "-prof gc") == "abbaab"
     assert (sides(home, "fill", "perfasm"), sides(home, "pour", "perfasm")) == ("ab", "")
-    assert "Blend.fill avgt: 3 forks, time +30.0% (" in done.stderr
+    assert "Blend.fill avgt: 3 forks, 1.30× slower (" in done.stderr
     answer = json.loads(done.stdout)
     later = asmview(
         "diff", *(run["source"] for run in answer["runs"]), "--fail-on", "slower:5", "--format", "json"
@@ -101,7 +101,7 @@ def test_parameters_are_settled_one_by_one(compare, home):
     )
 
     assert gates(done) == ["passed", "failed"]
-    assert [len(sides(home, f"n={n} ", "-prof gc")) for n in (1, 2, 3)] == [10, 6, 0]
+    assert [len(sides(home, f"n={n} ", "-prof gc")) for n in (1, 2, 3)] == [6, 6, 0]
     assert (sides(home, "n=1", "perfasm"), sides(home, "n=2", "perfasm")) == ("", "ab")
 
 
@@ -119,6 +119,26 @@ def test_times_and_forks_that_are_set_are_respected(compare, home):
 
     assert sides(home, "-r 7s", "-w 400ms", "-f 1", "-prof perfnorm -prof gc") == "abbaabba"
     assert sides(home, "-wi") == sides(home, "perfasm", "perfnorm") == ""
+
+
+@pytest.mark.parametrize(
+    ("most", "old", "more", "expected"),
+    [
+        (2**32, {}, [], "-Xms1024m -XX:+AlwaysPreTouch"),
+        (2**28, {}, [], "-Xms256m -XX:+AlwaysPreTouch"),
+        (2**32, {"append": ["-Xmx64m"]}, [], None),
+        (2**32, {"warmups": 2}, [], None),
+        (2**32, {}, ["-jvmArgs", "-XX:MaxRAMPercentage=5"], None),
+    ],
+)
+def test_a_short_warmup_gets_a_touched_heap_on_both_sides_or_on_none(
+    compare, home, most, old, more, expected
+):
+    (home / "heap").write_text(str(most))
+
+    compare({FILL: old}, {FILL: {}}, "--", "-f", "1", *more)
+
+    assert sides(home, expected or "-Xms") == ("abab" if expected else "")
 
 
 def test_a_fork_that_still_speeds_up_makes_both_sides_warm_up_longer(compare, home):
@@ -170,7 +190,7 @@ def test_a_class_path_may_hold_folders_and_ones_that_were_never_made(record, tmp
     assert commands(home)[1][:3] == ["-cp", class_path, "org.openjdk.jmh.Main"]
 
 
-@pytest.mark.parametrize("stop", ["SIGINT 6", "SIGTERM 6", "SIGTERM 11", "SIGTERM 2"])
+@pytest.mark.parametrize("stop", ["SIGINT 6", "SIGTERM 6", "SIGTERM 7", "SIGTERM 2"])
 def test_a_signal_gives_the_answer_so_far_and_no_passed_gate(compare, home, stop):
     (home / "stop").write_text(stop)
 
@@ -185,20 +205,6 @@ def test_a_signal_gives_the_answer_so_far_and_no_passed_gate(compare, home, stop
         assert (pair["gate"], pair["score"]["forks"]) == (None, {"a": turns, "b": turns})
     else:
         assert (done.stdout, list(home.parent.glob("logs/*"))) == ("", [])
-
-
-def git(folder, *words):
-    command = [
-        "git",
-        "-c",
-        "user.name=A",
-        "-c",
-        "user.email=a@example.com",
-        "-c",
-        "commit.gpgsign=false",
-        *words,
-    ]
-    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
 
 
 @pytest.fixture
@@ -220,7 +226,7 @@ def module(tmp_path):
     [
         ("echo building; cp source.jar b.jar", "", 1, "FAILED: demo.Blend.fill is 1.30× slower"),
         ("cp source.jar b.jar", "SIGINT 4", 130, "the answer so far"),
-        ("kill -TERM $PPID; sleep 60", "", 130, "Building main"),
+        ("sleep 1; kill -TERM $PPID; sleep 60", "", 130, "Building main"),
         ("echo broken; exit 3", "", 2, "the build of main ended with status 3"),
         ("true", "", 2, "the build of main left no bench/b.jar"),
     ],

@@ -129,8 +129,8 @@ def test_benchmarks_may_choose_different_compilers(asmview, arguments):
     ("pattern", "replacement", "cause"),
     [
         ("jdk/bin/java", "/other/bin/java", "demo.Blend.fill ran on /other/bin/java"),
-        (r"-XX:\+AlwaysPreTouch", "", "demo.Blend.fill ran without -Down"),
-        ("(?<=AlwaysPreTouch)", " -Dx=2", "ran with -Dx=2 in place of -Dx=1"),
+        ("-Down", "", "demo.Blend.fill ran without -Down"),
+        ("(?<=-Dx=1)", " -Dx=2", "ran with -Dx=2 in place of -Dx=1"),
         ("# Benchmark: demo", "# Benchmark: other", "demo.Blend.fill did not run"),
         ("# Run complete.*", "", "JMH ended without its closing table"),
     ],
