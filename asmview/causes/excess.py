@@ -83,7 +83,8 @@ class Excess(Struct, frozen=True):
         where = "in the loop" if self.match.is_loop else "on hot paths"
         if stretch.description.elements:
             where = f"for {stretch.description.trip}"
-        return cite(stretch.side, ops[0], f"{counted(len(ops), noun)} {where}")
+        least = "" if self.match.is_loop or stretch.fork.is_printed else "at least "
+        return cite(stretch.side, ops[0], f"{least}{counted(len(ops), noun)} {where}")
 
 
 def excesses(case: Case, pattern: Pattern) -> Iterator[Excess | CannotTell]:

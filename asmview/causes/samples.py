@@ -46,6 +46,10 @@ def is_java(sample: Sample) -> bool:
     return sample.owner.kind in ("java", "interpreter")
 
 
+def is_unprinted(sample: Sample) -> bool:
+    return sample.owner.kind == "java" and not sample.is_located
+
+
 def is_timed(sample: Sample) -> bool:
     return not sample.owner.background
 

@@ -9,10 +9,12 @@ from asmview.causes.facts import CannotTell, Facts, Found
 from asmview.causes.finding import Unpriced
 from asmview.causes.fork import SampleTest
 from asmview.causes.rules import RULES
-from asmview.causes.samples import Widened, core_of, either, is_java, is_timed, unprinted_beside
+from asmview.causes.samples import Widened, core_of, either, is_java, is_timed, is_unprinted, unprinted_beside
 from asmview.compare.location import LEAST_PART, MOST_PART
 from asmview.compare.sides import Both, Side
 from asmview.profile.loops.places import HOT_PLACE
+
+_ALL, _MOVED = 1.05, 0.1  # of the gap: all of it but for rounding, and a part that is worth netting
 
 
 class Hit(Struct, frozen=True):
@@ -48,6 +50,10 @@ def _settle(case: Case, found: Found) -> Hit | None:
     core_share = max(fork.share(found.core or core_of(test)) for fork in case.both)
     gap = own.gap if found.priced and all(each.price for each in case.profiles) else None
     if gap:
+        # What seems to be saved beyond the gap is most likely done in code that is not printed.
+        with_unprinted = Widened(either(test, is_unprinted), test)
+        if case.excess(test) / gap > max(_ALL, case.excess(with_unprinted) / gap + _MOVED):
+            test = with_unprinted
         for wider in (is_java, is_timed):
             if case.excess(test) / gap > MOST_PART:
                 test = Widened(either(test, wider), test)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from asmview.causes.case import Case
 from asmview.causes.facts import Answers, CannotTell, Facts, Found, Words, cite, cite_routine, site_of
 from asmview.causes.forms import Forms, forms_of, namesakes_of
-from asmview.causes.samples import either, in_code_of, is_java
+from asmview.causes.samples import either, in_code_of, is_java, is_unprinted
 from asmview.code.body import Op
 from asmview.code.catalogue import BY_NAME, describe
 from asmview.code.names import NAMELESS_STUBS, SymbolKind, is_benchmark_method, is_harness, is_jdk
@@ -171,7 +171,7 @@ def _is_nameless(sample: Sample) -> bool:
 def _unprinted(case: Case, routine: Routine) -> float:
     """What the other side spends in Java code that is not printed, if this routine can be inlined there."""
     can_be_inlined = routine.kind == "runtime" and routine.name not in ("itable", "vtable")
-    return case.other.amount(lambda sample: is_java(sample) and not sample.op) if can_be_inlined else 0
+    return case.other.amount(is_unprinted) if can_be_inlined else 0
 
 
 def _is_benchmark(profile: Profile, name: str) -> bool:

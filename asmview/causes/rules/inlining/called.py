@@ -81,6 +81,8 @@ class Called(Facts, frozen=True):
             what = f"{len(names)} implementations of {method_part(first.name)}" if alike else listed(names)
             what, subject = f"{what} are", "their code"
         extras = [f"the {self.stub.name} stub"] if self.stub else []
+        if self.dispatch and any(each.name not in names for each in self.dispatch.receivers):
+            extras.append("every receiver")
         if self.with_caller:
             extras.append("the code around the call")
         subject = f"With {listed(extras)}, {subject}" if extras else subject.capitalize()
