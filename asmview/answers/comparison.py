@@ -85,6 +85,8 @@ class Comparison(Pair, frozen=True, dict=True):
             return self.predicted
         if not profiled:
             return "To see why, run both sides with asmview record, or with -prof perfasm."
+        if not leading and (evenly := self._even_slowdown()):
+            return evenly
         opening = "The cause of the gap is not known."
         if explained:
             opening = (
@@ -94,6 +96,23 @@ class Comparison(Pair, frozen=True, dict=True):
         elif leading:
             opening = "The findings' part of the gap is not established."
         return sentences(opening, self._next_step())
+
+    @cached_property
+    def location(self) -> str | None:
+        """A finding with a path says it better."""
+        return None if any(each.path for each in self.leading) else super().location
+
+    def _even_slowdown(self) -> str | None:
+        """Where both sides have call stacks, and no call stands out."""
+        a, b = self.sides
+        if not a.traced or not b.traced or a.waiting or b.waiting:
+            return None
+        took_turns = a.trial.recording and a.trial.recording == b.trial.recording
+        machine = "" if took_turns else ", or a busier machine. asmview record --against rules out the last"
+        return (
+            "No call stands out: the time is divided much alike on both sides. That fits the same work done "
+            f"more often, or compiled less well{machine}."
+        )
 
     def _doubt(self) -> str | None:
         """Why no gap is established. Where the scores do not compare, a warning says why."""

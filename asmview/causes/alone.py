@@ -9,6 +9,7 @@ from asmview.causes.experiment import Experiment, experiment_of
 from asmview.causes.finding import RunFinding
 from asmview.causes.rules import RULES
 from asmview.causes.samples import unprinted_beside
+from asmview.causes.stacks.hot_calls import signs_in
 from asmview.causes.waiting import waiting_in
 from asmview.profile.costs import cost_of
 from asmview.profile.measurement import Measurement
@@ -44,9 +45,15 @@ def _search(profile: Profile, measurement: Measurement) -> Iterator[RunFinding]:
     if measurement.is_idle:
         yield waiting_in(profile)
         return
+    signs = signs_in(profile)
+    price = profile.traces.price if profile.traces else None
+    for kind, facts, share in signs:
+        source = (profile.trial.source,)
+        yield RunFinding(kind, facts, source, share=share, profiles=(profile,), time=cost_of(share, price))
     unclaimed = [sample for sample in profile.samples if not sample.owner.background]
     # A call is no cause of the slow instructions in its callee, so it gets only what the others leave.
-    for rule in sorted(RULES, key=lambda rule: rule.kind == "inlining"):
+    rules = [rule for rule in RULES if all(sign.kind != rule.kind for sign in signs)]
+    for rule in sorted(rules, key=lambda rule: rule.kind == "inlining"):
         for facts, test in rule.find_alone(profile):
             share = sum(sample.share for sample in unclaimed if test(sample))
             if share >= _LEAST_SHARE:

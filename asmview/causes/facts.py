@@ -55,6 +55,10 @@ class Site(Struct, frozen=True):
     def __str__(self) -> str:
         return f"{self.method}, line {self.line}" if self.line else self.method
 
+    @property
+    def as_subject(self) -> str:
+        return f"Line {self.line} of {self.method}" if self.line else self.method
+
 
 class _AbstractStruct(StructMeta, ABCMeta):
     """Lets a struct have abstract methods."""
@@ -64,6 +68,8 @@ class _Details(Struct, frozen=True, kw_only=True, metaclass=_AbstractStruct):
     """These are given by name, so that each rule can add fields that are given by position."""
 
     site: Site | None = None
+    path: tuple[Site, ...] = ()  # from the benchmark down to the routine, where there are call stacks
+    own_site: Site | None = None  # the last of the reader's own code on that path
     likely: bool = False  # The cause is inferred, and not seen in both listings.
     absent: Side | None = None  # the side that is proved to lack the thing altogether
     refusal: SiteDecision | None = None  # why the JIT did not inline

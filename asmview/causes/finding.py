@@ -1,13 +1,14 @@
 """A finding: a rule's facts with their price. Its words are made last, and nothing reads them back."""
 
 from functools import cached_property
+from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from asmview.causes.experiment import Experiment
-from asmview.causes.facts import Evidence, Facts, Words
+from asmview.causes.facts import Evidence, Facts, Site, Words
 from asmview.causes.samples import is_bound
 from asmview.code.reasons import Reason
 from asmview.compare.sides import Both, Side
@@ -23,6 +24,7 @@ _UNPRICED: dict[Unpriced | None, str] = {
     "no cause": ", but this difference cannot be what that time is spent on",
 }
 _UNPRINTED = "lie where the same methods are not printed in full"
+_WHOLE_PATH = 5  # methods, which fit two lines
 _NEGLIGIBLE = 1e-4  # of the difference in cost
 _OFFSET = 105  # percent of the gap. Up to this, a part over 100 is rounding.
 _NOTABLE_TURN = 10  # points of a share
@@ -50,6 +52,27 @@ class Finding(Struct, frozen=True, dict=True):
         return self.facts.routine
 
     @property
+    def path(self) -> tuple[Site, ...]:
+        return self.facts.path
+
+    @property
+    def own(self) -> Site | None:
+        return self.facts.own_site
+
+    @property
+    def path_words(self) -> str | None:
+        """A long path keeps its ends, and the line of own code with what that calls."""
+        own = self.path.index(self.own) if self.own in self.path else 0
+        kept = {0, own - 1, own, own + 1, len(self.path) - 1}
+        words = [
+            (f"{x.method}:{x.line}" if x.line else x.method)
+            if at in kept or len(self.path) <= _WHOLE_PATH
+            else "…"
+            for at, x in enumerate(self.path)
+        ]
+        return " → ".join(word for word, _ in groupby(words)) if self.path[1:] else None
+
+    @property
     def certainty(self) -> Certainty:
         return (self.experiment and self.experiment.verdict) or ("likely" if self.facts.likely else "seen")
 
@@ -66,11 +89,12 @@ class Finding(Struct, frozen=True, dict=True):
 
     @property
     def next_steps(self) -> list[tuple[str, str]]:
-        """Each with its label."""
+        """Where to look, and what to do there, each with its label."""
         untried = self.experiment.words if self.experiment and not self.outcome else None
         if untried and self.command and (self.cost or self.share):
             untried += " asmview record --prove tries that for you."
-        return [(label, text) for label, text in (("Advice", self.advice), ("Experiment", untried)) if text]
+        steps = (("Path", self.path_words), ("Advice", self.advice), ("Experiment", untried))
+        return [(label, text) for label, text in steps if text]
 
     @property
     def command(self) -> str | None:

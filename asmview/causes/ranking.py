@@ -9,10 +9,12 @@ from asmview.causes.experiment import experiment_of
 from asmview.causes.finding import PricedFinding
 from asmview.causes.rules import KINDS
 from asmview.causes.search import Hit, search
+from asmview.causes.stacks.search import with_stacks
 from asmview.causes.waiting import waiting_between
 from asmview.compare.location import LEAST_PART, MOST_PART
 from asmview.compare.pair import Pair
 from asmview.compare.sides import Both, Side
+from asmview.profile.results import WAITING
 from asmview.profile.statistics import within_sampling_error
 
 ForkPair = Both[int]
@@ -38,8 +40,11 @@ def findings_of(pair: Pair) -> tuple[list[PricedFinding], dict[str, str]]:
             else:
                 telling[kind].add(forks)
     findings = (_merged(pair, kind, own, telling[kind]) for (kind, *_), own in hits.items())
-    ranked = [*waiting_between(pair), *sorted(filter(None, findings), key=_by_effect)]
-    return ranked, {kind: why for kind, why in reasons.items() if not telling[kind]}
+    ranked = [*waiting_between(pair), *with_stacks(pair, sorted(filter(None, findings), key=_by_effect))]
+    if not all(side.traced and side.traced.traces and side.traced.traces.shows_waits for side in pair.sides):
+        reasons[WAITING] = "a side has no call stacks of its waits"
+    told = {kind for kind, forks in telling.items() if forks} | {each.kind for each in ranked}
+    return ranked, {kind: why for kind, why in reasons.items() if kind not in told}
 
 
 def _fork_pairs(in_a: int, in_b: int) -> list[ForkPair]:

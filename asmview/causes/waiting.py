@@ -10,7 +10,7 @@ from asmview.profile.statistics import Amount
 from asmview.units import counted
 
 
-class Waits(Facts, frozen=True):
+class Idle(Facts, frozen=True):
     profiles: dict[Side, Profile]
 
     def words(self) -> Words:
@@ -26,12 +26,18 @@ class Waits(Facts, frozen=True):
         ]
         who = self.side.letter if len(self.profiles) > 1 else "The benchmark"
         reason = "Its threads have next to no samples, so they sleep, wait for a lock, or wait for I/O."
+        traces = self.profiles[self.side].traces
+        if traces and not traces.shows_stubs:
+            reason += (
+                " Flight Recorder misses short waits, and also time in the JVM's stubs, "
+                "which would look the same."
+            )
         return Words(f"{who} waits nearly all the time", evidence, "Waiting", reason)
 
 
 def waiting_in(profile: Profile) -> RunFinding:
     return RunFinding(
-        WAITING, Waits(ALONE, WAITING, {ALONE: profile}), (profile.trial.source,), time=profile.waiting
+        WAITING, Idle(ALONE, WAITING, {ALONE: profile}), (profile.trial.source,), time=profile.waiting
     )
 
 
@@ -45,12 +51,12 @@ def waiting_between(pair: Pair) -> list[PricedFinding]:
         or cost / gap < LEAST_PART
     ):
         return []
-    if not all(side.sample_count for side in pair.sides):
+    if any(side.clearest.sample_count is None for side in pair.sides):
         return []
     return [
         PricedFinding(
             WAITING,
-            Waits(pair.slower, WAITING, {Side.A: a.clearest, Side.B: b.clearest}),
+            Idle(pair.slower, WAITING, {Side.A: a.clearest, Side.B: b.clearest}),
             (a.trial.source, b.trial.source),
             cost,
             100 * cost / gap,

@@ -135,6 +135,11 @@ def is_vector_api(name: str) -> bool:
     return name.startswith(("jdk.incubator.vector.", "jdk.internal.vm.vector."))
 
 
+def is_java_method(name: str) -> bool:
+    """A function of the JVM has no package."""
+    return "." in name.partition("::")[0] and "::" in name
+
+
 def is_jmh_stub(name: str) -> bool:
     return name.endswith("_jmhStub")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from asmview.code.names import is_harness, is_jdk
+from asmview.code.names import is_harness, is_java_method, is_jdk
 
 # A package that starts with one of these, or with a country's two letters, starts with a reversed domain.
 _DOMAINS = frozenset({"com", "org", "net", "edu", "gov", "dev", "info", "biz", "xyz", "tech", "pro"})
@@ -26,7 +26,7 @@ class OwnCode(Struct, frozen=True):
         if is_jmh(method):
             return False
         if not self.prefixes:
-            return "::" in method and not is_jdk(method)
+            return is_java_method(method) and not is_jdk(method)
         return any(
             method.startswith(prefix) and method[len(prefix) :][:1] in (".", "$", ":", "")
             for prefix in self.prefixes

@@ -26,7 +26,7 @@ INTRINSICS = (
         "mismatch",
     ),
     Intrinsic(r"String(?:Latin1|UTF16)::indexOf\w*", r"v?pcmpestri|v?pmovmskb", "indexOf"),
-    Intrinsic(r"ArraysSupport::\w*[hH]ashCode|String(?:Latin1|UTF16)::hashCode", "vpmulld"),
+    Intrinsic(r"ArraysSupport::\w*[hH]ashCode|(?:Arrays|StringLatin1|StringUTF16)::hashCode", "vpmulld"),
     Intrinsic(r"StringCoding::(?:countPositives|hasNegatives)", r"v?ptest|kortest\w"),
     Intrinsic(r"AESCrypt::impl\w+cryptBlock", r"v?aes\w+", "aes"),
     Intrinsic(r"SHA\d?::implCompress0", r"sha\d+\w+", "sha"),

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from asmview.code.body import Op
 from asmview.code.names import is_jdk, is_jmh_stub
-from asmview.code.packages import OwnCode, is_jmh, own_code
+from asmview.code.packages import OwnCode, is_jmh
 from asmview.model.events import SOFTWARE, event_of
 from asmview.model.log import Trial
 from asmview.profile.results import Profile
@@ -38,7 +38,7 @@ class Edit(Struct, frozen=True):
         return self.fits and self.when(own) and self._is_own(own)
 
     def _is_own(self, profile: Profile) -> bool:
-        code = own_code(profile.trial.benchmark, profile.trial.own)
+        code = profile.own
         if self.where is None:
             return _is_mostly(code, profile)
         method = author_of(self.where) if isinstance(self.where, Op) else self.where

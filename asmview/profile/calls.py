@@ -1,10 +1,10 @@
 """The call tree: what each method costs with all that it calls."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from asmview.code.names import is_benchmark_method
-from asmview.code.packages import is_jmh
+from asmview.code.names import is_benchmark_method, is_java_method
+from asmview.code.packages import OwnCode, is_jmh
 from asmview.model.code import Frame
 from asmview.profile.costs import cost_of
 from asmview.profile.results import Call, CallPath, Sample
@@ -20,7 +20,7 @@ def paths_of(samples: Iterable[Sample], benchmark: str | None) -> list[CallPath]
     paths = [CallPath(_frames(sample), sample) for sample in samples]
     starts: dict[str, float] = defaultdict(float)
     for path in paths:
-        if "::" in (first := path.frames[0].method) and not is_jmh(first):
+        if is_java_method(first := path.frames[0].method) and not is_jmh(first):
             starts[first] += path.sample.share
     name = max(starts, key=starts.__getitem__, default=ALL)
     is_root = is_benchmark_method(name, benchmark) or starts[name] >= _THE_ROOT * sum(starts.values())
@@ -33,6 +33,10 @@ def _frames(sample: Sample) -> tuple[Frame, ...]:
     if "_jmhTest::" not in frames[0].method:
         return frames
     return frames[1:] or (Frame(HARNESS, -1, None),)
+
+
+def last_own(frames: Sequence[Frame], own: OwnCode) -> int | None:
+    return next((place for place in reversed(range(len(frames))) if own.holds(frames[place].method)), None)
 
 
 def tree_of(paths: Sequence[CallPath], price: float | None) -> Call | None:
@@ -74,11 +78,3 @@ def neighbours(paths: Iterable[CallPath], method: str) -> tuple[dict[Frame, floa
             if callee := path.frames[places[-1] + 1 :][:1]:
                 callees[Frame(callee[0].method, -1, path.frames[places[-1]].line)] += path.sample.share
     return callers, callees
-
-
-def walk(call: Call, least: float, depth: int = 0) -> Iterator[tuple[int, Call]]:
-    """The calls with at least this share and their depths, hottest first."""
-    yield depth, call
-    for each in call.calls:
-        if each.share >= least:
-            yield from walk(each, least, depth + 1)

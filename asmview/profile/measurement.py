@@ -33,6 +33,11 @@ class Measurement(Struct, frozen=True, dict=True):
         return self.sampled[0]
 
     @property
+    def traced(self) -> Profile | None:
+        """The clearest of those with call stacks."""
+        return next((fork for fork in self.sampled if fork.paths), None)
+
+    @property
     def title(self) -> str:
         titles = (each.title.symbol for fork in self.sampled for each in fork.listings if each.title)
         trial = self.trial
@@ -75,7 +80,7 @@ class Measurement(Struct, frozen=True, dict=True):
     @property
     def shown(self) -> Profile:
         """The one to show: the first, unless another has the saved files."""
-        return min(self.sampled, key=lambda fork: (not fork.has_saved_files, fork.fork or 0))
+        return min(self.sampled, key=lambda fork: (not fork.has_saved_files, not fork.paths, fork.fork or 0))
 
     @property
     def problems(self) -> list[Problem]:

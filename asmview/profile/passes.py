@@ -6,7 +6,10 @@ from collections.abc import Collection
 from msgspec.structs import asdict, replace
 
 from asmview.code.body import Op
+from asmview.code.names import is_java_method, is_jdk
+from asmview.code.packages import own_code
 from asmview.model.log import Report, Trial
+from asmview.profile.allocations import allocations_of
 from asmview.profile.breakdown import category_shares, method_tree, source_lines
 from asmview.profile.calls import paths_of, totals_of, tree_of
 from asmview.profile.costs import price_of, waiting_of
@@ -63,6 +66,8 @@ def profile_of(trial: Trial, fork: int | None, capture: Capture) -> Profile:
     is_priced = samples and not capture.unpriced
     price = price_of(trial, capture.event, capture.coverage, background_share(samples)) if is_priced else None
     paths = paths_of(capture.traces.samples, trial.benchmark) if capture.traces else []
+    root = paths[0].frames[0].method if paths else ""
+    own = own_code(root if is_java_method(root) and not is_jdk(root) else trial.benchmark, trial.own)
     loops = [loop for loop in loops_of(bodies) if _is_timed(loop.ops, capture)]
     warm = frozenset(op for body in bodies if body.is_java and body.share for op in warm_ops(body))
     warm -= capture.untimed
@@ -89,6 +94,8 @@ def profile_of(trial: Trial, fork: int | None, capture: Capture) -> Profile:
         refusals=refusals_of(decided, routines, price),
         places=[place for place in places_of(bodies, loops, warm) if _is_timed(place.members, capture)],
         paths=paths,
+        own=own,
+        allocations=allocations_of(trial, capture.traces, own),
         calls=tree_of(paths, capture.traces.price if capture.traces else None),
     )
 

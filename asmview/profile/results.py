@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from asmview.code.body import WORK, Category, Op
 from asmview.code.description import Description
 from asmview.code.names import Symbol, SymbolKind
+from asmview.code.packages import OwnCode
 from asmview.code.reasons import Reason
 from asmview.code.waits import WaitKind
 from asmview.model.code import MISSING, Frame, Listing, Row
@@ -90,6 +91,17 @@ class Call(Struct, frozen=True):
     calls: "tuple[Call, ...]"  # hottest first
 
 
+class Allocation(Struct, frozen=True):
+    """A line that allocates, itself or in the code of others that it calls."""
+
+    method: str
+    line: int | None
+    share: float  # of the bytes
+    bytes: float | None  # for each operation
+    classes: tuple[str, ...]  # the largest first
+    path: CallPath  # its hottest
+
+
 class Traces(Struct, frozen=True):
     """The samples that have callers."""
 
@@ -97,6 +109,7 @@ class Traces(Struct, frozen=True):
     samples: Sequence[Sample]
     count: int | None
     shows_inlining: bool
+    shows_waits: bool
     shows_stubs: bool  # and the JVM's other native code
     allocations: Sequence[Sample] = ()  # Their shares are of the bytes, and their owners are classes.
     allocated: float | None = None  # the bytes that those stand for
@@ -234,6 +247,8 @@ class Profile(Capture, frozen=True, kw_only=True, dict=True):
     places: list[Place]  # the hot loops, hottest first, without JMH's own
     paths: list[CallPath]  # of the traces
     calls: Call | None
+    own: OwnCode
+    allocations: list[Allocation]
 
     @property
     def is_measured(self) -> bool:

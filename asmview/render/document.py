@@ -79,6 +79,11 @@ class Citation(Struct, frozen=True):
     line: int
     keys: list[Key]  # of the lines that it points at
 
+    @property
+    def at_line(self) -> str:
+        """What follows the source. A .jfr file has no lines."""
+        return f":{self.line}" if self.line else ""
+
 
 class Claim(Struct, frozen=True):
     """A numbered finding."""

@@ -126,7 +126,7 @@ def _claim(claim: Claim, names: Names) -> str:
     evidence = []
     for each in claim.citations:
         side = f"{each.side.upper()}: " if each.side else ""
-        place = _code_span(f"{each.source}:{each.line}")
+        place = _code_span(each.source + each.at_line)
         evidence.append(f"- {side}{_code_span(names.in_prose(each.text))} at {place}")
     headline = f"**{claim.number}. {_inline(finding.words.headline, names)}**"
     parts = [headline, _inline(finding.outcome or "", names), _inline(finding.detail, names)]

@@ -98,7 +98,7 @@ class _Writer:
         yield from ([(f"{margin}$ ", "dim"), (command, "")] for command in finding.words.commands)
         for evidence in claim.citations:
             side = f"{evidence.side.upper()}  " if evidence.side else ""
-            place = f"{cut_middle(evidence.source, self._prose // 2)}:{evidence.line}"
+            place = f"{cut_middle(evidence.source, self._prose // 2)}{evidence.at_line}"
             *above, last = self._wrapped(
                 evidence.text.expandtabs(1), "", margin + side, margin + " " * len(side)
             )

@@ -72,6 +72,11 @@ class Experiment(Model):
     outcome: str | None
 
 
+class Site(Model):
+    method: str
+    line: int | None
+
+
 class Finding(Model):
     kind: str
     routine: str | None
@@ -84,6 +89,10 @@ class Finding(Model):
     certainty: Certainty = Field(description="seen in the listings, inferred, or settled by an experiment")
     absent: Side | None = Field(description="the side that is said to lack the thing altogether")
     reason: Reason | None = Field(description="why the JIT did not inline")
+    path: tuple[Site, ...] = Field(
+        description="from the benchmark down to routine; empty without call stacks"
+    )
+    own: Site | None = Field(description="the last frame of your own code on that path")
     advice: str | None
     experiment: Experiment | None
     evidence: tuple[Evidence, ...]

@@ -120,6 +120,16 @@ class Call(Model):
     calls: "tuple[Call, ...]" = Field(description="hottest first")
 
 
+class Allocation(Model):
+    """A line of own code that allocates, itself or in what it calls."""
+
+    method: str
+    line: int | None
+    share: float = Field(description="percent of the bytes")
+    bytes: float | None = Field(description="for each operation")
+    classes: tuple[str, ...] = Field(description="of what is allocated, the largest first")
+
+
 class CategoryShare(Model):
     name: Category
     overhead: bool
@@ -188,6 +198,7 @@ class Profile(Model):
     lines: tuple[Line, ...]
     methods: tuple[Method, ...]
     calls: Call | None = Field(description="null without call stacks")
+    allocations: tuple[Allocation, ...]
     categories: tuple[CategoryShare, ...]
     loops: tuple[Loop, ...]
     hottest_loop: HottestLoop | None

@@ -27,7 +27,7 @@ from asmview.causes.rules import (
     work_removed,
 )
 from asmview.causes.sums import summed
-from asmview.profile.results import Profile
+from asmview.profile.results import WAITING, Profile
 
 
 class Rule(Struct, frozen=True):
@@ -69,4 +69,4 @@ RULES = (
     Rule("safepoints", summed(overhead.SAFEPOINTS.find)),
     Rule("loop-shape", summed(loop_shape.find)),
 )
-KINDS = tuple(rule.kind for rule in RULES)
+KINDS = (*(rule.kind for rule in RULES), WAITING)

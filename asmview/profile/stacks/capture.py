@@ -86,6 +86,7 @@ def _traces(stacks: Stacks, samples: list[Sample], count: int | None) -> Traces:
         samples,
         count,
         shows_inlining=not kinds.isdisjoint(("inlined", "compiled", "c1", "interpreted")),
+        shows_waits=bool(stacks.wall or stacks.waits),
         shows_stubs=stacks.sampler not in ("jfr", "stack"),
         allocations=[allocation_of(each, 100 * each.weight / size) for each in allocated if each.weight],
         allocated=size if stacks.sampler in ("async", "jfr") else None,

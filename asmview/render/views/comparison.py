@@ -20,6 +20,7 @@ from asmview.render.document import (
     Waterfall,
 )
 from asmview.render.views.breakdowns import breakdown_table
+from asmview.render.views.calls import LONG_TREE, call_pairs_table
 from asmview.render.views.claims import claims_of
 from asmview.render.views.code_pairs import aligned_code, excerpts
 from asmview.render.views.common import ViewOptions, compiler_of, jvm_of, score_of, time_beside
@@ -108,9 +109,13 @@ def answer_blocks(comparison: Comparison, syntax: Syntax | None) -> Iterator[Blo
 def detail_blocks(comparison: Comparison, options: ViewOptions) -> Iterator[Block]:
     if options.page:
         yield from _pictures(comparison)
-    if options.by:
+    is_traced = all(side.traced for side in comparison.sides)
+    if options.by == "method" and is_traced:
+        yield from call_pairs_table(comparison, LONG_TREE)
+    elif options.by:
         yield from breakdown_table(comparison, options.by, options)
     elif comparison.notable:
+        yield from call_pairs_table(comparison)
         yield from routines_table(comparison)
     yield from secondary_pairs_table(comparison.sides.a.trial, comparison.sides.b.trial, comparison.secondary)
     if options.page:

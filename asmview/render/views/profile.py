@@ -12,6 +12,7 @@ from asmview.profile.passes import compiler_name
 from asmview.profile.results import WAITING, CategoryShare, Profile, Routine
 from asmview.profile.uses import Mentions, matching
 from asmview.render.document import Block, Cell, Column, Heading, Paragraph, Table
+from asmview.render.views.calls import neighbours_tables
 from asmview.render.views.code import excerpt
 from asmview.render.views.common import (
     MOST_SOURCE_LINES,
@@ -222,7 +223,13 @@ def routine_details(profile: Profile, unit: str, options: ViewOptions) -> Iterat
             Cell(_tier(routine)),
             *_measures(routine.share, routine.error, routine.cost, unit),
         ]
-        yield Table([Column("State"), Column("Tier"), *_measure_columns(unit)], [row])
+        columns = [
+            Column("State"),
+            Column("Tier"),
+            *_measure_columns(unit, "Own" if profile.paths else "Share"),
+        ]
+        yield Table([*columns, Column("Total", "number")], [[*row, share_cell(routine.total)]])
+        yield from neighbours_tables(profile, routine.name, unit)
         uses = [
             [
                 Cell(use.how),
@@ -245,9 +252,9 @@ def routine_details(profile: Profile, unit: str, options: ViewOptions) -> Iterat
             yield Paragraph(f"The report has no listing of its own code, {home}.", tone="dim")
 
 
-def _measure_columns(unit: str) -> list[Column]:
+def _measure_columns(unit: str, title: str = "Share") -> list[Column]:
     return [
-        Column("Share", "number"),
+        Column(title, "number"),
         Column("", "text", optional=True),
         _BAR,
         Column(f"{unit}/op", "number"),

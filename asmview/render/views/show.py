@@ -22,6 +22,7 @@ from asmview.render.document import (
     Table,
 )
 from asmview.render.views import profile as tables
+from asmview.render.views.calls import LONG_TREE, allocations_table, calls_table
 from asmview.render.views.claims import claims_of
 from asmview.render.views.code import legend, listings
 from asmview.render.views.common import (
@@ -224,7 +225,9 @@ def _details(measurement: Examined, profile: Profile, options: ViewOptions) -> I
         return
     if options.routine:
         yield from tables.routine_details(profile, unit, options)
-    if options.by == "method":
+    if options.by == "method" and profile.calls:
+        yield from calls_table(profile, unit, LONG_TREE)
+    elif options.by == "method":
         yield from tables.methods_table(profile, unit)
     if options.by == "category":
         yield from tables.categories_table(profile, unit)
@@ -233,6 +236,8 @@ def _details(measurement: Examined, profile: Profile, options: ViewOptions) -> I
         yield from claims_of(measurement.findings[profile.fork], [measurement], options.syntax)
         if options.page:
             yield from call_graph(profile)
+        yield from calls_table(profile, unit)
+        yield from allocations_table(profile)
         yield from tables.routines_table(profile, unit)
         if options.page:
             yield from inlining_graph(profile)

@@ -1,0 +1,1 @@
+"""Causes that call stacks show: where a gap arises, and the line that hands the most time away."""

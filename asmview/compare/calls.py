@@ -1,0 +1,136 @@
+"""Two call trees, walked together."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from asmview.code.names import is_java_method, is_jdk
+from asmview.model.code import Frame
+from asmview.profile.results import CallPath, Profile
+
+OWN_TIME = ""  # the key of a method's time outside its callees
+_WRAPS = 0.5  # of its time. A method of one side that hands this on to shared ones only wraps them.
+_NUMBERED = re.compile(r"(?<=\$)[0-9]+")
+
+
+class Stop(NamedTuple):
+    """A path, and how far it has been walked."""
+
+    path: CallPath
+    keys: tuple[str, ...]
+    at: int
+    cost: float
+
+    @property
+    def frame(self) -> Frame:
+        return self.path.frames[self.at]
+
+    @property
+    def below(self) -> tuple[Frame, ...]:
+        return self.path.frames[self.at + 1 :]
+
+    def at_last(self, key: str) -> "Stop":
+        """At the innermost call of a method, so that all levels of a recursion count as one."""
+        return Stop(self.path, self.keys, len(self.keys) - 1 - self.keys[::-1].index(key), self.cost)
+
+
+class Branch(Struct, frozen=True, dict=True):
+    """One method with all that it calls, on the slower side and on the faster one."""
+
+    slow: list[Stop]
+    fast: list[Stop]
+
+    @cached_property
+    def costs(self) -> tuple[float, float]:
+        return cost(self.slow), cost(self.fast)
+
+    @property
+    def gap(self) -> float:
+        slow, fast = self.costs
+        return slow - fast
+
+    @cached_property
+    def method(self) -> str:
+        return max(self.slow or self.fast, key=lambda stop: stop.cost).frame.method
+
+    @cached_property
+    def callees(self) -> "dict[str, Branch]":
+        """By their keys. The method's own time is among them, and stays at the method."""
+
+        def next_of(stop: Stop) -> Iterable[tuple[str, Stop]]:
+            if not stop.below:
+                return [(OWN_TIME, stop)]
+            return [(stop.keys[stop.at + 1], stop.at_last(stop.keys[stop.at + 1]))]
+
+        return self._grouped(next_of)
+
+    @cached_property
+    def reached(self) -> "dict[str, Branch]":
+        """Every method below this one, by whatever path."""
+
+        def all_of(stop: Stop) -> Iterable[tuple[str, Stop]]:
+            last = {key: at for at, key in enumerate(stop.keys[stop.at + 1 :], stop.at + 1)}
+            return ((key, Stop(stop.path, stop.keys, at, stop.cost)) for key, at in last.items())
+
+        return self._grouped(all_of)
+
+    @cached_property
+    def paired_callees(self) -> "list[Branch]":
+        """In place of a wrapper or a renamed method, what both sides reach through it."""
+        slow, fast = (
+            {key for stop in side for key in stop.keys[stop.at + 1 :]} for side in (self.slow, self.fast)
+        )
+        shared = {key for key in slow & fast if is_java_method(key) and not is_jdk(key)}
+        paired = {key: each for key, each in self.callees.items() if key != OWN_TIME}
+        for key, each in [item for item in paired.items() if not (item[1].slow and item[1].fast)]:
+            stops = each.slow or each.fast
+            firsts = [(next((x for x in stop.keys[stop.at :] if x in shared), None), stop) for stop in stops]
+            if cost(stop for first, stop in firsts if first) >= _WRAPS * cost(stops):
+                del paired[key]
+                paired |= {first: self.reached[first] for first, _ in firsts if first}
+        return list(paired.values())
+
+    def into(self, keys: Container[str]) -> "Branch":
+        """The paths that go on to one of these callees. They stay at this method."""
+        return self.where(lambda stop: (stop.keys[stop.at + 1] if stop.below else OWN_TIME) in keys)
+
+    def where(self, wanted: Callable[[Stop], bool]) -> "Branch":
+        return Branch(list(filter(wanted, self.slow)), list(filter(wanted, self.fast)))
+
+    def without(self, part: "Branch") -> "Branch":
+        taken = {id(stop.path) for stop in (*part.slow, *part.fast)}
+        return self.where(lambda stop: id(stop.path) not in taken)
+
+    def _grouped(self, moves: Callable[[Stop], Iterable[tuple[str, Stop]]]) -> "dict[str, Branch]":
+        groups: dict[str, Branch] = defaultdict(lambda: Branch([], []))
+        for key, moved in (move for stop in self.slow for move in moves(stop)):
+            groups[key].slow.append(moved)
+        for key, moved in (move for stop in self.fast for move in moves(stop)):
+            groups[key].fast.append(moved)
+        return dict(groups)
+
+
+def cost(stops: Iterable[Stop]) -> float:
+    return sum(stop.cost for stop in stops)
+
+
+def share(stops: Iterable[Stop]) -> float:
+    return sum(stop.path.sample.share for stop in stops)
+
+
+@lru_cache(maxsize=1 << 14)
+def key_of(method: str) -> str:
+    """The numbers of anonymous classes and of lambdas shift between versions."""
+    return _NUMBERED.sub("", method)
+
+
+def stops_of(profile: Profile, price: float) -> list[Stop]:
+    """All its paths, at their root."""
+    return [
+        Stop(path, tuple(key_of(frame.method) for frame in path.frames), 0, path.sample.share * price)
+        for path in profile.paths
+    ]

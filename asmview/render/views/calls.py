@@ -1,0 +1,170 @@
+"""The tables that call stacks give: the hot calls, callers and callees, and the lines that allocate."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+from asmview.code.names import is_java_method, is_jdk
+from asmview.compare.calls import Branch, share, stops_of
+from asmview.compare.pair import Pair
+from asmview.model.code import Frame
+from asmview.profile.calls import neighbours
+from asmview.profile.costs import cost_of
+from asmview.profile.results import Call, Profile
+from asmview.render.document import Block, Cell, Column, Table
+from asmview.render.views.common import WORTH_A_ROW, bar_cell, cost_cell, delta_cell, place_name, share_cell
+from asmview.units import counted, figure, listed
+
+T = TypeVar("T")
+SHORT_TREE, LONG_TREE = 10, 60  # rows
+_PASSES_ON = 0.9  # of its time to one callee: such a method of others' code is left out
+_PER_LEVEL = (
+    0.9  # A call weighs this much less for each level, so that one deep chain does not fill the tree.
+)
+_LEAST_ROW = 0.03  # of the whole, in a short tree
+_MOST_NEIGHBOURS = 8
+_MOST_ALLOCATIONS = 3
+_BAR = Column(kind="bar", optional=True)
+
+
+class _Node(NamedTuple):
+    method: str
+    weight: float
+    is_key: bool  # It is always shown, and so is what it calls.
+
+
+def _outline(
+    root: T, describe: Callable[[T], _Node], callees: Callable[[T], list[T]], most: int
+) -> list[tuple[T, int, bool]]:
+    """The heaviest calls, each with its depth and whether some are left out above it."""
+    least = describe(root).weight * _LEAST_ROW * SHORT_TREE / most
+    rows: list[tuple[T, int, bool, float]] = []
+
+    def visit(call: T, caller: _Node, depth: int, is_far: bool, ceiling: float) -> None:
+        node, below = describe(call), callees(call)
+        is_again = node.method == caller.method  # an overload or a recursion
+        passes_on = bool(below) and describe(below[0]).weight >= _PASSES_ON * node.weight
+        is_shown = not is_again and (node.is_key or caller.is_key or not passes_on)
+        if is_shown:
+            ceiling = min(node.weight * _PER_LEVEL**depth, ceiling)
+            rows.append((call, depth, is_far, ceiling))
+        # The insides of the JDK and of the JVM tell little.
+        is_deep = is_jdk(node.method) and is_jdk(caller.method) and most == SHORT_TREE
+        if not is_shown or node.method.startswith("[") or (is_java_method(node.method) and not is_deep):
+            for each in (each for each in below if describe(each).weight >= least):
+                visit(each, node, depth + is_shown, not is_shown and (is_far or not is_again), ceiling)
+
+    visit(root, _Node("", 0, is_key=True), 0, False, describe(root).weight)
+    kept = sorted(sorted(range(len(rows)), key=lambda place: -rows[place][3])[:most])
+    return [rows[place][:3] for place in kept]
+
+
+def _name(method: str, line: int | None, depth: int, is_far: bool) -> Cell:
+    text = ("… " if is_far else "") + place_name(method, line)
+    return Cell(text, selects=("method", method), indent=depth)
+
+
+def calls_table(profile: Profile, unit: str, most: int = SHORT_TREE) -> Iterator[Block]:
+    def describe(call: Call) -> _Node:
+        return _Node(call.method, call.share, profile.own.holds(call.method))
+
+    def row(call: Call, depth: int, is_far: bool) -> list[Cell]:
+        own = call.share - sum(each.share for each in call.calls)
+        name = _name(call.method, call.line if profile.own.holds(call.method) else None, depth, is_far)
+        total = [share_cell(call.share), bar_cell(call.share), cost_cell(call.cost, unit)]
+        return [name, *total, share_cell(own if own >= WORTH_A_ROW / 10 else None)]
+
+    if profile.calls:
+        shown = _outline(profile.calls, describe, lambda call: list(call.calls), most)
+        columns = [
+            Column("Call", "name"),
+            Column("Total", "number"),
+            _BAR,
+            Column(f"Total {unit}/op", "number"),
+        ]
+        yield Table([*columns, Column("Own", "number")], [row(*each) for each in shown])
+
+
+def call_pairs_table(pair: Pair, most: int = SHORT_TREE) -> Iterator[Block]:
+    """The calls whose total differs most: in cost, or in share where a side has no costs."""
+    slow, fast = (pair.sides.of(side).traced for side in (pair.slower, pair.slower.other))
+    if not slow or not fast:
+        return
+    prices = [side.traces.price if side.traces else None for side in (slow, fast)]
+    is_priced, by_gap = all(prices), all(prices) and pair.score.significant
+    root = Branch(
+        *(
+            stops_of(x, price if is_priced and price else 1)
+            for x, price in zip((slow, fast), prices, strict=True)
+        )
+    )
+
+    def describe(branch: Branch) -> _Node:
+        """The sides part where a method that both have calls one that only one has."""
+        largest = max(branch.paired_callees, key=lambda each: abs(each.gap), default=branch)
+        parts = all(branch.costs) and not all(largest.costs)
+        weight = abs(branch.gap) if by_gap else max(branch.costs)
+        return _Node(branch.method, weight, parts or slow.own.holds(branch.method))
+
+    def callees(branch: Branch) -> list[Branch]:
+        return sorted(branch.paired_callees, key=lambda each: -describe(each).weight)
+
+    def row(branch: Branch, depth: int, is_far: bool) -> list[Cell]:
+        a, b = pair.slower.both(*branch.costs)
+        name = _name(branch.method, None, depth, is_far)
+        if not is_priced:
+            return [name, *map(share_cell, pair.slower.both(share(branch.slow), share(branch.fast)))]
+        return [name, cost_cell(a, pair.unit), cost_cell(b, pair.unit), delta_cell(b - a, False, pair.unit)]
+
+    measure = f"{pair.unit}/op" if is_priced else "share"
+    columns = [Column("Call", "name"), *(Column(f"Total in {x}, {measure}", "number") for x in "AB")]
+    rows = [row(*each) for each in _outline(root, describe, callees, most)]
+    yield Table([*columns, *([Column("Δ", "number")] if is_priced else [])], rows)
+
+
+def neighbours_tables(profile: Profile, method: str, unit: str) -> Iterator[Block]:
+    """Shares are of all the samples, so each table adds up to the method's total, with its own time."""
+    callers, callees = neighbours(profile.paths, method)
+    price = profile.traces.price if profile.traces else None
+
+    def rows(shares: dict[Frame, float], noun: str) -> Iterator[list[Cell]]:
+        ranked = sorted(shares.items(), key=lambda item: -item[1])
+        for frame, own in ranked[:_MOST_NEIGHBOURS]:
+            name = Cell(frame.method, selects=("method", frame.method))
+            yield [name, Cell(str(frame.line or "")), share_cell(own), cost_cell(cost_of(own, price), unit)]
+        if rest := sum(own for _, own in ranked[_MOST_NEIGHBOURS:]):
+            name = Cell(counted(len(ranked) - _MOST_NEIGHBOURS, f"other {noun}"), "dim")
+            yield [name, Cell(""), share_cell(rest), cost_cell(cost_of(rest, price), unit)]
+
+    measures = [Column("Total", "number"), Column(f"{unit}/op", "number")]
+    if callers:
+        yield Table(
+            [Column("Caller", "name"), Column("At its line", "number"), *measures],
+            list(rows(callers, "caller")),
+        )
+    if callees:
+        yield Table(
+            [Column("Callee", "name"), Column("From line", "number"), *measures],
+            list(rows(callees, "callee")),
+        )
+
+
+def allocations_table(profile: Profile, title: str = "Allocates") -> Iterator[Block]:
+    lines = profile.allocations
+    rows = [
+        [
+            Cell(place_name(each.method, each.line), selects=("line", each.method, each.line)),
+            share_cell(each.share),
+            Cell(figure(each.bytes) if each.bytes else "", value=each.bytes),
+            Cell(listed([name.rpartition(".")[2] for name in each.classes], _MOST_ALLOCATIONS)),
+        ]
+        for each in lines[:_MOST_ALLOCATIONS]
+    ]
+    if rest := lines[_MOST_ALLOCATIONS:]:
+        size = sum(each.bytes or 0 for each in rest)
+        name = Cell(counted(len(rest), "other line"), "dim")
+        rows.append(
+            [name, share_cell(sum(x.share for x in rest)), Cell(figure(size) if size else ""), Cell("")]
+        )
+    if rows:
+        columns = [Column(title, "name"), Column("Of the bytes", "number"), Column("B/op", "number")]
+        yield Table([*columns, Column("Classes", optional=True)], rows)
