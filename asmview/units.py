@@ -1,6 +1,6 @@
 """Figures and lists, and how people read them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
@@ -75,6 +75,18 @@ def listed(words: Sequence[str], most: int = 4, joint: str = "and") -> str:
 
 def commonest(values: Iterable[T]) -> T:
     return Counter(values).most_common(1)[0][0]
+
+
+def totals(amounts: Iterable[tuple[T, float]]) -> defaultdict[T, float]:
+    """The sum for each key, in the order in which they first come. Any other key has 0."""
+    sums: defaultdict[T, float] = defaultdict(float)
+    for key, amount in amounts:
+        sums[key] += amount
+    return sums
+
+
+def largest_first(amounts: Mapping[T, float]) -> dict[T, float]:
+    return dict(sorted(amounts.items(), key=lambda item: -item[1]))
 
 
 def sentences(*texts: str | None) -> str:

@@ -14,6 +14,7 @@ from asmview.profile.costs import MATTERS
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import Sample
 from asmview.profile.statistics import Amount, within_sampling_error
+from asmview.units import totals
 
 RowKey = tuple[Hashable, ...]
 _MOSTLY = 0.5  # of a routine's samples
@@ -70,11 +71,8 @@ def _category(sample: Sample) -> list[RowKey]:
 
 
 def _shares(side: Measurement, paths_of: Callable[[Sample], list[RowKey]]) -> dict[RowKey, float]:
-    shares: dict[RowKey, float] = defaultdict(float)
-    for sample in (each for fork in side.sampled for each in fork.samples if not each.owner.background):
-        for path in paths_of(sample):
-            shares[path] += sample.share / len(side.sampled)
-    return dict(shares)
+    samples = (each for fork in side.sampled for each in fork.samples if not each.owner.background)
+    return dict(totals((path, x.share / len(side.sampled)) for x in samples for path in paths_of(x)))
 
 
 def _tree(sides: Both[Measurement], opaque: set[str]) -> list[Part]:

@@ -1,14 +1,13 @@
 """Where the time goes: by inlined method, by source line and by category."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct, field
 
-from asmview.code.body import Category
 from asmview.profile.costs import MATTERS, cost_of
 from asmview.profile.results import CategoryShare, Line, Method, Routine, Sample
+from asmview.units import largest_first, totals
 
 By = Literal["method", "line", "category"]
 
@@ -20,10 +19,7 @@ class _Node(Struct, eq=False):
 
 
 def stack_shares(samples: Sequence[Sample]) -> dict[tuple[str, ...], float]:
-    shares: dict[tuple[str, ...], float] = defaultdict(float)
-    for sample in samples:
-        shares[sample.stack] += sample.share
-    return shares
+    return totals((sample.stack, sample.share) for sample in samples)
 
 
 def method_tree(samples: Sequence[Sample], price: float | None) -> list[Method]:
@@ -40,38 +36,24 @@ def method_tree(samples: Sequence[Sample], price: float | None) -> list[Method]:
         name, depth, node = waiting.pop()
         if node is not top:
             methods.append(Method(name, depth, node.own, node.total, cost_of(node.total, price)))
-        if node.children:
-            coolest = sorted(node.children.items(), key=lambda item: item[1].total)
-            waiting += [(name, depth + 1, child) for name, child in coolest]
+        coolest = sorted(node.children.items(), key=lambda item: item[1].total)
+        waiting += [(name, depth + 1, child) for name, child in coolest]
     return methods
 
 
 def source_lines(samples: Sequence[Sample], price: float | None) -> list[Line]:
-    shares: dict[tuple[str, int | None], float] = defaultdict(float)
-    for sample in samples:
-        if sample.frames:
-            shares[sample.frames[-1].method, sample.frames[-1].line] += sample.share
-    hottest = sorted(shares.items(), key=lambda item: -item[1])
+    shares = totals(((x.frames[-1].method, x.frames[-1].line), x.share) for x in samples if x.frames)
     return [
         Line(method=method, line=line, share=share, cost=cost_of(share, price))
-        for (method, line), share in hottest
+        for (method, line), share in largest_first(shares).items()
     ]
 
 
 def category_shares(samples: Sequence[Sample], price: float | None) -> list[CategoryShare]:
-    shares: dict[Category, float] = defaultdict(float)
-    for sample in samples:
-        if sample.category:
-            shares[sample.category] += sample.share
-    return [
-        CategoryShare(name=name, share=share, cost=cost_of(share, price))
-        for name, share in sorted(shares.items(), key=lambda item: -item[1])
-    ]
+    shares = largest_first(totals((x.category, x.share) for x in samples if x.category))
+    return [CategoryShare(name=name, share=x, cost=cost_of(x, price)) for name, x in shares.items()]
 
 
 def background_shares(routines: Iterable[Routine]) -> dict[str, float]:
-    shares: dict[str, float] = defaultdict(float)
-    for routine in routines:
-        if routine.background:
-            shares[routine.background] += routine.share or 0
+    shares = totals((x.background, x.share or 0) for x in routines if x.background)
     return {kind: share for kind, share in shares.items() if share >= MATTERS}

@@ -12,7 +12,7 @@ from asmview.profile.costs import MATTERS, NOTABLE_BACKGROUND, why_unpriced
 from asmview.profile.forks import two_speeds
 from asmview.profile.results import Capture, Problem, Sample
 from asmview.profile.tiers import longer_warmup, tier_steps
-from asmview.units import listed, percent, sentences
+from asmview.units import largest_first, listed, percent, sentences, totals
 
 TROUBLING = 10.0  # percent of the samples. That much of the wrong code distorts a profile.
 _LAST = ("off-cpu", "fragment", "columns-lost", "unread-lines")  # They only qualify the others.
@@ -53,11 +53,7 @@ def notes_of(trial: Trial, capture: Capture) -> Iterator[str]:
 
 def shares_by(samples: Sequence[Sample], key: Callable[[Symbol], str | None]) -> dict[str, float]:
     """Shares by the `key` of their owners, largest first."""
-    shares: dict[str, float] = defaultdict(float)
-    for sample in samples:
-        if name := key(sample.owner):
-            shares[name] += sample.share
-    return dict(sorted(shares.items(), key=lambda item: -item[1]))
+    return largest_first(totals((name, x.share) for x in samples if (name := key(x.owner))))
 
 
 def _other_threads(samples: Sequence[Sample]) -> dict[str, float]:

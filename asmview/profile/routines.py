@@ -16,6 +16,7 @@ from asmview.profile.decisions import logged_inlining
 from asmview.profile.heat import SKID, HotBody, heat, is_hot, share_of
 from asmview.profile.results import WAITING, Capture, Home, Routine, Sample, Sighting, State, Traces
 from asmview.profile.statistics import sampling_error
+from asmview.units import totals
 
 # A row this small, of a method that the hot code inlines, is a leftover of the warm-up.
 _LEFTOVER = 0.5
@@ -186,9 +187,7 @@ class _Survey:
                 inlined.in_other_roots |= inlined is not owner
 
     def _note_frames(self, body: HotBody) -> None:
-        weights: dict[int | None, float] = defaultdict(float)
-        for op in body.sampled:
-            weights[op.scope] += share_of(op)
+        weights = totals((op.scope, share_of(op)) for op in body.sampled)
         lead = body.listing.lead
         self._note_scope(body, body.ops[0], lead, frames_of(body, lead.frames, False), 0.0)
         for op in body.ops:

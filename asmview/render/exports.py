@@ -1,7 +1,7 @@
 """Profiles in the formats of other tools."""
 
 import json
-from collections import defaultdict
+from collections.abc import Iterable
 
 from asmview.answers.analysis import Analysis
 from asmview.code.body import Op
@@ -9,7 +9,8 @@ from asmview.errors import InputError
 from asmview.isa import ARCHITECTURES
 from asmview.profile.breakdown import stack_shares
 from asmview.profile.measurement import Measurement
-from asmview.units import counted
+from asmview.profile.results import Profile
+from asmview.units import counted, totals
 
 _UNLISTED = "[not in the report]"
 _SMALLEST_REMAINDER = 0.005  # percent of the samples; less is the rounding of the printed shares
@@ -102,13 +103,15 @@ def _stacks(analysis: Analysis) -> list[tuple[str, dict[tuple[str, ...], float]]
     return [(each.title, _averaged(each)) for each in trials]
 
 
+def _shares(profile: Profile) -> Iterable[tuple[tuple[str, ...], float]]:
+    """Each stack with its share: with its callers where they are known, or else with its inline frames."""
+    traced = [(tuple(frame.method for frame in path.frames), path.sample.share) for path in profile.paths]
+    return traced or stack_shares(profile.samples).items()
+
+
 def _averaged(measurement: Measurement) -> dict[tuple[str, ...], float]:
-    stacks: dict[tuple[str, ...], float] = defaultdict(float)
     profiles = [each for each in measurement.sampled if each.paths] or measurement.sampled
-    for profile in profiles:
-        traced = [(tuple(frame.method for frame in x.frames), x.sample.share) for x in profile.paths]
-        for stack, share in traced or stack_shares(profile.samples).items():
-            stacks[stack] += share / len(profiles)
+    stacks = totals((stack, share / len(profiles)) for each in profiles for stack, share in _shares(each))
     # Without the remainder, a viewer would rescale a fragment to 100%.
     if (unlisted := 100 - sum(stacks.values())) >= _SMALLEST_REMAINDER:
         stacks[(_UNLISTED,)] = unlisted

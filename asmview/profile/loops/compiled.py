@@ -9,6 +9,7 @@ from asmview.code.body import WORK, Category, Cycle, Op
 from asmview.code.loops import holders_of, packed_ops, unroll_of
 from asmview.code.names import is_harness
 from asmview.profile.heat import HotBody, heat, share_of, slow_before
+from asmview.units import largest_first, totals
 
 _TIE_BREAKER = 1e-6  # percent. Without samples, the line with the most instructions is the hottest.
 
@@ -91,9 +92,5 @@ class CompiledLoop(Struct, frozen=True, dict=True):
 
     @property
     def overhead(self) -> dict[Category, float]:
-        shares: dict[Category, float] = defaultdict(float)
-        for op in self.ops:
-            category = (slow_before(self.body, op) or op).category
-            if category not in (*WORK, "other"):
-                shares[category] += share_of(op)
-        return dict(sorted(shares.items(), key=lambda item: -item[1]))
+        shares = totals(((slow_before(self.body, op) or op).category, share_of(op)) for op in self.ops)
+        return largest_first({name: share for name, share in shares.items() if name not in (*WORK, "other")})

@@ -1,6 +1,6 @@
 """Divides a report's samples among stacks. The tables give each owner's share, and the listings split it."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 from msgspec.structs import replace
 
@@ -11,6 +11,7 @@ from asmview.model.log import Report
 from asmview.profile.costs import MATTERS
 from asmview.profile.heat import HotBody, is_doubtful, share_of, slow_before
 from asmview.profile.results import Sample
+from asmview.units import totals
 
 # Cells are rounded to this, so a smaller remainder is none.
 _ROUNDING = 0.005
@@ -40,12 +41,8 @@ def divide(
     report: Report, rows: list[Row], bodies: list[HotBody], served: dict[Symbol, Symbol]
 ) -> list[Sample]:
     rows = rows + _unlisted(report, rows)
-    credit: dict[Symbol, float] = defaultdict(float)
-    for row in rows:
-        credit[symbol_of(row)] += row.share or 0
-    printed: dict[Symbol, float] = defaultdict(float)
-    for body in bodies:
-        printed[body.title] += body.share
+    credit = totals((symbol_of(row), row.share or 0) for row in rows)
+    printed = totals((body.title, body.share) for body in bodies)
     samples = []
     for body in bodies:
         # Rounded cells can add up to a little more than their row.
@@ -57,16 +54,9 @@ def divide(
         for op in body.sampled:
             slow = slow_before(body, op)
             category, doubtful = (slow or op).category, not slow and is_doubtful(body, op)
+            share = share_of(op) * scale
             samples.append(
-                Sample(
-                    share_of(op) * scale,
-                    body.owner,
-                    op.stack,
-                    op.frames,
-                    op=op,
-                    category=category,
-                    doubtful=doubtful,
-                )
+                Sample(share, body.owner, op.stack, op.frames, op=op, category=category, doubtful=doubtful)
             )
     left = {symbol: share - printed[symbol] for symbol, share in credit.items()}
     samples += _misplaced(bodies, left)
@@ -77,9 +67,7 @@ def divide(
 
 def _unlisted(report: Report, rows: list[Row]) -> list[Row]:
     """What is spread over too many symbols for a row each, where the source alone tells what it is."""
-    listed: dict[str, float] = defaultdict(float)
-    for row in rows:
-        listed[row.source.lower()] += row.share or 0
+    listed = totals((row.source.lower(), row.share or 0) for row in rows)
     found = []
     for row in report.sources:
         rest = (row.share or 0) - listed[row.source.lower()]

@@ -1,6 +1,5 @@
 """Rows that only serve another routine. The rest of the report tells which."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -10,13 +9,12 @@ from asmview.code.catalogue import RUNTIME
 from asmview.code.names import GC_PAUSE, Symbol, symbol_of
 from asmview.code.threads import CONCURRENT_GC, GC, GC_HELPERS, SPINNING
 from asmview.model.code import Row
+from asmview.units import totals
 
 
 def stand_ins(rows: list[Row], bodies: Sequence[Body]) -> dict[Symbol, Symbol]:
-    shares: dict[str, float] = defaultdict(float)
     symbols = list(map(symbol_of, rows))
-    for row, symbol in zip(rows, symbols, strict=True):
-        shares[symbol.background or symbol.name] += row.share or 0
+    shares = totals((x.background or x.name, row.share or 0) for row, x in zip(rows, symbols, strict=True))
     served = _remainders(rows, bodies)
     for symbol in (symbol for symbol in symbols if symbol.kind == "native"):
         spins = SPINNING.fullmatch(symbol.name)
