@@ -53,7 +53,7 @@ class Excess(Struct, frozen=True):
         return site_in(self.match.own.place, self.most[0])
 
     @property
-    def shadows(self) -> SampleTest:
+    def samples(self) -> SampleTest:
         """The samples on these instructions, and just after them."""
         own, other = self.match.own.profile, self.match.other.profile
         return self.match.case.on_each(on_ops(own.with_skid(self.most)), on_ops(other.with_skid(self.fewest)))

@@ -78,6 +78,7 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
     constants = [arg.value for arg in args if arg.kind == "immediate"]
     constant = 0 if stores and registers[:1] in (["xzr"], ["wzr"]) else constants[-1] if constants else None
     vector_bits, lane_bits = _vector(op, registers, area)
+    register_bits = _SIZES.get(registers[0][0], 0) if registers else 0
     atomic = bool(_ATOMIC.fullmatch(op))
     steps = op in ("add", "sub", "adds", "subs") and len(sources) == 1
     sums = registers[1:] if op == "add" and len(registers) == 3 else ["", ""]
@@ -91,11 +92,7 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
         area=area,
         loads=memory is not None and not stores and kind != "prefetch",
         stores=stores,
-        bits=_SIZES[op[-1]]
-        if memory and op[-1] in "bh"
-        else _SIZES.get(registers[0][0], 0)
-        if registers
-        else 0,
+        bits=_SIZES[op[-1]] if memory and op[-1] in "bh" else register_bits,
         constant=constant,
         condition=_CONDITIONS.get(op, "other") if kind == "branch" else None,
         zero_test=op in ("cbz", "cbnz"),

@@ -13,6 +13,7 @@ from asmview.isa.effect import Architecture
 
 # Of x86 code, about half of the words happen to be valid on AArch64.
 _VALID_WORDS = 0.9
+_TRIED_BYTES = 2048  # of each dump, which is plenty to tell its architecture
 _CHUNK = 256  # bytes that are decoded at a time
 
 
@@ -31,7 +32,7 @@ def architecture_of_bytes(dumps: list[tuple[int, bytes]]) -> Architecture:
     words = [
         code[at : at + 4]
         for address, code in dumps
-        for at in range(-address % 4, min(len(code), 2048) - 3, 4)
+        for at in range(-address % 4, min(len(code), _TRIED_BYTES) - 3, 4)
     ]
     invalid = (word for word in words if not any(_disassembler(aarch64).disasm_lite(word, 0)))
     allowed = len(words) - ceil(_VALID_WORDS * len(words))
@@ -92,8 +93,5 @@ class _Dump:
 
     def _decode(self, start: int, size: int) -> list[Decoded]:
         code = self.code[start - self.address : start - self.address + size]
-        return (
-            [Decoded(*each) for each in _disassembler(self.architecture).disasm_lite(code, start)]
-            if code
-            else []
-        )
+        found = _disassembler(self.architecture).disasm_lite(code, start) if code else []
+        return [Decoded(*each) for each in found]

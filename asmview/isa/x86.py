@@ -40,6 +40,8 @@ _AREAS: dict[str, Area] = {
 }
 
 _SIZES = {"b": 8, "w": 16, "l": 32, "d": 32, "q": 64}
+_FLOAT_SIZES = {"s": 32, "d": 64}
+_PAGE_BYTES = 0x1000
 # AT&T may end these in a size.
 SIZED = (
     r"mov|movabs|add|sub|adc|sbb|cmp|test|and|andn|or|xor|inc|dec|neg|not|sh[lr]x?|sa[lr]x?|ro[lr]x?|lea"
@@ -120,7 +122,7 @@ class _Operation(Struct, frozen=True):
     condition: Condition | None
     locked: bool
     slow: bool
-    packed: Literal["never", "wide", "in memory", "always"]
+    packed: Literal["wide", "in memory", "always"]
     lane_bits: int
     flops: int
     compares: bool
@@ -177,7 +179,7 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
     # C2 stores zeros from r12, the base of compressed references, when that base is zero.
     if constant is None and (zeroes or (stores and len(registers) == 1 and registers[0][0] == "r12")):
         constant = 0
-    packed = does.packed == "always" or (does.packed != "never" and widest > 128)
+    packed = does.packed == "always" or widest > 128
     packed = packed or (does.packed == "in memory" and area == "heap")
     vector_bits = widest if widest >= 128 and packed and not zeroes else 0
     lanes = vector_bits // does.lane_bits if vector_bits and does.lane_bits else 1
@@ -250,13 +252,7 @@ def _operation(mnemonic: str, on_vectors: bool) -> _Operation:
         locked="lock" in prefixes,
         slow=bool(_SLOW.fullmatch(stem)) or any(prefix.startswith("rep") for prefix in prefixes),
         packed=_packing(stem),
-        lane_bits=0
-        if not lanes
-        else _SIZES[lanes["int"]]
-        if lanes["int"]
-        else 32
-        if lanes["float"] == "s"
-        else 64,
+        lane_bits=(_SIZES.get(lanes["int"]) or _FLOAT_SIZES[lanes["float"]]) if lanes else 0,
         flops=0 if not arithmetic else 2 if arithmetic[1] else 1,
         compares=compares,
         replaces=kind == "move" or stem == "lea" or bool(_REPLACES.fullmatch(stem)),
@@ -266,7 +262,7 @@ def _operation(mnemonic: str, on_vectors: bool) -> _Operation:
     )
 
 
-def _packing(stem: str) -> Literal["never", "wide", "in memory", "always"]:
+def _packing(stem: str) -> Literal["wide", "in memory", "always"]:
     if _WHOLE_MOVE.fullmatch(stem):
         return "in memory"
     if "mov" in stem[:4] or _SCALAR_TOO.fullmatch(stem):
@@ -292,4 +288,4 @@ def _step(stem: str, constant: int | None, place: Operand | None, bits: int) -> 
 
 def _bangs_stack(memory: Operand | None) -> bool:
     """A method's entry touches a page far below the stack pointer, to detect an overflow."""
-    return memory is not None and memory.name == "rsp" and memory.value <= -0x1000
+    return memory is not None and memory.name == "rsp" and memory.value <= -_PAGE_BYTES

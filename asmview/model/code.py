@@ -39,7 +39,6 @@ class Comment(Struct, frozen=True):
     frames: tuple[Frame, ...] = ()  # innermost first
     frame_lines: tuple[int, ...] = ()
     relocations: tuple[Relocation, ...] = ()
-    null_check: bool = False
     target: int | None = None  # where Zing's relative jump leads
 
     def relocation(self, *kinds: str) -> Relocation | None:

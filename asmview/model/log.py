@@ -69,7 +69,7 @@ class Setup(Struct, frozen=True):
         return {"Z": "ZGC", "ConcMarkSweep": "CMS"}.get(chosen[-1], chosen[-1]) if chosen else None
 
 
-class Column(Struct, frozen=True):
+class SampledEvent(Struct, frozen=True):
     event: str
     samples: int
 
@@ -89,7 +89,7 @@ class Report(Struct, frozen=True):
     """What perfasm printed for one fork, and its call stacks. With stacks alone it has no columns."""
 
     line: int = 0
-    columns: tuple[Column, ...] = ()
+    columns: tuple[SampledEvent, ...] = ()
     listings: tuple[Listing, ...] = ()
     regions: tuple[Row, ...] = ()
     methods: tuple[Row, ...] = ()

@@ -216,7 +216,7 @@ def _on_more_trips(case: Case) -> Facts | None:
 def _more_bumps(case: Case, found: list[Excess]) -> Facts | None:
     if not found:
         return None
-    excess = max(found, key=lambda each: each.match.own.fork.amount(each.shadows))
+    excess = max(found, key=lambda each: each.match.own.fork.amount(each.samples))
     allocated = _allocated(excess.match.own.profile.body_of[excess.most[0]], excess.most[0])
     return MoreBumps(
         excess.side,

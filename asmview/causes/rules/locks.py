@@ -210,7 +210,7 @@ def find(case: Case) -> Answers:
         facts = Synchronises(
             excess.side, None, excess, sort, case.same_benchmark, test, site=excess.site, absent=absent
         )
-        yield Found(facts, excess.match.with_consequences(either(excess.shadows, in_jvm), holds))
+        yield Found(facts, excess.match.with_consequences(either(excess.samples, in_jvm), holds))
     for slow, fast in (each.both for each in case.both_ways):
         largest = max(fast.profile.routines, key=lambda each: each.called_share, default=None)
         other = fast.profile.by_name.get("monitor") or largest

@@ -121,7 +121,7 @@ def find(case: Case) -> Answers:
                     likely=not is_sampled,
                 )
                 yield Found(
-                    facts, excess.match.with_consequences(excess.shadows, 0 if sets_pace else HOLDS_PLACE)
+                    facts, excess.match.with_consequences(excess.samples, 0 if sets_pace else HOLDS_PLACE)
                 )
 
 

@@ -68,19 +68,19 @@ def _windows(
         len(addresses),
     )
     addresses, offsets = addresses[:own], [*offsets, span.stop][: own + 1]
+    if not addresses:
+        return
     windows: list[list[int]] = []  # of lines with an address
     for address in sampled:
-        first = (
-            bisect_left(addresses, addresses[max(0, bisect_right(addresses, address - _BYTES_BEFORE) - 1)])
-            if addresses
-            else 0
+        first = bisect_left(
+            addresses, addresses[max(0, bisect_right(addresses, address - _BYTES_BEFORE) - 1)]
         )
         last = bisect_right(addresses, address + _BYTES_AFTER)
         farthest = bisect_right(addresses, address + _SCOPE_REACH_BYTES)
         if scope := log.file.find(_SCOPE, offsets[last], offsets[farthest]):
             last = bisect_right(addresses, addresses[bisect_right(offsets, scope) - 1] + _BYTES_AFTER)
         reach = _COLD_STRETCH_BYTES if is_hot else _BYTES_BEFORE
-        if windows and addresses and addresses[first] - addresses[windows[-1][1] - 1] <= reach:
+        if windows and addresses[first] - addresses[windows[-1][1] - 1] <= reach:
             windows[-1][1] = max(windows[-1][1], last)
         elif last > first:
             windows.append([0 if is_hot and address - addresses[0] <= reach else first, last])

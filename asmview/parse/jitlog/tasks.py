@@ -59,10 +59,8 @@ class _Task:
                     self.decisions.clear()
                 self._devirtualise(given["method"], inlined=True)
                 self._outer.append(self._path)
-                self._path, self._late = (
-                    [*(self._late or self._path), (self._names[given["method"]], -1)],
-                    None,
-                )
+                self._path = [*(self._late or self._path), (self._names[given["method"]], -1)]
+                self._late = None
             case "bc" if self._path:
                 self._path[-1], self._virtual = (self._path[-1][0], int(given["bci"])), {}
             case "call":

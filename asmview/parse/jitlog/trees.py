@@ -41,14 +41,8 @@ class Trees:
                 self._root, self._compiler = str(method), "c1" if tier in ("1", "2", "3") else "c2"
                 self._is_new, self._above = True, []
             case "call", [_, bci, callee, *size, text]:
-                self._call(
-                    number,
-                    line.expandtabs().index("@"),
-                    int(bci[:9]),
-                    str(callee),
-                    size,
-                    (text or "").strip(),
-                )
+                column = line.expandtabs().index("@")
+                self._call(number, column, int(bci[:9]), str(callee), size, (text or "").strip())
             case "receiver", [count, total, name] if self._above and int(total[:18]):
                 self._receiver(name.strip().replace("/", "."), 100 * int(count[:18]) / int(total[:18]))
         return tree is not None

@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from asmview.model.counters import CounterBlock
 from asmview.model.jit import Decision
-from asmview.model.log import Column, Message, Mode, Score, Setup
+from asmview.model.log import Message, Mode, SampledEvent, Score, Setup
 from asmview.model.stacks import Stacks
 
 TableKind = Literal["REGIONS", "METHODS", "SOURCES"]
@@ -39,7 +39,7 @@ class RegionDraft(Struct, eq=False):
 
 class ReportDraft(Struct, eq=False):
     line: int
-    columns: list[Column] = field(default_factory=list)
+    columns: list[SampledEvent] = field(default_factory=list)
     counts: str = ""  # what the cells count, where the report says so
     messages: set[Message] = field(default_factory=set)
     regions: list[RegionDraft] = field(default_factory=list)

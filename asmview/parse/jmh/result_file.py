@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Annotated, Any
 
 from msgspec.structs import replace
@@ -175,13 +176,9 @@ def _trial(result: _Result, line: int) -> TrialDraft:
 
 def _iterations(metric: _Metric) -> ByFork:
     """The score of each. That of a histogram is its mean, as in the log."""
-    means = [[_mean(each) for each in fork if each] for fork in metric.rawDataHistogram]
+    means = [[fmean(*zip(*each, strict=True)) for each in fork if each] for fork in metric.rawDataHistogram]
     forks = means or [[each for each in fork if each is not None] for fork in metric.rawData]
     return tuple(tuple(fork) for fork in forks if fork)
-
-
-def _mean(histogram: _Histogram) -> float:
-    return sum(time * count for time, count in histogram) / sum(count for _, count in histogram)
 
 
 def _score(metric: _Metric, mode: Mode, line: int) -> Score | None:

@@ -5,7 +5,7 @@ from typing import cast
 from lark import Token
 from msgspec.structs import replace
 
-from asmview.model.log import Column, Message
+from asmview.model.log import Message, SampledEvent
 from asmview.parse.jmh.drafts import RegionDraft, ReportDraft, RowDraft, TableDraft, TableKind
 from asmview.parse.jmh.excerpts import SAME_CODE_BYTES, Excerpt, Excerpts
 from asmview.parse.jmh.symbols import Total
@@ -51,7 +51,7 @@ class Sections:
         report = self._report()
         if not report or len(report.columns) >= number or report.regions or report.tables:
             report = self._begin(line, fork=True)
-        report.columns.append(Column(str(event), samples))
+        report.columns.append(SampledEvent(str(event), samples))
 
     def hot_heading(self, line: int, _text: str) -> None:
         self._fresh_report(line)

@@ -31,9 +31,8 @@ class Summary:
             groups: dict[tuple[object, ...], list[Result]] = defaultdict(list)
             for result in run.results:
                 groups[result.key].append(result)
-            if (
-                len(groups) == len(above) == 1 and not above[0].benchmark
-            ):  # A fragment with its score below it.
+            if len(groups) == len(above) == 1 and not above[0].benchmark:
+                # A fragment with its score below it.
                 above[0].benchmark = run.results[0].benchmark
             owners = _owners(groups, above)
             _drop_remains(above, [result for result in run.results if result.secondary])
@@ -56,10 +55,8 @@ class Summary:
         self._joined = len(trials.drafts)
         last = trials.drafts[-1]
         trials.run_complete(last.line)
-        if (
-            len(self._keys) == 1 and not last.reports and not last.settings
-        ):  # A fragment may follow its score.
-            trials.current = last
+        if len(self._keys) == 1 and not last.reports and not last.settings:
+            trials.current = last  # A fragment may follow its score.
 
 
 def agree(one: Score, other: Score) -> bool:
@@ -130,11 +127,8 @@ def _drop_remains(above: list[TrialDraft], results: list[Result]) -> None:
 def _fill(trial: TrialDraft, results: list[Result]) -> None:
     first = results[0]
     trial.benchmark = max(trial.benchmark or "", first.benchmark, key=len)
-    trial.params, trial.mode, trial.started = (
-        trial.params or first.params,
-        trial.mode or first.score.mode,
-        True,
-    )
+    trial.params, trial.mode = trial.params or first.params, trial.mode or first.score.mode
+    trial.started = True
     trial.setup = replace(trial.setup, threads=trial.setup.threads or first.threads)
     for result in results:
         if result.secondary is not None:

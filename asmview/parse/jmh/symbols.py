@@ -58,9 +58,6 @@ class _Owners(Transformer[Any, Any]):
     def unowned_name(self, name: str, _version: str | None) -> Owner:
         return Owner(str(name))
 
-    def title(self, ranged: Owner) -> Owner:
-        return ranged
-
     def total(self, token: Token) -> Total:
         return Total(token.type)
 
@@ -87,7 +84,5 @@ def _by_shape(parse: Callable[[str], Parsed], text: str) -> Parsed | Owner:
     if (version := _VERSION.search(text)) and isinstance(
         owner := parse(f"{text[: version.start()]}, version 0"), Owner
     ):
-        return Owner(
-            owner.symbol, owner.source, owner.tier, None if owner.compile_id is None else int(version[1])
-        )
+        return owner if owner.compile_id is None else replace(owner, compile_id=int(version[1]))
     return parse(text)

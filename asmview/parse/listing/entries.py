@@ -40,24 +40,17 @@ class Entry(Struct):
     code: CodeText
     remarks: list[tuple[int, object]]
 
-    def instruction(self, cells: Cells, is_sliver: bool = False, source: str = "") -> Instruction:
+    def instruction(self, cells: Cells, in_dump: bool = False, source: str = "") -> Instruction:
         code, comment = self.code, comment_of(self.remarks) if self.remarks else NO_COMMENT
         args = code.args
         if code.relative and len(args) == 1 and args[0].kind == "immediate":
             args = (
                 (Operand("immediate", value=comment.target),) if comment.target else (Operand("unreadable"),)
             )
-        share = cells[0] if cells and not is_sliver else None
+        share = cells[0] if cells and not in_dump else None
+        mnemonic = code.mnemonic or MISSING
         return Instruction(
-            self.address,
-            code.mnemonic or MISSING,
-            code.operands,
-            share,
-            self.line,
-            args,
-            comment,
-            cells,
-            source,
+            self.address, mnemonic, code.operands, share, self.line, args, comment, cells, source
         )
 
 
@@ -131,7 +124,7 @@ def read_lines(lines: list[str], first: int, found: Lines | None = None) -> Line
 
 
 def comment_of(remarks: list[tuple[int, object]]) -> Comment:
-    bytecode, target, null_check = None, None, False
+    bytecode = target = None
     frames, frame_lines, relocations = [], [], []
     for line, remark in remarks:
         if isinstance(remark, Frame):
@@ -147,9 +140,7 @@ def comment_of(remarks: list[tuple[int, object]]) -> Comment:
             target = remark.address
             if remark.name:
                 relocations.append(Relocation("runtime_call", remark.name))
-        elif isinstance(remark, Tree):
-            null_check = null_check or remark.data == "null_check"
-    return Comment(bytecode, tuple(frames), tuple(frame_lines), tuple(relocations), null_check, target)
+    return Comment(bytecode, tuple(frames), tuple(frame_lines), tuple(relocations), target)
 
 
 def _take(found: Lines, line: int, vm_line: Tree[Any]) -> bool:

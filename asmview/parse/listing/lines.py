@@ -97,24 +97,16 @@ def parse_comment(text: str) -> Remark:
     return _parse_comment(_NULL_CHECK if text.startswith(_NULL_CHECK) else text)
 
 
+def _terminal(name: str) -> str:
+    return f"(?>{GRAMMAR.pattern(name)})"
+
+
 @cache
 def patterns() -> Patterns:
     """The rule `line` as patterns, which match 50 times faster than Lark parses."""
-    names = (
-        "GUTTER",
-        "ADDRESS",
-        "LABEL",
-        "DUMP",
-        "OPCODE_BYTES",
-        "MNEMONIC",
-        "OPERAND",
-        "NOTE",
-        "COMMENT",
-        "CELL",
-    )
-    gutter, address, label, dump, opcodes, mnemonic, operand, note, comment, cell = (
-        f"(?>{GRAMMAR.pattern(name)})" for name in names
-    )
+    gutter, address, label, cell = map(_terminal, ("GUTTER", "ADDRESS", "LABEL", "CELL"))
+    dump, opcodes, note, comment = map(_terminal, ("DUMP", "OPCODE_BYTES", "NOTE", "COMMENT"))
+    mnemonic, operand = _terminal("MNEMONIC"), _terminal("OPERAND")
     operands = rf"{operand}(?:,\s*+{operand})*+"
     instruction = rf"(?P<opcodes>{opcodes})?\s*+(?P<mnemonic>{mnemonic})\s*+(?P<operands>{operands})?"
     return Patterns(
@@ -142,6 +134,5 @@ def cut_code(text: str) -> CodeText:
 @lru_cache(maxsize=1 << 14)
 def _arguments(operands: str) -> tuple[Operand, ...]:
     args = tuple(map(parse_operand, patterns().operand.findall(operands)))
-    return (
-        args[::-1] if "%" in operands or operands.startswith("$") else args
-    )  # AT&T names the destination last.
+    is_att = "%" in operands or operands.startswith("$")
+    return args[::-1] if is_att else args  # AT&T names the destination last.

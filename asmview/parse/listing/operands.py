@@ -44,9 +44,6 @@ class _Operands(Transformer[Any, Operand]):
     att_register = register
     att_immediate = immediate
 
-    def att(self, operand: Operand) -> Operand:
-        return operand
-
     def att_memory(
         self, segment: str | None, offset: int | None, base: str | None, index: str | None, scale: int | None
     ) -> Operand:

@@ -75,26 +75,17 @@ class CounterReader:
             case Clocks():
                 self._clock(number, line, label)
             case Remark():
-                return self._remark(
-                    number,
-                    line,
-                    draft or (self._open(_Draft(number, "perf stat", label)) if line.level else None),
-                )
-            case Group():
-                draft = (
-                    draft
-                    if draft and not (label and draft.levels)
-                    else self._open(_Draft(number, "perf stat", label))
-                )
-                draft.last = line
-                self._remark(number, line.remark, draft)
-            case LevelTitles():
-                draft = (
-                    draft
-                    if draft and not (label and draft.levels)
-                    else self._open(_Draft(number, "perf stat", label))
-                )
-                draft.titles = line.names
+                if line.level and not draft:
+                    draft = self._open(_Draft(number, "perf stat", label))
+                return self._remark(number, line, draft)
+            case Group() | LevelTitles():
+                if not draft or (label and draft.levels):
+                    draft = self._open(_Draft(number, "perf stat", label))
+                if isinstance(line, Group):
+                    draft.last = line
+                    self._remark(number, line.remark, draft)
+                else:
+                    draft.titles = line.names
             case LevelRow() if draft and len(draft.titles) == len(line.values):
                 draft.time = line.time
                 for name, value in zip(draft.titles, line.values, strict=True):

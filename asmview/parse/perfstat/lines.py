@@ -89,13 +89,8 @@ class _Readings(Transformer[Any, Any]):
         self, time: str | None, part: str | None, value: str, unit: str | None, event: str, *rest: Any
     ) -> Reading:
         cgroup, metric, noise, running = rest
-        return Reading(
-            *_counted(event, value, amount, unit),
-            _remark(metric, noise, running),
-            _time(time),
-            part,
-            cgroup and str(cgroup),
-        )
+        counted, remark = _counted(event, value, amount, unit), _remark(metric, noise, running)
+        return Reading(*counted, remark, _time(time), part, cgroup and str(cgroup))
 
     def continuation(self, _time: str | None, _cpu: str | None, *remark: Any) -> Remark:
         return _remark(*remark)
@@ -137,13 +132,8 @@ class _Readings(Transformer[Any, Any]):
         counted = _counted(line["event"], line["counter-value"], decimal, line.get("unit"))
         parts = (f"CPU{line[key]}" for key in ("cpu", "core", "die", "socket", "node") if key in line)
         time = _time(line.get("interval") or line.get("timestamp"))
-        return Reading(
-            *counted,
-            _remark(metric, noise, running),
-            time,
-            next(parts, line.get("thread")),
-            line.get("cgroup"),
-        )
+        part = next(parts, line.get("thread"))
+        return Reading(*counted, _remark(metric, noise, running), time, part, line.get("cgroup"))
 
     def elapsed(self, time: str, _error: str | None, noise: float | None) -> Clocks:
         return Clocks({"elapsed": seconds(time)}, noise)

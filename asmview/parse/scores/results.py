@@ -65,11 +65,8 @@ def runs_of(rows: dict[int, ScoreRow], above: str, unread: list[Unread]) -> list
             except Unreadable as reason:
                 unread.append(Unread(line, str(reason)))
     if len(sides) < 2:
-        return [
-            run
-            for side in sides.values()
-            for run in _apart(side, short_label_of(above) or titles.get(0) or None)
-        ]
+        label = short_label_of(above) or titles.get(0) or None
+        return [run for side in sides.values() for run in _apart(side, label)]
     over = re.split(r"\s*\|[\s|]*|\s\s+|\t", above.strip(" |\t"))
     over = next((each for each in (over, above.split()) if len(each) == len(sides)), [""] * len(sides))
     return [
@@ -136,11 +133,8 @@ def _result(name: str, row: ScoreRow, at: int, line: int, mark: str | None, unit
     unit = (
         figure.unit or (beside and beside.unit) or row.columns[at].unit or next(iter(units), row.cell("unit"))
     )
-    unit = (
-        unit
-        if secondary
-        else primary_unit(unit or next(x.unit for x in row.columns if x.role == "name") or unit_above)
-    )
+    if not secondary:
+        unit = primary_unit(unit or next(x.unit for x in row.columns if x.role == "name") or unit_above)
     mode = row.cell("mode").lower()
     if mode and mode not in get_args(Mode):
         raise Unreadable("its mode is none of JMH's")

@@ -61,14 +61,8 @@ def row_of(text: str, heading: TableHeading | None) -> ScoreRow:
             raise Unreadable(CUT_SHORT if len(cells) < count else AMBIGUOUS)
     text = text.replace("|", "  ").strip()
     figures = figures_of(text)
-    mode = next(
-        (
-            at
-            for at, x in enumerate(figures[:-1])
-            if at and x.word.kind == "MODE" and _is_value(figures[at + 1])
-        ),
-        None,
-    )
+    modes = (at for at in range(1, len(figures) - 1) if figures[at].word.kind == "MODE")
+    mode = next((at for at in modes if _is_value(figures[at + 1])), None)
     if heading and heading.has("mode") == (mode is not None) and len(heading.columns) <= _MOST_COLUMNS:
         row = _under(heading, text, figures, mode)
     else:
@@ -238,12 +232,6 @@ def _alone(text: str, figures: list[Figure], mode: int | None) -> ScoreRow:
         *[ScoreColumn("score")] * len(scores),
         ScoreColumn("unit"),
     )
-    cells = (
-        name[0],
-        *values,
-        "" if mode is None else figures[mode].word.text,
-        count,
-        *(x.text for x in scores),
-        unit,
-    )
+    mode_cell = "" if mode is None else figures[mode].word.text
+    cells = (name[0], *values, mode_cell, count, *(x.text for x in scores), unit)
     return ScoreRow(columns, cells, text[: name.start()] + (text[rest[0].word.start :] if rest else ""))
