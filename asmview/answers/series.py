@@ -85,10 +85,8 @@ class Series(Struct, frozen=True, dict=True):
         for diff in self.diffs:
             position = diff.runs.b.position
             for each in diff.comparisons:
-                rows[each.row].measurements[position], rows[each.row].comparisons[position] = (
-                    each.sides.b,
-                    each,
-                )
+                rows[each.row].measurements[position] = each.sides.b
+                rows[each.row].comparisons[position] = each
             for own in (own for side, own in diff.unpaired if side == "b" and own.forks):
                 key = own.title, own.trial.mode, own.trial.setup.threads
                 rows.setdefault(key, SeriesRow({}, {})).measurements[position] = own

@@ -18,6 +18,7 @@ GC_PAUSES = re.compile(
 GC_HELPERS = re.compile(r"OopOopIterate|TaskQueue|TaskTerminator|^steal_work|oop_iterate_range")
 SPINNING = re.compile(r"SpinPause|SafeFetch\w*")
 
+COMPILING = "JIT compilation"
 PRINTING = "printing assembly"
 COMPILING = "JIT compilation"
 FIXTURE = "fixtures"  # They run on the benchmark's threads, but outside its score.

@@ -42,9 +42,8 @@ class InductionVariable(Struct, frozen=True):
 # These are plain tuples, since a long loop makes a great many.
 # A value is something unknown, plus a constant. So a copy of the counter is known whatever register it is in.
 _Value = tuple[int, int]
-_Cell = tuple[
-    _Value, int, int | None
-]  # what a register or an address holds, when, and the event that made it
+# What a register or an address holds, since when, and the event that made it.
+_Cell = tuple[_Value, int, int | None]
 
 
 class _Execution(Struct, frozen=True):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from asmview.code.body import Op
 from asmview.code.names import is_harness
+from asmview.compare.sides import Both
 from asmview.isa.mnemonics import is_stack_slot, vector_shape
 from asmview.model.code import Operand
 from asmview.profile.heat import HotBody, heat, share_of
@@ -17,15 +18,19 @@ from asmview.profile.results import Profile
 
 Change = Literal["same", "operands", "changed", "added", "removed"]
 OpKey = Callable[[Op], Hashable]
-OpPair = tuple[Op | None, Op | None]
 # Aligning is quadratic, so long code is aligned one window at a time.
 _WINDOW = 2000
 # Above this a constant is an address or a class pointer, which changes with every run.
 _POINTER = 1 << 32
+_MOST_HOLDERS = 50  # bodies that are tried for each method, which bounds the work on a long report
+_HARNESS_DISCOUNT = (
+    10  # times. JMH's own code is in most bodies, and so says little about which belong together.
+)
+_UNSAMPLED = 0.01  # percent of the samples for each instruction, so that code without samples pairs too
 
 
 class Aligned(Struct, frozen=True):
-    ops: OpPair
+    ops: Both[Op | None]
     change: Change
     registers_only: bool
 
@@ -34,8 +39,8 @@ class Passage(Struct, frozen=True):
     """Code of both sides that is shown together."""
 
     part: Literal["all", "loop", "before", "after"]  # of the bodies
-    bodies: tuple[HotBody, HotBody]
-    ops: tuple[Sequence[Op], Sequence[Op]]
+    bodies: Both[HotBody]
+    ops: Both[Sequence[Op]]
 
     def rows(self, without: Container[Op] = ()) -> list[Aligned]:
         first, second = self.bodies
@@ -55,16 +60,16 @@ def align(a: Profile, b: Profile, cited: Sequence[Op] = ()) -> list[Passage]:
         if spans := _loop_spans(a, first, b, second, cited):
             in_a, in_b = spans
             passages += [
-                Passage("loop", bodies, (first.ops[in_a], second.ops[in_b])),
-                Passage("before", bodies, (first.ops[: in_a.start], second.ops[: in_b.start])),
-                Passage("after", bodies, (first.ops[in_a.stop :], second.ops[in_b.stop :])),
+                Passage("loop", bodies, Both(first.ops[in_a], second.ops[in_b])),
+                Passage("before", bodies, Both(first.ops[: in_a.start], second.ops[: in_b.start])),
+                Passage("after", bodies, Both(first.ops[in_a.stop :], second.ops[in_b.stop :])),
             ]
         else:
-            passages.append(Passage("all", bodies, (first.ops, second.ops)))
+            passages.append(Passage("all", bodies, Both(first.ops, second.ops)))
     return [passage for passage in passages if any(passage.ops)]
 
 
-def _matching_bodies(in_a: Sequence[HotBody], in_b: Sequence[HotBody]) -> list[tuple[HotBody, HotBody]]:
+def _matching_bodies(in_a: Sequence[HotBody], in_b: Sequence[HotBody]) -> list[Both[HotBody]]:
     """By the methods that they share, since a compilation's root can move. Hottest first."""
     weights_a, weights_b = ([_weights(body) for body in bodies] for bodies in (in_a, in_b))
     holders: dict[str, list[int]] = defaultdict(list)
@@ -74,21 +79,18 @@ def _matching_bodies(in_a: Sequence[HotBody], in_b: Sequence[HotBody]) -> list[t
     overlaps: dict[tuple[int, int], float] = defaultdict(float)
     for index, weights in enumerate(weights_a):
         for name, weight in weights.items():
-            for other in holders[name][:50]:
+            for other in holders[name][:_MOST_HOLDERS]:
                 overlaps[index, other] += min(weight, weights_b[other][name])
     partners: dict[int, int] = {}
     for index, other in sorted(overlaps, key=lambda both: -overlaps[both]):
         if index not in partners and other not in partners.values():
             partners[index] = other
-    pairs = [(in_a[index], in_b[other]) for index, other in partners.items()]
-    if not any(
-        first.is_java for first, _ in pairs
-    ):  # Two different benchmarks: their hottest code corresponds.
-        hottest = [
-            max((body for body in bodies if body.is_java), key=_heat, default=None) for bodies in (in_a, in_b)
-        ]
-        pairs += [(hottest[0], hottest[1])] if hottest[0] and hottest[1] else []
-    return sorted(pairs, key=lambda both: -_heat(both[0]) - _heat(both[1]))
+    pairs = [Both(in_a[index], in_b[other]) for index, other in partners.items()]
+    if not any(each.a.is_java for each in pairs):  # Two different benchmarks: their hottest code corresponds.
+        a, b = (max((x for x in bodies if x.is_java), key=_heat, default=None) for bodies in (in_a, in_b))
+        if a and b:
+            pairs.append(Both(a, b))
+    return sorted(pairs, key=lambda both: -_heat(both.a) - _heat(both.b))
 
 
 def _heat(body: HotBody) -> float:
@@ -99,7 +101,7 @@ def _weights(body: HotBody) -> dict[str, float]:
     weights: dict[str, float] = defaultdict(float)
     for op in body.ops:
         method = next((name for name in reversed(op.stack) if name != op.routine), body.owner.name)
-        weights[method] += share_of(op) / (10 if is_harness(method) else 1) + 0.01
+        weights[method] += share_of(op) / (_HARNESS_DISCOUNT if is_harness(method) else 1) + _UNSAMPLED
     return weights
 
 
@@ -119,7 +121,7 @@ def _closest_loop(profile: Profile, body: HotBody, other: list[Op]) -> list[Op]:
     return source_loop(body, loop.cycle) if loop else []
 
 
-def _rows(a: Sequence[Op], b: Sequence[Op], keys: tuple[OpKey, ...]) -> Iterator[OpPair]:
+def _rows(a: Sequence[Op], b: Sequence[Op], keys: tuple[OpKey, ...]) -> Iterator[tuple[Op | None, Op | None]]:
     """Match by the first key, and what lies between two matches by the others."""
     if not keys or not a or not b:
         yield from ((op, None) for op in a)
@@ -210,7 +212,7 @@ def _aligned(a: Op | None, b: Op | None) -> Aligned:
         first, second = _operands(a), _operands(b)
         change = "same" if first == second else "operands"
         registers_only = list(map(_without_registers, first)) == list(map(_without_registers, second))
-    return Aligned((a, b), change, registers_only)
+    return Aligned(Both(a, b), change, registers_only)
 
 
 def _operands(op: Op) -> list[Operand]:

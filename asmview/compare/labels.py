@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from asmview.errors import UsageError
 from asmview.profile.measurement import Measurement
-from asmview.profile.passes import compiler_name
+from asmview.profile.passes import compiler_of
 from asmview.profile.vm_options import options_of, shown
 from asmview.text import printable
 from asmview.units import commonest, listed
@@ -57,10 +57,7 @@ def _labels(runs: Runs) -> list[str]:
     if all(titles) and len(set(titles)) == len(titles):
         return titles
     releases = [f"JDK {release}" if (release := run[0].trial.setup.release) else "" for run in runs]
-    compilers = [
-        commonest([compiler_name(x.compiler) for each in run for x in each.forks if x.compiler] or [""])
-        for run in runs
-    ]
+    compilers = [compiler_of(*(fork for each in run for fork in each.forks)) for run in runs]
     if len(set(releases)) == 1:
         labels = compilers if len(set(compilers)) > 1 else [""] * len(runs)
     else:  # The usual compiler goes without saying.

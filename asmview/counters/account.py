@@ -1,7 +1,7 @@
 """Accounts for a change in cycles or time by the counters that changed with it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,8 +22,8 @@ class Contribution(Struct, frozen=True):
     events: tuple[str, ...]
     arithmetic: str
     amount: float  # in cycles, or in seconds where there are none
-    estimate: bool
-    is_noise: bool
+    estimate: bool = False
+    is_noise: bool = False
     within: str | None = None  # the row that has counted the same cycles
 
 
@@ -39,11 +39,8 @@ def _beyond(delta: Delta, work: Delta | None) -> tuple[float, str]:
 class Account:
     def __init__(self, a: Tally, b: Tally) -> None:
         self.a, self.b = a, b
-        self.cycles, self.instructions, self.elapsed = (
-            self.delta("cycles"),
-            self.delta("instructions"),
-            self.delta("elapsed"),
-        )
+        self.cycles, self.instructions = self.delta("cycles"), self.delta("instructions")
+        self.elapsed = self.delta("elapsed")
         self.cpu = self._delta(a.cpu, b.cpu)
 
     def delta(self, event: str) -> Delta | None:
@@ -96,13 +93,8 @@ class Account:
         return causes
 
     def _in_cycles(self) -> Iterator[Contribution]:
-        work, cycles = self.instructions, self.cycles
-        if cycles and work and work.a and work.b and not self.same_work:
-            each = min(cycles.a / work.a, cycles.b / work.b)
-            arithmetic = f"{quantity(work.change, True)} instructions × about {each:.2f} cycles"
-            yield Contribution(
-                "more-work", "instructions", ("instructions",), arithmetic, work.change * each, True, False
-            )
+        cycles = self.cycles
+        yield from self._work(cycles, lambda each: f"{each:.2f} cycles")
         yield from self._levels(cycles)
         yield from self._cause("memory", "back-end stalls", "stalled-cycles-backend")
         yield from self._cause("frontend", "front-end stalls", "stalled-cycles-frontend")
@@ -119,15 +111,19 @@ class Account:
             yield from self._paging(cycles.mean / self.cpu.mean)
 
     def causes_in_seconds(self) -> Iterator[Contribution]:
-        work = self.instructions
-        if self.cpu and work and work.a and work.b and not self.same_work:
-            each = min(self.cpu.a / work.a, self.cpu.b / work.b)
-            arithmetic = f"{quantity(work.change, True)} instructions × about {figure(each * 1e9)} ns"
-            yield Contribution(
-                "more-work", "instructions", ("instructions",), arithmetic, work.change * each, True, False
-            )
+        yield from self._work(self.cpu, lambda each: f"{figure(each * 1e9)} ns")
         yield from self._levels(self.cpu or self.elapsed)
         yield from self._paging(1)
+
+    def _work(self, total: Delta | None, words: Callable[[float], str]) -> Iterator[Contribution]:
+        """More instructions, each at what one costs on the side where that is less."""
+        work = self.instructions
+        if total and work and work.a and work.b and not self.same_work:
+            each = min(total.a / work.a, total.b / work.b)
+            arithmetic, amount = f"{quantity(work.change, True)} × about {words(each)}", work.change * each
+            yield Contribution(
+                "more-work", "instructions", ("instructions",), arithmetic, amount, estimate=True
+            )
 
     def _levels(self, total: Delta | None) -> Iterator[Contribution]:
         """A top-down level takes its share of the cycles or the time. Retiring is the work itself."""
@@ -145,26 +141,14 @@ class Account:
             change, note = _beyond(amount, work)
             arithmetic = f"{shares[name].a:.1f}% → {shares[name].b:.1f}% of the slots"
             if name != "retiring":
+                kind, is_noise = costs.LEVEL_KINDS[name], not amount.is_real
                 yield Contribution(
-                    costs.LEVEL_KINDS[name],
-                    f"{name} slots",
-                    (name,),
-                    arithmetic + note,
-                    change,
-                    False,
-                    not amount.is_real,
+                    kind, f"{name} slots", (name,), arithmetic + note, change, is_noise=is_noise
                 )
             elif work and not self.instructions:
                 change = work.change * min(total.a / work.a, total.b / work.b)
-                yield Contribution(
-                    "more-work",
-                    "retiring slots",
-                    (name,),
-                    f"{arithmetic}, with their stalls",
-                    change,
-                    True,
-                    False,
-                )
+                arithmetic += ", with their stalls"
+                yield Contribution("more-work", "retiring slots", (name,), arithmetic, change, estimate=True)
 
     def waiting(self) -> Contribution | None:
         """In seconds, whatever the other causes are counted in."""
@@ -179,17 +163,11 @@ class Account:
             amount = change + (self.cpu.change if self._is_in_the_kernel(self.cpu) else 0)
             arithmetic = f"{quantity(round(faults.change), True)} reads from disk, with their wait"
             return Contribution(
-                "paging",
-                "time in major faults",
-                ("major-faults", "elapsed"),
-                arithmetic,
-                amount,
-                False,
-                False,
+                "paging", "time in major faults", ("major-faults", "elapsed"), arithmetic, amount
             )
         events = ("elapsed", "task-clock", "user")
         return Contribution(
-            "off-cpu", "time off CPU", events, arithmetic, change, False, abs(change) <= noise
+            "off-cpu", "time off CPU", events, arithmetic, change, is_noise=abs(change) <= noise
         )
 
     def _is_in_the_kernel(self, cpu: Delta) -> bool:
@@ -214,14 +192,10 @@ class Account:
                 f"{quantity(round(faults.change), True)} faults × about {costs.PAGE_FAULT_SECONDS * 1e6:g} µs"
             )
             amount = faults.change * costs.PAGE_FAULT_SECONDS * per_second
-            yield Contribution("paging", event.replace("-", " "), (event,), arithmetic, amount, True, False)
+            yield Contribution("paging", event.replace("-", " "), (event,), arithmetic, amount, estimate=True)
 
     def _delta(self, a: Count | None, b: Count | None) -> Delta | None:
         if not a or not b or a.value is None or b.value is None:
             return None
-        errors = [
-            count.value * count.noise / 100
-            for count in (a, b)
-            if count.value is not None and count.noise is not None
-        ]
+        errors = [(x.value or 0) * x.noise / 100 for x in (a, b) if x.noise is not None]
         return Delta(a.value, b.value, noise_between(errors, self.a.block.origin == "perfnorm"))

@@ -70,11 +70,9 @@ def compare_counters(a: Counted, b: Counted, scores_differ: bool | None) -> Coun
         and basis.delta.is_real
         and not (scores_differ is False and basis.delta.noise is None)
     )
-    causes = (
-        []
-        if not basis
-        else list(account.causes_in_cycles() if basis.unit == "cycles" else account.causes_in_seconds())
-    )
+    causes: list[Contribution] = []
+    if basis:
+        causes += account.causes_in_cycles() if basis.unit == "cycles" else account.causes_in_seconds()
     explained = [(cause, basis) for cause in causes if basis and is_real]
     waiting, elapsed = account.waiting(), account.elapsed
     if waiting and elapsed and basis:

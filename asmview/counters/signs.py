@@ -67,10 +67,8 @@ class Sign(Facts, frozen=True):
     step: NextStep
 
     def words(self) -> Words:
-        (headline, meaning), elapsed = (
-            _LEVEL_WORDS.get(self.events[0]) or _WORDS[self.kind],
-            Tally(self.block)["elapsed"] or 0,
-        )
+        headline, meaning = _LEVEL_WORDS.get(self.events[0]) or _WORDS[self.kind]
+        elapsed = Tally(self.block)["elapsed"] or 0
         headline = headline.format(
             self.fraction, waited=figure(self.fraction * elapsed), elapsed=figure(elapsed)
         )
@@ -84,20 +82,9 @@ class Sign(Facts, frozen=True):
 
 def signs_in(block: CounterBlock, trial: Trial) -> Iterator[Finding]:
     def sign(kind: str, fraction: float, *events: str) -> Finding:
-        return Finding(
-            kind,
-            Sign(
-                ALONE,
-                None,
-                kind,
-                block,
-                fraction,
-                events,
-                next_step(kind, events[0], [trial]),
-                likely=kind in ("branches", "paging"),
-            ),
-            (trial.source,),
-        )
+        step = next_step(kind, events[0], [trial])
+        facts = Sign(ALONE, None, kind, block, fraction, events, step, likely=kind in ("branches", "paging"))
+        return Finding(kind, facts, (trial.source,))
 
     tally = Tally(block)
     waited, elapsed = tally.off_cpu, tally["elapsed"]

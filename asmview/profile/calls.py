@@ -1,7 +1,7 @@
 """The call tree: what each method costs with all that it calls."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from asmview.code.names import is_benchmark_method, is_java_method
 from asmview.code.packages import OwnCode, is_jmh
@@ -78,3 +78,10 @@ def neighbours(paths: Iterable[CallPath], method: str) -> tuple[dict[Frame, floa
             if callee := path.frames[places[-1] + 1 :][:1]:
                 callees[Frame(callee[0].method, -1, path.frames[places[-1]].line)] += path.sample.share
     return callers, callees
+
+
+def walk(call: Call, depth: int = 0) -> Iterator[tuple[int, Call]]:
+    """The calls and their depths, hottest first."""
+    yield depth, call
+    for each in call.calls:
+        yield from walk(each, depth + 1)

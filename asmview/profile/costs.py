@@ -12,6 +12,7 @@ NOTABLE_BACKGROUND = 3.0
 MATTERS = 1.0  # percent of the samples
 # Of the measured time. JMH's window of samples is rough, so code that never waits can lack a sixth of them.
 _COVERED = 0.8
+_SMALLEST_SCORE = 1e-30  # in any unit. Ratios of smaller ones would not stay finite.
 
 
 class Time(NamedTuple):
@@ -24,14 +25,12 @@ class Time(NamedTuple):
 
 def time_of(trial: Trial) -> Time | None:
     score = trial.score
-    if not score or score.approximate or score.value < 1e-30:
+    if not score or score.approximate or score.value < _SMALLEST_SCORE:
         return None
     top, _, bottom = score.unit.partition("/")
-    ends = (
-        [score.value]
-        if score.error is None
-        else [score.value, score.value - score.error, score.value + score.error]
-    )
+    ends = [score.value]
+    if score.error is not None:
+        ends += [score.value - score.error, score.value + score.error]
     if top in NANOSECONDS and bottom == "op":
         return Time(*(end * NANOSECONDS[top] for end in ends))
     if top == "ops" and bottom in NANOSECONDS:

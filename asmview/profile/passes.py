@@ -22,7 +22,7 @@ from asmview.profile.problems import TROUBLING, notes_of, problems_of, shares_by
 from asmview.profile.results import Capture, Problem, Profile, background_share
 from asmview.profile.routines import routines_of, waiting_row, with_totals
 from asmview.profile.stacks.capture import stack_capture
-from asmview.units import listed
+from asmview.units import commonest, listed
 
 _COMPILERS = {"jvmci": "Graal", "c1": "C1", "c2": "C2", "falcon": "Falcon"}
 
@@ -59,6 +59,11 @@ def _captured(trial: Trial, report: Report) -> Capture:
 
 def compiler_name(compiler: str) -> str:
     return _COMPILERS.get(compiler, compiler)
+
+
+def compiler_of(*profiles: Profile) -> str:
+    """The name of that of most of them."""
+    return commonest([compiler_name(each.compiler) for each in profiles if each.compiler] or [""])
 
 
 def profile_of(trial: Trial, fork: int | None, capture: Capture) -> Profile:

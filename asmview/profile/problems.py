@@ -20,15 +20,9 @@ _LAST = ("off-cpu", "fragment", "columns-lost", "unread-lines")  # They only qua
 
 def problems_of(trial: Trial, capture: Capture) -> list[Problem]:
     """Those of the trial, of the sampler and of the samples, with one message for each code."""
-    found = [
-        (
-            "failed",
-            trial.failure and f"A fork failed: {trial.failure}. Its output follows line {trial.line}.",
-        ),
-        ("unread-lines", _unread_results(trial)),
-        ("two-speeds", two_speeds(trial)),
-        *capture.problems,
-    ]
+    failure = trial.failure and f"A fork failed: {trial.failure}. Its output follows line {trial.line}."
+    found = [("failed", failure), ("unread-lines", _unread_results(trial)), ("two-speeds", two_speeds(trial))]
+    found += capture.problems
     found += [(code, rule(trial, capture.samples)) for code, rule in _RULES.items()]
     messages: dict[str, list[str]] = defaultdict(list)
     for code, message in found:
@@ -68,11 +62,7 @@ def _not_top_tier(trial: Trial, samples: Sequence[Sample]) -> str | None:
     if sum(shares.values()) < TROUBLING:
         return None
     places = listed(
-        [
-            f"{percent(share)} of the samples are in {name}"
-            for name, share in shares.items()
-            if share >= MATTERS
-        ]
+        [f"{percent(x)} of the samples are in {name}" for name, x in shares.items() if x >= MATTERS]
     )
     return sentences(f"{places}, so this is not the optimised code.", step_from(tier_steps(trial), trial))
 

@@ -166,11 +166,6 @@ def _clipped(text: str, room: int) -> str:
 
 
 def _heat(share: float | None) -> Span:
-    return (
-        (" " * (_SHARE_WIDTH + 1), "")
-        if share is None
-        else (
-            f"{share:5.2f}% "[-_SHARE_WIDTH - 1 :] if share < 100 else "  100% ",
-            f"heat{heat_level(share)}",
-        )
-    )
+    if share is None:
+        return " " * (_SHARE_WIDTH + 1), ""
+    return f"{share:5.2f}% "[-_SHARE_WIDTH - 1 :] if share < 100 else "  100% ", f"heat{heat_level(share)}"

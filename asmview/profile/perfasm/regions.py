@@ -62,9 +62,8 @@ def _segments(listing: Listing) -> list[_Segment]:
         for segment in found
         if any(any(each.cells) or each.share == 0 for each in segment.instructions)
     ]
-    if (
-        not listing.measured and len(found) > 1
-    ):  # Its samples are mostly unprinted, so they cannot tell margin from region.
+    # The samples of a dump are mostly unprinted, so they cannot tell margin from region.
+    if not listing.measured and len(found) > 1:
         sampled = sampled or [max(found, key=lambda segment: len(segment.instructions))]
     # What has no samples is the margin: the end of the code before, or the start of the code after.
     kept = sampled or found

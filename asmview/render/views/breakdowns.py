@@ -11,12 +11,14 @@ from asmview.profile.breakdown import By
 from asmview.render.document import Block, Cell, Column, Paragraph, Table
 from asmview.render.views.common import (
     MOST_SOURCE_LINES,
+    NO_SOURCE,
     NOISE,
     WORTH_A_ROW,
     ViewOptions,
     aside,
     cost_cell,
     delta_cell,
+    line_cell,
     share_cell,
 )
 from asmview.units import listed
@@ -67,14 +69,13 @@ def breakdown_table(pair: Pair, by: By, options: ViewOptions) -> Iterator[Block]
     rows_mean = _NESTED if by == "method" else _WHOLE if has_whole else ""
     yield from aside([rows_mean, NOISE if noisy else ""])
     if by == "line" and options.sources and not any(row[-1].text for row in rows):
-        yield Paragraph("--source has no file for any of these classes.", "note", "dim")
+        yield Paragraph(NO_SOURCE, "note", "dim")
 
 
 def _name(part: Part, whole: list[str]) -> Cell:
     """The routines of `whole` have a row each, and their samples are in no other."""
     if part.line:
-        key, others = ("line", part.name, part.line), [("method", name) for name in whole]
-        return Cell(f"{part.name}:{part.line}", selects=[key], excludes=others)
+        return replace(line_cell(part.name, part.line), excludes=[("method", name) for name in whole])
     return Cell(part.name, selects=[("method", part.name)], indent=part.depth)
 
 

@@ -60,7 +60,7 @@ def _outline(
 
 def _name(method: str, line: int | None, depth: int, is_far: bool) -> Cell:
     text = ("… " if is_far else "") + place_name(method, line)
-    return Cell(text, selects=("method", method), indent=depth)
+    return Cell(text, selects=[("method", method)], indent=depth)
 
 
 def calls_table(profile: Profile, unit: str, most: int = SHORT_TREE) -> Iterator[Block]:
@@ -129,7 +129,7 @@ def neighbours_tables(profile: Profile, method: str, unit: str) -> Iterator[Bloc
     def rows(shares: dict[Frame, float], noun: str) -> Iterator[list[Cell]]:
         ranked = sorted(shares.items(), key=lambda item: -item[1])
         for frame, own in ranked[:_MOST_NEIGHBOURS]:
-            name = Cell(frame.method, selects=("method", frame.method))
+            name = Cell(frame.method, selects=[("method", frame.method)])
             yield [name, Cell(str(frame.line or "")), share_cell(own), cost_cell(cost_of(own, price), unit)]
         if rest := sum(own for _, own in ranked[_MOST_NEIGHBOURS:]):
             name = Cell(counted(len(ranked) - _MOST_NEIGHBOURS, f"other {noun}"), "dim")
@@ -152,7 +152,7 @@ def allocations_table(profile: Profile, title: str = "Allocates") -> Iterator[Bl
     lines = profile.allocations
     rows = [
         [
-            Cell(place_name(each.method, each.line), selects=("line", each.method, each.line)),
+            Cell(place_name(each.method, each.line), selects=[("line", each.method, each.line)]),
             share_cell(each.share),
             Cell(figure(each.bytes) if each.bytes else "", value=each.bytes),
             Cell(listed([name.rpartition(".")[2] for name in each.classes], _MOST_ALLOCATIONS)),

@@ -34,10 +34,9 @@ def listings(lens: Lens, bodies: Iterable[HotBody]) -> Iterator[Code]:
         if lens.extent == "short" and (loop := cited_loop(body, cited)):
             rows = [folded.rows[op] for op in loop]
             number = min(lens.cited[op] for op in loop if op in lens.cited)
+            title = f"Finding {number}: {_loop_name(body, loop)}, in {_title(body, lens)}"
             parts = {
-                f"Finding {number}: {_loop_name(body, loop)}, in {_title(body, lens)}": range(
-                    min(rows), max(rows) + 1
-                ),
+                title: range(min(rows), max(rows) + 1),
                 _PARTS["before"]: range(min(rows)),
                 _PARTS["after"]: range(max(rows) + 1, len(folded.ops)),
             }
@@ -72,9 +71,7 @@ def side_by_side(passage: Passage, lenses: Both[Lens]) -> Iterator[SideBySide]:
     is_whole = passage.part == "loop" and len(rows) <= _WHOLE_LOOP
     stretches = _stretches([row for row, own in enumerate(wanted) if own or is_whole], range(len(rows)))
     shown = [rows[row] for stretch, is_shown in stretches if is_shown for row in stretch]
-    lines = [
-        lens.lines(Both(*passage.bodies).of(side), _ops_in(shown, side)) for side, lens in lenses.items()
-    ]
+    lines = [lens.lines(passage.bodies.of(side), _ops_in(shown, side)) for side, lens in lenses.items()]
     pairs = []
     for stretch, is_shown in stretches:
         group = rows[stretch.start : stretch.stop]
@@ -91,7 +88,7 @@ def side_by_side(passage: Passage, lenses: Both[Lens]) -> Iterator[SideBySide]:
 
 
 def _ops_in(rows: Iterable[Aligned], side: Side) -> list[Op]:
-    return [op for row in rows if (op := Both(*row.ops).of(side))]
+    return [op for row in rows if (op := row.ops.of(side))]
 
 
 def legend(blocks: Sequence[Code | SideBySide], lenses: Sequence[Lens]) -> Iterator[Block]:

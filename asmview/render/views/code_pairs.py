@@ -26,7 +26,7 @@ def aligned_code(comparison: Comparison, options: ViewOptions) -> Iterator[Block
         for block in side_by_side(passage, lenses)
     ]
     for side, lens in lenses.items():
-        aligned = {Both(*passage.bodies).of(side).ops[0] for passage in passages}
+        aligned = {passage.bodies.of(side).ops[0] for passage in passages}
         alone = (body for body in _bodies(comparison, side, lens) if body.ops[0] not in aligned)
         ranked += [(rank_of(body, cited), block) for body in alone for block in listings(lens, [body])]
     blocks = [block for _, block in sorted(ranked, key=lambda each: each[0])]

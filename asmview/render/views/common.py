@@ -11,11 +11,10 @@ from asmview.model.log import Trial
 from asmview.profile.breakdown import By
 from asmview.profile.costs import time_of
 from asmview.profile.measurement import Measurement
-from asmview.profile.passes import compiler_name
-from asmview.profile.results import Profile
 from asmview.render.document import Cell, Paragraph
-from asmview.units import NANOSECONDS, commonest, counted, duration, figure, percent, time_unit
+from asmview.units import NANOSECONDS, counted, duration, figure, percent, sentences, time_unit
 
+NO_SOURCE = "--source has no file for any of these classes."
 NOISE = "A difference in parentheses is inside the sampling error."
 SourceLine = Callable[[str, int | None], str | None]
 
@@ -84,11 +83,6 @@ def jvm_of(trial: Trial) -> str:
     return f"{version.removesuffix('-internal')} {vendor}".strip()
 
 
-def compiler_of(*profiles: Profile) -> str:
-    """That of most of them."""
-    return commonest([compiler_name(each.compiler) for each in profiles if each.compiler] or [""])
-
-
 def score_of(trial: Trial, unit: str | None = None) -> str:
     score, time = trial.score, time_of(trial)
     if not score:
@@ -150,6 +144,10 @@ def place_name(method: str, line: int | None) -> str:
     return f"{method}:{line}" if line else method
 
 
+def line_cell(method: str, line: int | None) -> Cell:
+    return Cell(place_name(method, line), selects=[("line", method, line)])
+
+
 def name_cell(name: str, indent: int = 0) -> Cell:
     """For a row with a routine's own share, without what is inlined into it."""
     return Cell(name, selects=[("own", name)], indent=indent)
@@ -159,9 +157,9 @@ def notes(texts: Iterable[str], label: str = "note") -> list[Paragraph]:
     return [Paragraph(text, label, "dim") for text in texts]
 
 
-def aside(sentences: Iterable[str], label: str = "") -> Iterator[Paragraph]:
+def aside(texts: Iterable[str], label: str = "") -> Iterator[Paragraph]:
     """A dim paragraph, unless all the sentences are empty."""
-    if text := " ".join(filter(None, sentences)):
+    if text := sentences(*texts):
         yield Paragraph(text, label, "dim")
 
 

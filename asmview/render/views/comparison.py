@@ -8,6 +8,7 @@ from asmview.compare.sides import Both
 from asmview.isa.syntax import Syntax
 from asmview.profile.breakdown import By
 from asmview.profile.costs import time_of
+from asmview.profile.passes import compiler_of
 from asmview.render.document import (
     Block,
     Bullets,
@@ -23,12 +24,12 @@ from asmview.render.views.breakdowns import breakdown_table
 from asmview.render.views.calls import LONG_TREE, call_pairs_table
 from asmview.render.views.claims import claims_of
 from asmview.render.views.code_pairs import aligned_code, excerpts
-from asmview.render.views.common import ViewOptions, compiler_of, jvm_of, score_of, time_beside
+from asmview.render.views.common import ViewOptions, jvm_of, score_of, time_beside
 from asmview.render.views.flames import inlining_graph, paired_call_graphs
 from asmview.render.views.profile import loops_table
 from asmview.render.views.routine_pairs import routine_cell, routines_table
 from asmview.render.views.secondary import secondary_pairs_table
-from asmview.units import listed, titled
+from asmview.units import listed, sentences, titled
 
 T = TypeVar("T")
 _SMALLEST_STEP = 1e-4  # of the time; a smaller remainder is rounding
@@ -70,23 +71,10 @@ def sides_table(comparison: Comparison, *others: Comparison) -> Table:
         facts = [jvm_of(trial), compiler_of(*profiles)]
         forks = f"{len(measurement.forks)} forks" if len(measurement.forks) > 1 else ""
         scores = [score_of(trial, unit), time_beside(trial, unit), forks] if with_scores else [""] * 3
-        rows.append(
-            [
-                Cell(side.letter, "strong"),
-                *map(Cell, [trial.source, own if with_scores else trial.label or "", *facts, *scores]),
-            ]
-        )
-    columns = [
-        Column(),
-        Column(kind="name"),
-        Column(),
-        Column(),
-        Column(),
-        Column(kind="number"),
-        Column(kind="number"),
-        Column(optional=True),
-    ]
-    return Table(columns, rows)
+        texts = [trial.source, own if with_scores else trial.label or "", *facts, *scores]
+        rows.append([Cell(side.letter, "strong"), *map(Cell, texts)])
+    text, score = Column(), Column(kind="number")
+    return Table([text, Column(kind="name"), text, text, text, score, score, Column(optional=True)], rows)
 
 
 def option_blocks(comparison: Comparison) -> Iterator[Block]:
@@ -96,7 +84,7 @@ def option_blocks(comparison: Comparison) -> Iterator[Block]:
 
 
 def answer_blocks(comparison: Comparison, syntax: Syntax | None) -> Iterator[Block]:
-    explanation = " ".join(filter(None, [comparison.location, comparison.explanation]))
+    explanation = sentences(comparison.location, comparison.explanation)
     outlook: list[Block] = [Paragraph(explanation)] if explanation else []
     claims: list[Block] = [*claims_of(comparison.leading, comparison.sides, syntax)]
     yield from (Paragraph(warning, "not comparable", "warning") for warning in comparison.warnings)

@@ -13,6 +13,8 @@ from asmview.render.views.claims import claims_of
 from asmview.render.views.common import notes
 from asmview.units import counted, duration, figure, percent, quantity, titled
 
+_WHOLE_FROM = 10_000  # The decimals of a larger count tell nothing.
+
 
 def counter_section(counters: Counters) -> Section:
     trial = counters.trial
@@ -21,7 +23,7 @@ def counter_section(counters: Counters) -> Section:
 
 
 def counter_blocks(counters: Counters) -> Iterator[Block]:
-    yield Paragraph(" · ".join(_facts(counters)), tone="dim")
+    yield Paragraph(_facts(counters), tone="dim")
     yield from claims_of(counters.findings)
     if counters.metrics:
         yield Table(
@@ -90,22 +92,17 @@ def counter_comparison_blocks(
 
 def counter_sides(comparison: CounterComparison) -> Table:
     rows = [
-        [Cell(side.letter, "strong"), Cell(own.trial.label or ""), Cell(" · ".join(_facts(own)), "dim")]
+        [Cell(side.letter, "strong"), Cell(own.trial.label or ""), Cell(_facts(own), "dim")]
         for side, own in zip(Side, comparison.sides, strict=True)
     ]
     return Table([Column(), Column(), Column()], rows)
 
 
-def _facts(counters: Counted) -> list[str]:
+def _facts(counters: Counted) -> str:
     block = counters.block
     command = block.command if block.command != counters.trial.label else None
-    facts = [
-        f"{counters.trial.source}:{block.line}",
-        block.origin,
-        command,
-        block.repeats and counted(block.repeats, "run"),
-    ]
-    return [fact for fact in facts if fact]
+    runs = counted(block.repeats, "run") if block.repeats else None
+    return " · ".join(filter(None, [f"{counters.trial.source}:{block.line}", block.origin, command, runs]))
 
 
 def _term_row(term: Term) -> list[Cell]:
@@ -144,11 +141,9 @@ def _count(count: Count | None) -> str:
         return "unknown"
     if count.approximate:
         return f"≈ {count.value:g}"
-    return (
-        f"{count.value:,.0f}"
-        if count.value % 1 == 0 or count.value >= 1e4
-        else f"{count.value:,.3f}".rstrip("0").rstrip(".")
-    )
+    if count.value % 1 == 0 or count.value >= _WHOLE_FROM:
+        return f"{count.value:,.0f}"
+    return f"{count.value:,.3f}".rstrip("0").rstrip(".")
 
 
 def _with_unit(count: Count | None) -> str:

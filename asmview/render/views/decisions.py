@@ -6,7 +6,7 @@ from asmview.model.jit import VIRTUAL
 from asmview.profile.results import Profile, Routine, SiteDecision
 from asmview.profile.uses import decisions_on
 from asmview.render.document import Block, Cell, Column, Paragraph, Table
-from asmview.render.views.common import WORTH_A_ROW, cost_cell, share_cell
+from asmview.render.views.common import WORTH_A_ROW, cost_cell, line_cell, share_cell
 from asmview.units import counted
 
 _MOST_REFUSALS = 6  # rows beside a profile, where they are one table of several
@@ -74,7 +74,5 @@ def _why(decided: SiteDecision) -> str:
 
 def _site(decided: SiteDecision) -> Cell:
     if decided.site and decided.site.line:
-        return Cell(
-            f"{decided.caller}:{decided.site.line}", selects=[("line", decided.caller, decided.site.line)]
-        )
+        return line_cell(decided.caller, decided.site.line)
     return Cell(f"{decided.caller}@{decided.decision.path[-1][1]}")

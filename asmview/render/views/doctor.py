@@ -15,6 +15,7 @@ from asmview.render.document import (
 )
 
 _TONES: dict[str, Tone] = {"ok": "good", "limited": "warning", "missing": "bad"}
+_VERDICTS = {"ok": "ready to record", "limited": "can record, with limits", "missing": "cannot record yet"}
 
 
 def doctor_document(checks: list[Check]) -> Document:
@@ -26,7 +27,6 @@ def doctor_document(checks: list[Check]) -> Document:
     for check in gaps:
         blocks += [Heading(check.name), Paragraph(check.lost, "lost"), Command("mend", check.remedy)]
     worst = "missing" if any(check.status == "missing" for check in checks) else "limited" if gaps else "ok"
-    verdict = {"ok": "ready to record", "limited": "can record, with limits", "missing": "cannot record yet"}[
-        worst
-    ]
-    return Document("doctor", [Section("This machine", verdict, _TONES[worst], blocks=blocks)], set())
+    return Document(
+        "doctor", [Section("This machine", _VERDICTS[worst], _TONES[worst], blocks=blocks)], set()
+    )

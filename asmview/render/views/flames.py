@@ -52,7 +52,7 @@ def call_graph(profile: Profile, side: str = "") -> Iterator[FlameGraph]:
     own = own_code(profile.trial.benchmark, profile.trial.own)
     flames = [
         _flame(call.method, depth, [call], _whose(call.method, own), remark=_line_words(call))
-        for depth, call in walk(profile.calls, 0)
+        for depth, call in walk(profile.calls)
     ]
     title = f"{_of('Flame graph', side)}. Below each method is what it calls. Click one to zoom in."
     yield _graph(title, flames, [profile], _CODE_LEGEND)

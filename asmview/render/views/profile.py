@@ -16,12 +16,14 @@ from asmview.render.views.calls import neighbours_tables
 from asmview.render.views.code import excerpt
 from asmview.render.views.common import (
     MOST_SOURCE_LINES,
+    NO_SOURCE,
     SMALLEST_SHOWN,
     WORTH_A_ROW,
     ViewOptions,
     bar_cell,
     cost_cell,
     error_cell,
+    line_cell,
     name_cell,
     place_name,
     share_cell,
@@ -43,9 +45,7 @@ _BAR = Column(kind="bar", optional=True)
 
 def routines_table(profile: Profile, unit: str) -> Iterator[Block]:
     own = [routine for routine in profile.routines if not routine.background and routine.name != WAITING]
-    shown = [routine for routine in own if (routine.share or 0) >= WORTH_A_ROW][:_MOST_ROUTINES] or own[
-        :_MOST_ROUTINES
-    ]
+    shown = ([routine for routine in own if (routine.share or 0) >= WORTH_A_ROW] or own)[:_MOST_ROUTINES]
     rows = [
         [
             name_cell(each.name),
@@ -56,22 +56,14 @@ def routines_table(profile: Profile, unit: str) -> Iterator[Block]:
         for each in shown
     ]
     others = own[len(shown) :]
+    blank = Cell("")
     if any(each.share for each in others):
-        rows.append(
-            [Cell(counted(len(others), "other routine"), "dim"), Cell(""), Cell(""), *_total(others, unit)]
-        )
-    if profile.waiting:
-        rows.append(
-            [
-                Cell(WAITING),
-                Cell("no samples", "dim"),
-                Cell(""),
-                *_measures(None, None, profile.waiting, unit),
-            ]
-        )
+        rows.append([Cell(counted(len(others), "other routine"), "dim"), blank, blank, *_total(others, unit)])
+    if waiting := profile.waiting:
+        rows.append([Cell(WAITING), Cell("no samples", "dim"), blank, *_measures(None, None, waiting, unit)])
     for kind, share in background_shares(profile.routines).items():
         rows.append(
-            [Cell(kind, "dim"), Cell("background", "dim"), Cell(""), *_measures(share, None, None, unit)]
+            [Cell(kind, "dim"), Cell("background", "dim"), blank, *_measures(share, None, None, unit)]
         )
     if rows:
         yield Table(
@@ -87,9 +79,7 @@ def routines_table(profile: Profile, unit: str) -> Iterator[Block]:
 
 
 def loops_table(profile: Profile, side: str = "") -> Iterator[Block]:
-    loops = [loop for loop in profile.loops if loop.share is None or loop.share >= _NOTABLE_SHARE][
-        :_MOST_LOOPS
-    ]
+    loops = [x for x in profile.loops if x.share is None or x.share >= _NOTABLE_SHARE][:_MOST_LOOPS]
     columns = [
         Column("Loop", "name", side=side),
         *(Column(title, "number") for title in ("Share", "Length")),
@@ -169,10 +159,7 @@ def lines_table(profile: Profile, unit: str, options: ViewOptions) -> Iterator[B
     source = options.source_of(0)
     rows = [
         [
-            Cell(
-                place_name(each.method, each.line),
-                selects=[("line", each.method, each.line)],
-            ),
+            line_cell(each.method, each.line),
             *_measures(each.share, None, each.cost, unit),
             Cell((source and source(each.method, each.line)) or ""),
         ]
@@ -184,7 +171,7 @@ def lines_table(profile: Profile, unit: str, options: ViewOptions) -> Iterator[B
         else _nothing(profile)
     )
     if source and rows and not any(row[-1].text for row in rows):
-        yield Paragraph("--source has no file for any of these classes.", "note", "dim")
+        yield Paragraph(NO_SOURCE, "note", "dim")
 
 
 def categories_table(profile: Profile, unit: str) -> Iterator[Block]:
@@ -276,13 +263,7 @@ def _tier(routine: Routine) -> str:
 
 
 def _loop_row(loop: CompiledLoop, side: str) -> list[Cell]:
-    width = (
-        "scalable"
-        if loop.vector_bits is None
-        else f"{loop.vector_bits}-bit"
-        if loop.vector_bits
-        else "scalar"
-    )
+    width = {None: "scalable", 0: "scalar"}.get(loop.vector_bits, f"{loop.vector_bits}-bit")
     overhead = [f"{name} {percent(share)}" for name, share in loop.overhead.items() if share >= WORTH_A_ROW]
     return [
         Cell(
@@ -301,7 +282,7 @@ def _loop_row(loop: CompiledLoop, side: str) -> list[Cell]:
 def _nothing(profile: Profile) -> Paragraph:
     cause = (
         "a hex dump has no samples for single instructions"
-        if any(not each.measured for each in profile.listings)
+        if not profile.is_measured
         else "the report has no sampled listing with scope comments"
     )
     return Paragraph(f"There is nothing to break down: {cause}.", tone="dim")

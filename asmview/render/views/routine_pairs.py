@@ -7,11 +7,10 @@ from asmview.code.names import is_jmh_stub, method_part
 from asmview.compare.routines import RoutinePair, Standing
 from asmview.compare.sides import Side
 from asmview.profile.breakdown import background_shares
+from asmview.profile.costs import NOTABLE_BACKGROUND
 from asmview.profile.results import WAITING
 from asmview.render.document import Block, Cell, Column, Table
 from asmview.render.views.common import NOISE, aside, bar_cell, cost_cell, delta_cell, error_cell, share_cell
-
-_NOTABLE_BACKGROUND = 3.0  # percent of the samples; other threads always have a few
 
 
 def routines_table(comparison: Comparison) -> Iterator[Block]:
@@ -31,7 +30,7 @@ def routines_table(comparison: Comparison) -> Iterator[Block]:
         rows.append([Cell(name, "dim"), *costs])
     background = comparison.sides.map(lambda side: background_shares(side.routines.values()))
     for kind in background.a | background.b:
-        if max(side.get(kind, 0) for side in background) >= _NOTABLE_BACKGROUND:
+        if max(side.get(kind, 0) for side in background) >= NOTABLE_BACKGROUND:
             cells = [
                 cell
                 for side in background

@@ -11,6 +11,7 @@ from asmview.compare.routines import Standing
 from asmview.compare.scores import FACTOR_FROM
 from asmview.profile.costs import time_of
 from asmview.profile.measurement import Measurement
+from asmview.profile.passes import compiler_of
 from asmview.profile.statistics import CONFIDENCE
 from asmview.render.document import (
     Block,
@@ -29,7 +30,6 @@ from asmview.render.views.common import (
     MOST_NAMES,
     ViewOptions,
     aside,
-    compiler_of,
     cost_cell,
     jvm_of,
     name_cell,
@@ -43,7 +43,7 @@ from asmview.render.views.common import (
 from asmview.render.views.comparison import tone_of
 from asmview.render.views.counters import count_cell
 from asmview.render.views.diff import counter_pair_section, pair_section
-from asmview.units import NANOSECONDS, counted, figure, listed, time_unit
+from asmview.units import NANOSECONDS, counted, figure, listed, sentences, time_unit
 
 _LONGEST_TITLE = 12  # characters; with longer labels, five columns do not fit, so they are numbered
 _MARKS = {
@@ -280,9 +280,7 @@ def _findings(series: Series, row: SeriesRow, options: ViewOptions, terse: bool 
     open_ends: dict[str, list[str]] = {}
     for at, each in row.comparisons.items():
         if each.score.significant and each.explanation and not terse:
-            open_ends.setdefault(" ".join(filter(None, [each.location, each.explanation])), []).append(
-                labels[at]
-            )
+            open_ends.setdefault(sentences(each.location, each.explanation), []).append(labels[at])
     yield from (Paragraph(text, listed(own, MOST_NAMES)) for text, own in open_ends.items())
 
 

@@ -8,6 +8,7 @@ from asmview.answers.analysis import Analysis, Examined
 from asmview.causes.finding import Finding
 from asmview.profile.heat import skid_note
 from asmview.profile.measurement import Measurement
+from asmview.profile.passes import compiler_of
 from asmview.profile.results import Profile
 from asmview.profile.sweeps import Sweep
 from asmview.render.document import (
@@ -27,7 +28,6 @@ from asmview.render.views.claims import claims_of
 from asmview.render.views.code import legend, listings
 from asmview.render.views.common import (
     ViewOptions,
-    compiler_of,
     cost_cell,
     jvm_of,
     notes,
@@ -71,30 +71,27 @@ def show_document(analysis: Analysis, options: ViewOptions) -> Document:
     )
 
 
-def _overview(trials: Sequence[Examined], sweeps: list[Sweep], has_more: bool) -> Section:
-    sources = list(dict.fromkeys(measurement.trial.source for measurement in trials))
-    several_runs = len({measurement.trial.run for measurement in trials}) > 1
-    jvms = list(
-        dict.fromkeys(jvm_of(measurement.trial) for measurement in trials if measurement.trial.setup.jvm)
-    )
-    several_modes = len({measurement.trial.mode for measurement in trials}) > 1
-    params = varying_params([measurement.trial for measurement in trials])
-    holder = shared_class(measurement.trial.benchmark for measurement in trials)
+def _overview(measurements: Sequence[Examined], sweeps: list[Sweep], has_more: bool) -> Section:
+    trials = [each.trial for each in measurements]
+    sources = list(dict.fromkeys(trial.source for trial in trials))
+    several_runs = len({trial.run for trial in trials}) > 1
+    jvms = list(dict.fromkeys(jvm_of(trial) for trial in trials if trial.setup.jvm))
+    several_modes = len({trial.mode for trial in trials}) > 1
+    params = varying_params(trials)
+    holder = shared_class(trial.benchmark for trial in trials)
     rows = []
-    for place, measurement in enumerate(trials):
+    for place, measurement in enumerate(measurements):
+        trial = measurement.trial
         hottest = next((routine for routine in measurement.routines.values() if not routine.background), None)
         codes = [problem.code for problem in measurement.problems if problem.code != "fragment"]
         rows.append(
             [
-                Cell(measurement.trial.label or str(measurement.trial.run) if several_runs else ""),
-                Cell(
-                    (measurement.trial.benchmark or measurement.title).removeprefix(holder),
-                    link=f"run{place}",
-                ),
-                params_cell(measurement.trial.params, params),
-                Cell(measurement.trial.mode or "" if several_modes else ""),
-                Cell(score_of(measurement.trial), value=measurement.time),
-                *(secondary_cell(measurement.trial.secondary.get(name)) for name in HEADLINES),
+                Cell(trial.label or str(trial.run) if several_runs else ""),
+                Cell((trial.benchmark or measurement.title).removeprefix(holder), link=f"run{place}"),
+                params_cell(trial.params, params),
+                Cell(trial.mode or "" if several_modes else ""),
+                Cell(score_of(trial), value=measurement.time),
+                *(secondary_cell(trial.secondary.get(name)) for name in HEADLINES),
                 Cell(hottest.name if hottest else ""),
                 share_cell(hottest.share if hottest else None),
                 Cell(" ".join(dict.fromkeys(x.kind for x in measurement.findings[measurement.shown.fork]))),
@@ -117,11 +114,11 @@ def _overview(trials: Sequence[Examined], sweeps: list[Sweep], has_more: bool) -
     ]
     facts = Paragraph(" · ".join([listed(sources), *jvms[:3]]), tone="dim")
     blocks: list[Block] = [facts, Table(columns, rows, sortable=True)]
-    blocks += unread_blocks(trials)
+    blocks += unread_blocks(measurements)
     for sweep in sweeps:
-        about = [f"run{place}" for place, x in enumerate(trials) if x.trial.benchmark == sweep.benchmark]
+        about = [f"run{place}" for place, trial in enumerate(trials) if trial.benchmark == sweep.benchmark]
         blocks += _sweep(sweep, about)
-    if has_more and any(measurement.trial.benchmark for measurement in trials):
+    if has_more and any(trial.benchmark for trial in trials):
         blocks.append(Paragraph("Open one with --benchmark TEXT or --param NAME=VALUE.", tone="dim"))
     title = suite_title(len(trials), holder)
     return Section(title, blocks=blocks)
