@@ -64,6 +64,12 @@ def test_time(text):
     assert values(log_of(text).counters[0]) == {"elapsed": 61.5, "user": 1.2, "sys": 0.1}
 
 
+def test_time_of_over_an_hour():
+    (block,) = log_of("1.20user 0.10system 2:03:04elapsed 0%CPU (0avgtext+0avgdata)k").counters
+
+    assert values(block)["elapsed"] == 2 * 3600 + 3 * 60 + 4
+
+
 def test_blocks_keep_their_labels():
     assert [block.label for block in log_of(text_of("perfstat-two-kernels.txt")).counters] == [
         "Ядро 3.11.10",
