@@ -32,6 +32,15 @@ def test_a_partial_name_that_fits_two_pairs_with_neither():
     assert speedups(sheet(("B.x", 1, 20), ("B.y", 1, 20)), sheet(("p.B.x", 1, 20), ("q.B.x", 1, 90))) == []
 
 
+def test_rows_of_different_modes_do_not_pair():
+    a = "B.x  avgt  5  10.000 ± 1.000  ns/op\nB.y  avgt  5  10.000 ± 1.000  ns/op\n"
+
+    diff = diff_of(a, a.replace("B.y  avgt", "B.y    ss"))
+
+    assert [each.benchmark for each in diff.comparisons] == ["B.x"]
+    assert [(side, each.trial.mode) for side, each in diff.unpaired] == [("a", "avgt"), ("b", "ss")]
+
+
 def test_rows_pair_by_thread_count():
     assert speedups(sheet(("B.x", 1, 20), ("B.x", 8, 90)), sheet(("B.x", 8, 90), ("B.x", 1, 20))) == [1, 1]
 

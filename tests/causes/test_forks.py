@@ -4,7 +4,7 @@ from itertools import permutations
 from unittest.mock import Mock
 
 import pytest
-from support import comparison_of, diff_of, jmh_log, kinds
+from support import analysis_of, comparison_of, diff_of, jmh_log, kinds
 
 from asmview.answers.gate import Gate, rulings
 from asmview.causes import ranking
@@ -41,6 +41,13 @@ def test_a_finding_says_in_how_many_forks_it_holds():
     assert "This holds in 1 of 2 forks of A." in half.message
     assert "forks" not in whole.message
     assert half.cost == pytest.approx(whole.cost / 2)
+
+
+def test_a_routine_that_one_fork_lacks_has_half_its_share():
+    (measurement,) = analysis_of(forks(CALLED, UNPRINTED)).measurements
+
+    assert measurement.routines["t.B::inner"].share == pytest.approx(40)
+    assert measurement.routines["t.B::inner"].cost == pytest.approx(40)
 
 
 def test_a_fork_that_cannot_tell_does_not_disagree():

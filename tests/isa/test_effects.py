@@ -78,3 +78,18 @@ def test_aarch64_is_told_from_its_bytes():
         "add",
         "ret",
     ]
+
+
+@pytest.mark.parametrize(
+    ("isa", "text", "step"),
+    [
+        (x86, "add $0x4,%eax", 4),
+        (x86, "sub $0x4,%eax", -4),
+        (x86, "add $0xfffffffc,%eax", -4),
+        (x86, "dec %eax", -1),
+        (x86, "add %ebx,%eax", None),
+        (aarch64, "sub w0, w0, #0x4", -4),
+    ],
+)
+def test_a_step_has_its_sign(isa, text, step):
+    assert effect(isa, text).step == step

@@ -60,6 +60,12 @@ def test_an_address_belongs_to_the_compilation_that_had_it_then():
     [
         ("hot method too big", 426, Setup(), (426, 325, "FreqInlineSize")),
         ("hot method too big", 426, Setup(options="-XX:FreqInlineSize=100"), (426, 100, "FreqInlineSize")),
+        (
+            "too big",
+            90,
+            Setup(options="-XX:MaxInlineSize=10 -XX:MaxInlineSize=20"),
+            (90, 20, "MaxInlineSize"),
+        ),
         ("hot method too big", 200, Setup(), (200, None, "FreqInlineSize")),
         ("already compiled into a big method", 90, Setup("JDK 11.0.2"), (None, 2000, "InlineSmallCode")),
         ("already compiled into a big method", 90, Setup(), (None, None, "InlineSmallCode")),
