@@ -161,8 +161,7 @@ def _outer_loop(case: Case, loop: Stretch) -> list[Op]:
     if not loop.ops:
         return []
     body = loop.profile.body_of[loop.ops[0]]
-    cycle = next((each for each in body.cycles.values() if loop.ops[0].position in each.own), None)
-    if not cycle:
+    if not (cycle := body.cycle_of(loop.ops[0])):
         return []
     if outer := body.around(cycle):
         ops = [body.ops[position] for position in outer.own]

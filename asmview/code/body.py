@@ -122,6 +122,10 @@ class Body(Struct, frozen=True):
             nest += [self.cycles[header] for header in each.children]
         return [self.ops[position] for position in sorted(place for each in nest for place in each.own)]
 
+    def cycle_of(self, op: Op) -> Cycle | None:
+        """The innermost loop that holds it."""
+        return next((each for each in self.cycles.values() if op.position in each.own), None)
+
     def around(self, cycle: Cycle) -> Cycle | None:
         return next((each for each in self.cycles.values() if cycle.header in each.children), None)
 

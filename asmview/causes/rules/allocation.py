@@ -258,20 +258,12 @@ def _fills_loop(excess: Excess) -> bool:
 
 
 def _hottest_bump(profile: Profile) -> _Bump | None:
-    bumps = [
-        (
-            heat(
-                x
-                for x in [*body.before(op, _BEFORE_BUMP), *body.after(op, _AFTER_BUMP), op]
-                if x.routine == "allocation"
-            ),
-            body,
-            op,
-        )
-        for body in profile.bodies
-        for op in body.ops
-        if _is_bump(op) and op not in profile.untimed
-    ]
+    def share_near(body: HotBody, op: Op) -> float:
+        near = [*body.before(op, _BEFORE_BUMP), *body.after(op, _AFTER_BUMP), op]
+        return heat(each for each in near if each.routine == "allocation")
+
+    timed = [(body, op) for body in profile.bodies for op in body.ops if op not in profile.untimed]
+    bumps = [(share_near(body, op), body, op) for body, op in timed if _is_bump(op)]
     if not bumps:
         return None
     share, body, op = max(bumps, key=lambda bump: bump[0])
@@ -279,7 +271,7 @@ def _hottest_bump(profile: Profile) -> _Bump | None:
 
 
 def _on_every_trip(body: HotBody, op: Op) -> bool | None:
-    cycle = next((cycle for cycle in body.cycles.values() if op.position in cycle.own), None)
+    cycle = body.cycle_of(op)
     ops = body.inside(cycle) if cycle else []
     if not cycle or heat(ops) < HOT_LOOP:
         return None

@@ -201,10 +201,8 @@ def find(case: Case) -> Answers:
         if isinstance(excess, CannotTell):
             yield excess
             continue
-        sort, holds = (
-            _sort_of(excess.match.own.profile, excess.most[0]),
-            0 if _sets_pace(excess) else HOLDS_PLACE,
-        )
+        sort = _sort_of(excess.match.own.profile, excess.most[0])
+        holds = 0 if _sets_pace(excess) else HOLDS_PLACE
         test = _without_atomics(excess.match.other) if sort == "monitor" and not excess.fewest else None
         absent = None if test else excess.absent
         facts = Synchronises(

@@ -104,10 +104,8 @@ def find(case: Case) -> Answers:
             if isinstance(excess, CannotTell):
                 yield excess
                 continue
-            is_sampled, sets_pace = (
-                heat(excess.match.own.profile.with_skid(excess.most)) >= SAMPLED,
-                _sets_pace(excess),
-            )
+            is_sampled = heat(excess.match.own.profile.with_skid(excess.most)) >= SAMPLED
+            sets_pace = _sets_pace(excess)
             if is_sampled or sets_pace:
                 instead = None if excess.fewest else _instead(excess.match, slow)
                 facts = SlowerInstruction(
@@ -139,11 +137,11 @@ def _sets_pace(excess: Excess) -> bool:
     if excess.fewest or not (pace := excess.match.own.description.pace):
         return False
     body = excess.match.own.profile.body_of[excess.most[0]]
-    cycle = next(each for each in body.cycles.values() if excess.most[0].position in each.own)
+    cycle = body.cycle_of(excess.most[0])
     # Java's division skips the instruction only for the one quotient that overflows.
     guards = (x for op in excess.most for x in body.before(op, _GUARD) if x.leads_to == op.position + 1)
     cycles = sum(latency(op.effect) for op in excess.most)
-    return cycles >= pace and on_every_trip(body, cycle, {*excess.most, *guards})
+    return cycle is not None and cycles >= pace and on_every_trip(body, cycle, {*excess.most, *guards})
 
 
 def _instead(match: Match, slow: Slow) -> tuple[str, Op] | None:

@@ -99,7 +99,7 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
         return
     ops = outside(profile, []).description.ops
     done = next((op for op in ops if loads_is_done(profile.body_of[op], op)), None)
-    if done and _is_whole_loop(profile, done) and not _work(profile):
+    if done and profile.body_of[done].cycle_of(done) and not _work(profile):
         yield Seen(MeasuresNothing(ALONE, None, done, len(ops)), is_java)
 
 
@@ -128,7 +128,7 @@ def _removed(case: Case) -> Removed | None:
     )
     is_folded = loop and work and slow.trial.params == fast.trial.params and ratio >= _TIMES_WITHOUT_LOOP
     left_over: Literal["nothing", "loads", "no loop"]
-    if done and own and (only_loads or not work) and _is_whole_loop(fast, done):
+    if done and own and (only_loads or not work) and fast.body_of[done].cycle_of(done):
         left_over, left = "loads" if work else "nothing", done
     elif is_folded and not _loops_for_long(fast):
         left_over, left = "no loop", _hottest_work(work)
@@ -162,10 +162,6 @@ def _is_blackhole(op: Op) -> bool:
     return op.stack[0].startswith("org.openjdk.jmh.infra.") or (
         op.effect.kind == "call" and op.tag == "consume"
     )
-
-
-def _is_whole_loop(profile: Profile, done: Op) -> bool:
-    return any(done.position in cycle.own for cycle in profile.body_of[done].cycles.values())
 
 
 def _loops_for_long(profile: Profile) -> bool:

@@ -14,7 +14,7 @@ def rank_of(body: HotBody, cited: Sequence[Op]) -> int:
 def cited_loop(body: HotBody, cited: Sequence[Op]) -> list[Op]:
     """That of the first cited instruction that is in one. JMH's own loop yields to a hotter one inside."""
     for op in filter(body.holds, cited):
-        for cycle in (each for each in body.cycles.values() if op.position in each.own):
+        if cycle := body.cycle_of(op):
             own, ops = [body.ops[at] for at in cycle.own], source_loop(body, cycle)
             if 2 * heat(own) >= heat(ops) or not any(loads_is_done(body, each) for each in own):
                 return ops
