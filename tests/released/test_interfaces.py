@@ -31,22 +31,23 @@ CONDITIONS = (
 def offers(document):
     """Every path to a value in a JSON Schema, with each type and constant that it can have."""
 
-    def walk(node, path):
-        if "$ref" in node:
-            yield from walk(document["$defs"][node["$ref"].rpartition("/")[2]], path)
+    def walk(node, path, within=()):
+        # A tree's type holds itself.
+        if "$ref" in node and node["$ref"] not in within:
+            yield from walk(document["$defs"][node["$ref"].rpartition("/")[2]], path, (*within, node["$ref"]))
         for choice in node.get("anyOf", ()):
-            yield from walk(choice, path)
+            yield from walk(choice, path, within)
         if "type" in node:
             yield path, "type", node["type"]
         for value in node.get("enum", [node["const"]] if "const" in node else ()):
             yield path, "value", value
         for key, child in node.get("properties", {}).items():
-            yield from walk(child, f"{path}.{key}")
+            yield from walk(child, f"{path}.{key}", within)
         for key in node.get("required", ()):
             yield f"{path}.{key}", "always", True
         for part in ("items", "additionalProperties", "propertyNames"):
             if isinstance(node.get(part), dict):
-                yield from walk(node[part], f"{path}[{part}]")
+                yield from walk(node[part], f"{path}[{part}]", within)
 
     return {each for number, top in enumerate(document["anyOf"]) for each in walk(top, str(number))}
 
