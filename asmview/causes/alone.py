@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from asmview.causes.experiment import Experiment, experiment_of
 from asmview.causes.finding import RunFinding
 from asmview.causes.rules import RULES
-from asmview.causes.samples import unprinted_beside
+from asmview.causes.samples import is_remainder, unprinted_beside
 from asmview.causes.stacks.hot_calls import signs_in
 from asmview.causes.waiting import waiting_in
 from asmview.profile.costs import cost_of
@@ -58,6 +58,7 @@ def _search(profile: Profile, measurement: Measurement) -> Iterator[RunFinding]:
             share = sum(sample.share for sample in unclaimed if test(sample))
             if share >= _LEAST_SHARE:
                 unprinted = unprinted_beside(profile, unclaimed, test)
+                whole = sum(x.share for x in profile.samples if not x.owner.background and test(x))
                 unclaimed = [sample for sample in unclaimed if not test(sample)]
                 yield RunFinding(
                     rule.kind,
@@ -66,6 +67,7 @@ def _search(profile: Profile, measurement: Measurement) -> Iterator[RunFinding]:
                     share=share,
                     profiles=(profile,),
                     unprinted=unprinted,
+                    is_rest=is_remainder(share, whole),
                     experiment=experiment_of(facts, [measurement]),
                     time=cost_of(share, profile.price),
                 )

@@ -82,7 +82,8 @@ class Excess(Struct, frozen=True):
     def _cite_count(self, stretch: Stretch, ops: list[Op], noun: str) -> Evidence:
         where = "in the loop" if self.match.is_loop else "on hot paths"
         if stretch.description.elements:
-            where = f"for {stretch.description.trip}"
+            paths = "on all paths " if stretch.description.has_arms else ""
+            where = f"{paths}for {stretch.description.trip}"
         least = "" if self.match.is_loop or stretch.fork.is_printed else "at least "
         return cite(stretch.side, ops[0], f"{least}{counted(len(ops), noun)} {where}")
 

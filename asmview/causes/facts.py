@@ -14,6 +14,7 @@ from asmview.isa.syntax import Syntax, spelled
 from asmview.model.code import Instruction
 from asmview.model.jit import MADE_DIRECT, Decision
 from asmview.profile.advice import Advice
+from asmview.profile.costs import MATTERS
 from asmview.profile.heat import share_of
 from asmview.profile.results import Home, Place, Routine, SiteDecision
 
@@ -140,13 +141,22 @@ def cite(side: Side, op: Op, note: str = "") -> Evidence:
     return Evidence(side, op.line, note and f"({note})", op, quoted=op.instruction)
 
 
+def cite_hottest(side: Side, op: Op, count: int) -> Evidence:
+    """One of the instructions whose samples a figure sums."""
+    return cite(side, op, f"the hottest of {count} such instructions" if count > 1 else "")
+
+
 def cite_routine(side: Side, routine: Routine, where: str = "in") -> list[Evidence]:
     """Its row with the figure that stands there. Any other figure is given as the sum that it is."""
     if not (home := routine.home):
         return []
     figure = "" if home.share is None else f"{home.share:.1f}% {where} "
-    is_sum = routine.called_share >= (home.share or 0) + _LAST_DIGIT
-    total = f" (all its code sums to {routine.called_share:.1f}%)" if is_sum else ""
+    total, beyond = "", routine.called_share - (home.share or 0)
+    if beyond >= _LAST_DIGIT:
+        whose = "its code" if routine.kind == "java" else f"code for {routine.name}"
+        total = f" (all {whose} sums to {routine.called_share:.1f}%)"
+    elif beyond <= -MATTERS:  # JMH can count a stub with the method that lies before it.
+        total = f" (only {routine.called_share:.1f}% is its own)"
     return [Evidence(side, home.line, figure + home_text(home) + total, home.op, routine.name)]
 
 

@@ -24,6 +24,7 @@ _UNPRICED: dict[Unpriced | None, str] = {
     "no cause": ", but this difference cannot be what that time is spent on",
 }
 _UNPRINTED = "lie where the same methods are not printed in full"
+_REST = "That leaves out what the other findings take."
 _WHOLE_PATH = 5  # methods, which fit two lines
 _NEGLIGIBLE = 1e-4  # of the difference in cost
 _OFFSET = 105  # percent of the gap. Up to this, a part over 100 is rounding.
@@ -40,6 +41,7 @@ class Finding(Struct, frozen=True, dict=True):
     gap_words: str = "the gap"  # what `part` is a part of
     share: float | None = None  # of one run's samples
     experiment: Experiment | None = None
+    is_rest: bool = False  # of code in which other findings have their part
     is_cause: bool = True  # Without an established gap it is only a difference.
     profiles: tuple[Profile, ...] = ()  # that advice has to fit: first the one with the cause
 
@@ -152,7 +154,7 @@ class RunFinding(Finding, frozen=True, kw_only=True):
             price = f"{self.words.subject} takes {duration(self.time or 0)}/op."
         forks = "This holds in {} of {} forks.".format(*self.forks) if self.forks[0] < self.forks[1] else ""
         site = f"At {self.facts.site}." if self.facts.site else ""
-        return sentences(self.words.reason, price, forks, site)
+        return sentences(self.words.reason, price, _REST if self.is_rest else None, forks, site)
 
 
 class PricedFinding(Finding, frozen=True, kw_only=True):
@@ -192,7 +194,7 @@ class PricedFinding(Finding, frozen=True, kw_only=True):
         return self.unprinted.map(lambda share: is_bound(most, share) and self.unpriced != "unmeasured")
 
     def _limits(self) -> str:
-        limits = []
+        limits = [_REST] if self.is_rest else []
         if self.split:
             limits.append(f"{self.split.letter} does this work in several loops, which are taken together.")
         if shares := [f"{percent(self.unprinted.of(x))} of {x.letter}'s" for x in Side if self._bounds.of(x)]:

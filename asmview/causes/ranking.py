@@ -101,6 +101,7 @@ def _merged(pair: Pair, kind: str, hits: dict[ForkPair, Hit], telling: set[ForkP
         widened=first.widened,
         unprinted=Both(*(sum(hit.unprinted.of(side) for hit in alike) / count for side in Side)),
         split=first.split,
+        is_rest=first.is_rest,
         unit=pair.unit,
         forks={side: (len({x.of(side) for x in most}), len({x.of(side) for x in telling})) for side in Side},
     )

@@ -10,6 +10,7 @@ from asmview.code.body import Op
 from asmview.profile.loops.places import HOT_PLACE
 from asmview.profile.results import Profile, Sample
 
+_TAKEN = 0.1  # of a share. A reader who checks it against the table would miss that much.
 _UNCERTAIN = 0.25  # of a share. JMH never prints the last few percent of a method.
 
 
@@ -81,6 +82,11 @@ def unprinted_beside(profile: Profile, samples: Sequence[Sample], test: SampleTe
 def is_bound(share: float, unprinted: float) -> bool:
     """Whether so much is unprinted beside a share that it is only the least that it can be."""
     return unprinted >= max(HOT_PLACE, _UNCERTAIN * share)
+
+
+def is_remainder(left: float, whole: float) -> bool:
+    """Whether earlier findings have taken so much of a share that its figure would seem wrong."""
+    return whole - left >= max(HOT_PLACE, _TAKEN * whole)
 
 
 def core_of(test: SampleTest) -> SampleTest:

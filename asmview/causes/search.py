@@ -9,7 +9,16 @@ from asmview.causes.facts import CannotTell, Facts, Found
 from asmview.causes.finding import Unpriced
 from asmview.causes.fork import SampleTest
 from asmview.causes.rules import RULES
-from asmview.causes.samples import Widened, core_of, either, is_java, is_timed, is_unprinted, unprinted_beside
+from asmview.causes.samples import (
+    Widened,
+    core_of,
+    either,
+    is_java,
+    is_remainder,
+    is_timed,
+    is_unprinted,
+    unprinted_beside,
+)
 from asmview.compare.location import LEAST_PART, MOST_PART
 from asmview.compare.sides import Both, Side
 from asmview.profile.loops.places import HOT_PLACE
@@ -25,6 +34,7 @@ class Hit(Struct, frozen=True):
     widened: bool = False
     unprinted: Both[float] = Both(0.0, 0.0)  # the shares that may hold more of it
     split: Side | None = None  # the side that has several loops for the other's one
+    is_rest: bool = False  # of code in which earlier findings have their part
 
 
 def search(case: Case) -> Iterator[tuple[str, list[Hit], CannotTell | None]]:
@@ -70,10 +80,12 @@ def _settle(case: Case, found: Found) -> Hit | None:
     unprinted = own.side.both(*(unprinted_beside(each.profile, each.unclaimed, test) for each in case.both))
     split = (x for match in case.loops for x in match.both if x.place.siblings and _takes(x, test))
     split_side = next((each.side for each in split), None)
+    is_rest = any(is_remainder(each.share(test), each.whole_share(test)) for each in case.both)
     own.claim(test)
     other.claim(test)
     unpriced: Unpriced | None = None if found.priced else "unmeasured"
-    return Hit(found.facts, shares, core_share, unpriced, isinstance(test, Widened), unprinted, split_side)
+    widened = isinstance(test, Widened)
+    return Hit(found.facts, shares, core_share, unpriced, widened, unprinted, split_side, is_rest)
 
 
 def _takes(loop: Stretch, test: SampleTest) -> bool:

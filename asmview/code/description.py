@@ -45,6 +45,11 @@ class Description(Struct, frozen=True):
         return counted(self.elements, self.unit) if self.elements else "one trip"
 
     @property
+    def has_arms(self) -> bool:
+        """Whether no single trip runs all of its instructions."""
+        return self.lengths is not None and min(self.lengths) < len(self.ops)
+
+    @property
     def pace(self) -> float | None:
         """The cycles that one trip needs if it never waits for a cache or a mispredicted jump."""
         if not self.chain or not self.lengths:

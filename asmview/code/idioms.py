@@ -18,7 +18,7 @@ ALLOCATING = ("new", "newarray", "anewarray", "multianewarray")
 # In instructions, with room for those that the JIT schedules in between.
 _LONGEST_BUMP = 14  # from the load of the buffer's top to its store
 _BUMP_STEP = 3  # between its comparison, its branch and its store
-_LONGEST_INITIALISATION = 64  # of a new object
+LONGEST_INITIALISATION = 64  # of a new object
 _COPY_DISTANCE = 40  # from the frame of arraycopy to its loop
 _LONGEST_COPY_LOOP = 24
 
@@ -102,7 +102,7 @@ def _zeroing(body: Body, bump: Op) -> list[Op]:
     """A large new object is cleared by rep stos, or from a register of zeros, perhaps in a loop."""
     found: list[Op] = []
     zeros: set[str] = set()
-    for op in body.ops[bump.position + 1 : bump.position + _LONGEST_INITIALISATION]:
+    for op in body.ops[bump.position + 1 : bump.position + LONGEST_INITIALISATION]:
         effect = op.effect
         if effect.kind == "call" or not op.follows:
             break
@@ -132,7 +132,7 @@ def _reads_limit(op: Op, store: Op) -> bool:
 def _initialisation(body: Body, bump: Op, new_object: str) -> list[Op]:
     """After the bump come prefetches, and stores of the header and of zeros into the new object."""
     holding, found = {new_object}, []
-    for op in body.after(bump, _LONGEST_INITIALISATION):
+    for op in body.after(bump, LONGEST_INITIALISATION):
         effect = op.effect
         if effect.kind == "call" or effect.area == "thread":
             break

@@ -233,7 +233,10 @@ def _loads_compact_class(body: Body, op: Op) -> bool:
 def _tagged_type_check(body: Body, op: Op) -> list[Op]:
     branch = _branch_after(body, op)
     tag = branch[0].instruction.comment.bytecode if branch else None
-    return [op, *branch] if tag and tag.opcode in TYPE_TESTS and not op.effect.zero_test else []
+    is_tagged = tag and tag.opcode in TYPE_TESTS and not op.effect.zero_test
+    # The test for a further receiver can lie far from the load of the class, and names its own.
+    names_class = branch and op.instruction.comment.relocation("metadata")
+    return [op, *branch] if is_tagged or names_class else []
 
 
 def _type_check(body: Body, op: Op) -> list[Op]:

@@ -11,7 +11,7 @@ from asmview.profile.advice import Step, step_from
 from asmview.profile.costs import MATTERS, NOTABLE_BACKGROUND, why_unpriced
 from asmview.profile.forks import two_speeds
 from asmview.profile.results import Capture, Problem, Sample
-from asmview.profile.tiers import longer_warmup, tier_steps
+from asmview.profile.tiers import longer_warmup, tier_steps, unoptimised
 from asmview.units import largest_first, listed, percent, sentences, totals
 
 TROUBLING = 10.0  # percent of the samples. That much of the wrong code distorts a profile.
@@ -23,7 +23,7 @@ def problems_of(trial: Trial, capture: Capture) -> list[Problem]:
     failure = trial.failure and f"A fork failed: {trial.failure}. Its output follows line {trial.line}."
     found = [("failed", failure), ("unread-lines", _unread_results(trial)), ("two-speeds", two_speeds(trial))]
     found += capture.problems
-    found += [(code, rule(trial, capture.samples)) for code, rule in _RULES.items()]
+    found += [(code, rule(trial, capture)) for code, rule in _RULES.items()]
     messages: dict[str, list[str]] = defaultdict(list)
     for code, message in found:
         if message:
@@ -54,10 +54,11 @@ def _other_threads(samples: Sequence[Sample]) -> dict[str, float]:
     return shares_by(samples, lambda owner: owner.background if owner.background != FIXTURE else None)
 
 
-def _not_top_tier(trial: Trial, samples: Sequence[Sample]) -> str | None:
+def _not_top_tier(trial: Trial, capture: Capture) -> str | None:
+    is_low = unoptimised(capture)
     shares = shares_by(
-        samples,
-        lambda owner: ("C1 code" if owner.compiler else "the interpreter") if owner.is_low_tier else None,
+        capture.samples,
+        lambda owner: ("C1 code" if owner.compiler else "the interpreter") if is_low(owner) else None,
     )
     if sum(shares.values()) < TROUBLING:
         return None
@@ -67,8 +68,10 @@ def _not_top_tier(trial: Trial, samples: Sequence[Sample]) -> str | None:
     return sentences(f"{places}, so this is not the optimised code.", step_from(tier_steps(trial), trial))
 
 
-def _page_faults(trial: Trial, samples: Sequence[Sample]) -> str | None:
-    share = sum(x.share for x in samples if x.owner.kind == "kernel" and PAGE_FAULTS.search(x.owner.name))
+def _page_faults(trial: Trial, capture: Capture) -> str | None:
+    share = sum(
+        x.share for x in capture.samples if x.owner.kind == "kernel" and PAGE_FAULTS.search(x.owner.name)
+    )
     if share < TROUBLING or "-XX:+AlwaysPreTouch" in (trial.setup.options or ""):
         return None
     return (
@@ -78,8 +81,8 @@ def _page_faults(trial: Trial, samples: Sequence[Sample]) -> str | None:
     )
 
 
-def _background_work(trial: Trial, samples: Sequence[Sample]) -> str | None:
-    shares = _other_threads(samples)
+def _background_work(trial: Trial, capture: Capture) -> str | None:
+    shares = _other_threads(capture.samples)
     if sum(shares.values()) < TROUBLING:
         return None
     kinds = listed(

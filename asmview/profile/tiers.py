@@ -1,17 +1,32 @@
 """Why hot code may not be optimised, and what to do about it."""
 
 import re
+from collections.abc import Callable
 from statistics import median
 
+from asmview.code.names import Symbol, symbol_of
 from asmview.model.log import Trial
 from asmview.profile.advice import Step
+from asmview.profile.results import Capture
 from asmview.profile.vm_options import options_of
 
 _LIMITS = re.compile(r"-Xint|-XX:TieredStopAtLevel=[0-3]|-XX:CompileCommand=exclude")
 _STEADY = 1.25  # times the median, at most. Optimised code is several times as fast as the rest.
 _FEWEST_ITERATIONS = 3  # for a trend
 _LONG_ENOUGH = 5.0  # seconds of warm-up, in which any hot method is queued for compiling
+_LONGEST_ACCESSOR = 100  # instructions, with its entry, its GC barriers and their slow paths
 _USUAL_WARMUPS = 5  # JMH's default
+
+
+def unoptimised(capture: Capture) -> Callable[[Symbol], bool]:
+    """A test of an owner. C1's level 1 is the best that a getter or a setter ever gets."""
+    tiers = [(row.tier.level, symbol_of(row), row.share or 0) for row in capture.rows if row.tier]
+    large = {body.owner for body in capture.bodies if len(body.ops) > _LONGEST_ACCESSOR}
+    final = {owner for level, owner, _ in tiers if level == 1} - large
+    in_final = sum(share for _, owner, share in tiers if owner in final)
+    if sum(share for _, owner, share in tiers if not owner.is_low_tier) < in_final:
+        final = set()  # The better compiler is most likely not at work at all.
+    return lambda owner: owner.is_low_tier and owner not in final
 
 
 def is_steady(trial: Trial) -> bool:

@@ -133,3 +133,13 @@ def test_page_faults_of_an_untouched_heap_are_a_problem():
 
     assert "-XX:+AlwaysPreTouch" in codes("-Xmx1g")["page-faults"]
     assert "page-faults" not in codes("-XX:+AlwaysPreTouch")
+
+
+@pytest.mark.parametrize(("level", "optimised", "is_low"), [(1, 70, False), (1, 10, True), (3, 70, True)])
+def test_c1_is_the_best_that_a_setter_gets(level, optimised, is_low):
+    rows = [(99 - optimised, f"c1, level {level}", "t.B::setNext, version 1")]
+
+    (run,) = analysis_of(jmh_log(f"{optimised}% inc %eax", rows)).measurements
+
+    assert ("tier" in [each.kind for each in run.findings[1]]) == is_low
+    assert ("not-top-tier" in [each.code for each in run.forks[0].problems]) == is_low

@@ -185,7 +185,11 @@ def test_a_jump_table_against_compares():
         timed(f"{head}20% jmp *(%rax,%r8,8)\n{arms}", 600), timed(head + compares + arms, 100)
     ).leading
 
-    assert finding.words.headline == "A switch jumps through a table in A and compares case by case in B"
+    assert finding.words.headline.endswith("jumps through a table in A and compares case by case in B")
+
+    classes = compares.replace(",%eax", ",%eax ; {metadata('t/C')}")
+    slow = timed(f"{head}20% jmp *(%rax,%r8,8)\n{arms}", 600)
+    assert "branching" not in kinds(comparison_of(slow, timed(head + classes + arms, 100)))
 
 
 def test_calls_through_a_stub_that_one_side_lacks_are_not_the_same_code():

@@ -8,7 +8,7 @@ from support import SAVED, analysis_of, states, terminal_text
 from asmview import api, diff
 from asmview.code.reasons import reason_of
 from asmview.model.code import Tier
-from asmview.model.jit import Decision
+from asmview.model.jit import MADE_DIRECT, Decision
 from asmview.model.log import Setup
 from asmview.parse.jitlog.index import CodeBlob, Log, owners_of
 from asmview.parse.jitlog.tasks import decisions_of
@@ -47,6 +47,13 @@ def test_a_virtual_call_is_refused_beside_its_inlined_receiver():
     tags += "<call method='5'/><inline_success reason='inline (hot)'/><inline_fail reason='virtual call'/>"
 
     assert [each[1:3] for each in logged(tags)] == [("t.B::get", True), ("t.A::get", False)]
+
+
+def test_a_call_that_is_made_direct_after_parsing_is_no_virtual_call():
+    virtual = "<bc bci='2'/><call method='4' virtual='1'/><inline_fail reason='virtual call'/></parse>"
+    late = "<late_inline method='4'><jvms bci='2' method='3'/></late_inline><call method='5'/><direct_call/>"
+
+    assert [each[1:] for each in logged(virtual + late)] == [("t.B::get", False, MADE_DIRECT)]
 
 
 def test_an_address_belongs_to_the_compilation_that_had_it_then():

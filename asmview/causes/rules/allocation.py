@@ -16,12 +16,15 @@ from asmview.causes.facts import (
     Found,
     Remedy,
     Seen,
+    Site,
     Words,
     cite,
     cite_routine,
+    site_in,
     site_of,
 )
 from asmview.causes.samples import either
+from asmview.code.allocations import New, made_by
 from asmview.code.body import WORK, Op
 from asmview.code.description import FEATURES
 from asmview.code.flow import on_every_trip
@@ -32,7 +35,7 @@ from asmview.model.log import ALLOCATED, Score
 from asmview.profile.advice import Advice, Edit
 from asmview.profile.costs import MATTERS
 from asmview.profile.heat import HotBody, heat
-from asmview.profile.loops.places import HOT_LOOP
+from asmview.profile.loops.places import HOT_LOOP, is_printed
 from asmview.profile.results import Profile, Routine, Sample
 from asmview.units import figure
 
@@ -42,11 +45,9 @@ _RARE = 0.25  # of the other side's cost of allocation
 _BEFORE_BUMP, _AFTER_BUMP = 4, 8  # instructions around the step of the free pointer that make an allocation
 _SUBJECT = "With zeroing, barriers and GC, allocation"
 _BOXING = re.compile(r"java\.lang\.(?:Integer|Long|Double|Float|Short|Character)::valueOf")
-_CLASS = re.compile(r"(?:'(?P<name>.+)'|\{type array (?P<primitive>\w+)\})(?P<brackets>(?:\[\])*)")
 _COMPILES_PATTERN = re.compile(
     r"java\.util\.regex\.Pattern::(?:<init>|compile|expr|sequence|atom|clazz|group0)"
 )
-_NEW_ARRAYS = ("newarray", "anewarray", "multianewarray")
 _is_bump = FEATURES["allocation"]
 
 
@@ -58,7 +59,7 @@ def _may_allocate(op: Op) -> bool:
 class _Bump(NamedTuple):
     op: Op
     every_trip: bool | None  # None outside a hot loop
-    allocated: str
+    allocated: New
 
 
 class MoreBytes(Facts, frozen=True):
@@ -75,7 +76,7 @@ class MoreBytes(Facts, frozen=True):
             f"Each operation allocates {sizes}",
             evidence,
             _SUBJECT,
-            advice=_advice(self.bump.op) if self.bump else (),
+            advice=_advice(self.bump.allocated) if self.bump else (),
         )
 
 
@@ -90,13 +91,13 @@ class EveryTrip(Facts, frozen=True):
             f"The hot loop allocates {contrast(self.side, 'on every trip', path)}",
             evidence,
             _SUBJECT,
-            advice=_advice(self.bumps.of(self.side).op),
+            advice=_advice(self.bumps.of(self.side).allocated),
         )
 
 
 class MoreBumps(Facts, frozen=True):
     excess: Excess
-    allocated: str
+    allocated: New
     is_same_source: bool  # Then it is the other side's compiler that has done away with some.
 
     def words(self) -> Words:
@@ -107,7 +108,7 @@ class MoreBumps(Facts, frozen=True):
             self.excess.evidence("allocation"),
             _SUBJECT,
             reason if self.excess.fewest else "",
-            advice=_advice(self.excess.most[0]),
+            advice=_advice(self.allocated),
         )
 
     def remedies(self) -> Iterator[Remedy]:
@@ -119,23 +120,27 @@ class Allocates(Facts, frozen=True):
     bump: _Bump | None
     routine_of_jvm: Routine | None
     volume: Score | None
+    is_all: bool  # Nothing else is allocated, for all that the listings show.
 
     def words(self) -> Words:
         evidence = [cite(self.side, self.bump.op, f"allocates {self.bump.allocated}")] if self.bump else []
         if self.routine_of_jvm:
             evidence += cite_routine(self.side, self.routine_of_jvm)
-        what = self.bump.allocated if self.bump else "objects"
+        what = "objects"
+        if self.bump:
+            what = str(self.bump.allocated) if self.is_all else f"objects, such as {self.bump.allocated}"
         if self.volume:
             what = f"{round(self.volume.value):,} bytes for each operation"
         return Words(
             f"The hot code allocates {what}",
             evidence,
             "With GC, allocation",
-            advice=_advice(self.bump.op) if self.bump else (),
+            advice=_advice(self.bump.allocated) if self.bump else (),
         )
 
 
-def _advice(op: Op) -> list[Advice]:
+def _advice(new: New) -> list[Advice]:
+    op = new.maker
     boxes, compiles = (any(map(each.fullmatch, op.stack)) for each in (_BOXING, _COMPILES_PATTERN))
     return [
         Edit(
@@ -148,12 +153,13 @@ def _advice(op: Op) -> list[Advice]:
             None,
             compiles,
         ),
-        Edit("Reuse the array, if each one is done with before the next is made.", op, op.tag in _NEW_ARRAYS),
+        Edit("Reuse the array, if each one is done with before the next is made.", op, new.is_array),
         Edit(
             "Reuse the object, or keep it within the methods that are inlined here. "
             "The JIT can leave out an object that is never stored or passed on.",
             op,
             not boxes,
+            helps_compiler=True,
         ),
     ]
 
@@ -165,13 +171,15 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
     ]
     largest = max(in_jvm, key=lambda each: each.called_share, default=None)
     if (bump and bump.op in profile.warm) or largest:
+        made = {str(made_by(profile.body_of[op], op)) for op in profile.warm if _is_bump(op)}
         facts = Allocates(
             ALONE,
             "allocation",
             bump,
             largest,
             profile.trial.secondary.get(ALLOCATED),
-            site=bump and site_of(bump.op),
+            len(made) == 1 and is_printed(profile),
+            site=bump and _site(bump.allocated),
         )
         yield Seen(facts, lambda sample: _allocates(sample) or sample.owner.kind == "gc")
 
@@ -210,23 +218,27 @@ def _on_more_trips(case: Case) -> Facts | None:
     bumps = case.own.side.both(own, other)
     more, fewer = (case if own.every_trip else case.turned).both
     rarely = fewer.amount(_allocates) <= _RARE * more.amount(_allocates)
-    return EveryTrip(more.side, "allocation", bumps, rarely, site=site_of(bumps.of(more.side).op))
+    return EveryTrip(more.side, "allocation", bumps, rarely, site=_site(bumps.of(more.side).allocated))
 
 
 def _more_bumps(case: Case, found: list[Excess]) -> Facts | None:
     if not found:
         return None
     excess = max(found, key=lambda each: each.match.own.fork.amount(each.samples))
-    allocated = _allocated(excess.match.own.profile.body_of[excess.most[0]], excess.most[0])
+    allocated = made_by(excess.match.own.profile.body_of[excess.most[0]], excess.most[0])
     return MoreBumps(
         excess.side,
         "allocation",
         excess,
         allocated,
         case.same_benchmark,
-        site=excess.site,
+        site=_site(allocated) or site_in(excess.match.own.place),
         absent=excess.absent,
     )
+
+
+def _site(new: New) -> Site | None:
+    return site_of(new.maker) if new.is_located else None
 
 
 def _allocates(sample: Sample) -> bool:
@@ -267,7 +279,7 @@ def _hottest_bump(profile: Profile) -> _Bump | None:
     if not bumps:
         return None
     share, body, op = max(bumps, key=lambda bump: bump[0])
-    return _Bump(op, _on_every_trip(body, op), _allocated(body, op)) if share or not body.measured else None
+    return _Bump(op, _on_every_trip(body, op), made_by(body, op)) if share or not body.measured else None
 
 
 def _on_every_trip(body: HotBody, op: Op) -> bool | None:
@@ -280,15 +292,3 @@ def _on_every_trip(body: HotBody, op: Op) -> bool | None:
     # One branch ends the loop. Any other that leaves the listing may come back past the allocation.
     leaving = [each for each in ops if each.effect.jumps and each.leads_to is None and each.category in WORK]
     return True if len(leaving) <= 1 else None
-
-
-def _allocated(body: HotBody, op: Op) -> str:
-    classes = (each.instruction.comment.relocation("metadata") for each in body.after(op, _AFTER_BUMP))
-    named = next((_CLASS.search(found.detail) for found in classes if found), None)
-    if not named:
-        return "an object"
-    name = (named["name"] or named["primitive"]).replace("/", ".")
-    name = "boolean" if name == "bool" else name
-    if named["primitive"] or named["brackets"]:
-        return f"an array of {name}{named['brackets'][2:] if named['name'] else named['brackets']}"
-    return f"an object of {name}"

@@ -76,7 +76,8 @@ class TableOrCompares(Facts, frozen=True):
             reason = "Several jumps in a row most likely cost more here than the one through the table."
         count = f"one of {counted(len(self.compares), 'jump')} that go both ways"
         evidence = [cite(self.tabled, self.jump), cite(self.tabled.other, hottest(self.compares), count)]
-        headline = f"A switch {contrast(self.tabled, 'jumps through a table', 'compares case by case')}"
+        states = contrast(self.tabled, "jumps through a table", "compares case by case")
+        headline = f"A choice among many cases {states}"
         return Words(headline, evidence, "The code around it", reason, advice=[Edit(_COMMONEST, self.jump)])
 
     def remedies(self) -> Iterator[Remedy]:

@@ -50,6 +50,7 @@ class LongerChain(Facts, frozen=True):
     chains: Both[Chain]
     descriptions: Both[Description]
     link: Dependence
+    is_split: bool  # The slower side's chain is longer only as the sum over its loops.
 
     def words(self) -> Words:
         cause, through, meaning = _CAUSES[self.link]
@@ -61,6 +62,11 @@ class LongerChain(Facts, frozen=True):
             note = f"a chain of {counted(len(steps), 'instruction')} for {description.trip}"
             evidence.append(cite(side, op, f"{note}; {len(telling)} {through}" if telling else note))
         headline = f"{self.side.letter}'s loop carries a longer chain from trip to trip: {cause}"
+        if self.is_split:
+            own, other = self.side.letter, self.side.other.letter
+            headline = f"{own} waits for the chains of several loops in turn, and {other} for that of one"
+            reason = "The CPU can overlap chains within one loop, but not those of two loops."
+            return Words(headline, evidence, "That code", reason)
         return Words(
             headline,
             evidence,
@@ -166,7 +172,10 @@ def _longer_chain(match: Match) -> Answers:
 
     link: Dependence = next(filter(is_telling, _CAUSES), "register")
     chains, descriptions = own.side.both(ours, theirs), own.side.both(own.description, other.description)
-    facts = LongerChain(own.side, None, chains, descriptions, link, site=site_in(own.place), likely=True)
+    is_split = own.per_unit(ours.cycles) < _LONGER * pace and bool(own.place.siblings)
+    facts = LongerChain(
+        own.side, None, chains, descriptions, link, is_split, site=site_in(own.place), likely=True
+    )
     yield Found(facts, match.holds, explains=match.within_reach(cycles / pace))
 
 

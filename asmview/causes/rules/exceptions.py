@@ -23,7 +23,8 @@ _MADE_BY_THE_JVM = re.compile(
 )
 # Compiled code may throw by trapping into the interpreter, which then costs more than the exception itself.
 _TRAPS = re.compile(r"^(?:Deoptimization|vframeArray\w*|RegisterMap)::|javaSignalHandler")
-_REASON = "For each exception the JVM walks the stack, which is far slower than returning a value."
+_BUILDING = "For each exception the JVM walks the stack, which is far slower than returning a value."
+_UNWINDING = "For each exception the JVM looks for a handler, which is far slower than returning a value."
 _AVOID = "If this happens often, test for the case first, or return a value that stands for it."
 _NO_TRACE = (
     "An exception that has to stay is far cheaper without a stack trace, which Throwable's constructor can "
@@ -58,7 +59,7 @@ class Throws(Facts, frozen=True):
             f"{this} {does}, and {other.letter} {instead}",
             evidence,
             "With the JVM's work for them, that",
-            _REASON,
+            _BUILDING if self.builds else _UNWINDING,
             advice=_advice(self.site, self.builds),
         )
 
@@ -83,7 +84,7 @@ class ThrowsOften(Facts, frozen=True):
             headline,
             cite_routine(self.side, self.work),
             "The JVM's work for them",
-            _REASON,
+            _BUILDING if self.builds else _UNWINDING,
             advice=_advice(self.site, self.builds),
         )
 

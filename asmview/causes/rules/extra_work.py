@@ -12,7 +12,7 @@ from asmview.causes.samples import either, in_code_of, is_java, is_unprinted
 from asmview.code.body import Op
 from asmview.code.catalogue import BY_NAME, describe
 from asmview.code.names import NAMELESS_STUBS, SymbolKind, is_benchmark_method, is_harness, is_jdk
-from asmview.profile.advice import Edit, Step
+from asmview.profile.advice import Step
 from asmview.profile.costs import MATTERS
 from asmview.profile.loops.places import HOT_PLACE
 from asmview.profile.results import Profile, Routine, Sample
@@ -22,6 +22,7 @@ _TIMES = 3  # the other side's cost. Less can be the same work, credited to othe
 _TIMES_THE_UNNAMED = 2  # what the other side spends in code of its own or without a name
 _NOTABLE = 0.1  # of the gap
 _NEARLY_ALL = 0.9  # of the other side's cost has the routine's name, for no other form to be mentioned
+_MOSTLY = 0.5  # of a routine is in its own compilation, for the row of that to stand for it
 _MOST_GROUPS = 3
 _WHO_CALLS = "show --routine NAME says who calls it."
 _MORE_OFTEN = "Most likely it is called more often there, has more to do in each call, or waits for memory."
@@ -43,21 +44,27 @@ class _Group(NamedTuple):
 class Unshown(Facts, frozen=True):
     groups: list[_Group]
     other: Routine
+    is_replaced: bool  # by code of the other side's, which may do the same job
 
     def words(self) -> Words:
         names = listed([group.name for group in self.groups], _MOST_GROUPS + 1)
         evidence = cite_routine(self.side.other, self.other)
         for _, share, largest, op in self.groups[:_MOST_GROUPS]:
             evidence += (
-                [cite(self.side, op, f"in {largest.name}; its group sums to {percent(share)}")]
+                [cite(self.side, op, f"in {largest.name}; such code sums to {percent(share)}")]
                 if op
                 else cite_routine(self.side, largest)
             )
         headline = f"{self.side.letter} spends time in {names}, which {self.side.other.letter} does not show"
-        is_method = self.groups[0].largest.kind == "java"
-        keep = f"If its result does not change, do that work once and keep it. {_WHO_CALLS}"
-        advice = Edit(keep, self.site.method if self.site else None, is_method, helps_compiler=True)
-        return Words(headline, evidence, "Code that only one side shows", advice=[advice])
+        subject, reason = "Code that only one side shows", ""
+        if self.is_replaced:
+            headline = (
+                f"{self.side.letter} spends time in {names}, where {self.side.other.letter} runs other code"
+            )
+            subject, reason = "The code that differs", "Both may do the same job, so their costs are netted."
+        # Whether the work is needed is not known, so all that can be said is where to look.
+        advice = Step(_WHO_CALLS, not self.site and self.groups[0].largest.call is not None)
+        return Words(headline, evidence, subject, reason, advice=[advice])
 
 
 class Longer(Facts, frozen=True):
@@ -119,7 +126,11 @@ def _unshown(case: Case, gap: float) -> Answers:
         site = site_of(seen.op) if seen else None
         site = None if site and is_jdk(site.method) else site
         other = max(fast.profile.routines, key=lambda routine: routine.called_share)
-        yield Found(Unshown(slow.side, None, groups, other, site=site), is_unshown)
+        # The work may have moved into a method that both sides have.
+        with_java = either(is_unshown, is_java)
+        test = with_java if case.excess(is_unshown) - case.excess(with_java) >= _NOTABLE * gap else is_unshown
+        is_replaced = fast.amount(test) >= _NOTABLE * extra
+        yield Found(Unshown(slow.side, None, groups, other, is_replaced, site=site), test, core=is_unshown)
 
 
 def _groups(case: Case, gap: float) -> list[_Group]:
@@ -136,8 +147,15 @@ def _groups(case: Case, gap: float) -> list[_Group]:
     for group, members in sorted(shares.items(), key=lambda item: -sum(item[1].values())):
         largest, share = slow.by_name[max(members, key=members.__getitem__)], sum(members.values())
         if share * (slow.price or 0) >= _NOTABLE * gap:
-            inlined = largest.inline.op if largest.inline and not largest.called_share else None
-            groups.append(_Group(group, share, largest, inlined))
+            is_inlined = largest.called_share < _MOSTLY * members[largest.name]
+            inlined = largest.inline.op if largest.inline and is_inlined else None
+            # The other side may use the rest of a class.
+            name = (
+                largest.name
+                if len(members) == 1 and group not in _MECHANISMS and largest.kind == "java"
+                else group
+            )
+            groups.append(_Group(name, share, largest, inlined))
     return groups
 
 
@@ -152,7 +170,12 @@ def _entry(case: Case, sample: Sample) -> str | None:
         return None
     if _only_form_differs(case, sample.owner.name, sample.owner.kind):
         return None
-    alone = (name for name in sample.stack if name in own.by_name and name not in other.by_name)
+    if sample.owner.kind == "runtime" and _nameless_stub(other):
+        return None
+    # Code that is not printed does not show which methods are inlined into it.
+    is_comparable = case.other.is_printed or not case.same_benchmark or sample.owner.kind != "java"
+    stack = sample.stack if is_comparable else sample.stack[:1]
+    alone = (name for name in stack if name in own.by_name and name not in other.by_name)
     return next((x for x in alone if not _is_benchmark(own, x) and not namesakes_of(case, x)), None)
 
 
@@ -162,6 +185,12 @@ def _only_form_differs(case: Case, name: str, kind: SymbolKind) -> bool:
     is_same_work = case.same_benchmark and own.trial.params == other.trial.params
     is_fixed = kind == "java" or (name in BY_NAME and not BY_NAME[name].is_pure)
     return is_same_work and own.compiler != other.compiler and is_fixed
+
+
+def _nameless_stub(profile: Profile) -> Routine | None:
+    """A hot one. It may be any stub, so its side cannot be said to lack one."""
+    stubs = (profile.by_name[name] for name in NAMELESS_STUBS if name in profile.by_name)
+    return next((each for each in stubs if each.called_share >= HOT_PLACE), None)
 
 
 def _is_nameless(sample: Sample) -> bool:
@@ -197,7 +226,9 @@ def _longer(case: Case, gap: float) -> Answers:
         if _only_form_differs(case, routine.name, routine.kind):
             continue
         forms, same = forms_of(case, routine), other.profile.by_name.get(routine.name)
-        theirs = [same] if same and same.called_share else forms.namesakes
+        theirs = [same] if same and same.called_share else forms.namesakes if case.same_benchmark else []
+        if not theirs and routine.kind == "runtime":
+            theirs = list(filter(None, [_nameless_stub(other.profile)]))
         if not theirs or (routine.kind == "java" and not _is_compiled_alike(case, routine, theirs[0])):
             continue
         test = in_code_of(routine.name) if routine.kind == "java" and same else forms.holds

@@ -17,6 +17,7 @@ from asmview.causes.facts import (
     Seen,
     Words,
     cite,
+    cite_hottest,
     cite_routine,
     site_of,
 )
@@ -90,10 +91,15 @@ class SynchronisesAlone(Facts, frozen=True):
     sort: Sort
     proof: Op | Routine  # the latter where the JVM's code takes the monitor
     contends: bool = False
+    count: int = 1  # of such instructions
 
     def words(self) -> Words:
         (has, _, reason), proof = _WORDS[self.sort], self.proof
-        evidence = cite_routine(self.side, proof) if isinstance(proof, Routine) else [cite(self.side, proof)]
+        evidence = (
+            cite_routine(self.side, proof)
+            if isinstance(proof, Routine)
+            else [cite_hottest(self.side, proof, self.count)]
+        )
         if self.contends:
             return Words(
                 "Threads wait in the JVM for a monitor",
@@ -161,7 +167,9 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
         yield Seen(SynchronisesAlone(ALONE, "monitor", "monitor", monitor, contends, likely=contends), test)
     elif ops:
         op = max(ops, key=lambda op: (heat(profile.with_skid([op])), -op.line))
-        yield Seen(SynchronisesAlone(ALONE, None, _sort_of(profile, op), op, site=site_of(op)), test)
+        count = sum(heat(profile.with_skid([each])) >= WARM for each in ops)
+        facts = SynchronisesAlone(ALONE, None, _sort_of(profile, op), op, count=count, site=site_of(op))
+        yield Seen(facts, test)
 
 
 def _contends(profile: Profile, monitor: Routine) -> bool:

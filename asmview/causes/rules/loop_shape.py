@@ -69,7 +69,8 @@ class LongerTrip(Facts, frozen=True):
         if more := [each for each in _DETAILS if _count(slow, each) >= _count(fast, each) + 1]:
             has = listed([counted(_count(slow, each), each) for each in more])
             against = listed([f"{_count(fast, each):.3g}" for each in more])
-            reasons.append(f"For each {unit}, {own} has {has}, where {other} has {against}.")
+            paths = ", on all paths together" if slow.has_arms or fast.has_arms else ""
+            reasons.append(f"For each {unit}{paths}, {own} has {has}, where {other} has {against}.")
         return Words(
             f"For each {unit} the loop runs {lengths}",
             [_cite_trip(side, each) for side, each in both.items()],
@@ -79,7 +80,8 @@ class LongerTrip(Facts, frozen=True):
         )
 
     def _advice(self) -> Iterator[Advice]:
-        if self.is_less_hoisted:
+        # What a call may change has to be read again.
+        if self.is_less_hoisted and not self.slow.having("call"):
             text = "Copy the fields that the loop reads into local variables before it."
             yield from (Edit(text, op, op.tag in ("getfield", "getstatic")) for op in self.slow.reloads)
         if self.is_less_unrolled:

@@ -6,20 +6,25 @@ from msgspec import Struct
 
 from asmview.causes.case import Case, Match
 from asmview.causes.excess import Excess, Pattern, excesses
-from asmview.causes.facts import Answers, CannotTell, Facts, Found, Words
+from asmview.causes.facts import Answers, CannotTell, Facts, Found, Words, cite, hottest
+from asmview.causes.fork import SampleTest
 from asmview.causes.samples import Widened
 from asmview.code.body import WORK, Category, Op
 from asmview.code.description import FEATURES
 from asmview.code.sequences import TYPE_TESTS, finds_card, is_poll, is_tagged_barrier, loads_class
 from asmview.profile.advice import Advice, Edit, Step
 from asmview.profile.heat import heat
+from asmview.profile.loops.places import two_way_jumps
 from asmview.profile.results import Sample
+from asmview.units import counted
 
 # To take a place's whole difference, they are this much of its extra instructions, and of itself.
 _OF_THE_EXTRA, _OF_THE_PLACE = 0.4, 0.2
 _LENGTHENS = 0.5  # of their surplus has to show in the length of the code
 # With this many times their part of the instructions, their samples are a wait for something else.
 _WAITING = 3
+_AT_LANDING = 0.5  # of their samples. Those of a mispredicted jump fall on the first instructions of its arm.
+_STANDS_FOR = 0.5  # of their surplus. Another form seldom needs just as many.
 _FEWEST_SPILLS = 4  # A call saves a few values whatever the pressure, and one or two more are no sign of any.
 
 
@@ -32,21 +37,38 @@ class Overhead(Struct, frozen=True):
     advice: Callable[[Excess], list[Advice]]
     noun: str = "such instruction"  # what the pattern counts
     in_loops_only: bool = False
+    cheaper: "Overhead | None" = None  # another form of the same work
 
     def find(self, case: Case) -> Answers:
         for excess in excesses(case, self.pattern):
             if isinstance(excess, CannotTell):
                 yield excess
             elif (excess.match.is_loop or not self.in_loops_only) and _lengthens(excess):
-                words = Words(
-                    excess.headline(self.has, self.has_more),
-                    excess.evidence(self.noun),
-                    "That",
-                    self.reason,
-                    advice=self.advice(excess),
-                )
+                instead = self._instead(excess)
+                words = self._words(excess, instead)
                 facts = MoreOverhead(excess.side, None, words, site=excess.site, absent=excess.absent)
-                yield _priced(facts, excess, self.category)
+                yield _priced(facts, excess, self.category, instead)
+
+    def _instead(self, excess: Excess) -> list[Op]:
+        """The other side's instructions of the cheaper form, if they stand for much of the surplus."""
+        if not self.cheaper:
+            return []
+        own, other = excess.match.both
+        ours, theirs = (list(filter(self.cheaper.pattern.fits, each.ops)) for each in (own, other))
+        surplus = own.rate(excess.most) - other.rate(excess.fewest)
+        return theirs if other.rate(theirs) - own.rate(ours) >= _STANDS_FOR * surplus else []
+
+    def _words(self, excess: Excess, instead: list[Op]) -> Words:
+        headline, evidence = excess.headline(self.has, self.has_more), excess.evidence(self.noun)
+        if not instead or not self.cheaper:
+            return Words(headline, evidence, "That", self.reason, advice=self.advice(excess))
+        own, other = excess.side, excess.side.other
+        return Words(
+            f"{own.letter} {self.has}, where {other.letter} {self.cheaper.has}",
+            [evidence[0], cite(other, hottest(instead), f"one of {counted(len(instead), self.noun)}")],
+            "That",
+            "Both have more values than registers, but only the stack is in memory.",
+        )
 
 
 class MoreOverhead(Facts, frozen=True):
@@ -66,11 +88,13 @@ def _lengthens(excess: Excess) -> bool:
     return not excess.fewest or _extra_length(excess.match) >= _LENGTHENS * surplus
 
 
-def _priced(facts: Facts, excess: Excess, category: Category) -> Found:
+def _priced(facts: Facts, excess: Excess, category: Category, cheaper: list[Op]) -> Found:
     """A sample on a check is often a wait for the load or jump before it, which the other side has too."""
     match, (own, other) = excess.match, excess.match.both
     ours = [op for op in own.ops if op.category == category or op in excess.most]
-    theirs = [op for op in other.ops if op.category == category or op in excess.fewest]
+    theirs = [
+        op for op in other.ops if (op.category == category or op in excess.fewest) and op not in cheaper
+    ]
     held, length = heat(own.profile.with_skid(ours, 1)) / own.place.share, len(ours) / len(own.ops)
     ratio = max(1, own.rate(own.ops) / max(other.rate(other.ops), 1))
     can_explain = any(op.effect.slow for op in excess.most) or (
@@ -84,8 +108,20 @@ def _priced(facts: Facts, excess: Excess, category: Category) -> Found:
     if can_explain and is_the_extra and max(held, length) >= _OF_THE_PLACE:
         return Found(facts, Widened(match.holds, is_on_it))
     waits = own.fork.share(is_on_it) > _WAITING * length * own.place.share
+    waits |= _follows_guess(match, is_on_it)
     paid_alike = bool(own.fork.gap) and match.case.excess(is_on_it) > match.case.excess(match.holds)
     return Found(facts, is_on_it, explains=not waits and not paid_alike)
+
+
+def _follows_guess(match: Match, test: SampleTest) -> bool:
+    """Whether these samples lie where a jump lands that goes both ways on the own side alone."""
+    own, other = match.both
+    if two_way_jumps(other.profile, other.place):
+        return False
+    jumps = [(own.profile.body_of[op], op) for op in two_way_jumps(own.profile, own.place)]
+    arms = [arm for body, op in jumps for arm in (body.following(op), body.target(op)) if arm]
+    landing = own.profile.with_skid(arms, 1)
+    return own.fork.share(lambda x: x.op in landing and test(x)) > _AT_LANDING * own.fork.share(test)
 
 
 def _is_check(category: Category) -> Callable[[Op], bool]:
@@ -134,6 +170,14 @@ def _exact_classes(excess: Excess) -> list[Advice]:
     return [Edit(text, op) for op in excess.most[:1] if op.tag in TYPE_TESTS]
 
 
+PARKING = Overhead(
+    "spills",
+    Pattern(_parks, FEATURES["stack access"], times=2, least=_FEWEST_SPILLS, provable=False),
+    "parks integers in vector registers",
+    "parks more integers in vector registers",
+    "These are spills: a value that does not fit into the usual registers is put aside and fetched again.",
+    _fewer_values,
+)
 SPILLS = Overhead(
     "spills",
     Pattern(FEATURES["stack access"], times=2, least=_FEWEST_SPILLS, provable=False),
@@ -141,14 +185,7 @@ SPILLS = Overhead(
     "keeps more values on the stack",
     "Values that do not fit into registers, or have to outlive a call, are stored and loaded again.",
     _fewer_values,
-)
-PARKING = Overhead(
-    "spills",
-    Pattern(_parks, times=2, least=_FEWEST_SPILLS, provable=False),
-    "parks integers in vector registers",
-    "parks more integers in vector registers",
-    "These are spills: a value that does not fit into the usual registers is put aside and fetched again.",
-    _fewer_values,
+    cheaper=PARKING,
 )
 BARRIERS = Overhead(
     "GC barriers",

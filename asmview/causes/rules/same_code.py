@@ -6,10 +6,11 @@ from typing import Literal
 from asmview.causes.case import Case, Match
 from asmview.causes.facts import Answers, Facts, Found, Words, cite, hottest, site_in, site_of
 from asmview.causes.likeness import signature
-from asmview.causes.samples import either
+from asmview.causes.samples import either, is_timed
 from asmview.code.body import Op
 from asmview.code.harness import is_plumbing
 from asmview.compare.sides import Both
+from asmview.compare.sizes import predicted_by_size
 from asmview.profile.advice import MISSES, Edit, Step
 from asmview.profile.heat import heat
 from asmview.profile.loops.places import HOT_PLACE, two_way_jumps
@@ -38,12 +39,15 @@ class SameCode(Facts, frozen=True):
     places: Both[Place]
     hints: list[Hint]
     params: list[str]  # that differ
+    is_predicted: bool  # by the sizes that they give
 
     def words(self) -> Words:
         params = f" (the runs differ in {listed(self.params)})" if self.params else ""
-        more_data = ["more data to work through"] if self.places.a.method else []
+        more_data = ["more data to work through"] if self.places.a.method or self.params else []
         suspects = listed([*(_HINTS[x] for x in self.hints), *more_data, "a busier machine"], 5)
         reason = f"So the cause is most likely the data{params} or the machine. The suspects are {suspects}."
+        if self.is_predicted:
+            reason = f"So the cause is most likely that there is more data to work through{params}."
         nearly = "nearly " if len({len(place.description.ops) for place in self.places}) > 1 else ""
         evidence = [
             cite(side, hottest(ops), f"the hottest of {counted(len(ops), 'instruction')}")
@@ -60,6 +64,7 @@ class SameCode(Facts, frozen=True):
                 ),
                 Step(
                     "Count the missed jumps and cache misses of both sides with -prof perfnorm.",
+                    not self.is_predicted,
                     counts=MISSES,
                 ),
                 Step(
@@ -80,13 +85,14 @@ def find(case: Case) -> Answers:
     test = either(*(match.holds for match in same))
     if same and all(each.price for each in case.profiles) and slower.excess(test) >= _COVERS * slower.own.gap:
         slow, fast = max(same, key=lambda match: slower.excess(match.holds)).both
-        ours, theirs = (each.trial.params for each in case.profiles)
+        ours, theirs = (each.trial.params for each in slower.profiles)
         params = [name for name, value in ours.items() if value != theirs.get(name, value)]
         places, hints = slow.side.both(slow.place, fast.place), _hints(slow.profile, slow.place)
         site = site_in(slow.place) or site_of(hottest(slow.ops))
-        yield Found(
-            SameCode(slow.side, None, places, hints, params, site=site, likely=True), test, ends_search=True
-        )
+        times = slower.own.whole_amount(is_timed) / slower.other.whole_amount(is_timed)
+        is_predicted = predicted_by_size(theirs, ours, times) is not None
+        facts = SameCode(slow.side, None, places, hints, params, is_predicted, site=site, likely=True)
+        yield Found(facts, test, ends_search=True)
 
 
 def _has_own_stub(own: Profile, other: Profile) -> bool:

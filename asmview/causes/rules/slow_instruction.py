@@ -5,7 +5,19 @@ from functools import partial
 
 from asmview.causes.case import HOLDS_PLACE, Case, Match
 from asmview.causes.excess import SAMPLED, Excess, Pattern, excesses
-from asmview.causes.facts import ALONE, Answers, CannotTell, Facts, Found, Seen, Words, cite, hottest, site_of
+from asmview.causes.facts import (
+    ALONE,
+    Answers,
+    CannotTell,
+    Facts,
+    Found,
+    Seen,
+    Words,
+    cite,
+    cite_hottest,
+    hottest,
+    site_of,
+)
 from asmview.causes.samples import on_ops
 from asmview.code.body import Op
 from asmview.code.flow import on_every_trip
@@ -62,6 +74,7 @@ class SlowAlone(Facts, frozen=True):
     op: Op
     slow: Slow
     advice: Edit
+    count: int  # of such instructions
 
     def words(self) -> Words:
         headline, subject = f"The hot code runs {self.slow.value}", "With the next instructions, it"
@@ -70,7 +83,9 @@ class SlowAlone(Facts, frozen=True):
                 f"{headline} through the supertypes of a class",
                 "With the rest of its test, it",
             )
-        return Words(headline, [cite(self.side, self.op)], subject, _REASON, advice=[self.advice])
+        return Words(
+            headline, [cite_hottest(self.side, self.op, self.count)], subject, _REASON, advice=[self.advice]
+        )
 
 
 def _advice(profile: Profile, slow: Slow, op: Op) -> Edit:
@@ -85,7 +100,7 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
     for slow in _slow_in(profile):
         ops = [op for op in profile.warm if _is(slow, op)]
         op = max(ops, key=lambda op: (heat(profile.with_skid([op])), -op.line))
-        facts = SlowAlone(ALONE, None, op, slow, _advice(profile, slow, op), site=site_of(op))
+        facts = SlowAlone(ALONE, None, op, slow, _advice(profile, slow, op), len(ops), site=site_of(op))
         yield Seen(facts, on_ops(profile.with_skid(ops) | _type_tests(profile, ops)))
 
 

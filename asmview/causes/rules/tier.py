@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from asmview.causes.case import Case
 from asmview.causes.facts import ALONE, Answers, Evidence, Facts, Found, Seen, Words
+from asmview.causes.fork import SampleTest
 from asmview.causes.samples import is_java, under
 from asmview.code.names import symbol_of
 from asmview.compare.sides import Side, contrast
@@ -11,8 +12,8 @@ from asmview.model.code import Row
 from asmview.model.log import Trial
 from asmview.profile.passes import compiler_name
 from asmview.profile.problems import TROUBLING
-from asmview.profile.results import Profile, Sample
-from asmview.profile.tiers import is_steady, tier_steps
+from asmview.profile.results import Profile
+from asmview.profile.tiers import is_steady, tier_steps, unoptimised
 
 _NEARLY_ALL = 2 / 3  # of a side's Java samples
 _TIMES = 3  # the other side's share of such code
@@ -50,19 +51,22 @@ class NotOptimised(Facts, frozen=True):
 
 
 def find_alone(profile: Profile) -> Iterator[Seen]:
-    if rows := [row for row in profile.rows if symbol_of(row).is_low_tier]:
+    is_low = unoptimised(profile)
+    if rows := [row for row in profile.rows if is_low(symbol_of(row))]:
         row = max(rows, key=lambda row: (bool(row.line), row.share or 0))
-        yield Seen(NotOptimised(ALONE, None, row, profile.trial), _is_low)
+        yield Seen(NotOptimised(ALONE, None, row, profile.trial), _in_low_tier(profile))
 
 
 def find(case: Case) -> Answers:
     yield from case.unsampled
-    own, other = case.with_more(lambda fork: fork.share(_is_low)).both
+    is_low = case.on_each(*map(_in_low_tier, case.profiles))
+    own, other = case.with_more(lambda fork: fork.share(is_low)).both
     ours, theirs = (sorted(each.profile.rows, key=lambda row: -(row.share or 0)) for each in (own, other))
-    slow = next((row for row in ours if symbol_of(row).is_low_tier), None)
+    is_low_owner = unoptimised(own.profile)
+    slow = next((row for row in ours if is_low_owner(symbol_of(row))), None)
     optimised = [row for row in theirs if row.tier and not symbol_of(row).is_low_tier]
-    low = own.share(_is_low)
-    if case.unsampled or not slow or not optimised or low < max(TROUBLING, _TIMES * other.share(_is_low)):
+    low = own.share(is_low)
+    if case.unsampled or not slow or not optimised or low < max(TROUBLING, _TIMES * other.share(is_low)):
         return
     name, trial = symbol_of(slow).name, own.profile.trial
     fast = next((row for row in optimised if symbol_of(row).name == name), optimised[0])
@@ -70,13 +74,14 @@ def find(case: Case) -> Answers:
     if low >= _NEARLY_ALL * own.share(is_java):
         yield Found(LowTier(own.side, None, slow, fast, True, trial), is_java)
     elif not slow.tier:
-        yield Found(LowTier(own.side, None, slow, fast, False, trial), _is_low)
+        yield Found(LowTier(own.side, None, slow, fast, False, trial), is_low)
     elif name in other.profile.by_name:
         yield Found(LowTier(own.side, name, slow, fast, False, trial), under(name))
 
 
-def _is_low(sample: Sample) -> bool:
-    return sample.owner.is_low_tier
+def _in_low_tier(profile: Profile) -> SampleTest:
+    is_low = unoptimised(profile)
+    return lambda sample: is_low(sample.owner)
 
 
 def _how(row: Row) -> str:

@@ -80,7 +80,8 @@ class Total(Struct, frozen=True):
         return share > _WAITING * length * heat(profile.warm)
 
     def cite(self, side: Side, ops: list[Op]) -> Evidence:
-        return cite(side, ops[0], f"the hottest of {counted(len(ops), self.noun)} on hot paths")
+        which = f"the hottest of {counted(len(ops), self.noun)}" if ops[1:] else f"the only {self.noun}"
+        return cite(side, ops[0], f"{which} on hot paths")
 
 
 class MoreTime(Facts, frozen=True):

@@ -97,8 +97,11 @@ def _narrower(case: Case, loops: list[CompiledLoop], wide: CompiledLoop, match: 
 def _hottest_correspond(case: Case) -> bool:
     """Loops cannot be paired in a hex dump, in a fragment, or where one of them leaves the listing."""
     if not all(side.loops for side in case.profiles):
-        return True
-    a, b = ({x for op in side.loops[0].ops for x in op.stack if not is_harness(x)} for side in case.profiles)
+        # Another benchmark may have no such loop at all.
+        return case.same_benchmark or not all(side.warm for side in case.profiles)
+    a, b = (
+        {op.stack[-1] for op in side.loops[0].ops if not is_harness(op.stack[-1])} for side in case.profiles
+    )
     both_placed = all(side.places for side in case.profiles)
     return not both_placed and (not case.same_benchmark or not a or not b or bool(a & b))
 

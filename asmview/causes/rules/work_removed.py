@@ -50,7 +50,7 @@ class Removed(Facts, frozen=True):
             loads = " and reads a field" if self.left_over == "loads" else ""
             headline, note = (
                 f"{does}, and {other} only runs JMH's own loop{loads}",
-                f"all of JMH's loop is {note}",
+                f"all that runs is {note}",
             )
             reason = (
                 f"Any work in {other} was dropped because nothing uses its result, "

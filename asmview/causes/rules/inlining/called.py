@@ -27,12 +27,14 @@ from asmview.causes.rules.inlining.refusals import (
     GRAAL_IS_SILENT,
     advice_for,
     cite_refusal,
+    deeper_recursion,
     forcing,
+    is_recursive,
     refusal_of,
     refusal_words,
 )
 from asmview.causes.rules.inlining.roots import root_has_moved
-from asmview.causes.samples import either, under
+from asmview.causes.samples import either, is_remainder, on_ops, under
 from asmview.code.body import Op
 from asmview.code.catalogue import BY_NAME, describe
 from asmview.code.names import is_harness, method_part
@@ -62,6 +64,8 @@ class Called(Facts, frozen=True):
     dispatch: Dispatch | None
     call: Op | None
     with_caller: bool
+    has_loop: bool  # that is left to the other kinds
+    is_recursive: bool
     by_graal: bool  # whose log is there, and gives no reason
 
     @property
@@ -85,14 +89,20 @@ class Called(Facts, frozen=True):
             extras.append("every receiver")
         if self.with_caller:
             extras.append("the code around the call")
-        subject = f"With {listed(extras)}, {subject}" if extras else subject.capitalize()
+        subject = f"with {listed(extras)}, {subject}" if extras else subject
+        subject = (
+            f"apart from the loops inside, {'and ' if extras else ''}{subject}" if self.has_loop else subject
+        )
+        subject = subject[0].upper() + subject[1:]
         return Words(
             f"{what} {states}", list(self._evidence()), subject, self._reason(), advice=self._advice()
         )
 
     def remedies(self) -> Iterator[Remedy]:
         names = [change.called.name for change in self.changes if change.called.kind == "java"]
-        if names and not self.dispatch:
+        if self.is_recursive and not self.refusal:
+            yield deeper_recursion(self.side, None)
+        elif names and not self.dispatch:
             yield from forcing(self.side, names, self.refusal, self.changes[0].called)
         if flags := compile_commands("dontinline", names):
             yield Remedy(self.side.other, flags, ("c2", "jvmci"), is_global=False)
@@ -163,8 +173,7 @@ def find(case: Case, changes: list[CallOrInline], changed: set[str]) -> Answers:
     """One finding for each call site. `changed` has the names of both sides' changes."""
     sites: dict[Frame | str, list[CallOrInline]] = defaultdict(list)
     for change in changes:
-        site, called = change.sighting.site, change.called
-        sites[site if site and site.bci >= 0 and called.kind == "java" else called.name].append(change)
+        sites[_site_of(case, change)].append(change)
     groups = list(sites.values())
     java = [group for group in groups if group[0].called.kind == "java"]
     if case.own.is_slower and len(java) > 1:
@@ -176,9 +185,19 @@ def find(case: Case, changes: list[CallOrInline], changed: set[str]) -> Answers:
         yield _found(case, group, changed)
 
 
+def _site_of(case: Case, change: CallOrInline) -> Frame | str:
+    """What tells its call site. The receivers of one virtual call belong together."""
+    site, called = change.sighting.site, change.called
+    if called.kind != "java":
+        return called.name
+    if (dispatch := _dispatch(case, change)) and dispatch.sites == 1 and called in dispatch.receivers:
+        return dispatch.method
+    return site if site and site.bci >= 0 else called.name
+
+
 def _found(case: Case, changes: list[CallOrInline], changed: set[str]) -> Found:
     calling, first, names = case.own.profile, changes[0], [change.called.name for change in changes]
-    one_site = len({change.sighting.site for change in changes}) == 1
+    one_site = len({_site_of(case, change) for change in changes}) == 1
     is_method = first.called.kind == "java"
     dispatch = _dispatch(case, first) if is_method and one_site else None
     apart = changed | {x.name for x in calling.routines if x.kind == "java" and x.called_share >= MATTERS}
@@ -201,6 +220,11 @@ def _found(case: Case, changes: list[CallOrInline], changed: set[str]) -> Found:
         dispatch,
         _call_at(calling, first),
         with_caller=wider is not None,
+        has_loop=any(
+            is_remainder(each.share(wider or own), each.share(either(wider or own, on_ops(own_loops))))
+            for each in case.both
+        ),
+        is_recursive=len(names) == 1 and is_recursive(calling, names[0]),
         by_graal=is_method and calling.compiler == "jvmci" and calling.has_jit_log,
         refusal=refusal_of(calling, first.called, frame),
         site=Site(frame.method, frame.line) if frame and one_site else None,
@@ -219,9 +243,9 @@ def _dispatch(case: Case, change: CallOrInline) -> Dispatch | None:
     if change.called.is_static:
         forwards = any(each.caller == name and each.method == method for each in calls)
         return dispatch_of(case.own.profile, method, name) if forwards else None
-    return dispatch_of(
-        case.own.profile, method, site.method if site and not is_harness(site.method) else None
-    )
+    # After an edit, the calling side may not have the method that the other inlines it into.
+    is_shared = site and site.method in case.own.profile.by_name and not is_harness(site.method)
+    return dispatch_of(case.own.profile, method, site.method if site and is_shared else None)
 
 
 def _call_at(calling: Profile, change: CallOrInline) -> Op | None:

@@ -58,7 +58,7 @@ def advice_for(refusal: SiteDecision | None, callee: Routine) -> list[Advice]:
             "Drop the dontinline command or @CompilerControl, unless you mean to measure a call.",
             why == "disallowed by CompileCommand",
         ),
-        Edit(NO_RECURSION, name, when=lambda profile: name in recursive_calls(profile)),
+        Edit(NO_RECURSION, name, when=lambda profile: is_recursive(profile, name)),
         Edit(NO_RECURSION, name, why == "recursive inlining is too deep"),
         Edit(
             "Move the method's rare paths into a method of their own, so that the rest fits the limit.",
@@ -72,11 +72,17 @@ def advice_for(refusal: SiteDecision | None, callee: Routine) -> list[Advice]:
         ),
         Edit(ONE_CLASS, call, why == VIRTUAL),
         Step(
-            "Get the JIT's reason with asmview record. @CompilerControl on the method would be one.",
+            "Run the benchmark with asmview record, which gets the JIT's reason for not inlining it.",
             not refusal and "c2" in callee.compilers,
             lambda trial: all(report.saved.decisions is None for report in trial.reports),
         ),
     ]
+
+
+def is_recursive(profile: Profile, name: str) -> bool:
+    """Overloads that call each other share a name too, but not a line."""
+    frames = ([frame for frame in op.frames[:-1] if frame.method == name] for op in profile.warm)
+    return name in recursive_calls(profile) or any(len(set(own)) < len(own) for own in frames)
 
 
 def _is_banned(method: str, trial: Trial) -> bool:
