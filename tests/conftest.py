@@ -18,8 +18,8 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def no_outside_world(monkeypatch):
-    """No test sees the user's token or proxy, and the API has no address unless a test starts a mock."""
+def no_outside_world(monkeypatch, request):
+    """No test sees the user's token, proxy or profiler, and the API has no address but a mock's."""
     for name in list(os.environ):
         if name.upper().endswith("_PROXY") or name in (
             "GH_TOKEN",
@@ -30,6 +30,8 @@ def no_outside_world(monkeypatch):
         ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("ASMVIEW_GITHUB_API", "unset:")
+    if not request.node.get_closest_marker("live"):
+        monkeypatch.setenv("ASMVIEW_ASYNC_PROFILER", os.devnull)
 
 
 @pytest.fixture

@@ -40,9 +40,10 @@ def replay(monkeypatch):
         own = experiment if plan.is_experiment else [log for log in logs if log not in experiment]
         return Recording(dict.fromkeys(map(str, own)), [], [], False)
 
-    def planned(*args):
-        experiment = SimpleNamespace(out=args[-1], is_experiment=True)
-        return SimpleNamespace(out=args[-1], is_experiment=False, notes=[], experiment=lambda *_: experiment)
+    def planned(_variants, _roles, _args, _goal, out, _sampler):
+        experiment = SimpleNamespace(out=out, is_experiment=True)
+        said = {"notes": [], "samplers": SimpleNamespace(words="")}
+        return SimpleNamespace(out=out, is_experiment=False, experiment=lambda *_: experiment, **said)
 
     monkeypatch.setattr("asmview.cli.recording.variants_of", lambda *_: nullcontext())
     monkeypatch.setattr("asmview.cli.recording.plan", planned)

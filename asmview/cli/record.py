@@ -1,7 +1,7 @@
 """asmview record"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -43,6 +43,12 @@ def record(
             "least four.",
         ),
     ] = None,
+    sampler: Annotated[
+        Literal["perf", "async", "jfr"] | None,
+        option(
+            "--sampler", None, "perf, async-profiler or Flight Recorder. By default the best that is here."
+        ),
+    ] = None,
     fail_on: FailOnOption,
     allow_unjudged: AllowUnjudgedOption = False,
     prove: Annotated[
@@ -65,7 +71,15 @@ def record(
 
     record_and_answer(
         Order(
-            jar, against, build, jvm, [pattern, *context.obj] if pattern else context.obj, out, budget, prove
+            jar,
+            against,
+            build,
+            jvm,
+            [pattern, *context.obj] if pattern else context.obj,
+            out,
+            budget,
+            sampler,
+            prove,
         ),
         Answer(fail_on, allow_unjudged, own, label, baseline, format_of(output_format, output), output),
     )

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ class Order(NamedTuple):
     jmh_words: list[str]
     out: Path
     budget: str | None
+    sampler: str | None
     prove: bool
 
 
@@ -65,7 +67,8 @@ def record_and_answer(order: Order, answer: Answer) -> None:
     arguments.check(args)
     _stop_on_signals()
     with variants_of(order.jar, order.jvms, order.against, order.build, say) as variants:
-        planned = plan(variants, roles, args, goal, order.out)
+        planned = plan(variants, roles, args, goal, order.out, order.sampler)
+        say(planned.samplers.words)
         for note in planned.notes:
             say(f"note: {note}")
         with recording_progress() as listener:
@@ -75,7 +78,12 @@ def record_and_answer(order: Order, answer: Answer) -> None:
         result, is_interrupted = _read(list(recording.logs), answer), recording.is_interrupted
         if order.prove and not is_interrupted:
             with recording_progress() as listener:
-                prover = Prover(planned, recording.logs, listener, api.load)
+                prover = Prover(
+                    planned,
+                    recording.logs,
+                    listener,
+                    partial(api.load, request=api.Request(own=tuple(answer.own))),
+                )
                 result, is_interrupted = prover.prove(result), prover.is_interrupted
     if is_interrupted:
         emit(result, answer.format, answer.output, ViewOptions())

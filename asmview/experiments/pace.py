@@ -46,8 +46,10 @@ def heap_flags(args: Arguments, variants: Sequence[Variant], workload: Workload)
     return f"-Xms{megabytes}m", "-XX:+AlwaysPreTouch"
 
 
-def paced(args: Arguments, variant: Variant, workload: Workload, warmups: int, time: str) -> Arguments:
-    wanted = {"-wi": str(warmups), "-w": time, "-i": str(_ITERATIONS), "-r": time}
+def paced(
+    args: Arguments, variant: Variant, workload: Workload, warmups: int, warmup: str, time: str
+) -> Arguments:
+    wanted = {"-wi": str(warmups), "-w": warmup, "-i": str(_ITERATIONS), "-r": time}
     for option, value in wanted.items():
         if is_free(option, args, variant, workload):
             args = args.replaced(option, value)

@@ -12,9 +12,10 @@ from asmview.experiments.workloads import Workload, workloads_of
 from asmview.model.log import Trial
 from asmview.record.arguments import PATTERN, Arguments
 from asmview.record.checks import hsdis_check
+from asmview.record.choice import Samplers, choose_samplers
 from asmview.record.launch import launches_of
 from asmview.record.result_file import ResultFile, result_file_of
-from asmview.record.sampler import Sampler, can_save, find_sampler, without_sampler
+from asmview.record.sampler import OwnProfilers, without_samplers
 from asmview.record.variant import Variant
 from asmview.units import listed
 
@@ -43,7 +44,7 @@ class Job(NamedTuple):
 class Plan(NamedTuple):
     jobs: list[Job]
     args: Arguments  # JMH's, without a sampler or a result file
-    sampler: Sampler | None
+    samplers: Samplers
     goal: Goal
     out: Path
     notes: Sequence[str] = ()
@@ -55,20 +56,23 @@ class Plan(NamedTuple):
             Job(job.variant, workloads, f"{job.stem}.control"),
             Job(job.variant.with_flags(flags), workloads, f"{job.stem}.experiment"),
         ]
-        return Plan(jobs, self.args, self.sampler, Goal(budget=self.goal.budget), self.out)
+        return Plan(jobs, self.args, self.samplers, Goal(budget=self.goal.budget), self.out)
 
 
-def plan(variants: Sequence[Variant], roles: Sequence[str], args: Arguments, goal: Goal, out: Path) -> Plan:
+def plan(
+    variants: Sequence[Variant],
+    roles: Sequence[str],
+    args: Arguments,
+    goal: Goal,
+    out: Path,
+    sampler: str | None,
+) -> Plan:
     """`roles` tell the logs of the variants apart, where their JVMs do not."""
     files = _result_files(args, len(variants))
-    found = find_sampler(args, all(variant.class_path.has_xctrace for variant in variants))
-    sampler = None if isinstance(found, str) else found
-    notes = list(sampler.notes) if sampler else [f"There will be scores, but no profiles or causes. {found}"]
-    if sampler and not can_save(out):
-        notes.append(f"JMH cannot save its files in {out}, whose path holds a ; or a =.")
+    samplers, notes = choose_samplers(variants, args, sampler), []
     if len(paths := [str(file.path) for file in files if file]) > 1:
         notes.append(f"Each side gets its own result file: {listed(paths, len(paths))}.")
-    args = without_sampler(args).replaced("-rf").replaced("-rff")
+    args = without_samplers(args).replaced("-rf").replaced("-rff")
     name = next(iter(args.values(PATTERN)), variants[-1].class_path.entries[0].stem)
     stem = re.sub(r"[^\w.-]+", "_", name).strip("._-")[:_LONGEST_STEM] or "run"
     jobs = []
@@ -82,15 +86,15 @@ def plan(variants: Sequence[Variant], roles: Sequence[str], args: Arguments, goa
         jvm = (own := variant.with_compiler_of(forks)).jvm
         parts = [stem, role, f"{jvm.compiler.lower() or 'jvm'}-{jvm.release}"]
         jobs.append(Job(own, workloads, ".".join(filter(None, parts)), file))
-        if sampler:
-            notes += _hsdis_notes(own, is_served=sampler.saves_samples and can_save(out))
+        if samplers.code:
+            notes += _hsdis_notes(own, is_served=samplers.saves_addresses)
         if named := [name for name, fork in forks.items() if fork.jvm]:
             notes.append(
                 f"The JVM that @Fork names for {listed(named, _NAMED)} is not used. Only --jvm chooses one."
             )
     _check_folder(out)
-    goal = goal._replace(needs_profiles=goal.needs_profiles or bool(sampler and sampler.is_own))
-    return Plan(jobs, args, sampler, goal, out, list(dict.fromkeys(notes)))
+    goal = goal._replace(needs_profiles=goal.needs_profiles or isinstance(samplers.code, OwnProfilers))
+    return Plan(jobs, args, samplers, goal, out, list(dict.fromkeys(notes)))
 
 
 def _hsdis_notes(variant: Variant, is_served: bool) -> Iterator[str]:

@@ -1,13 +1,15 @@
 """Runs the JMH processes of one side, and keeps their output in its log."""
 
 import json
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from asmview.errors import RecordError
-from asmview.experiments.pace import MEASURED_TIME, PROFILED_TIME, Pace, paced
+from asmview.experiments.pace import MEASURED_TIME, Pace, paced
 from asmview.experiments.plan import Job, Plan
+from asmview.experiments.profiling import Profiler
 from asmview.experiments.progress import Listener
 from asmview.experiments.workloads import Workload
 from asmview.model.log import Trial
@@ -15,9 +17,10 @@ from asmview.parse.document import open_document
 from asmview.record.audit import departures, failures
 from asmview.record.jmh import Ending, run_jmh
 from asmview.record.launch import Launch, launches_of
-from asmview.record.logs import append, new_heading, new_log, saving
+from asmview.record.logs import append, new_heading, new_log
 from asmview.record.result_file import Json
 from asmview.record.tools import quoted, scratch_folder
+from asmview.sources.folders import saved_folder
 
 
 class ForkOutput(NamedTuple):
@@ -38,7 +41,7 @@ class Runner:
     def fork(self, workload: Workload, pace: Pace, is_first: bool) -> ForkOutput:
         """Measure one fork, without a sampler. It is in the log only once it is kept."""
         variant, args = self.job.variant.with_flags(pace.heap), workload.chosen_in(self._plan.args)
-        args = paced(args, variant, workload, pace.warmups, MEASURED_TIME).replaced("-f", "1")
+        args = paced(args, variant, workload, pace.warmups, MEASURED_TIME, MEASURED_TIME).replaced("-f", "1")
         if not any(name.partition(":")[0].endswith(("gc", ".GCProfiler")) for name in args.values("-prof")):
             args = args.replaced("-prof", *args.values("-prof"), "gc")
         if not is_first:  # Forks for warming up the machine come once, before all the others.
@@ -46,7 +49,7 @@ class Runner:
         (launch,) = launches_of(variant, args, workload.benchmarks)
         with scratch_folder() as folder:
             output, results = Path(folder, "output"), Path(folder, "results.json")
-            command = launch.command(Path(folder))
+            command = launch.command
             if is_first:
                 self._listener.say(f"$ {quoted(command)}")
             if self.job.result_file:
@@ -68,21 +71,12 @@ class Runner:
         self.failed += fork.failed
         self.has_scores = self.has_scores or any(trial.score for trial in fork.trials)
 
-    def profile(self, workload: Workload, pace: Pace, forks: int) -> None:
-        """A profile that fails costs the causes, but not the verdict."""
-        variant, sampler = self.job.variant.with_flags(pace.heap), self._plan.sampler
-        args = workload.chosen_in(self._plan.args)
-        args = paced(args, variant, workload, pace.warmups, PROFILED_TIME)
-        args = args.replaced("-prof").replaced("-f", str(forks)).replaced("-wf", "0")
-        (launch,) = launches_of(variant, args, workload.benchmarks, sampler)
-        with saving(self.log) as saved, scratch_folder() as folder:
-            output, command = Path(folder, "output"), launch.command(saved)
-            self._listener.say(f"$ {quoted(command)}")
-            ending = run_jmh(command, output, uses_sudo=bool(sampler and sampler.uses_sudo))
-            if complaint := self._complaint(launch, ending) or (failures(ending) and "the fork failed"):
-                self._listener.say(f"note: {workload.title} has no profile in {self.log}: {complaint}.")
-            else:
-                append(self.log, self._heading + output.read_bytes())
+    def profile(self, workload: Workload, pace: Pace, forks: int, measured: Sequence[Trial]) -> None:
+        with ExitStack() as folders:
+            profiler = Profiler(self._plan, self.job, workload, measured, self._listener, folders)
+            for capture in profiler.captures(pace, forks):
+                capture.save(saved_folder(self.log))
+                append(self.log, self._heading + capture.text)
 
     @property
     def is_empty(self) -> bool:

@@ -48,6 +48,9 @@ class Tally:
         failed = {runner for runner, output in outputs.items() if output.failed}
         self.has_failed = bool(failed - {self._baseline}) or not self.has_scores
 
+    def measured(self, runner: Runner) -> list[Trial]:
+        return [joined(forks) for forks in self._trials[runner].values()]
+
     @property
     def gaps(self) -> list[Gap | None]:
         """Those of each other side against the baseline."""
@@ -98,7 +101,7 @@ class Scheduler:
         for tally in filter(self._needs_profile, self._tallies):
             for runner in tally.runners:
                 self._listener.doing(f"Profiling {tally.workload.title} for {runner.log.name}")
-                runner.profile(tally.workload, tally.pace, forks)
+                runner.profile(tally.workload, tally.pace, forks, tally.measured(runner))
 
     def _turn(self, tally: Tally) -> None:
         """One fork on each side, in the order A B B A. The logs get all of a turn or none of it."""
@@ -145,7 +148,7 @@ class Scheduler:
         return spent < usual or tally.forks < (tally.wanted or LOOKS[0])
 
     def _needs_profile(self, tally: Tally) -> bool:
-        if not self._plan.sampler or not tally.has_scores or not (tally.is_compared or self._is_alone):
+        if not self._plan.samplers.exist or not tally.has_scores or not (tally.is_compared or self._is_alone):
             return False
         is_always = self._is_alone or len(self._tallies) == 1 or self._plan.goal.needs_profiles
         return is_always or any(gap.is_established for gap in tally.gaps if gap)

@@ -5,11 +5,12 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
-from asmview.model.log import Trial
+from asmview.model.log import Score, Trial
 from asmview.profile.costs import time_of
 from asmview.profile.statistics import forks_of, jmh_error
 from asmview.units import duration, listed
 
+FAR_FROM_FORKS = 1.25  # times. A sampler itself costs up to about a tenth.
 _LEAST_STEP = 0.08  # between two groups, as a logarithm. Forks of one speed rarely differ by more.
 _STEP_TO_RANGE = 3  # The step is this many times the range inside either group,
 _STEP_TO_ERROR = 4  # and this many times the error of a fork's mean.
@@ -67,4 +68,26 @@ def two_speeds(trial: Trial) -> str | None:
         f"The forks fall into a fast and a slow group: {words(fast)}, and {words(slow)}. The score is "
         "their mean. "
         f"Compare two of them with diff LOG --a fork={fast[0]} --b fork={slow[-1]}."
+    )
+
+
+def beyond_forks(score: Score | None, trial: Trial) -> float:
+    """The time of a score ÷ that of the trial's nearest fork, or 1 if it lies among them."""
+    if not score or not trial.score or score.unit != trial.score.unit:
+        return 1
+    means = [fmean(fork) for fork in trial.iterations if fork] or [trial.score.value]
+    if min(score.value, *means) <= 0:
+        return 1
+    ratio = score.value / min(max(score.value, min(means)), max(means))
+    return 1 / ratio if score.unit.startswith("ops/") else ratio
+
+
+def unlike_forks(trial: Trial) -> str | None:
+    """Where the profile is of other forks than the score, and they ran at another speed."""
+    ratio = beyond_forks(trial.reports[-1].score if trial.reports else None, trial)
+    if (distance := max(ratio, 1 / ratio)) < FAR_FROM_FORKS:
+        return None
+    return (
+        f"The profiled fork was {distance:.2f}× {'slower' if ratio > 1 else 'faster'} than any measured one, "
+        "so its shares may not be theirs. Record again on a quiet machine, with a longer warm-up."
     )

@@ -30,7 +30,7 @@ def merged(trials: Iterable[Trial]) -> list[Trial]:
 
 
 def joined(trials: Sequence[Trial]) -> Trial:
-    """The measured forks give the results, and the profiled run gives the reports."""
+    """The measured forks give the results, and the profiled runs the reports and their callers."""
     profiled = [trial for trial in trials if _is_profiled(trial)]
     measured = [trial for trial in trials if not _is_profiled(trial)]
     if not measured:
@@ -38,16 +38,28 @@ def joined(trials: Sequence[Trial]) -> Trial:
     trial = _of_forks(measured) if len(measured) > 1 else measured[0]
     if not (profile := next((each for each in reversed(profiled) if each.reports), None)):
         return trial
+    reports = [replace(report, score=profile.score) for report in profile.reports]
+    if callers := next((x.reports[-1] for x in profiled if x is not profile and _has_callers(x)), None):
+        own = reports[-1].saved
+        saved = replace(own, troubles=(*own.troubles, *callers.saved.troubles))
+        reports[-1] = replace(reports[-1], stacks=reports[-1].stacks or callers.stacks, saved=saved)
     return replace(
         trial,
-        setup=profile.setup,  # Time without samples is judged against the seconds that were sampled.
-        reports=tuple(replace(report, score=profile.score) for report in profile.reports),
+        # Time without samples is judged against the seconds that were sampled. The sampler's flags are no
+        # part of what is compared.
+        setup=replace(profile.setup, options=trial.setup.options),
+        reports=tuple(reports),
         decisions=profile.decisions or trial.decisions,
     )
 
 
 def _is_profiled(trial: Trial) -> bool:
     return bool(trial.reports) or "Asm" in trial.setup.profilers
+
+
+def _has_callers(trial: Trial) -> bool:
+    """Whether a sampler of call stacks ran in it alone."""
+    return bool(trial.reports) and "Asm" not in trial.setup.profilers
 
 
 def _of_forks(trials: Sequence[Trial]) -> Trial:

@@ -9,7 +9,7 @@ from asmview.code.threads import COMPILING, FIXTURE, PAGE_FAULTS, PRINTING
 from asmview.model.log import Trial
 from asmview.profile.advice import Step, step_from
 from asmview.profile.costs import MATTERS, NOTABLE_BACKGROUND, why_unpriced
-from asmview.profile.forks import two_speeds
+from asmview.profile.forks import two_speeds, unlike_forks
 from asmview.profile.results import Capture, Problem, Sample
 from asmview.profile.tiers import longer_warmup, tier_steps, unoptimised
 from asmview.units import largest_first, listed, percent, sentences, totals
@@ -22,7 +22,7 @@ def problems_of(trial: Trial, capture: Capture) -> list[Problem]:
     """Those of the trial, of the sampler and of the samples, with one message for each code."""
     failure = trial.failure and f"A fork failed: {trial.failure}. Its output follows line {trial.line}."
     found = [("failed", failure), ("unread-lines", _unread_results(trial)), ("two-speeds", two_speeds(trial))]
-    found += capture.problems
+    found += [("unlike-forks", unlike_forks(trial)), *capture.problems]
     found += [(code, rule(trial, capture)) for code, rule in _RULES.items()]
     messages: dict[str, list[str]] = defaultdict(list)
     for code, message in found:

@@ -12,6 +12,7 @@ from asmview.record.flags import overruled
 from asmview.record.jmh import Ending, Header
 from asmview.record.jvm import Jvm
 from asmview.record.launch import Launch
+from asmview.record.sampler import samplers_in
 
 
 def departures(launch: Launch, ending: Ending) -> Iterator[str]:
@@ -57,7 +58,10 @@ def _differences(launch: Launch, fork: ForkOptions, header: Header) -> Iterator[
     for flag, instead in overruled(variant.flags, header.options.split()).items():
         if instead and _is_legible(flag) and " " not in flag:
             yield f"with {instead} in place of {flag}"
-    if launch.sampler and "Asm" not in header.profilers:
+    if (
+        any("asm" in name.partition(":")[0].lower() for name in samplers_in(launch.args))
+        and "Asm" not in header.profilers
+    ):
         yield "without the profiler"
 
 

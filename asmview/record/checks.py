@@ -4,13 +4,17 @@ import os
 import platform
 import shlex
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from asmview.errors import RecordError
 from asmview.record import perf
+from asmview.record.async_profiler import Library, find_library
 from asmview.record.jvm import Jvm, find_jvm, has_hsdis, home_and_flags
 from asmview.record.tools import attempt
+from asmview.sources.jfr import find_java
 
 _HEX_DUMPS_FROM = 17  # the JDK that prints code as hex without hsdis
 # Debian's disassembler has only hsdis's first interface, which JDK 17 no longer loads.
@@ -22,6 +26,8 @@ _GRAAL_HSDIS = (
     "micromamba create -y -p ~/graalpy -c conda-forge --no-deps graalpy=23.0.0",
     "~/graalpy/lib/jvm/lib/hsdis-amd64.so",
 )
+_FLIGHT_RECORDER_FROM = 11  # the JDK
+_A_NEWER_JDK = "Install a JDK of version 11 or later, and name it with --jvm HOME."
 _NAMED_ENOUGH = 0.5  # of libjvm's samples; a stripped one still names its few exported functions
 _PARANOID_FOR_OWN_CODE = 2  # the highest perf_event_paranoid at which a user may sample
 
@@ -58,10 +64,45 @@ def check_machine(spec: str | None) -> list[Check]:
             "Install a JDK, as with sudo apt-get install default-jdk-headless, or name one with --jvm HOME."
         )
         return [Check("Java", "missing", str(error), "Every run.", remedy), *profiler.checks]
-    return [*_jvm_checks(jvm, profiler), *profiler.checks]
+    library, installed = async_check([jvm])
+    own = _jvm_checks(jvm, profiler, has_async=bool(library))
+    return [*own, *profiler.checks, installed, flight_recorder_check([jvm])]
 
 
-def _jvm_checks(jvm: Jvm, profiler: Profiler) -> Iterator[Check]:
+def async_check(jvms: Sequence[Jvm]) -> tuple[Library | None, Check]:
+    name, found = "async-profiler", find_library(jvms)
+    lost = "Native callers and short waits. Without perf, also instructions, loops and the JIT's reasons."
+    if not isinstance(found, Library):
+        return None, Check(name, "missing", found.why, lost, found.remedy)
+    if not jfr_reader(jvms):
+        return None, Check(name, "missing", "no JDK here can read its files", lost, _A_NEWER_JDK)
+    return found, Check(name, "ok", f"{found.version} from {found.origin} takes samples")
+
+
+def flight_recorder_check(jvms: Sequence[Jvm]) -> Check:
+    """JMH starts it with jcmd."""
+    name = "Flight Recorder"
+    for jvm in jvms:
+        if not (jvm.compiler and _reads_jfr(jvm) and jvm.tool("jcmd")):
+            lost = "Callers and lines, where there is no async-profiler."
+            return Check(name, "missing", f"{jvm.name} is no full OpenJDK 11 or later", lost, _A_NEWER_JDK)
+    return Check(name, "ok", "the JDK has it")
+
+
+def jfr_reader(jvms: Sequence[Jvm]) -> Path | None:
+    """The java that is to read .jfr files: the newest of these, or else the one that `show` would use."""
+    usable = list(filter(_reads_jfr, jvms))
+    if not usable and (java := find_java()):
+        with suppress(RecordError):
+            usable = list(filter(_reads_jfr, [find_jvm(str(java), ())]))
+    return max(usable, key=lambda jvm: jvm.release).tool("java") if usable else None
+
+
+def _reads_jfr(jvm: Jvm) -> bool:
+    return jvm.release >= _FLIGHT_RECORDER_FROM and bool(jvm.tool("javac"))
+
+
+def _jvm_checks(jvm: Jvm, profiler: Profiler, has_async: bool) -> Iterator[Check]:
     yield Check("Java", "ok", f"JDK {jvm.version} in {jvm.home}")
     if jvm.compiler in ("C2", "Graal"):
         yield Check("JIT compiler", "ok", jvm.compiler)
@@ -71,22 +112,17 @@ def _jvm_checks(jvm: Jvm, profiler: Profiler) -> Iterator[Check]:
     else:
         lost = "All listings: perfasm reads HotSpot's log."
         yield Check("JIT compiler", "limited", "not HotSpot's", lost, "Use an OpenJDK or a GraalVM.")
-    yield hsdis_check(jvm, is_served=profiler.name == "perfasm")
+    yield hsdis_check(jvm, is_served=has_async or profiler.name == "perfasm")
     if profiler.name == "perfasm":
         yield _symbols(jvm)
 
 
 def hsdis_check(jvm: Jvm, is_served: bool) -> Check:
-    """`is_served` tells whether JMH will save perf's samples, which make up for hsdis."""
+    """`is_served` tells whether the address of each sample is saved, which makes up for hsdis."""
     if has_hsdis(jvm):
         return Check("hsdis", "ok", "it disassembles")
     if is_served and jvm.release >= _HEX_DUMPS_FROM:
-        return Check(
-            "hsdis",
-            "ok",
-            "none, and none is needed: asmview record decodes the JVM's hex dumps, and takes the samples "
-            "from JMH's saved files. By hand, use -prof 'perfasm:savePerf=true;saveLog=true'.",
-        )
+        return Check("hsdis", "ok", "none, and asmview record needs none: it decodes the JVM's hex dumps")
     arch = "aarch64" if platform.machine().lower() in ("arm64", "aarch64") else "amd64"
     folder, ending = _LIBRARY_PLACES.get(platform.system(), ("lib", "so"))
     if jvm.release <= _LAST_WITH_ARCH_FOLDER and ending == "so":
@@ -170,7 +206,7 @@ def _macos(has_xctrace: bool) -> Profiler:
 def _windows() -> Profiler:
     if not shutil.which("xperf"):
         remedy = "winget install Microsoft.WindowsADK, and put its Windows Performance Toolkit on PATH"
-        return _missing("xperf", "not on PATH", remedy)
+        return _missing("xperf", "it is not on PATH", remedy)
     if not attempt(["net", "session"]).ok:
         return _missing(
             "xperf", "it needs an elevated prompt", "Start the terminal with Run as administrator."
@@ -179,4 +215,5 @@ def _windows() -> Profiler:
 
 
 def _missing(tool: str, found: str, remedy: str) -> Profiler:
-    return Profiler(None, (), [Check(tool, "missing", found, "Every profile.", remedy)])
+    lost = "Hardware events. Without async-profiler, also instructions, loops and the JIT's reasons."
+    return Profiler(None, (), [Check(tool, "missing", found, lost, remedy)])

@@ -11,7 +11,7 @@ from asmview.record.arguments import PATTERN, Arguments
 
 _PREPEND, _ARGS, _APPEND = "-jvmArgsPrepend", "-jvmArgs", "-jvmArgsAppend"
 _OPTION_NAME = re.compile(r"-XX:[+-]?(\w+)|(-D[^=]+|-X(?:m[nsx]|ss))|-X(int|mixed|comp)$")
-_REPEATABLE = ("CompileCommand", "CompileOnly")
+_REPEATABLE = ("CompileCommand", "CompileOnly", "CompileCommandFile")  # JMH merges those files.
 _LONG_NAMES = {"-Xms": "InitialHeapSize", "-Xmx": "MaxHeapSize", "-Xmn": "NewSize", "-Xss": "ThreadStackSize"}
 _INHERITED = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS")  # JMH hands these on in place of a missing jvmArgs.
 _READ_LAST = "_JAVA_OPTIONS"  # A JVM reads this after its command line.

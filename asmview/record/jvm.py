@@ -1,6 +1,7 @@
 """A JVM, and what it says about itself."""
 
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -32,6 +33,12 @@ class Jvm(NamedTuple):
     @property
     def name(self) -> str:
         return f"JDK {self.version} with {self.compiler}" if self.compiler else f"JDK {self.version}"
+
+    def tool(self, name: str) -> Path | None:
+        """One of its JDK's programs. Up to JDK 8, the home is a folder inside the JDK."""
+        jdk = self.home.parent if self.home.name == "jre" else self.home
+        found = shutil.which(str(jdk / "bin" / f"{name}{'.exe' if platform.system() == 'Windows' else ''}"))
+        return Path(found) if found else None
 
 
 def find_jvm(home: str, flags: tuple[str, ...]) -> Jvm:

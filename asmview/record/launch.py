@@ -1,14 +1,12 @@
 """The command of one JMH process."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from asmview.errors import RecordError
 from asmview.record.annotations import ForkOptions
 from asmview.record.arguments import Arguments
 from asmview.record.flags import fork_with, with_flags
-from asmview.record.sampler import Sampler
 from asmview.record.variant import Variant
 from asmview.units import listed
 
@@ -17,17 +15,13 @@ class Launch(NamedTuple):
     variant: Variant
     args: Arguments  # with the variant's flags
     forks: dict[str, ForkOptions]  # the benchmarks that it runs, each with the VM options that it is to get
-    sampler: Sampler | None
 
-    def command(self, saved: Path) -> list[str]:
-        """`saved` is the folder for the sampler's files."""
-        sampling = self.sampler.words(saved) if self.sampler else []
-        return [*self.variant.command, *sampling, *self.args.words]
+    @property
+    def command(self) -> list[str]:
+        return [*self.variant.command, *self.args.words]
 
 
-def launches_of(
-    variant: Variant, args: Arguments, benchmarks: Sequence[str], sampler: Sampler | None = None
-) -> list[Launch]:
+def launches_of(variant: Variant, args: Arguments, benchmarks: Sequence[str]) -> list[Launch]:
     """One, unless the benchmarks cannot take the variant's flags together."""
     class_path = variant.class_path
     declared = {name: each.fork for name, each in class_path.annotations.items()}
@@ -47,6 +41,6 @@ def launches_of(
     if any(fork.jvm for fork in forks.values()):
         args = args.replaced("-jvm", str(variant.jvm.java))
     return [
-        Launch(variant, own, {name: fork_with(own, forks[name]) for name in group}, sampler)
+        Launch(variant, own, {name: fork_with(own, forks[name]) for name in group})
         for group, own in with_flags(args, variant.flags, forks)
     ]

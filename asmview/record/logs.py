@@ -1,17 +1,12 @@
 """The files that a recording leaves."""
 
-import gzip
-import shutil
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
 from asmview.errors import RecordError
 from asmview.sources.folders import saved_folder
 
-_GZIP_LEVEL = 6  # Python's 9 takes much longer, and saves little.
 _ID_DIGITS = 12  # enough that logs which are joined into one file stay apart
 
 
@@ -42,22 +37,3 @@ def append(log: Path, data: bytes) -> None:
 def new_heading() -> bytes:
     """The JMH processes that stand below equal headings in one log are read as one run."""
     return f"\n# Recording: {uuid.uuid4().hex[:_ID_DIGITS]}\n".encode()
-
-
-@contextmanager
-def saving(log: Path) -> Iterator[Path]:
-    """The folder for the files that JMH saves. Afterwards they are compressed, to about a tenth."""
-    folder = saved_folder(log)
-    try:
-        folder.mkdir(exist_ok=True)
-    except OSError as error:
-        raise RecordError(f"cannot create {folder}: {error.strerror}.") from None
-    try:
-        yield folder
-    finally:
-        with suppress(OSError):  # What is not compressed is read as it is.
-            for path in [each for each in sorted(folder.iterdir()) if each.suffix != ".gz"]:
-                with path.open("rb") as plain, gzip.open(f"{path}.gz", "wb", _GZIP_LEVEL) as packed:
-                    shutil.copyfileobj(plain, packed)
-                path.unlink()
-            folder.rmdir()  # only if it is empty

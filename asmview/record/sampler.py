@@ -1,62 +1,99 @@
 """What takes the samples of a profile, and how JMH is told to use it."""
 
 import re
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
+
+from msgspec import Struct
 
 from asmview.record.arguments import Arguments
-from asmview.record.checks import find_profiler
+from asmview.record.async_profiler import Library
+from asmview.record.printing import printing_only
 
+JVM_LOG = "hotspot.log"
 # JMH's defaults of 10% and 1,000 lines hide code that a comparison needs.
 _THRESHOLDS = ("hotThreshold=0.03", "tooBigThreshold=20000")
-_ASM_PROFILER = re.compile(r"(?:(?:x?perf|dtrace|xctrace)asm|[\w.]+AsmProfiler)(?::|$)")
+_SAMPLER = re.compile(
+    r"(?:(?:x?perf|dtrace|xctrace)asm|async|jfr|stack|[\w.]+(?:Asm|Async|FlightRecorder|Stack)Profiler)(?::|$)"
+)
+_SETTINGS = Path(__file__).with_name("samples.jfc")
+_STACK_DEPTH = 1024  # frames. Flight Recorder's 64 lose the benchmark under a recursive parser.
 
 
-class Sampler(NamedTuple):
+class Sampling(NamedTuple):
+    """What one JMH process gets."""
+
+    profilers: Sequence[str]  # the values of -prof
+    flags: Sequence[str] = ()  # for its forks
+
+
+class AsmProfiler(Struct, frozen=True):
+    """perfasm, or its like on another system."""
+
     name: str  # JMH's
     options: tuple[str, ...] = ()
-    is_own: bool = False  # whether the user's arguments name it; then `name` has all its options
-    notes: tuple[str, ...] = ()  # what the user should know of it
 
-    def words(self, folder: Path) -> list[str]:
-        """JMH's arguments, with which it saves its files in `folder`."""
-        if self.is_own:
-            return ["-prof", self.name]
+    def sampling(self, folder: Path, hot: Sequence[str] | None) -> Sampling:
+        """Its files go into `folder`. Only the `hot` methods are printed, if they are known."""
         options = [*self.options, *_THRESHOLDS]
-        if can_save(folder):
-            for kind in ("Perf", "Log") if self.saves_samples else ("Log",):
-                options += [f"save{kind}=true", f"save{kind}To={folder}"]
-        return ["-prof", f"{self.name}:{';'.join(options)}"]
+        for kind in ("Perf", "Log") if self.saves_samples else ("Log",):
+            options += [f"save{kind}=true", f"save{kind}To={folder / 'saved'}"]
+        (folder / "saved").mkdir()
+        return Sampling([f"{self.name}:{';'.join(options)}"], [printing_only(hot, folder)] if hot else [])
 
     @property
     def saves_samples(self) -> bool:
-        return self.name == "perfasm" and not self.is_own
-
-    @property
-    def uses_sudo(self) -> bool:
-        """Whether JMH starts it as root."""
-        return "dtraceasm" in self.name.lower()
+        return self.name == "perfasm"
 
 
-def find_sampler(args: Arguments, has_xctrace: bool) -> Sampler | str:
-    """A text says why this machine has none."""
-    if own := next(filter(_ASM_PROFILER.match, args.values("-prof")), None):
-        note = (
-            "Your own -prof saves no files, so there will be no reasons for calls. Leave it out to get them."
+class AsyncProfiler(Struct, frozen=True):
+    name: ClassVar = "async-profiler"
+    library: Library
+
+    def sampling(self, folder: Path, hot: Sequence[str] | None) -> Sampling:
+        """With `hot` methods it also takes addresses, and the JVM logs the code of those methods."""
+        addresses = ",features=pcaddr" if hot else ""
+        profiler = (
+            f"async:libPath={self.library.placed(folder)};dir={folder};output=jfr;event=cpu;interval=1000000;"
+            f"alloc=4m;rawCommand=wall=10ms{addresses}"
         )
-        return Sampler(own, is_own=True, notes=() if "saveLog" in own else (note,))
-    profiler = find_profiler(has_xctrace)
-    if not profiler.name:
-        check = profiler.checks[0]
-        return f"{check.name}: {check.found.removeprefix(f'{check.name}: ')}. To mend it: {check.remedy}"
-    note = "There is no cycle counter here, so the profiler samples cpu-clock."
-    return Sampler(profiler.name, profiler.options, notes=(note,) if profiler.options else ())
+        if not hot:
+            return Sampling([profiler])
+        log = ["-XX:+LogCompilation", f"-XX:LogFile={folder / JVM_LOG}", "-XX:-DisplayVMOutput"]
+        return Sampling([profiler], ["-XX:+UnlockDiagnosticVMOptions", *log, printing_only(hot, folder)])
 
 
-def without_sampler(args: Arguments) -> Arguments:
-    return args.replaced("-prof", *(x for x in args.values("-prof") if not _ASM_PROFILER.match(x)))
+class FlightRecorder(Struct, frozen=True):
+    name: ClassVar = "Flight Recorder"
+
+    def sampling(self, folder: Path, hot: Sequence[str] | None) -> Sampling:
+        settings = shutil.copyfile(_SETTINGS, folder / _SETTINGS.name)
+        # JMH starts it only after the warm-up. Its first start throws compiled code away, so that comes here.
+        flags = [
+            f"-XX:FlightRecorderOptions=stackdepth={_STACK_DEPTH},repository={folder}",
+            f"-XX:StartFlightRecording=settings={settings}",
+        ]
+        return Sampling([f"jfr:dir={folder};configName={settings}"], flags)
 
 
-def can_save(folder: Path) -> bool:
-    """JMH splits a profiler's options at ; and =."""
-    return not {";", "="}.intersection(str(folder))
+class OwnProfilers(Struct, frozen=True):
+    """Those that the user's arguments name."""
+
+    name: ClassVar = "your own -prof"
+    profilers: tuple[str, ...]
+
+    def sampling(self, folder: Path, hot: Sequence[str] | None) -> Sampling:
+        return Sampling(self.profilers)
+
+
+Sampler = AsmProfiler | AsyncProfiler | FlightRecorder | OwnProfilers
+
+
+def samplers_in(args: Arguments) -> list[str]:
+    return list(filter(_SAMPLER.match, args.values("-prof")))
+
+
+def without_samplers(args: Arguments) -> Arguments:
+    return args.replaced("-prof", *(x for x in args.values("-prof") if not _SAMPLER.match(x)))

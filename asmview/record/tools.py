@@ -28,7 +28,10 @@ class Outcome(NamedTuple):
 
 
 def attempt(
-    command: Sequence[str | Path], folder: str | None = None, env: Mapping[str, str] | None = None
+    command: Sequence[str | Path],
+    folder: str | None = None,
+    env: Mapping[str, str] | None = None,
+    seconds: int = _TIMEOUT_SECONDS,
 ) -> Outcome:
     """Run a short command, with no shell."""
     try:
@@ -37,7 +40,7 @@ def attempt(
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            timeout=_TIMEOUT_SECONDS,
+            timeout=seconds,
             cwd=folder,
             env=env,
             check=False,
@@ -45,7 +48,7 @@ def attempt(
     except OSError as error:
         return Outcome(False, f"{command[0]}: {error.strerror}")
     except subprocess.TimeoutExpired:
-        return Outcome(False, f"{command[0]}: no answer in {_TIMEOUT_SECONDS} seconds")
+        return Outcome(False, f"{command[0]}: no answer in {seconds} seconds")
     return Outcome(done.returncode == 0, done.stdout.decode(errors="replace"))
 
 

@@ -40,7 +40,7 @@ def with_jvm_log(
     trial: Trial, folders: Sequence[Path], addresses_in: Callable[[Trial, Stacks, Log], Samples | None]
 ) -> Trial:
     """With the code at the addresses of its call stacks, from the file that -XX:LogFile names."""
-    names = re.findall(r"-XX:LogFile=(\S+)", trial.setup.options or "")
+    names = re.findall(r"-XX:LogFile=(.+?) *(?= -|$)", trial.setup.options or "")
     report = trial.reports[-1] if trial.reports else Report()
     if not names or not report.stacks or report.samples or all(x.address is None for x in report.stacks.cpu):
         return trial

@@ -48,13 +48,16 @@ def vm_options(own):
     return " ".join(["-XX:+AlwaysPreTouch", *options])
 
 
-def fork(name, own, params, number):
-    """The text of a measured fork, and its scores. `cold` is how many iterations it needs to warm up."""
+def time_of(own, params):
     times = own.get("ns", 100)
     nanos = times[",".join(params.values())] if isinstance(times, dict) else times
     nanos *= float((home / "factor").read_text()) if (home / "factor").exists() else 1
-    nanos /= 2 if "inline," in " ".join(args) else 1
-    warmups = int(option("-wi", ["5"])[0])
+    return nanos / (2 if "inline," in " ".join(args) else 1)
+
+
+def fork(name, own, params, number):
+    """The text of a measured fork, and its scores. `cold` is how many iterations it needs to warm up."""
+    nanos, warmups = time_of(own, params), int(option("-wi", ["5"])[0])
     scores = [nanos * (1 + at % 2 / 100) * (2 if at < own.get("cold", 0) else 1) for at in range(warmups + 5)]
     lines = ["# JMH version: 1.37", "# VM version: JDK 17.0.1", "# VM invoker: jdk/bin/java"]
     lines += [f"# VM options: {vm_options(own)}", "# Measurement: 5 iterations, 400 ms each"]
@@ -96,6 +99,9 @@ def table(params, rows):
 def profile():
     log = (home / ("experiment" if "inline," in " ".join(args) else "log")).read_text(encoding="utf-8")
     ((name, own),) = chosen().items()
+    nanos = time_of(own, {x: known[0] for x, known in params_of(own).items()})
+    nanos *= 3 if int(option("-wi", ["5"])[0]) < own.get("cold_when_sampled", 0) else 1
+    log = log.replace(re.search(r'Result ".*":\s+([0-9.]+)', log)[1], f"{nanos:.3f}")
     if logged := re.search(r"# Benchmark: \w+\.(.*)", log):
         log = log.replace(logged[1], name.partition(".")[2])
     if params := ", ".join(f"{x} = {known[0]}" for x, known in params_of(own).items()):

@@ -26,7 +26,8 @@ def doctor_document(checks: list[Check]) -> Document:
     gaps = [check for check in checks if check.status != "ok"]
     for check in gaps:
         blocks += [Heading(check.name), Paragraph(check.lost, "lost"), Command("mend", check.remedy)]
-    worst = "missing" if any(check.status == "missing" for check in checks) else "limited" if gaps else "ok"
+    lacks_java = any((check.name, check.status) == ("Java", "missing") for check in checks)
+    worst = "missing" if lacks_java else "limited" if gaps else "ok"
     return Document(
         "doctor", [Section("This machine", _VERDICTS[worst], _TONES[worst], blocks=blocks)], set()
     )
