@@ -134,7 +134,8 @@ def site_of(op: Op) -> Site | None:
 def site_in(place: Place, op: Op | None = None) -> Site | None:
     """That of an instruction, or else that of its loop."""
     loop = Site(place.method, place.line) if place.method and not is_harness(place.method) else None
-    return (site_of(op) if op and (op.frames or not loop) else None) or loop
+    # A tag in a loop that does not name the loop's method is a stray one.
+    return (site_of(op) if op and (not loop or (op.frames and loop.method in op.stack)) else None) or loop
 
 
 def cite(side: Side, op: Op, note: str = "") -> Evidence:

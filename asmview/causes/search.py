@@ -68,6 +68,8 @@ def _settle(case: Case, found: Found) -> Hit | None:
             if case.excess(test) / gap > MOST_PART:
                 test = Widened(either(test, wider), test)
         own.has_lead |= found.explains and own.is_slower and case.excess(test) / gap >= LEAST_PART
+    elif own.is_priced and case.excess(test) < 0:
+        test = core_of(test)  # The code around it costs less here, so another difference may be its cause.
     # A cause cannot explain why the side that has it is the faster one. Those samples stay open.
     if not found.explains or (gap and case.excess(test) < 0):
         return Hit(

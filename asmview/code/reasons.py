@@ -51,6 +51,13 @@ class Reason(Struct, frozen=True):
         return f"{self.text} ({self.flag})" if self.flag else self.text or "no reason is given"
 
     @property
+    def lowered_flag(self) -> str | None:
+        """The option by which the run itself has brought this about."""
+        if not self.flag or self.limit is None or self.limit >= min(_C2_LIMITS[self.text].defaults.values()):
+            return None
+        return f"-XX:{self.flag}={self.limit}"
+
+    @property
     def receiver_words(self) -> str:
         rest = 100 - sum(share for _, share in self.receivers)
         named = [f"{name.rpartition('.')[2]} ({share:.0f}%)" for name, share in self.receivers]

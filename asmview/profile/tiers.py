@@ -4,9 +4,12 @@ import re
 from collections.abc import Callable
 from statistics import median
 
+from asmview.code.body import Body
+from asmview.code.calls import is_java_call
 from asmview.code.names import Symbol, symbol_of
 from asmview.model.log import Trial
 from asmview.profile.advice import Step
+from asmview.profile.loops.places import HOT_PLACE
 from asmview.profile.results import Capture
 from asmview.profile.vm_options import options_of
 
@@ -20,13 +23,18 @@ _USUAL_WARMUPS = 5  # JMH's default
 
 def unoptimised(capture: Capture) -> Callable[[Symbol], bool]:
     """A test of an owner. C1's level 1 is the best that a getter or a setter ever gets."""
-    tiers = [(row.tier.level, symbol_of(row), row.share or 0) for row in capture.rows if row.tier]
-    large = {body.owner for body in capture.bodies if len(body.ops) > _LONGEST_ACCESSOR}
-    final = {owner for level, owner, _ in tiers if level == 1} - large
-    in_final = sum(share for _, owner, share in tiers if owner in final)
-    if sum(share for _, owner, share in tiers if not owner.is_low_tier) < in_final:
-        final = set()  # The better compiler is most likely not at work at all.
+    rows = [(symbol_of(row), row.tier.level, row.share or 0) for row in capture.rows if row.tier]
+    optimised = sum(share for owner, _, share in rows if not owner.is_low_tier)
+    first = {owner for owner, level, _ in rows if owner.is_low_tier and level in (1, None)}
+    printed = {body.owner: _is_accessor(body) for body in capture.bodies}
+    # Without its code, a method is taken for one where the better compiler is seen at work.
+    final = {owner for owner in first if optimised and printed.get(owner, optimised >= HOT_PLACE)}
     return lambda owner: owner.is_low_tier and owner not in final
+
+
+def _is_accessor(body: Body) -> bool:
+    returns = any(op.effect.kind == "return" for op in body.ops)
+    return len(body.ops) <= _LONGEST_ACCESSOR and returns and not any(map(is_java_call, body.ops))
 
 
 def is_steady(trial: Trial) -> bool:

@@ -135,7 +135,7 @@ def test_page_faults_of_an_untouched_heap_are_a_problem():
     assert "page-faults" not in codes("-XX:+AlwaysPreTouch")
 
 
-@pytest.mark.parametrize(("level", "optimised", "is_low"), [(1, 70, False), (1, 10, True), (3, 70, True)])
+@pytest.mark.parametrize(("level", "optimised", "is_low"), [(1, 70, False), (1, 2, True), (3, 70, True)])
 def test_c1_is_the_best_that_a_setter_gets(level, optimised, is_low):
     rows = [(99 - optimised, f"c1, level {level}", "t.B::setNext, version 1")]
 
@@ -143,3 +143,13 @@ def test_c1_is_the_best_that_a_setter_gets(level, optimised, is_low):
 
     assert ("tier" in [each.kind for each in run.findings[1]]) == is_low
     assert ("not-top-tier" in [each.code for each in run.forks[0].problems]) == is_low
+
+
+def test_an_empty_method_in_c1_is_no_matter_of_tiers_however_hot():
+    rows = [(20, "c2, level 4", "t.B::run, version 1")]
+
+    (run,) = analysis_of(
+        jmh_log("40% push %rbp\n39% ret", rows, root="t.B::sink", tier="c1, level 1")
+    ).measurements
+
+    assert "tier" not in [each.kind for each in run.findings[1]]

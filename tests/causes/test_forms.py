@@ -228,3 +228,39 @@ def test_an_allocation_is_not_put_at_whatever_comment_comes_next(later, site):
     (run,) = analysis_of(timed(code, 100)).measurements
 
     assert [str(each.facts.site) for each in run.findings[1]] == [site]
+
+
+def test_a_copy_of_a_loop_with_a_stray_tag_is_the_same_loop():
+    def copy(share, start, stray):
+        steps = [f"{share / 3}% add %esi,%eax ; - t.B::sum@{n} (line {n}){RUN}\n" for n in (11, 12, 13)]
+        return f"{''.join(steps)}inc %ecx{stray}\njl @{start} ; - t.B::sum@11 (line 11){RUN}\n"
+
+    (place,) = profile_of(timed(copy(60, 0, RUN) + copy(39, 5, ""), 100)).places
+
+    assert (place.method, round(place.share)) == ("t.B::sum", 99)
+
+
+@pytest.mark.parametrize(("comment", "line"), [(f" ; *irem{RUN}", 3), ("", None)])
+def test_a_division_does_not_borrow_the_next_line(comment, line):
+    code = f"cltd{RUN}\nidiv %edi{comment}\n99% test %edx,%edx ; *iflt ; - t.B::run@5 (line 4)\n{END}"
+
+    (run,) = analysis_of(timed(code, 100)).measurements
+
+    assert run.findings[1][0].facts.site.line == line
+
+
+def test_a_headline_does_not_give_one_routine_the_cost_of_many():
+    rows = [(20, "libc.so.6", "vfprintf"), *((7, "libc.so.6", f"part{n}") for n in range(10))]
+
+    (finding,) = comparison_of(timed("9% nop", 1000, rows=rows), timed("99% nop", 90)).leading
+
+    assert finding.words.headline == "A spends time in vfprintf and smaller routines, which B does not show"
+
+
+def test_a_difference_on_the_cheaper_side_does_not_hide_one_on_the_other():
+    parks = "".join(f"8% vmovd %r8d,%xmm{n}\n8% vmovd %xmm{n},%r9d\n" for n in range(3))
+    barrier = "10% cmpb $0x0,0x40(%r15)\n10% jne 0x9000\n" * 4
+
+    comparison = comparison_of(timed(f"{parks}51% {END}", 100), timed(f"{barrier}19% {END}", 110))
+
+    assert sorted(kinds(comparison)) == ["barriers", "spills"]

@@ -85,3 +85,25 @@ def test_a_search_of_supertypes_is_not_hidden_behind_the_recursion_around_it():
         7% ret"""
 
     assert kinds_alone(timed(code, 100, root="t.B::walk")) == ["slow-instruction", "inlining"]
+
+
+def test_spills_lead_in_code_without_a_loop_and_are_named_for_one_run():
+    work = "".join(f"{share}% add %esi,%r{8 + n % 6}d\n" for n, share in enumerate([2] * 20))
+    spills = "".join(f"3% mov %r8,0x{n}0(%rsp)\n3% mov 0x{n}0(%rsp),%r9\n" for n in range(1, 10))
+    few = "1% mov %r8,0x10(%rsp)\n1% mov 0x10(%rsp),%r9\n"
+    slow, fast = timed(f"{work}{spills}ret", 400_000), timed(f"{work.replace('2%', '4.8%')}{few}ret", 170_000)
+
+    (finding,) = comparison_of(slow, fast).leading
+
+    assert (finding.words.headline, round(finding.part)) == ("A spends far longer than B on spills", 92)
+    assert kinds_alone(slow) == ["spills"]
+
+
+def test_calls_are_weighed_where_no_comment_shows_the_levels_of_a_recursion():
+    def recursion(frame, work, nanoseconds):
+        code = f"{frame}% push %rbp\n{work}% add %esi,%eax\ncall @0\n{frame}% pop %rbp\nret"
+        return timed(code, nanoseconds, root="t.B::walk")
+
+    (finding,) = comparison_of(recursion(40, 19, 1500), recursion(20, 59, 500)).leading
+
+    assert finding.words.headline == "A spends far longer than B on calling, entering and leaving methods"

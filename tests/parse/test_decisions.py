@@ -56,6 +56,13 @@ def test_a_call_that_is_made_direct_after_parsing_is_no_virtual_call():
     assert [each[1:] for each in logged(virtual + late)] == [("t.B::get", False, MADE_DIRECT)]
 
 
+@pytest.mark.parametrize(("level", "lowered"), [(2, "-XX:MaxInlineLevel=2"), (30, None)])
+def test_a_limit_that_the_run_has_lowered_is_named(level, lowered):
+    decision = Decision((("t.A::run", 2),), "t.A::get", False, "inlining too deep", 9, "c2", 1)
+
+    assert reason_of(decision, Setup(options=f"-XX:MaxInlineLevel={level}")).lowered_flag == lowered
+
+
 def test_an_address_belongs_to_the_compilation_that_had_it_then():
     codes = [CodeBlob(name, range(100), 0, stamp=stamp) for name, stamp in (("old", 1), ("new", 5))]
 

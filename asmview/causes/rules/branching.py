@@ -34,6 +34,7 @@ _FEWEST_COMPARES = 3  # Fewer are an if, and no switch.
 _TO_COMPARE = 3  # instructions back from a jump. One comparison can serve two jumps.
 # A jump costs less than this many times as much only for being one more instruction, not for being missed.
 _MISPREDICTED = 1.5
+_NULL_TESTS = ("ifnull", "ifnonnull")  # What such a test guards cannot be run without it.
 _MISSED = "That branch is most likely mispredicted, because it depends on the data."
 _NO_BRANCH = "Compute the result without an if, as with Math.max or a mask, or sort the data first."
 _PREDICTABLE = "If one outcome is rare, move its work into a method of its own, so that it stays a branch."
@@ -99,7 +100,7 @@ class BothWays(Facts, frozen=True):
 
 
 def _no_branch(jump: Op) -> Edit:
-    return Edit(_NO_BRANCH, jump, jump.category != "type checks")
+    return Edit(_NO_BRANCH, jump, jump.category != "type checks" and jump.tag not in _NULL_TESTS)
 
 
 def _cite_jump(side: Side, jump: Op, arms: tuple[float, float]) -> Evidence:

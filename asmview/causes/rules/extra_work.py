@@ -1,6 +1,7 @@
 """One side spends the gap in routines that the other does not show, or far longer in the same one."""
 
 import re
+import shlex
 from collections import defaultdict
 from functools import partial
 from typing import NamedTuple
@@ -23,8 +24,8 @@ _TIMES_THE_UNNAMED = 2  # what the other side spends in code of its own or witho
 _NOTABLE = 0.1  # of the gap
 _NEARLY_ALL = 0.9  # of the other side's cost has the routine's name, for no other form to be mentioned
 _MOSTLY = 0.5  # of a routine is in its own compilation, for the row of that to stand for it
+_NAMED = 0.75  # of the cost is in the routines that are named, or the others are mentioned
 _MOST_GROUPS = 3
-_WHO_CALLS = "show --routine NAME says who calls it."
 _MORE_OFTEN = "Most likely it is called more often there, has more to do in each call, or waits for memory."
 _MECHANISMS = {
     "method handles": r"java\.lang\.invoke\.|^MethodHandle::",
@@ -44,10 +45,12 @@ class _Group(NamedTuple):
 class Unshown(Facts, frozen=True):
     groups: list[_Group]
     other: Routine
+    has_more: bool  # than those groups
     is_replaced: bool  # by code of the other side's, which may do the same job
 
     def words(self) -> Words:
-        names = listed([group.name for group in self.groups], _MOST_GROUPS + 1)
+        more = ["smaller routines"] if self.has_more else []
+        names = listed([*(group.name for group in self.groups[:_MOST_GROUPS]), *more], _MOST_GROUPS + 1)
         evidence = cite_routine(self.side.other, self.other)
         for _, share, largest, op in self.groups[:_MOST_GROUPS]:
             evidence += (
@@ -63,7 +66,7 @@ class Unshown(Facts, frozen=True):
             )
             subject, reason = "The code that differs", "Both may do the same job, so their costs are netted."
         # Whether the work is needed is not known, so all that can be said is where to look.
-        advice = Step(_WHO_CALLS, not self.site and self.groups[0].largest.call is not None)
+        advice = _who_calls(self.groups[0].largest, not self.site)
         return Words(headline, evidence, subject, reason, advice=[advice])
 
 
@@ -91,8 +94,12 @@ class Longer(Facts, frozen=True):
             evidence,
             "It",
             reason,
-            advice=[Step(_WHO_CALLS, self.forms.routine.call is not None)],
+            advice=[_who_calls(self.forms.routine, not self.forms.namesakes)],
         )
+
+
+def _who_calls(routine: Routine, fits: bool) -> Step:
+    return Step(f"show --routine {shlex.quote(routine.name)} says who calls it.", fits and bool(routine.call))
 
 
 def find(case: Case) -> Answers:
@@ -129,8 +136,11 @@ def _unshown(case: Case, gap: float) -> Answers:
         # The work may have moved into a method that both sides have.
         with_java = either(is_unshown, is_java)
         test = with_java if case.excess(is_unshown) - case.excess(with_java) >= _NOTABLE * gap else is_unshown
+        has_more = sum(x.share for x in groups[:_MOST_GROUPS]) < _NAMED * slow.share(is_unshown)
         is_replaced = fast.amount(test) >= _NOTABLE * extra
-        yield Found(Unshown(slow.side, None, groups, other, is_replaced, site=site), test, core=is_unshown)
+        yield Found(
+            Unshown(slow.side, None, groups, other, has_more, is_replaced, site=site), test, core=is_unshown
+        )
 
 
 def _groups(case: Case, gap: float) -> list[_Group]:

@@ -114,10 +114,8 @@ def _priced(facts: Facts, excess: Excess, category: Category, cheaper: list[Op])
 
 
 def _follows_guess(match: Match, test: SampleTest) -> bool:
-    """Whether these samples lie where a jump lands that goes both ways on the own side alone."""
-    own, other = match.both
-    if two_way_jumps(other.profile, other.place):
-        return False
+    """Whether these samples lie where a jump lands that goes both ways."""
+    own = match.own
     jumps = [(own.profile.body_of[op], op) for op in two_way_jumps(own.profile, own.place)]
     arms = [arm for body, op in jumps for arm in (body.following(op), body.target(op)) if arm]
     landing = own.profile.with_skid(arms, 1)

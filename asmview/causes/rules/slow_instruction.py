@@ -12,6 +12,7 @@ from asmview.causes.facts import (
     Facts,
     Found,
     Seen,
+    Site,
     Words,
     cite,
     cite_hottest,
@@ -33,6 +34,7 @@ _INSTEAD: dict[Substitute, str] = {
     "mask": "masks bits instead",
     "shift": "shifts instead",
 }
+_DIVISIONS = ("idiv", "ldiv", "irem", "lrem")
 _GUARD = 2  # instructions from the jump over a division to the division
 _REASON = "That one instruction takes as long as dozens of simple ones."
 _ADVICE = {
@@ -88,6 +90,14 @@ class SlowAlone(Facts, frozen=True):
         )
 
 
+def _exact(site: Site | None, profile: Profile, op: Op) -> Site | None:
+    """A division without a comment of its own has that of a later bytecode, perhaps on the next line."""
+    if not site or not _is(Slow.INTEGER_DIVISION, op) or op.tag in _DIVISIONS:
+        return site
+    earlier = (x for x in reversed(profile.body_of[op].ops[: op.position]) if x.scope != op.scope)
+    return site if site_of(next(earlier, op)) == site_of(op) else Site(site.method, None)
+
+
 def _advice(profile: Profile, slow: Slow, op: Op) -> Edit:
     fits = op.tag != "aastore"  # A store into an array is no test of the program's.
     if slow in (Slow.INTEGER_DIVISION, Slow.FLOAT_DIVISION):
@@ -100,7 +110,9 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
     for slow in _slow_in(profile):
         ops = [op for op in profile.warm if _is(slow, op)]
         op = max(ops, key=lambda op: (heat(profile.with_skid([op])), -op.line))
-        facts = SlowAlone(ALONE, None, op, slow, _advice(profile, slow, op), len(ops), site=site_of(op))
+        facts = SlowAlone(
+            ALONE, None, op, slow, _advice(profile, slow, op), len(ops), site=_exact(site_of(op), profile, op)
+        )
         yield Seen(facts, on_ops(profile.with_skid(ops) | _type_tests(profile, ops)))
 
 
@@ -129,7 +141,7 @@ def find(case: Case) -> Answers:
                     excess,
                     slow,
                     instead,
-                    site=excess.site,
+                    site=_exact(excess.site, excess.match.own.profile, excess.most[0]),
                     absent=excess.absent,
                     likely=not is_sampled,
                 )

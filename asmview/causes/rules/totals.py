@@ -5,7 +5,19 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct
 
 from asmview.causes.case import Case
-from asmview.causes.facts import ALONE, Answers, Evidence, Facts, Found, Seen, Site, Words, cite, site_of
+from asmview.causes.facts import (
+    ALONE,
+    Answers,
+    Evidence,
+    Facts,
+    Found,
+    Seen,
+    Site,
+    Words,
+    cite,
+    site_in,
+    site_of,
+)
 from asmview.causes.fork import SampleTest
 from asmview.code.body import Category, Op
 from asmview.code.names import is_jdk
@@ -56,12 +68,12 @@ class Total(Struct, frozen=True):
             has_more = is_same_input and is_alone and (may_repeat or len(ours) > len(theirs))
         if has_more:
             proofs = {own.side: ours, other.side: theirs}
-            yield Found(MoreTime(own.side, None, self, proofs, site=_site(ours[0]), likely=True), test)
+            yield Found(MoreTime(own.side, None, self, proofs, site=_site(slow, ours[0]), likely=True), test)
 
     def find_alone(self, profile: Profile) -> Iterator[Seen]:
         ops, test = self._running(profile), self._test(profile)
         if ops and sum(x.share for x in profile.samples if test(x)) >= _ALONE and not self._waits(profile):
-            yield Seen(MuchTime(ALONE, None, self, ops, site=_site(ops[0])), test)
+            yield Seen(MuchTime(ALONE, None, self, ops, site=_site(profile, ops[0])), test)
 
     def _running(self, profile: Profile) -> list[Op]:
         """The one with the most samples near it first."""
@@ -114,9 +126,9 @@ def _is_unprinted(sample: Sample) -> bool:
     )
 
 
-def _site(op: Op) -> Site | None:
-    """A line of the JDK would say little about a sum over many."""
-    site = site_of(op)
+def _site(profile: Profile, op: Op) -> Site | None:
+    """Its loop, if it has one. A line of the JDK would say little about a sum over many."""
+    site = next((site_in(place) for place in profile.places if op in place.members), None) or site_of(op)
     return site if site and not is_jdk(site.method) else None
 
 

@@ -109,8 +109,21 @@ def _copies(body: HotBody) -> Iterator[CompiledLoop]:
 def _belongs(copy: CompiledLoop, group: list[CompiledLoop]) -> bool:
     """Another copy of the same lines, or a cool loop around one, as C2 adds to poll for safepoints."""
     around = any(each.body is copy.body and each.cycle.header in copy.cycle.children for each in group)
-    same = copy.holders[-1:] == group[0].holders[-1:] and overlap(copy.covers, group[0].covers) >= _SAME_LINES
-    return same or (around and heat(copy.ops) < _COOL * heat(group[0].ops))
+    return (
+        _is_copy(copy, group[0])
+        or _is_copy(group[0], copy)
+        or (around and heat(copy.ops) < _COOL * heat(group[0].ops))
+    )
+
+
+def _is_copy(copy: CompiledLoop, loop: CompiledLoop) -> bool:
+    """A stray tag can make a copy seem the loop of the method that its own is inlined into."""
+    if copy.holders[-1:] == loop.holders[-1:]:
+        return overlap(copy.covers, loop.covers) >= _SAME_LINES
+    inlined = frozenset(each for each in copy.covers if each[0] != copy.method)
+    return (
+        any(method == loop.method for method, _ in inlined) and overlap(inlined, loop.covers) >= _SAME_LINES
+    )
 
 
 def _nested(group: list[CompiledLoop]) -> Iterator[Op]:
@@ -126,11 +139,12 @@ def _nested(group: list[CompiledLoop]) -> Iterator[Op]:
 
 def _place(group: list[CompiledLoop], loops: list[CompiledLoop], warm: frozenset[Op]) -> Place:
     hottest, members = group[0], frozenset(op for copy in group for op in copy.ops)
+    named = next((x for x in group if x.method != hottest.method and _is_copy(hottest, x)), hottest)
     return Place(
         root=hottest.body.owner.name,
-        method=hottest.method,
-        line=hottest.source_line,
-        covers=hottest.covers,
+        method=named.method,
+        line=named.source_line,
+        covers=named.covers,
         members=members,
         nested=frozenset(_nested(group)),
         share=heat(members),

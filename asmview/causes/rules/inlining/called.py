@@ -34,7 +34,7 @@ from asmview.causes.rules.inlining.refusals import (
     refusal_words,
 )
 from asmview.causes.rules.inlining.roots import root_has_moved
-from asmview.causes.samples import either, is_remainder, on_ops, under
+from asmview.causes.samples import either, in_code_of, is_remainder, on_ops, under
 from asmview.code.body import Op
 from asmview.code.catalogue import BY_NAME, describe
 from asmview.code.names import is_harness, method_part
@@ -64,7 +64,7 @@ class Called(Facts, frozen=True):
     dispatch: Dispatch | None
     call: Op | None
     with_caller: bool
-    has_loop: bool  # that is left to the other kinds
+    is_part: bool  # Loops or methods in its code are left to other findings.
     is_recursive: bool
     by_graal: bool  # whose log is there, and gives no reason
 
@@ -89,10 +89,9 @@ class Called(Facts, frozen=True):
             extras.append("every receiver")
         if self.with_caller:
             extras.append("the code around the call")
-        subject = f"with {listed(extras)}, {subject}" if extras else subject
-        subject = (
-            f"apart from the loops inside, {'and ' if extras else ''}{subject}" if self.has_loop else subject
-        )
+        limits = [f"with {listed(extras)}"] if extras else []
+        limits += ["without the loops and methods in it that are compared apart"] if self.is_part else []
+        subject = f"{', but '.join(limits)}, {subject}" if limits else subject
         subject = subject[0].upper() + subject[1:]
         return Words(
             f"{what} {states}", list(self._evidence()), subject, self._reason(), advice=self._advice()
@@ -124,7 +123,10 @@ class Called(Facts, frozen=True):
         called = self.changes[0].called
         if called.kind != "java":
             return [Step("No change to the source makes this JVM inline it. Use the JVM that does.")]
-        return [self.dispatch.advice] if self.dispatch else advice_for(self.refusal, called)
+        # A helper that is inlined gives each of its callers a call site of its own.
+        is_receiver = self.dispatch and called in self.dispatch.receivers
+        own = [] if is_receiver else advice_for(self.refusal, called)
+        return [*own, *([self.dispatch.advice] if self.dispatch else [])]
 
     def _evidence(self) -> Iterator[Evidence]:
         side, first = self.side, self.changes[0].called
@@ -212,7 +214,7 @@ def _found(case: Case, changes: list[CallOrInline], changed: set[str]) -> Found:
 
     own = either(is_its, dispatch.holds) if dispatch else is_its
     wider = _with_caller(case, own, first.sighting, bool(dispatch)) if is_method and one_site else None
-    frame = first.sighting.site
+    frame, whole = first.sighting.site, either(wider or own, on_ops(own_loops), *map(in_code_of, names))
     facts = Called(
         case.own.side,
         names[0],
@@ -220,10 +222,7 @@ def _found(case: Case, changes: list[CallOrInline], changed: set[str]) -> Found:
         dispatch,
         _call_at(calling, first),
         with_caller=wider is not None,
-        has_loop=any(
-            is_remainder(each.share(wider or own), each.share(either(wider or own, on_ops(own_loops))))
-            for each in case.both
-        ),
+        is_part=any(is_remainder(each.share(wider or own), each.share(whole)) for each in case.both),
         is_recursive=len(names) == 1 and is_recursive(calling, names[0]),
         by_graal=is_method and calling.compiler == "jvmci" and calling.has_jit_log,
         refusal=refusal_of(calling, first.called, frame),

@@ -49,7 +49,9 @@ def advice_for(refusal: SiteDecision | None, callee: Routine) -> list[Advice]:
     """Without the JIT's reason, nothing is guessed about the method's size."""
     name, why = callee.name, refusal.reason.text if refusal else None
     call = refusal.caller if refusal else callee.call.op if callee.call else None
+    lowered = refusal.reason.lowered_flag if refusal else None
     return [
+        Step(f"Drop {lowered}, which is below the JVM's default.", lowered is not None),
         Step(
             "Drop the dontinline command, unless you mean to measure a call.",
             when=lambda x: _is_banned(name, x),
