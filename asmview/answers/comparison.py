@@ -133,10 +133,14 @@ class Comparison(Pair, frozen=True, dict=True):
                 bool(waits),
             ),
             Step(
+                "Next, see all the calls that differ with --details.",
+                bool(hidden) and all(x.traced for x in self.sides),
+            ),
+            Step(
                 f"The hot code of {listed(list(hidden))} is not all printed with its samples. "
                 "Next, get that with asmview record, or with hsdis and "
                 "-prof 'perfasm:hotThreshold=0.02;tooBigThreshold=5000'.",
-                any(not each.has_saved_files for each in hidden.values()),
+                any(not each.has_saved_files and not each.calls for each in hidden.values()),
             ),
             Step(
                 "Next, count missed jumps and cache misses with -prof perfnorm, and compare with diff --asm.",

@@ -53,6 +53,10 @@ class Branch(Struct, frozen=True, dict=True):
         slow, fast = self.costs
         return slow - fast
 
+    @property
+    def turned(self) -> "Branch":
+        return Branch(self.fast, self.slow)
+
     @cached_property
     def method(self) -> str:
         return max(self.slow or self.fast, key=lambda stop: stop.cost).frame.method

@@ -9,18 +9,19 @@ from msgspec.structs import replace
 
 from asmview.causes.experiment import compile_commands
 from asmview.causes.facts import Evidence, Facts, Remedy, Site, Words
-from asmview.causes.stacks.classics import Mistake, mistake_in
-from asmview.causes.stacks.descent import gone_callees, has_lost_inlining, is_new, new_callees, new_gap
+from asmview.causes.stacks.classics import AVOID_EXCEPTIONS, Mistake, mistake_in
 from asmview.causes.stacks.hot_calls import allocating
-from asmview.causes.stacks.trails import (
+from asmview.causes.stacks.signs import (
     MOST,
-    cite_stops,
-    deepest_holder,
-    heaviest,
-    wait_advice,
-    waiter,
-    with_path,
+    detours,
+    gone_callees,
+    has_lost_inlining,
+    is_new,
+    is_scaled,
+    new_callees,
+    new_gap,
 )
+from asmview.causes.stacks.trails import cite_stops, deepest_holder, heaviest, wait_advice, waiter, with_path
 from asmview.code.catalogue import describe
 from asmview.code.names import is_java_method, is_jdk, method_part
 from asmview.code.threads import GC
@@ -33,7 +34,9 @@ from asmview.profile.results import WAITING, Allocation, Profile
 from asmview.units import figure, listed, sentences
 
 _NOTABLE = 0.15  # of the gap of a place, for a callee to be named
+_A_DETOUR = 0.3  # of that gap, in a method that only the slower side runs, shows that the work differs
 _MOST_NAMED = 3
+_FILLS_TRACE = "java.lang.Throwable::fillInStackTrace"
 _MORE_BYTES = 1.25  # times. Estimates from samples differ by less.
 
 
@@ -45,14 +48,14 @@ class Change(Facts, frozen=True):
     proof: list[Evidence]
     advice: list[Advice]
     subject: str = "With all that it calls, it"
-    flags: tuple[str, ...] = ()  # They would bring the cause about on the other side.
+    remedy: Remedy | None = None
 
     def words(self) -> Words:
         return Words(self.headline, self.proof, self.subject, self.reason, advice=self.advice)
 
     def remedies(self) -> Iterator[Remedy]:
-        if self.flags:
-            yield Remedy(self.side.other, self.flags, ("c2", "jvmci"), is_global=False)
+        if self.remedy:
+            yield self.remedy
 
 
 class Changed(NamedTuple):
@@ -69,10 +72,8 @@ class Sides(Struct, frozen=True):
     same_jvm: bool
 
     def describe(self, branch: Branch) -> Changed:
-        found = (
-            self._wait(branch) or self._pauses(branch) or self._inlining(branch) or self._intrinsic(branch)
-        )
-        return found or self._new_calls(branch) or self._longer(branch)
+        kinds = (self._wait, self._pauses, self._exceptions, self._inlining, self._intrinsic, self._new_calls)
+        return next(filter(None, (kind(branch) for kind in kinds)), None) or self._longer(branch)
 
     def _change(
         self, stops: list[Stop], branch: Branch, what: str, headline: str, reason: str = ""
@@ -86,8 +87,8 @@ class Sides(Struct, frozen=True):
         return with_path(Change(self.side, method, headline, reason, proof, []), stops, self.slow.own)
 
     def _mistake(self, branch: Branch) -> Mistake | None:
-        paths = [(stop.path.frames[stop.at :], stop.cost) for stop in branch.slow]
-        paths += [(stop.path.frames[stop.at :], -stop.cost) for stop in branch.fast]
+        paths = [(stop.path.frames, stop.cost) for stop in branch.slow]
+        paths += [(stop.path.frames, -stop.cost) for stop in branch.fast]
         return mistake_in(paths, self.slow.own, branch.gap)
 
     def _advice(self, branch: Branch) -> list[Advice]:
@@ -105,7 +106,11 @@ class Sides(Struct, frozen=True):
         headline = f"{method} {WAIT_WORDS[wait]} in {this}, and {_hardly(waits)} in {other}"
         if not is_new(waits):
             headline = f"{method} {WAIT_WORDS[wait]} {_times(waits)} in {this} as in {other}"
-        facts = self._change(stops, waits, f"with a wait below {method_part(branch.method)}", headline)
+        call = heaviest(stops, lambda stop: stop.below[0].method)[0].below[0].method
+        reason = f"It waits in {call}." if is_java_method(call) else ""
+        facts = self._change(
+            stops, waits, f"with a wait below {method_part(branch.method)}", headline, reason
+        )
         advice = [*self._advice(branch), *wait_advice(wait, method)]
         facts = replace(facts, advice=advice, subject="That wait")
         return Changed("locks" if wait in LOCKING else WAITING, facts, waits, is_new_work=True)
@@ -144,6 +149,23 @@ class Sides(Struct, frozen=True):
         line = max(self.slow.allocations, key=lambda x: size(self.slow, x.method) - size(self.fast, x.method))
         return replace(line, bytes=size(self.slow, line.method)), size(self.fast, line.method)
 
+    def _exceptions(self, branch: Branch) -> Changed | None:
+        building = branch.where(lambda stop: _FILLS_TRACE in stop.keys[stop.at :])
+        if building.gap < MOST * branch.gap:
+            return None
+        stops = heaviest(map(_thrower, building.slow), lambda stop: (stop.frame.method, stop.below[0].method))
+        method, built = stops[0].frame.method, stops[0].below[0].method.partition("::")[0]
+        this, other = self.side.letter, self.side.other.letter
+        headline = f"{method} spends {_times(building)} building exceptions in {this} as in {other}"
+        if is_new(building):
+            headline = f"{method} builds exceptions in {this}, and {_hardly(building)} in {other}"
+        reason = f"For each {built.rpartition('.')[2]} the JVM walks the stack, to record its trace."
+        facts = self._change(stops, building, "in fillInStackTrace", headline, reason)
+        advice: list[Advice] = [Edit(AVOID_EXCEPTIONS, facts.own_site.method)] if facts.own_site else []
+        remedy = Remedy(self.side, ("-XX:-StackTraceInThrowable",), ("c1", "c2", "jvmci"))
+        facts = replace(facts, advice=advice, subject="That", remedy=remedy)
+        return Changed("exceptions", facts, building, is_new_work=self.same_jvm)
+
     def _inlining(self, branch: Branch) -> Changed | None:
         shows = all(side.traces and side.traces.shows_inlining for side in (self.slow, self.fast))
         if not shows or not has_lost_inlining(branch):
@@ -153,7 +175,8 @@ class Sides(Struct, frozen=True):
         reason = "The compiler cannot optimise across a call. Its log would say why it has kept this one."
         facts = self._change(branch.slow, branch, f"through {method_part(method)}", headline, reason)
         flags = compile_commands("dontinline", [method])
-        return Changed("inlining", replace(facts, likely=True, flags=flags), branch)
+        remedy = Remedy(self.side.other, flags, ("c2", "jvmci"), is_global=False)
+        return Changed("inlining", replace(facts, likely=True, remedy=remedy), branch)
 
     def _intrinsic(self, branch: Branch) -> Changed | None:
         """A method of the JDK has vanished on the faster side, into a stub or into an instruction."""
@@ -214,16 +237,50 @@ class Sides(Struct, frozen=True):
         return f"Below it, only {self.side.other.letter} has samples in {listed(names)}." if names else None
 
     def _longer(self, branch: Branch) -> Changed:
-        method, (key, largest) = branch.method, max(branch.callees.items(), key=lambda item: item[1].gap)
+        method, ranked = branch.method, sorted(branch.callees.items(), key=lambda item: -item[1].gap)
         headline = f"{method} takes {_times(branch)} in {self.side.letter} as in {self.side.other.letter}"
-        stops, where = branch.slow, "The difference is spread over its own code and what it calls."
-        if largest.gap >= MOST * branch.gap:
-            stops = branch.into({key}).slow
-            inside = "its own code" if key == OWN_TIME else f"its calls of {describe(largest.method)}"
-            where = f"Most of the difference is in {inside}."
-        why = "Stacks do not count calls, so it may run more often, or take longer each time."
-        facts = self._change(stops, branch, f"through {method_part(method)}", headline, sentences(where, why))
-        return Changed("extra-work", replace(facts, advice=self._advice(branch), likely=True), branch)
+        largest = {key: each for key, each in ranked[:_MOST_NAMED] if each.gap >= _NOTABLE * branch.gap}
+        if sum(each.gap for each in largest.values()) < MOST * branch.gap:
+            largest = {}
+        stops = branch.into({ranked[0][0]}).slow if largest else branch.slow
+        detour = detours(branch) and heaviest(detours(branch), lambda stop: stop.keys[stop.at])
+        is_other_work = cost(detour) - cost(detours(branch.turned)) >= _A_DETOUR * branch.gap
+        why = _why_longer(branch, largest)
+        if is_other_work:
+            only = f"Only {self.side.letter} has samples in {detour[0].frame.method} there."
+            why = sentences(only, self._instead(branch))
+        reason = sentences(_where_longer(largest), why)
+        facts = self._change(stops, branch, f"through {method_part(method)}", headline, reason)
+        facts = replace(facts, advice=self._advice(branch), likely=not is_other_work)
+        return Changed("extra-work", facts, branch, is_other_work)
+
+
+def _where_longer(largest: dict[str, Branch]) -> str:
+    if not largest:
+        return "The difference is spread over its own code and what it calls."
+    parts = ["its own code"] if OWN_TIME in largest else []
+    if calls := [describe(each.method) for key, each in largest.items() if key != OWN_TIME]:
+        parts.append(f"its calls of {listed(calls)}")
+    return f"Most of the difference is in {listed(parts)}."
+
+
+def _why_longer(branch: Branch, largest: dict[str, Branch]) -> str:
+    if largest and OWN_TIME not in largest and all(map(is_scaled, largest.values())):
+        return "All that runs there is slower alike, which fits more calls, or more data for each."
+    last = heaviest(branch.slow, lambda stop: stop.keys[-1])[0]
+    is_end = branch.where(lambda stop: stop.keys[-1] == last.keys[-1]).gap >= MOST * branch.gap
+    end = is_end and last.below[1:] and f"The time goes to {describe(last.below[-1].method)}."
+    return sentences(
+        end or None, "Stacks do not count calls, so it may run more often, or take longer each time."
+    )
+
+
+def _thrower(stop: Stop) -> Stop:
+    """At the method that calls the exception's constructor."""
+    place = stop.keys.index(_FILLS_TRACE)
+    while place > stop.at + 1 and stop.keys[place - 1].endswith(("::<init>", "::fillInStackTrace")):
+        place -= 1
+    return stop._replace(at=place - 1)
 
 
 def _can_be_replaced(method: str) -> bool:
@@ -232,7 +289,9 @@ def _can_be_replaced(method: str) -> bool:
 
 def _times(branch: Branch) -> str:
     slow, fast = branch.costs
-    return f"{slow / fast:,.1f}× as long" if fast else "longer"
+    if not fast:
+        return "longer"
+    return f"{slow / fast:,.{int(slow < 10 * fast)}f}× as long"
 
 
 def _hardly(branch: Branch) -> str:

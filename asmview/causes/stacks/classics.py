@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from asmview.code.packages import OwnCode
@@ -24,6 +23,7 @@ class Mistake(NamedTuple):
     work: str
 
 
+AVOID_EXCEPTIONS = "If this failure is expected, test for it first, or return a value that stands for it."
 _FILE_BYTE = r"java\.io\.(?:FileInputStream::read0|RandomAccessFile::(?:read|write)0)|writeSingle"
 _FILE_BYTES = r"java\.io\.File(?:In|Out)putStream::(?:read|write)(?:Bytes)?"
 _LIST = r"java\.util\.(?:\w*List(?:\$SubList)?|Vector|Arrays\$ArrayList|concurrent\.CopyOnWriteArrayList)"
@@ -68,6 +68,11 @@ CLASSICS = (
         "This searches the list from one end on each call. Keep the elements in a HashSet or a HashMap.",
     ),
     Classic(
+        r".*",
+        r"java\.util\.(?:HashMap|concurrent\.ConcurrentHashMap)\$Tree(?:Node|Bin)::(?:find\w*|putTreeVal)",
+        "Many keys share a bucket of this map. Check that their hashCode tells them apart.",
+    ),
+    Classic(
         r"java\.util\.LinkedList::(?:get|set)",
         r"java\.util\.LinkedList::node",
         "A LinkedList walks to each index. Use an iterator, or an ArrayList.",
@@ -90,7 +95,7 @@ CLASSICS = (
     Classic(
         r".*(?:Exception|Error|Throwable)::<init>",
         r"java\.lang\.Throwable::fillInStackTrace",
-        "An exception records its whole stack. If this is an expected outcome, return a value for it.",
+        AVOID_EXCEPTIONS,
     ),
 )
 _BUFFERED = re.compile(r"java\.io\.Buffered")  # Such I/O has followed the advice already.
@@ -113,15 +118,19 @@ def mistake_in(paths: Iterable[tuple[Sequence[Frame], float]], own: OwnCode, who
 
 
 def _mistake(frames: Sequence[Frame], own: OwnCode) -> Mistake | None:
-    for place, (caller, callee) in enumerate(pairwise(frames), 1):
-        for classic in _called(callee.method):
-            below = [frame.method for frame in frames[place:]]
-            work = next((name for name in below if re.fullmatch(classic.work, name)), None)
-            if work and own.holds(caller.method) and not any(map(_BUFFERED.match, below)):
-                return Mistake(classic, caller, callee.method, work)
+    """That of the innermost line of own code that makes one."""
+    methods = [frame.method for frame in frames]
+    if not any(map(_saved_by, methods)):
+        return None
+    for place in (at for at in reversed(range(1, len(frames))) if own.holds(methods[at - 1])):
+        below = methods[place:]
+        works = {classic: name for name in reversed(below) for classic in _saved_by(name)}
+        classic = next((x for x in CLASSICS if x in works and re.fullmatch(x.call, below[0])), None)
+        if classic and not any(map(_BUFFERED.match, below)):
+            return Mistake(classic, frames[place - 1], below[0], works[classic])
     return None
 
 
-@lru_cache(maxsize=1 << 12)
-def _called(method: str) -> tuple[Classic, ...]:
-    return tuple(classic for classic in CLASSICS if re.fullmatch(classic.call, method))
+@lru_cache(maxsize=1 << 14)
+def _saved_by(method: str) -> tuple[Classic, ...]:
+    return tuple(classic for classic in CLASSICS if re.fullmatch(classic.work, method))

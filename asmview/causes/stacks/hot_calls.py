@@ -6,15 +6,8 @@ from typing import NamedTuple
 
 from asmview.causes.facts import ALONE, Evidence, Facts, Site, Words
 from asmview.causes.stacks.classics import Mistake, mistake_in
-from asmview.causes.stacks.trails import (
-    MOST,
-    cite_stops,
-    deepest_holder,
-    heaviest,
-    wait_advice,
-    waiter,
-    with_path,
-)
+from asmview.causes.stacks.signs import MOST
+from asmview.causes.stacks.trails import cite_stops, deepest_holder, heaviest, wait_advice, waiter, with_path
 from asmview.code.catalogue import BY_NAME, describe
 from asmview.code.names import is_java_method, method_part
 from asmview.code.threads import GC

@@ -6,7 +6,8 @@ from asmview.causes.experiment import experiment_of
 from asmview.causes.finding import PricedFinding
 from asmview.causes.stacks.changes import Changed, Sides
 from asmview.causes.stacks.descent import Descent
-from asmview.causes.stacks.trails import MOST, with_path
+from asmview.causes.stacks.signs import MOST, novel_stops
+from asmview.causes.stacks.trails import with_path
 from asmview.compare.calls import Branch, Stop, cost, key_of, share, stops_of
 from asmview.compare.location import LEAST_PART, MOST_PART
 from asmview.compare.pair import Pair
@@ -119,9 +120,8 @@ def _differences(pair: Pair, a: Profile, b: Profile) -> list[PricedFinding]:
     """Without a gap, only work that the other side never does. The work of both sets the scale."""
     found = []
     for side, own, other in ((Side.B, b, a), (Side.A, a, b)):
-        known = {key_of(frame.method) for path in other.paths for frame in path.frames}
         stops = stops_of(own, 1)
-        unknown = cost(stop for stop in stops if stop.keys[-1] not in known and stop.path.sample.frames)
+        unknown = cost(novel_stops(Branch(stops, stops_of(other, 1))))
         if unknown >= _LEAST_DIFFERENCE:
             sides, root = _sides(pair, side), Branch(stops, stops_of(other, 1 - unknown / 100))
             changes = (sides.describe(place) for place in _descent(sides, root).places())

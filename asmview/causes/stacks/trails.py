@@ -20,7 +20,6 @@ from asmview.units import percent
 
 K = TypeVar("K", bound=Hashable)
 F = TypeVar("F", bound=Facts)
-MOST = 0.5
 _WAIT_ADVICE: dict[WaitKind, str] = {
     "monitor": "Do less while the monitor is held, or give each thread an object of its own.",
     "lock": "Do less while the lock is held, or give each thread data of its own.",
@@ -74,7 +73,8 @@ def cite_stops(side: Side, profile: Profile, stops: Sequence[Stop], what: str) -
 def deepest_holder(stops: Sequence[Stop], least: float) -> str | None:
     """The last method below the stops that is worth naming and has this much cost.
 
-    That is one outside the JDK, or one by which the JDK is entered. Its insides tell little.
+    That is one outside the JDK, or one by which the JDK is entered. Its insides tell little, except for
+    whose toString it calls.
     """
     named, start = None, stops[0].frame.method
     depth_in_jdk = int(is_jdk(start))
@@ -84,7 +84,8 @@ def deepest_holder(stops: Sequence[Stop], least: float) -> str | None:
         if cost(stops) < least or not is_java_method(method):
             break
         depth_in_jdk = depth_in_jdk + 1 if is_jdk(method) else 0
-        named = method if method != start and depth_in_jdk <= 1 else named
+        is_entry = depth_in_jdk <= 1 or (not named and method.endswith("::toString"))
+        named = method if method != start and is_entry else named
         stops = [stop.at_last(stop.keys[stop.at + 1]) for stop in stops]
     return named
 
