@@ -18,12 +18,15 @@ __version__ = "0.2.0"
 __all__ = ["AsmviewError", "diff", "diff_many", "load"]
 
 
-def load(source: str | os.PathLike[str]) -> "Analysis":
-    """Read a file, a URL or "-", and return the object behind `asmview show --format json`."""
+def load(source: str | os.PathLike[str], *, own: "Sequence[str]" = ()) -> "Analysis":
+    """Read a file, a URL or "-", and return the object behind `asmview show --format json`.
+
+    `own` names the packages of your own code, as `--own` does. A later `diff` of the result keeps them.
+    """
     from asmview import api  # Importing the package loads neither Lark nor pydantic.
     from asmview.report.show import publish
 
-    return publish(api.load([os.fspath(source)]))
+    return publish(api.load([os.fspath(source)], api.Request(own=tuple(own))))
 
 
 def diff(

@@ -1,5 +1,6 @@
 """`make bench`: whole processes, as ratios to two baselines of the same run."""
 
+import gzip
 import os
 import subprocess
 import sys
@@ -12,6 +13,7 @@ HERE = Path(__file__).parent
 SAMPLES = HERE.parents[1] / "samples"
 ROUNDS = 7
 PASSES = 10
+STACKS_CEILING = 2
 IMPORT_FLOOR = "import lark, pydantic, rich.console, rich.table\nclass Point(pydantic.BaseModel): x: int"
 REGEX_PASSES = rf"""
 import re, sys
@@ -81,6 +83,27 @@ def speed(folder):
     return all(ratio <= ceiling for *_, ratio, _, ceiling in rows)
 
 
+def stacks(folder):
+    """Beside async-profiler's converter, if JFR_CONVERTER names its jar. That only draws the two trees."""
+    reports = [SAMPLES / "stacks" / f"app-pattern.{side}.txt" for side in "ab"]
+    files = [folder / f"{side}.collapsed" for side in "ab"]
+    for report, file in zip(reports, files, strict=True):
+        file.write_bytes(gzip.decompress(next(report.with_suffix(".saved").glob("*/*.gz")).read_bytes()))
+    commands = {
+        "floor": [sys.executable, "-c", IMPORT_FLOOR],
+        "diff of collapsed stacks": [ASMVIEW, "diff", *reports],
+        "the same as a page": [ASMVIEW, "diff", *reports, "--format", "html"],
+    }
+    if jar := os.environ.get("JFR_CONVERTER"):
+        commands["the converter's page"] = ["java", "-jar", jar, "--diff", *files, folder / "diff.html"]
+    cost = measure(commands, ROUNDS)
+    ratios = {title: each.seconds / cost["floor"].seconds for title, each in cost.items() if title != "floor"}
+    print(f"\ncall stacks; the diff may take {STACKS_CEILING} × the floor")
+    for title, ratio in ratios.items():
+        print(f"{title:26}{cost[title].seconds:6.2f} s {ratio:6.1f} × floor")
+    return ratios["diff of collapsed stacks"] <= STACKS_CEILING
+
+
 def growth(folder):
     def made(call, *variants):
         return [write(folder, call.replace("VARIANT", str(each))) for each in variants or [None]]
@@ -123,5 +146,5 @@ def growth(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        within = [speed(Path(scratch)), growth(Path(scratch))]
+        within = [speed(Path(scratch)), stacks(Path(scratch)), growth(Path(scratch))]
     sys.exit(None if all(within) else "A figure is above its ceiling.")

@@ -14,7 +14,7 @@ from asmview.compare.calls import Stop, cost, share
 from asmview.compare.sides import Side
 from asmview.model.code import Frame
 from asmview.profile.advice import Edit
-from asmview.profile.calls import last_own
+from asmview.profile.calls import ALL, last_own
 from asmview.profile.results import Profile
 from asmview.units import percent
 
@@ -50,7 +50,7 @@ def with_path(facts: F, stops: Sequence[Stop], own: OwnCode) -> F:
 def _without_rounds(frames: Sequence[Frame]) -> tuple[Site, ...]:
     """A recursion appears once, with the line by which it is left."""
     sites: list[Site] = []
-    for frame in frames:
+    for frame in (each for each in frames if each.method != ALL):
         earlier = next((place for place, site in enumerate(sites) if site.method == frame.method), len(sites))
         sites[earlier:] = [Site(frame.method, frame.line)]
     return tuple(sites)

@@ -87,7 +87,7 @@ def _unseen(weights: Weights) -> str | None:
 
 
 def _few_samples(stacks: Stacks, weights: Weights) -> str | None:
-    if stacks.sampler == "stack" or not stacks.is_time or weights.count >= _ENOUGH_SAMPLES:
+    if stacks.sampler == "stack" or not stacks.is_time or not 0 < weights.count < _ENOUGH_SAMPLES:
         return None
     return (
         f"The timed work has {counted(weights.count, 'sample')}, so small shares are noise. "
