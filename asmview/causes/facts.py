@@ -8,6 +8,7 @@ from msgspec import Struct, StructMeta
 
 from asmview.causes.fork import SampleTest
 from asmview.code.body import Op
+from asmview.code.catalogue import BY_NAME
 from asmview.code.names import is_harness, is_jdk, method_part
 from asmview.compare.sides import Side
 from asmview.isa.syntax import Syntax, spelled
@@ -154,7 +155,7 @@ def cite_routine(side: Side, routine: Routine, where: str = "in") -> list[Eviden
     figure = "" if home.share is None else f"{home.share:.1f}% {where} "
     total, beyond = "", routine.called_share - (home.share or 0)
     if beyond >= _LAST_DIGIT:
-        whose = "its code" if routine.kind == "java" else f"code for {routine.name}"
+        whose = f"code for {routine.name}" if routine.name in BY_NAME or routine.kind == "gc" else "its code"
         total = f" (all {whose} sums to {routine.called_share:.1f}%)"
     elif beyond <= -MATTERS:  # JMH can count a stub with the method that lies before it.
         total = f" (only {routine.called_share:.1f}% is its own)"

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from asmview.causes.case import Case
 from asmview.code.body import Op
-from asmview.code.calls import frames_of_call
+from asmview.code.calls import frames_of_call, frames_of_intrinsic
 from asmview.code.catalogue import BY_NAME
 from asmview.code.names import NAMELESS_STUBS, is_jdk, method_part
 from asmview.model.code import Frame
@@ -60,5 +60,9 @@ def _calls_to(profile: Profile, name: str) -> dict[Frame, Op]:
     if name in BY_NAME and BY_NAME[name].slow_path:
         return {}
     calls = ((body, op) for body in profile.bodies for op in body.ops if op.callee == name)
-    sites = ((frames_of_call(body, op) or op.frames, op) for body, op in calls if is_hot(body, op))
+    sites = (
+        (frames_of_call(body, op) or frames_of_intrinsic(body, op) or op.frames, op)
+        for body, op in calls
+        if is_hot(body, op)
+    )
     return {frames[-1]: op for frames, op in sites if frames and frames[-1].bci >= 0}

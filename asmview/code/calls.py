@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from asmview.code.body import Body, Op
 from asmview.code.catalogue import BY_NAME, RUNTIME
 from asmview.code.names import is_stub_group, native_symbol
+from asmview.code.scopes import INTRINSIC
 from asmview.model.code import Bytecode, Frame
 
 _JAVA_CALLS = ("static_call", "virtual_call", "optimized virtual_call")
@@ -40,6 +41,12 @@ def frames_of_call(body: Body, call: Op) -> tuple[Frame, ...]:
     """Those of its own comment, or of the nop after it. An untagged call has none that can be trusted."""
     tagged = [call, *(op for op in body.after(call, 1) if op.effect.kind == "nop")]
     return next((op.frames for op in tagged if op.instruction.comment.frames), ())
+
+
+def frames_of_intrinsic(body: Body, call: Op) -> tuple[Frame, ...]:
+    """Graal leaves the call to an intrinsic's stub untagged, but tags the moves of its arguments."""
+    tagged = next((op for op in body.before(call, _LOADER_REACH) if op.instruction.comment.frames), None)
+    return tagged.frames if tagged and tagged.instruction.comment.frames[0].bci == INTRINSIC else ()
 
 
 def is_java_call(call: Op) -> bool:

@@ -56,6 +56,18 @@ def test_a_stub_against_the_same_bytecode_done_in_place():
     assert (finding.kind, round(finding.part)) == ("inlining", 99)
 
 
+def test_graals_stub_for_an_intrinsic_against_the_same_method_inlined():
+    at, stub = " ; - t.B::run@23 (line 8)", "Stub<IntrinsicStubsGen.arrayRegionEqualsS1S1>"
+    call = f"9% mov %eax,%r9d ; - java.lang.String::equals@-3{at}\ncall 0x9000 ; {{runtime_call {stub}}}"
+    calling = timed(f"{call}\n10% {END}", 300, rows=[(80, "runtime stub", stub)], tier="jvmci, level 4")
+    inlined = timed(f"69% cmp (%rsi),%rax ; - java.lang.String::equals@44 (line 9){at}\n30% {END}", 100)
+
+    (finding,) = comparison_of(calling, inlined).leading
+
+    assert finding.words.headline.endswith("arrayRegionEqualsS1S1 in A and done in place in B")
+    assert round(finding.part) == 99
+
+
 def test_a_stub_without_a_name_is_netted_with_the_named_one():
     named = timed("15% nop", 1200, rows=[(85, "runtime stub", "StubRoutines::libmTan")])
     nameless = timed("12% nop", 900, rows=[(88, "", "<unknown>")])

@@ -246,7 +246,9 @@ def _longer(case: Case, gap: float) -> Answers:
         least = max(
             _TIMES * fast, _TIMES_THE_UNNAMED * (fast + _unprinted(case, routine)), fast + _NOTABLE * gap
         )
-        if fast and slow >= least:
+        # Netting may shrink a difference, but is too rough to make one.
+        named = forms.is_named if test == forms.holds else test
+        if fast and slow >= least and own.amount(named) >= _TIMES * other.amount(named):
             is_netted = other.amount(forms.is_named) < _NEARLY_ALL * fast
             yield Found(
                 Longer(own.side, routine.name, forms, theirs, slow / fast, is_netted, likely=True), test

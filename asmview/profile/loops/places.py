@@ -120,6 +120,8 @@ def _is_copy(copy: CompiledLoop, loop: CompiledLoop) -> bool:
     """A stray tag can make a copy seem the loop of the method that its own is inlined into."""
     if copy.holders[-1:] == loop.holders[-1:]:
         return overlap(copy.covers, loop.covers) >= _SAME_LINES
+    if copy.cycle.children or loop.cycle.children:
+        return False
     inlined = frozenset(each for each in copy.covers if each[0] != copy.method)
     return (
         any(method == loop.method for method, _ in inlined) and overlap(inlined, loop.covers) >= _SAME_LINES

@@ -90,7 +90,7 @@ class Called(Facts, frozen=True):
         if self.with_caller:
             extras.append("the code around the call")
         limits = [f"with {listed(extras)}"] if extras else []
-        limits += ["without the loops and methods in it that are compared apart"] if self.is_part else []
+        limits += ["without the loops and methods inside that are compared apart"] if self.is_part else []
         subject = f"{', but '.join(limits)}, {subject}" if limits else subject
         subject = subject[0].upper() + subject[1:]
         return Words(

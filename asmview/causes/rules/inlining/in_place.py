@@ -39,24 +39,28 @@ class InPlace(Facts, frozen=True):
 
 
 def find(case: Case, reported: set[str]) -> Answers:
-    """A bytecode's number means the same on both sides only in the same source, as the JDK's is."""
+    """A bytecode's number means the same on both sides only in the same source."""
+    # Two compilers are taken to be tried on one build.
+    is_one_source = case.same_benchmark and case.own.profile.compiler != case.other.profile.compiler
     for stub in case.own.profile.routines:
         if stub.kind not in ("runtime", "native") or stub.called_share < HOT_CALLEE or stub.name in reported:
             continue
         if case.other.amount(in_code_of(stub.name)) > _LEFT_CALLED * case.own.amount(in_code_of(stub.name)):
             continue
         forms = forms_of(case, stub)
-        if expanded := _expanded(case.other.profile, forms):
+        if expanded := _expanded(case.other.profile, forms, is_one_source):
             bytecode = max(expanded, key=lambda each: heat(expanded[each]))
             call, proof = forms.calls[bytecode], hottest(expanded[bytecode])
             facts = InPlace(case.own.side, stub.name, stub, bytecode, call, proof, site=site_of(call))
             yield Found(facts, forms.holds)
 
 
-def _expanded(profile: Profile, forms: Forms) -> dict[Frame, list[Op]]:
+def _expanded(profile: Profile, forms: Forms, is_one_source: bool) -> dict[Frame, list[Op]]:
     """The sampled code for each of those bytecodes, unless it makes a call too."""
     code = {
-        each: [op for op in profile.warm if each in op.frames] for each in forms.calls if is_jdk(each.method)
+        each: [op for op in profile.warm if each in op.frames]
+        for each in forms.calls
+        if is_one_source or is_jdk(each.method)
     }
     return {
         bytecode: ops
