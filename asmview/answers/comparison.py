@@ -7,13 +7,16 @@ from typing import Literal
 from asmview.causes.finding import Finding, PricedFinding
 from asmview.compare.align import Passage, align
 from asmview.compare.pair import Pair
-from asmview.compare.routines import RoutinePair
+from asmview.compare.routines import RoutinePair, Standing, rest_of
 from asmview.compare.scores import what_would_tell
 from asmview.compare.sides import Both
 from asmview.counters.change import CounterChange
 from asmview.profile.advice import MISSES, Step, step_from
+from asmview.profile.breakdown import background_shares
 from asmview.profile.loops.places import is_printed
+from asmview.profile.measurement import Measurement
 from asmview.profile.results import WAITING
+from asmview.profile.statistics import Amount
 from asmview.units import listed, sentences
 
 _EXPLAINED = 50.0  # percent of the gap
@@ -40,25 +43,41 @@ class Comparison(Pair, frozen=True, dict=True):
 
     @cached_property
     def notable(self) -> list[RoutinePair]:
-        named = {WAITING, *(finding.routine for finding in self.findings)}
-        own = [each for each in self.routines if not each.background]
-        large = [x for x in own if max(x.a.share or 0, x.b.share or 0) >= _WORTH_A_ROW or x.name in named]
-        return [x for place, x in enumerate(large) if place < _ROUTINES or x.name in named] or own[:_ROUTINES]
+        return self.notable_among(self.routines)
 
-    @property
-    def remainders(self) -> dict[str, Both[float]]:
-        """With the notable routines, these add up to each side's time."""
-        notable, rest = set(self.notable), Both(self.rest.a or 0, self.rest.b or 0)
-        others = [each for each in self.routines if each not in notable]
-        costs = Both(sum(each.a.cost or 0 for each in others), sum(each.b.cost or 0 for each in others))
-        priced = all(side.price for side in self.sides)
+    def notable_among(self, routines: list[RoutinePair], most: int = _ROUTINES) -> list[RoutinePair]:
+        """The first that are large, and any that a finding names."""
+        named = {WAITING, *(finding.routine for finding in self.findings)}
+        own, most = [each for each in routines if not each.background], min(most, _ROUTINES)
+        large = [x for x in own if max(x.a.share or 0, x.b.share or 0) >= _WORTH_A_ROW or x.name in named]
+        return [x for place, x in enumerate(large) if place < most or x.name in named] or own[:most]
+
+    def remainders(self, shown: list[RoutinePair]) -> dict[str, Both[Amount]]:
+        """With these rows and the notable background, they add up to each side's time and samples."""
+        names = {name for each in shown for name in each.members or [each.name]}
+        others = [each for each in self.routines if each.name not in names and not each.background]
+        is_priced = all(side.price for side in self.sides)
+
+        def other(standings: list[Standing]) -> Amount:
+            cost = sum(each.cost or 0 for each in standings)
+            return Amount(sum(each.share or 0 for each in standings), cost if is_priced else None)
+
+        def rest(side: Measurement) -> Amount:
+            own = sum(each.share or 0 for each in side.routines.values() if not each.background)
+            apart = sum(background_shares(side.routines.values()).values())
+            return Amount(100 - own - apart if own else 0, rest_of(side) if is_priced else None)
+
         return {
-            name: both for name, both in (("other routines", costs), ("rest", rest)) if priced and any(both)
+            "other routines": Both(other([x.a for x in others]), other([x.b for x in others])),
+            "rest": self.sides.map(rest),
         }
 
     @property
-    def notes(self) -> Iterator[str]:
-        yield from self.undivided
+    def notes(self) -> list[str]:
+        return [*self.undivided, *self.unseen_words]
+
+    @property
+    def unseen_words(self) -> Iterator[str]:
         named = [each for each in self.notable if not each.name.startswith(("<", "["))]
         states = ("called", "unseen"), ("unseen", "called")
         alone = Both(*([x.name for x in named if (x.a.state, x.b.state) == both] for both in states))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 from math import exp, log
-from statistics import fmean
+from statistics import fmean, median_low
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,14 +14,27 @@ from asmview.answers.diff import Diff
 from asmview.causes.finding import PricedFinding
 from asmview.compare.labels import Run
 from asmview.compare.routines import Standing
+from asmview.compare.scores import Scores, compare_scores
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import WAITING
+from asmview.profile.statistics import gap_between
 
-_ROUTINES = 8  # of two lines each, which fit a screen
+_ROUTINES = 8  # of two lines each
+_NOISY = 1.5  # times the error of the middle run. It takes over twice the forks to make up for that.
 _IMPORTANT = 3.0  # percent of the samples, in any run
 
 
-class SeriesRow(Struct, frozen=True):
+class Ranking(Struct, frozen=True):
+    """The runs of one benchmark against each other, whichever is the baseline."""
+
+    fastest: int  # by its score
+    is_established: bool  # against each of the others
+    noisy: list[int]  # those whose scores are much less certain than the others'
+    reference: int  # the fastest that is not noisy
+    against: dict[int, Scores]  # each other run as B, with that one as A
+
+
+class SeriesRow(Struct, frozen=True, dict=True):
     """One benchmark, by the position of each run that has it."""
 
     measurements: dict[int, Measurement]
@@ -30,6 +43,32 @@ class SeriesRow(Struct, frozen=True):
     @property
     def first(self) -> Measurement:
         return next(iter(self.measurements.values()))
+
+    @cached_property
+    def ranking(self) -> Ranking | None:
+        """None unless all the scores compare, and there are two."""
+        timed = sorted((x.time, at) for at, x in self.measurements.items() if x.time)
+        trials = {at: self.measurements[at].trial for _, at in timed}
+        if len(trials) < 2:
+            return None
+
+        def against(own: int) -> dict[int, Scores]:
+            return {at: compare_scores(trials[own], trial) for at, trial in trials.items() if at != own}
+
+        fastest = timed[0][1]
+        gaps = against(fastest).values()
+        if not all(each.speedup for each in gaps):
+            return None
+        errors = {at: gap.error for at, trial in trials.items() if (gap := gap_between(trial, trial))}
+        noisy = [at for at, error in errors.items() if error >= _NOISY * median_low(errors.values())]
+        reference = next((at for at in errors if at not in noisy), fastest)
+        is_established = all(each.significant and (each.speedup or 1) < 1 for each in gaps)
+        return Ranking(fastest, is_established, noisy, reference, against(reference))
+
+    @property
+    def has_gap(self) -> bool:
+        """Whether one is established against the baseline."""
+        return any(each.score.significant for each in self.comparisons.values())
 
     @property
     def shared_findings(self) -> list[dict[int, PricedFinding]]:
@@ -40,7 +79,7 @@ class SeriesRow(Struct, frozen=True):
                 groups[type(each.facts), each.kind, each.routine, each.facts.side].setdefault(position, each)
         return sorted(groups.values(), key=lambda group: -max(abs(x.cost or 0) for x in group.values()))
 
-    def routines(self, baseline: int) -> dict[str, dict[int, Standing]]:
+    def routines(self, baseline: int, most: int | None = None) -> dict[str, dict[int, Standing]]:
         """The important ones, costliest first."""
         table: dict[str, dict[int, Standing]] = defaultdict(dict)
         for position, comparison in self.comparisons.items():
@@ -52,7 +91,11 @@ class SeriesRow(Struct, frozen=True):
         }
         hot = [x for x in table if x in named or max(y.share or 0 for y in table[x].values()) >= _IMPORTANT]
         hot.sort(key=lambda name: -max(x.cost or x.share or 0 for x in table[name].values()))
-        return {name: table[name] for at, name in enumerate(hot) if at < _ROUTINES or name in named}
+        return {
+            name: table[name]
+            for at, name in enumerate(hot)
+            if at < min(most or _ROUTINES, _ROUTINES) or name in named
+        }
 
 
 class Series(Struct, frozen=True, dict=True):

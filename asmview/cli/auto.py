@@ -13,6 +13,7 @@ from asmview.cli.output import check_output, emit, progress
 def show_or_diff(
     sources: Annotated[list[str] | None, typer.Argument(metavar="SOURCE...")] = None,
     *,
+    details: shared.DetailsOption = False,
     by: shared.ByOption = None,
     asm: shared.AsmOption = False,
     full: shared.FullOption = False,
@@ -30,7 +31,9 @@ def show_or_diff(
     """Show one run, or compare several."""
     sources, chosen = sources or ["-"], format_of(output_format, output)
     check_output(output, sources, saved)
-    options = options_of(source, asm, full, by=by, syntax=syntax, selected=bool(benchmark or param))
+    options = options_of(
+        source, asm, full, details=details, by=by, syntax=syntax, selected=bool(benchmark or param)
+    )
     with progress(sources) as report:
         aligned = options.asm or chosen is Format.html
         result = api.show_or_diff(

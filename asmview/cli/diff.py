@@ -20,6 +20,7 @@ def diff(
     b: Annotated[str | None, option("--b", "TEXT", "Side B within that log.")] = None,
     fail_on: FailOnOption,
     allow_unjudged: AllowUnjudgedOption = False,
+    details: shared.DetailsOption = False,
     by: shared.ByOption = None,
     asm: shared.AsmOption = False,
     full: shared.FullOption = False,
@@ -39,7 +40,9 @@ def diff(
         raise UsageError("--a and --b go together, with one source: asmview diff LOG --a TEXT --b TEXT")
     check_output(output, sources, saved)
     gates, chosen = list(map(gate_of, fail_on)), format_of(output_format, output)
-    options = options_of(source, asm, full, by=by, syntax=syntax, selected=bool(benchmark or param))
+    options = options_of(
+        source, asm, full, details=details, by=by, syntax=syntax, selected=bool(benchmark or param)
+    )
     with progress(sources) as report:
         aligned = options.asm or chosen is Format.html
         request = request_of(benchmark, param, saved, report, aligned, label, baseline, own)

@@ -74,6 +74,7 @@ ByOption = Annotated[
     By | None,
     option("--by", None, "Break the time down by inlined method, source line or kind of instruction."),
 ]
+DetailsOption = Annotated[bool, flag("--details", "Print every table and note, and not only one screen.")]
 AsmOption = Annotated[bool, flag("--asm", "Print the hot code. Two runs are set side by side.")]
 FullOption = Annotated[bool, flag("--full", "Print every instruction, with nothing folded.")]
 SyntaxOption = Annotated[

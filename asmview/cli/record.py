@@ -8,6 +8,7 @@ import typer
 from asmview.cli import options as shared
 from asmview.cli.gating import AllowUnjudgedOption, FailOnOption
 from asmview.cli.options import flag, format_of, option, repeated
+from asmview.render.views.common import ViewOptions
 
 
 def record(
@@ -54,6 +55,7 @@ def record(
     prove: Annotated[
         bool, flag("--prove", "Test the findings: run again with flags that undo their causes.")
     ] = False,
+    details: shared.DetailsOption = False,
     own: shared.OwnOption,
     label: shared.LabelOption,
     baseline: shared.BaselineOption = None,
@@ -81,5 +83,14 @@ def record(
             sampler,
             prove,
         ),
-        Answer(fail_on, allow_unjudged, own, label, baseline, format_of(output_format, output), output),
+        Answer(
+            fail_on,
+            allow_unjudged,
+            own,
+            label,
+            baseline,
+            format_of(output_format, output),
+            output,
+            ViewOptions(details=details),
+        ),
     )

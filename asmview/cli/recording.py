@@ -57,6 +57,7 @@ class Answer(NamedTuple):
     baseline: str | None
     format: Format
     output: Path | None
+    view: ViewOptions
 
 
 def record_and_answer(order: Order, answer: Answer) -> None:
@@ -86,7 +87,7 @@ def record_and_answer(order: Order, answer: Answer) -> None:
                 )
                 result, is_interrupted = prover.prove(result), prover.is_interrupted
     if is_interrupted:
-        emit(result, answer.format, answer.output, ViewOptions())
+        emit(result, answer.format, answer.output, answer.view)
         say("Stopped, so this is the answer so far." + (" The gate has not passed." if gates else ""))
         raise typer.Exit(INTERRUPTED)
     _conclude(result, recording, gates, answer)
@@ -112,13 +113,13 @@ def _conclude(
     for title in recording.unmeasured:
         say(f"{title} is not judged: the budget left no time for it.")
     if isinstance(result, Analysis) or not gates:
-        emit(result, answer.format, answer.output, ViewOptions())
+        emit(result, answer.format, answer.output, answer.view)
         if recording.failures:
             raise RecordError("; ".join(recording.failures))
         return
     for failure in recording.failures:
         say(failure)
-    emit_gated(result, gates, answer.allow_unjudged, answer.format, answer.output, ViewOptions())
+    emit_gated(result, gates, answer.allow_unjudged, answer.format, answer.output, answer.view)
     if recording.unmeasured and (UNJUDGED in gates or not answer.allow_unjudged):
         say(f"--fail-on {UNJUDGED}: FAILED: not all benchmarks were measured. Give a larger --budget.")
         raise typer.Exit(GATE_TRIPPED)

@@ -16,6 +16,7 @@ def show(
         option("--routine", "NAME", "Show one routine: who calls or inlines it, and its instructions."),
     ] = None,
     fork: Annotated[int | None, option("--fork", "N", "Only this fork.", min=1)] = None,
+    details: shared.DetailsOption = False,
     by: shared.ByOption = None,
     asm: shared.AsmOption = False,
     full: shared.FullOption = False,
@@ -31,7 +32,14 @@ def show(
     """Say where the time of a run goes."""
     check_output(output, sources, saved)
     options = options_of(
-        source, asm, full, by=by, syntax=syntax, routine=routine, selected=bool(benchmark or param or fork)
+        source,
+        asm,
+        full,
+        details=details,
+        by=by,
+        syntax=syntax,
+        routine=routine,
+        selected=bool(benchmark or param or fork),
     )
     with progress(sources) as report:
         analysis = api.load(sources, request_of(benchmark, param, saved, report, own=own))

@@ -1,15 +1,16 @@
 """The routines of two sides, row by row."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Container
 
 from msgspec import Struct
 
 from asmview.code.names import is_benchmark_method, is_jmh_stub
 from asmview.compare.sides import Side
 from asmview.model.log import Trial
+from asmview.profile.flat import by_class
 from asmview.profile.measurement import Measurement
 from asmview.profile.results import State
-from asmview.profile.statistics import Amount, within_sampling_error
+from asmview.profile.statistics import Amount, sampling_error, within_sampling_error
 
 _UNEVEN = 15.0  # percent of the samples
 
@@ -30,6 +31,7 @@ class RoutinePair(Struct, frozen=True):
     within_noise: bool
     background: str | None
     counterpart: str | None
+    members: tuple[str, ...] = ()  # if it is the row of a class
 
 
 def routine_pairs(a: Measurement, b: Measurement) -> list[RoutinePair]:
@@ -46,7 +48,35 @@ def routine_pairs(a: Measurement, b: Measurement) -> list[RoutinePair]:
         background = next(filter(None, (each.background for each in seen)), None)
         within_noise = priced and within_sampling_error(first, second)
         pairs.append(RoutinePair(name, first, second, delta, within_noise, background, partners.get(name)))
-    return sorted(pairs, key=lambda x: (-abs(x.delta or 0), -max(x.a.share or 0, x.b.share or 0), x.name))
+    return sorted(pairs, key=_by_change)
+
+
+def class_pairs(
+    pairs: list[RoutinePair], a: Measurement, b: Measurement, apart: Container[str | None]
+) -> list[RoutinePair]:
+    """The same, with one row for the small methods of each class, but for those that stay `apart`."""
+    rows = [x for x in pairs if x.background or x.counterpart or x.name in apart]
+    own = {x.name: x for x in pairs if not (x.background or x.counterpart or x.name in apart)}
+    for row, names in by_class({x.name: max(x.a.share or 0, x.b.share or 0) for x in own.values()}).items():
+        first = _summed([own[name].a for name in names], a)
+        second = _summed([own[name].b for name in names], b)
+        delta = (second.cost or 0) - (first.cost or 0) if a.price and b.price else None
+        is_noise = delta is not None and within_sampling_error(first, second)
+        rows.append(
+            own.get(row) or RoutinePair(row, first, second, delta, is_noise, None, None, tuple(names))
+        )
+    return sorted(rows, key=_by_change)
+
+
+def _summed(standings: list[Standing], side: Measurement) -> Standing:
+    if not (share := sum(each.share or 0 for each in standings)):
+        return Standing()
+    amount = side.amount(share)
+    return Standing(share, amount.cost, amount.noise, "seen", sampling_error(share, side.sample_count))
+
+
+def _by_change(pair: RoutinePair) -> tuple[float, float, str]:
+    return -abs(pair.delta or 0), -max(pair.a.share or 0, pair.b.share or 0), pair.name
 
 
 def counterparts(a: Trial, in_a: Collection[str], b: Trial, in_b: Collection[str]) -> dict[str, str]:

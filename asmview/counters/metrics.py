@@ -135,16 +135,6 @@ def _interference(tally: Tally) -> Iterator[str]:
 
 
 def _steadiness(tally: Tally) -> Iterator[str]:
-    noise = tally.noise
-    if not noise or tally.block.origin == "perfnorm":
-        return
-    steady, noisy = (
-        [f"{name} (±{error:.2f}%)" for name, error in noise.items() if (error <= _STEADY) == wanted]
-        for wanted in (True, False)
-    )
-    parts = [
-        f"{title}: {listed(names, 6)}."
-        for title, names in (("Steady enough to compare", steady), ("Too noisy for small changes", noisy))
-        if names
-    ]
-    yield f"± is the standard error of the mean. {' '.join(parts)}"
+    noisy = [f"{name} (±{error:.2f}%)" for name, error in tally.noise.items() if error > _STEADY]
+    if noisy and tally.block.origin != "perfnorm":
+        yield f"Too noisy for small changes, by their standard errors: {listed(noisy, 6)}."

@@ -1,6 +1,7 @@
 """What a view says, in blocks that the terminal, Markdown and HTML each draw in their own way."""
 
 from collections.abc import Sequence
+from enum import IntEnum, auto
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
@@ -26,9 +27,10 @@ class Cell(Struct, frozen=True):
 
 class Column(Struct, frozen=True):
     title: str = ""
-    # A name may be shortened to fit, and prose and code go on in the next line.
+    # A name loses its package to fit. Then it goes on in the next line, as prose and code do.
     kind: Literal["text", "name", "number", "bar", "prose", "code"] = "text"
     optional: bool = False  # It goes first on a narrow terminal.
+    stacks: bool = False  # On a narrow terminal it goes below the column before it.
     side: str = ""  # "a" or "b". A page repeats it above each column of that side, before `meaning`.
     meaning: str = ""
 
@@ -92,6 +94,7 @@ class Claim(Struct, frozen=True):
     finding: Finding
     citations: list[Citation]
     anchor: str | None = None  # the section that has those lines, if that is another
+    summary: str = ""  # If there is one, nothing else is shown.
 
 
 class CodeLine(Struct, frozen=True):
@@ -168,8 +171,29 @@ class SweepChart(Filtered, frozen=True):
     series: dict[str, list[float | None]]
 
 
+class Rank(IntEnum):
+    """The order in which the lines of a screen are given out."""
+
+    ALWAYS = auto()  # even if they do not fit
+    SUMMARY = auto()  # one line for each further finding
+    GIST = auto()  # the first rows of a table
+    REMEDY = auto()  # all of a warning, and not only its first sentence, and the notes
+    ROWS = auto()
+    FINDING = auto()  # a further finding in full
+    MORE_ROWS = auto()
+    ASIDE = auto()
+
+
+class Elastic(Struct, frozen=True):
+    """Blocks that have shorter forms. `screen.py` replaces them by one of those, before anything is drawn."""
+
+    noun: str  # for what a shorter form leaves out
+    whole: "list[Block]"
+    forms: "Sequence[tuple[Rank, list[Block]]]" = ()  # for a screen, the shortest first
+
+
 Picture = ScoreChart | Waterfall | FlameGraph | SweepChart  # Only a page can draw these.
-Block = Table | Paragraph | Command | Heading | Bullets | Claim | Code | SideBySide | Picture
+Block = Table | Paragraph | Command | Heading | Bullets | Claim | Code | SideBySide | Picture | Elastic
 
 
 class Section(Struct, eq=False):

@@ -112,6 +112,8 @@ def _block(block: Block, names: Names) -> str:
             return "\n".join([f"**{title}**\n", *(f"- {_block(Paragraph(item), names)}" for item in items)])
         case Table() if block.rows:
             return _table(block, names)
+        case Claim(number, summary=summary) if summary:
+            return f"**{number}.** {_inline(summary, names)}"
         case Claim():
             return _claim(block, names)
         case Code():

@@ -1,17 +1,20 @@
-"""Shortens long names in the middle, but never so that two look the same."""
+"""Shortens long names by their packages, but never so that two look the same, and wraps them."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import takewhile
 
 _PACKAGE = re.compile(r"(?<![\w$.])(?:[a-z_][\w]*+\.)++(?=[A-Z][\w$]*+(?:::|\.[\w$]))")
 # A name in a CompileCommand has to stay as it is.
 _JAVA_NAME = re.compile(
-    r"(?<![\w$.])(?<!inline,)(?:[a-z_]\w*+\.)++[A-Z][\w$]*+(?:::[\w$<>]++|(?:\.[\w$]++)++)"
+    r"(?<![\w$.])(?<!inline,)(?:[a-z_]\w*+\.)++[A-Z][\w$]*+(?:::[\w$<>*]++|(?:\.[\w$]++)++)"
 )
 _LONGEST_WHOLE_NAME = 44  # characters; in prose, about half a line
-_SHORTEST_CUT = 14  # characters; with fewer, a name is not recognised
+_FOLDERS = re.compile(r"(?:[^/:]*+/)++(?=[^/:]++$)")
+# Where a name may go on in the next line, the best places first.
+_JOINTS = [re.compile(x) for x in (r" |(?=::|\.[a-z])", r"(?=[$<(])|(?<=[./_,-])", r"(?<=[a-z])(?=[A-Z])")]
 
 
 class Names:
@@ -27,37 +30,44 @@ class Names:
 
     def bare(self, text: str) -> str:
         """Without packages, for the margin of a listing."""
-        return _JAVA_NAME.sub(lambda name: self._unique(name[0], _bare), text)
+        return self._shortened(_bare, text)
 
     def fitted(self, texts: list[str], width: int) -> list[str]:
-        """One column of a table. A text stays too wide only where any shorter form would be ambiguous."""
-        forms = {text: self._fit(text, width) for text in texts}
-        uses = Counter(forms.values())
-        return [forms[text] if uses[forms[text]] == 1 else self.bare(text) for text in texts]
+        """One column of a table, in the longest spelling that fits it, or else in the shortest."""
+        for shorten in (self.in_prose, partial(self._shortened, _initials), self.bare):
+            forms = list(map(shorten, texts))
+            if all(len(form) <= width for form in forms):
+                break
+        forms = [without_folders(form, width) for form in forms]
+        uses = Counter(dict(zip(texts, forms, strict=True)).values())
+        return [form if uses[form] == 1 else text for text, form in zip(texts, forms, strict=True)]
 
-    def _fit(self, text: str, width: int) -> str:
-        initials = _JAVA_NAME.sub(lambda name: self._unique(name[0], _initials), text)
-        forms = (text, initials, self.bare(text))
-        return next((form for form in forms if len(form) <= width), cut_middle(forms[-1], width))
+    def _shortened(self, shorten: Callable[[str], str], text: str) -> str:
+        return _JAVA_NAME.sub(lambda name: self._unique(name[0], shorten), text)
 
     def _unique(self, name: str, shorten: Callable[[str], str]) -> str:
         short = shorten(name)
         return short if self._uses[short] <= (name in self._names) else name
 
 
-def cut_middle(text: str, width: int) -> str:
-    width = max(width, _SHORTEST_CUT)
-    file = text.rpartition("/")[2]
-    if "::" not in text and len(file) + 2 <= width < len(text):
-        return f"…/{file}"
-    _, colons, method = text.rpartition("::" if "::" in text else ".")
-    # The method tells more than its class, so it stays whole if it can.
-    head = (
-        min(width * 2 // 5, width - len(method) - 3)
-        if colons and len(method) + 6 <= width
-        else width * 2 // 5
-    )
-    return text if len(text) <= width else f"{text[:head]}…{text[head + 1 - width :]}"
+def without_folders(path: str, width: int) -> str:
+    """If it is too long, a path loses the folders at its start. Its file's name stays whole."""
+    if len(path) <= width or not _FOLDERS.match(path):
+        return path
+    tails = [f"…{path[at:]}" for at, letter in enumerate(path) if letter == "/"]
+    return next((tail for tail in tails if len(tail) <= width), tails[-1])
+
+
+def wrapped_name(name: str, width: int) -> list[str]:
+    """Its lines, broken between its parts where that can be done. The later ones are indented."""
+    indent = " " * min(len(name) - len(name.lstrip()) + 2, width // 2)
+    lines = []
+    while len(name) > width:
+        ends = (x.start() for joint in _JOINTS for x in reversed([*joint.finditer(name[: width + 2])]))
+        end = next((end for end in ends if len(indent) + width // 5 < end <= width), width)
+        lines.append(name[:end].rstrip())
+        name = indent + name[end:].lstrip()
+    return [*lines, name]
 
 
 def cut_apart(texts: Iterable[str], width: int) -> dict[str, str]:

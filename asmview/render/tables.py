@@ -1,20 +1,23 @@
-"""Fits a table into the width of a terminal: first the extras go, then names shrink, then text wraps."""
+"""Fits a table into the width of a terminal: first the extras go, then packages, and then cells wrap."""
 
 import textwrap
-from collections.abc import Iterator
-from itertools import compress, zip_longest
+from collections.abc import Callable, Iterator
+from itertools import zip_longest
+from typing import NamedTuple
 
-from msgspec.structs import replace
 from rich.cells import cell_len
 
 from asmview.render.document import Cell, Column, Table, Tone
-from asmview.render.names import Names, cut_middle
+from asmview.render.names import Names, wrapped_name
 
 Span = tuple[str, Tone | str]
 _GAP = 2  # spaces between columns
 _BAR_WIDTH = 6  # characters for 100%
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-_COMFORTABLE_NAME = 24  # characters, enough for most classes with a method
+# Characters of a name that are worth more than an optional column of each kind. 28 hold most methods with
+# their class, and 48 nearly all.
+_NAME_BEFORE = {"bar": 48, "text": 48, "number": 28}
+_LONGEST_PARAMETER = 24  # characters that stay on one line
 _NARROWEST_COLUMN = {"name": 18, "text": 14, "prose": 30}  # characters that are still readable
 _NARROWEST_REPEATED = 14  # characters, for a name that each part of a cut table repeats
 _DEEPEST_INDENT = 24  # spaces; more would leave no room for the name
@@ -54,10 +57,11 @@ def table_lines(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
 def _with_code(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
     """A line of the source goes beside its row if all of them fit there, and otherwise below it."""
     *columns, last = table.columns
-    (heading,), *rows = _fitted(Table(columns, [row[:-1] for row in table.rows]), width, names)
+    (*above, heading), *rows = _fitted(Table(columns, [row[:-1] for row in table.rows]), width, names)
     texts = [row[-1].text for row in table.rows]
     used = sum(cell_len(text) for text, _ in heading) + _GAP
     beside = used + max(map(cell_len, texts)) <= width
+    yield from above
     yield [*heading, (" " * _GAP, ""), (last.title, "title")] if beside and any(texts) else heading
     for (line, *more), text in zip(rows, texts, strict=True):
         yield [*line, (" " * _GAP, ""), (text, "source")] if beside else line
@@ -67,56 +71,70 @@ def _with_code(table: Table, width: int, names: Names) -> Iterator[list[Span]]:
                 yield [(" " * 2 * _GAP, ""), (part, "source")]
 
 
+class _Strip(NamedTuple):
+    """A column as it is drawn, with those that are stacked below it."""
+
+    column: Column
+    titles: list[str]
+    layers: list[list[Cell]]
+
+
 def _fitted(table: Table, width: int, names: Names) -> Iterator[list[list[Span]]]:
     """The lines of the heading, if there is one, and of each row."""
-    kept = used_columns(table)
-    columns = [
-        replace(table.columns[index], title=cut_middle(names.bare(table.columns[index].title), width // 5))
-        for index in kept
-    ]
-    cells = [[row[index] for row in table.rows] for index in kept]
-    widths = [_natural_width(column, own, names) for column, own in zip(columns, cells, strict=True)]
-    for kind in ("bar", "text", "number", "name"):
-        wanted = [
-            min(each, _COMFORTABLE_NAME) if column.kind == "name" else each
-            for column, each in zip(columns, widths, strict=True)
-        ]
-        if kind == "name":  # The last resort.
-            wanted = _floors(columns, cells, widths)
-        if _total(columns, wanted) > width:
-            stay = [not (column.optional and column.kind == kind) for column in columns]
-            columns, cells = list(compress(columns, stay)), list(compress(cells, stay))
-            widths = list(compress(widths, stay))
-    floors = _floors(columns, cells, widths)
+    strips = _strips(table, width, names)
+    columns = [strip.column for strip in strips]
+    widths = [_natural_width(strip, names.in_prose) for strip in strips]
+    floors = [_floor(strip, each) for strip, each in zip(strips, widths, strict=True)]
     floors[: table.repeated] = [min(each, _NARROWEST_REPEATED) for each in floors[: table.repeated]]
     _shrink(columns, widths, floors, width)
-    texts = [
-        _texts(column, own, each, names) for column, own, each in zip(columns, cells, widths, strict=True)
-    ]
-    widths = [
-        max(cell_len(column.title), *(cell_len(part) for text in own for part in text))
-        for column, own in zip(columns, texts, strict=True)
-    ]
-    if any(column.title for column in columns):
-        yield [_line([(column.title, "title") for column in columns], columns, widths)]
-    for row, parts in zip(zip(*cells, strict=True), zip(*texts, strict=True), strict=True):
-        tones = [
-            "bar" if column.kind == "bar" else cell.tone for cell, column in zip(row, columns, strict=True)
+    rows = list(zip(*(_drawn(x, each, names) for x, each in zip(strips, widths, strict=True)), strict=True))
+    widths = [max(cell_len(text) for cell in own for text, _ in cell) for own in zip(*rows, strict=True)]
+    for row in rows[0 if any(column.title for column in columns) else 1 :]:
+        yield [_line(list(line), columns, widths) for line in zip_longest(*row, fillvalue=("", ""))]
+
+
+def _strips(table: Table, width: int, names: Names) -> list[_Strip]:
+    """The columns that there is room for."""
+    strips = []
+    for index in used_columns(table):
+        column = table.columns[index]
+        titles = wrapped_name(names.bare(column.title), max(width // 4, _NARROWEST_COLUMN["name"]))
+        strips.append(_Strip(column, titles, [[row[index] for row in table.rows]]))
+
+    def is_too_wide(longest_name: int) -> bool:
+        widths = [_natural_width(strip, names.bare) for strip in strips]
+        wanted = [
+            min(each, longest_name) if strip.column.kind == "name" else each
+            for strip, each in zip(strips, widths, strict=True)
         ]
-        lines = zip_longest(*parts, fillvalue="")
-        yield [_line(list(zip(line, tones, strict=True)), columns, widths) for line in lines]
+        return _total([strip.column for strip in strips], wanted) > width
+
+    for kind, longest_name in _NAME_BEFORE.items():
+        if is_too_wide(longest_name):
+            strips = [x for x in strips if not (x.column.optional and x.column.kind == kind)]
+    for at in reversed(range(1, len(strips))):
+        if strips[at].column.stacks and is_too_wide(_NAME_BEFORE["number"]):
+            above, below = strips[at - 1 : at + 1]
+            strips[at - 1 : at + 1] = [
+                _Strip(above.column, above.titles + below.titles, above.layers + below.layers)
+            ]
+    floors = [_floor(strip, _natural_width(strip, names.bare)) for strip in strips]
+    if _total([strip.column for strip in strips], floors) > width:  # The last resort.
+        strips = [strip for strip in strips if not strip.column.optional]
+    return strips
 
 
 def _indent(cell: Cell) -> str:
     return " " * min(2 * cell.indent, _DEEPEST_INDENT + cell.indent % 2)
 
 
-def _natural_width(column: Column, cells: list[Cell], names: Names) -> int:
-    if column.kind == "bar":
+def _natural_width(strip: _Strip, shorten: Callable[[str], str]) -> int:
+    cells = [cell for layer in strip.layers for cell in layer]
+    if strip.column.kind == "bar":
         return max(len(bar(cell.value)) for cell in cells)
-    return max(
-        cell_len(column.title), *(cell_len(_indent(cell) + names.in_prose(cell.text)) for cell in cells)
-    )
+    is_name = strip.column.kind == "name"
+    texts = (_indent(cell) + (shorten(cell.text) if is_name else cell.text) for cell in cells)
+    return max(map(cell_len, [*strip.titles, *texts]))
 
 
 def _gaps(columns: list[Column]) -> list[int]:
@@ -130,16 +148,12 @@ def _total(columns: list[Column], widths: list[int]) -> int:
     return sum(widths) + sum(_gaps(columns))
 
 
-def _floors(columns: list[Column], cells: list[list[Cell]], widths: list[int]) -> list[int]:
+def _floor(strip: _Strip, width: int) -> int:
     """A parameter stays whole, since size=1000 broken in two would read as size=100."""
-    floors = []
-    for column, own, width in zip(columns, cells, widths, strict=True):
-        params = [word for cell in own for word in cell.text.split() if column.kind == "text" and "=" in word]
-        longest = min(max(map(cell_len, params), default=0), _COMFORTABLE_NAME)
-        floors.append(
-            min(width, max(_NARROWEST_COLUMN.get(column.kind, width), cell_len(column.title), longest))
-        )
-    return floors
+    params = [word for layer in strip.layers for cell in layer for word in cell.text.split() if "=" in word]
+    longest = min(max(map(cell_len, params), default=0), _LONGEST_PARAMETER)
+    narrowest = _NARROWEST_COLUMN.get(strip.column.kind, width)
+    return min(width, max(narrowest, *map(cell_len, strip.titles), longest))
 
 
 def _shrink(columns: list[Column], widths: list[int], floors: list[int], room: int) -> None:
@@ -151,17 +165,24 @@ def _shrink(columns: list[Column], widths: list[int], floors: list[int], room: i
         widths[widest] -= 1
 
 
-def _texts(column: Column, cells: list[Cell], width: int, names: Names) -> list[list[str]]:
-    """The lines of each cell."""
-    if column.kind == "bar":
-        return [[bar(cell.value)] for cell in cells]
-    texts = [_indent(cell) + cell.text for cell in cells]
-    if column.kind == "name":
-        texts = names.fitted(texts, width)
-    return [
-        [text] if cell_len(text) <= width else textwrap.wrap(text, width, break_on_hyphens=False) or [""]
-        for text in texts
-    ]
+def _drawn(strip: _Strip, width: int, names: Names) -> list[list[Span]]:
+    """The lines of its title, and of each of its cells."""
+    kind, cells = strip.column.kind, strip.layers[0]
+    drawn: list[list[Span]] = [[] for _ in cells]
+    for layer in strip.layers:
+        texts = [bar(cell.value) if kind == "bar" else _indent(cell) + cell.text for cell in layer]
+        is_name = kind == "name" and layer is cells
+        for lines, cell, text in zip(
+            drawn, layer, names.fitted(texts, width) if is_name else texts, strict=True
+        ):
+            if text or layer is cells:
+                parts = wrapped_name(text, width) if is_name else _wrapped(text, width)
+                lines += [(part, "bar" if kind == "bar" else cell.tone) for part in parts]
+    return [[(title, "title") for title in strip.titles], *drawn]
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    return [text] if cell_len(text) <= width else textwrap.wrap(text, width, break_on_hyphens=False) or [""]
 
 
 def _line(spans: list[Span], columns: list[Column], widths: list[int]) -> list[Span]:

@@ -1,5 +1,6 @@
 """A document as the lines of a terminal."""
 
+import math
 import textwrap
 from collections.abc import Iterator
 
@@ -20,7 +21,7 @@ from asmview.render.document import (
     Table,
 )
 from asmview.render.listings import code_lines, side_by_side_lines
-from asmview.render.names import Names, cut_middle
+from asmview.render.names import Names, without_folders, wrapped_name
 from asmview.render.tables import Span, table_lines
 
 _PROSE_WIDTH = 100  # characters; longer lines are hard to read
@@ -28,7 +29,7 @@ _PROSE_WIDTH = 100  # characters; longer lines are hard to read
 
 def lines_of(document: Document, width: int) -> Iterator[list[Span]]:
     """A span is never parsed as markup, so a report's text stays text."""
-    writer = _Writer(width, Names(document.names))
+    writer = Writer(width, Names(document.names))
     for place, section in enumerate(document.sections):
         if place:
             yield from ([], [])
@@ -38,9 +39,17 @@ def lines_of(document: Document, width: int) -> Iterator[list[Span]]:
             yield [*line[:-1], *((text.rstrip(), tone) for text, tone in line[-1:])]
 
 
-class _Writer:
+class Writer:
     def __init__(self, width: int, names: Names) -> None:
         self._width, self._prose, self._names = width, min(width, _PROSE_WIDTH), names
+        self._drawn: dict[
+            int, tuple[Block, list[list[Span]]]
+        ] = {}  # The block is kept, so its id stays its own.
+
+    def height(self, section: Section) -> int:
+        """In lines of the terminal, which wraps a long command."""
+        widths = (cell_len("".join(text for text, _ in line).rstrip()) for line in self.section(section))
+        return sum(max(1, math.ceil(each / self._width)) for each in widths)
 
     def section(self, section: Section) -> Iterator[list[Span]]:
         title, verdict = self._names.in_prose(section.title), (section.verdict, section.tone or "strong")
@@ -54,10 +63,12 @@ class _Writer:
             yield from self._wrapped(*verdict)
         previous: Block | None = None
         for block in section.blocks:
-            if lines := list(self._block(block)):
+            if id(block) not in self._drawn:
+                self._drawn[id(block)] = block, list(self._block(block))
+            if lines := self._drawn[id(block)][1]:
                 if not _is_tight(previous, block):
                     yield []
-                yield from lines
+                yield from map(list, lines)
                 previous = block
 
     def _block(self, block: Block) -> Iterator[list[Span]]:
@@ -80,6 +91,8 @@ class _Writer:
                 )
             case Table() if block.rows:
                 yield from table_lines(block, self._width, self._names)
+            case Claim(number, summary=summary) if summary:
+                yield from self._wrapped(summary, "", f"{number}. ", " " * len(f"{number}. "))
             case Claim():
                 yield from self._claim(block)
             case Code():
@@ -98,17 +111,24 @@ class _Writer:
         yield from ([(f"{margin}$ ", "dim"), (command, "")] for command in finding.words.commands)
         for evidence in claim.citations:
             side = f"{evidence.side.upper()}  " if evidence.side else ""
-            place = f"{cut_middle(evidence.source, self._prose // 2)}{evidence.at_line}"
             *above, last = self._wrapped(
                 evidence.text.expandtabs(1), "", margin + side, margin + " " * len(side)
             )
+            room = self._prose - cell_len(last[0][0]) - len(evidence.at_line) - 2
+            short = without_folders(evidence.source, min(room, self._prose // 2))
+            # A path of the usual length stays whole, so that a click opens it.
+            is_whole = len(short) > room or len(evidence.source) <= self._prose // 2
+            place = (
+                without_folders(evidence.source, self._prose // 2) if is_whole else short
+            ) + evidence.at_line
             gap = self._prose - cell_len(last[0][0]) - cell_len(place)
             yield from above
             if gap >= 2:
                 yield [*last, (" " * gap, ""), (place, "place")]
             else:
                 yield last
-                yield [(" " * (self._prose - cell_len(place)), ""), (place, "place")]
+                for part in map(str.strip, wrapped_name(place, self._prose)):
+                    yield [(" " * (self._prose - cell_len(part)), ""), (part, "place")]
         for label, text in finding.next_steps:
             yield from self._wrapped(f"{label}: {text}", "", margin, margin)
         if finding.command:
@@ -122,7 +142,9 @@ class _Writer:
             " ".join(
                 word
                 if len(word) <= room or word.startswith("-XX:")
-                else cut_middle(self._names.bare(word), room)
+                else " ".join(
+                    map(str.strip, wrapped_name(without_folders(self._names.bare(word), room), room))
+                )
                 for word in words
             ),
             self._prose,
@@ -140,4 +162,11 @@ def _is_tight(previous: Block | None, block: Block) -> bool:
     if previous is None:
         return is_aside or (isinstance(block, Table) and not any(column.title for column in block.columns))
     both_labelled = all(isinstance(each, Paragraph) and each.label for each in (previous, block))
-    return is_aside or both_labelled or isinstance(previous, Heading) or isinstance(block, Command)
+    both_summaries = all(isinstance(each, Claim) and each.summary for each in (previous, block))
+    return (
+        is_aside
+        or both_labelled
+        or both_summaries
+        or isinstance(previous, Heading)
+        or isinstance(block, Command)
+    )

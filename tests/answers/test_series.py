@@ -41,8 +41,50 @@ def test_one_paste_with_three_tables_is_compared_with_or_without_a_command(asmvi
 def test_the_table_marks_gaps_and_what_is_not_significant():
     rows = [" ".join(line.split()) for line in terminal_text(series(PASTE)).splitlines()]
 
-    assert {"z 10.0 ±10% – –", "w – – 5.00 ±20%", "ns/op baseline ~0% faster 2.0× slower"} <= set(rows)
+    assert {"z, ns/op 10.0 ±10% – –", "w, ns/op – – 5.00 ±20%"} <= set(rows)
+    assert "against baseline baseline (0% faster) 2.0× slower" in rows
+    assert any(row.startswith("What stands in parentheses is not established.") for row in rows)
     assert "geomean baseline 2.0× faster 2.0× slower" in rows
+
+
+def runs(**scores):
+    text = "".join(
+        f"{label}:\nB.x  avgt  5  {x:.3f} ± {error:.3f}  ns/op\n" for label, (x, error) in scores.items()
+    )
+    return [" ".join(line.split()) for line in terminal_text(series(text)).splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("third", "verdict", "row"),
+    [
+        (80, "B.x new is fastest", "against new 2.0× slower fastest 1.6× slower"),
+        (52, "B.x inconclusive: new seems fastest", "against new 2.0× slower (fastest) (4% slower)"),
+    ],
+)
+def test_a_run_is_fastest_only_if_it_is_faster_than_each_other(third, verdict, row):
+    lines = runs(old=(100, 1), new=(50, 1), newer=(third, 1))
+
+    assert lines[0] == verdict
+    assert row in lines
+
+
+def test_a_suite_counts_where_each_run_is_fastest():
+    first = terminal_text(series(PASTE)).splitlines()[0]
+
+    assert first.endswith("fastest: new in 1; not established in 3")
+
+
+@pytest.mark.parametrize("noisy", [100, 60])
+def test_the_others_are_compared_where_the_baseline_is_too_noisy(noisy):
+    lines = runs(old=(noisy, 3 * noisy), new=(80, 1), newer=(120, 1))
+
+    assert "The baseline, old, is too noisy to establish anything." in " ".join(lines)
+    assert "inconclusive" in lines[0]
+    assert next(line for line in lines if line.startswith("against new")).endswith(" 1.5× slower")
+
+
+def test_a_steady_baseline_is_not_blamed_for_runs_that_are_alike():
+    assert "too noisy" not in " ".join(runs(old=(100, 1), new=(101, 1), newer=(99, 1)))
 
 
 def test_the_gate_judges_every_run_against_the_baseline():

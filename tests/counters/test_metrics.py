@@ -58,7 +58,7 @@ def test_prof_perf_does_not_split_time_that_includes_the_warm_up():
     [
         ("copy.prof-perf.txt", "taskset"),
         ("perfstat-jmh-space-thousands.txt", "Heavy multiplexing"),
-        ("walk.huge-pages.txt", "Steady enough to compare: page-faults (±0.07%). Too noisy"),
+        ("walk.huge-pages.txt", "Too noisy for small changes, by their standard errors: task-clock"),
     ],
 )
 def test_notes(name, note):

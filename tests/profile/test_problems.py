@@ -37,8 +37,11 @@ def test_no_samples_is_the_only_problem_of_an_empty_report():
     assert list(problems(text_of("zero-events-empty-tables.txt"))) == ["no-perf-data"]
 
 
-def test_native_code_without_assembly_is_a_note():
-    assert "That is normal" in profile_of(text_of("hotspot.txt")).notes[0]
+def test_native_code_without_assembly_needs_no_word():
+    profile = profile_of(text_of("hotspot.txt"))
+
+    assert not profile.problems
+    assert not profile.notes
 
 
 def test_a_stripped_library_is_named():

@@ -48,7 +48,7 @@ def test_listing_has_heat_arrows_and_methods_and_folds_cold_code():
 def test_names_are_never_shortened_alike():
     names = ["alpha.one.Parser::read", "alpha.other.Parser::read", "beta.Lexer::next"]
 
-    assert Names(names).fitted(names, 14) == [*names[:2], "b.Lexer::next"]
+    assert Names(names).fitted(names, 14) == [*names[:2], "Lexer::next"]
 
 
 def test_a_symbol_stays_text_in_the_terminal():

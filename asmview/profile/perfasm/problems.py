@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from asmview.code.names import UNKNOWN, is_kernel, plain_name, symbol_of
+from asmview.code.names import UNKNOWN, is_kernel, symbol_of
 from asmview.model.code import MISSING
 from asmview.model.log import Report, Trial
 from asmview.profile.advice import Step, step_from
@@ -256,10 +256,5 @@ def report_problems(seen: Symptoms) -> list[Problem]:
 
 
 def report_notes(report: Report, samples: list[Sample]) -> Iterator[str]:
-    """Gaps that are harmless."""
-    titles = [listing.title for listing in report.listings if listing.native and listing.title]
-    names = [plain_name(title.symbol) for title in titles if symbol_of(title).kind != "unresolved"]
-    if native := list(dict.fromkeys(names)):
-        yield f"There is no assembly for {listed(native)}. That is normal: it is native code, not JIT code."
     if report.saved.decisions is not None and any(sample.owner.compiler == "jvmci" for sample in samples):
         yield "Graal logs no inlining decisions, so there are no reasons for the calls in its code."

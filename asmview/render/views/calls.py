@@ -1,10 +1,11 @@
 """The tables that call stacks give: the hot calls, callers and callees, and the lines that allocate."""
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import NamedTuple, TypeVar
 
 from asmview.code.names import is_java_method, is_jdk
-from asmview.compare.calls import Branch, share, stops_of
+from asmview.compare.calls import Branch, stops_of
 from asmview.compare.pair import Pair
 from asmview.model.code import Frame
 from asmview.profile.calls import neighbours
@@ -15,12 +16,13 @@ from asmview.render.views.common import WORTH_A_ROW, bar_cell, cost_cell, delta_
 from asmview.units import counted, figure, listed
 
 T = TypeVar("T")
-SHORT_TREE, LONG_TREE = 10, 60  # rows
+SHORT_TREE, LONG_TREE = 12, 60  # rows
 _PASSES_ON = 0.9  # of its time to one callee: such a method of others' code is left out
 _PER_LEVEL = (
     0.9  # A call weighs this much less for each level, so that one deep chain does not fill the tree.
 )
 _LEAST_ROW = 0.03  # of the whole, in a short tree
+_LEAST_REST = 2.0  # percent of the whole. Less would put such a row below nearly every call.
 _MOST_NEIGHBOURS = 8
 _MOST_ALLOCATIONS = 3
 _BAR = Column(kind="bar", optional=True)
@@ -36,7 +38,7 @@ def _outline(
     root: T, describe: Callable[[T], _Node], callees: Callable[[T], list[T]], most: int
 ) -> list[tuple[T, int, bool]]:
     """The heaviest calls, each with its depth and whether some are left out above it."""
-    least = describe(root).weight * _LEAST_ROW * SHORT_TREE / most
+    least = describe(root).weight * _LEAST_ROW * min(SHORT_TREE / most, 1)
     rows: list[tuple[T, int, bool, float]] = []
 
     def visit(call: T, caller: _Node, depth: int, is_far: bool, ceiling: float) -> None:
@@ -48,7 +50,7 @@ def _outline(
             ceiling = min(node.weight * _PER_LEVEL**depth, ceiling)
             rows.append((call, depth, is_far, ceiling))
         # The insides of the JDK and of the JVM tell little.
-        is_deep = is_jdk(node.method) and is_jdk(caller.method) and most == SHORT_TREE
+        is_deep = is_jdk(node.method) and is_jdk(caller.method) and most <= SHORT_TREE
         if not is_shown or node.method.startswith("[") or (is_java_method(node.method) and not is_deep):
             for each in (each for each in below if describe(each).weight >= least):
                 visit(each, node, depth + is_shown, not is_shown and (is_far or not is_again), ceiling)
@@ -56,6 +58,30 @@ def _outline(
     visit(root, _Node("", 0, is_key=True), 0, False, describe(root).weight)
     kept = sorted(sorted(range(len(rows)), key=lambda place: -rows[place][3])[:most])
     return [rows[place][:3] for place in kept]
+
+
+def _with_rests(
+    shown: list[tuple[T, int, bool]],
+    row: Callable[[T, int, bool], list[Cell]],
+    rest: Callable[[T, list[T], int], list[Cell] | None],
+) -> list[list[Cell]]:
+    """The rows. Below the callees of each call is one for what they leave of it, if `rest` makes that."""
+    rows: list[list[Cell] | None] = []
+    callers: list[tuple[T, list[T]]] = []
+
+    def close(depth: int) -> None:
+        while len(callers) > depth:
+            caller, callees = callers.pop()
+            rows.append(rest(caller, callees, len(callers) + 1) if callees else None)
+
+    for call, depth, is_far in shown:
+        close(depth)
+        if callers:
+            callers[-1][1].append(call)
+        callers.append((call, []))
+        rows.append(row(call, depth, is_far))
+    close(0)
+    return list(filter(None, rows))
 
 
 def _name(method: str, line: int | None, depth: int, is_far: bool) -> Cell:
@@ -73,6 +99,12 @@ def calls_table(profile: Profile, unit: str, most: int = SHORT_TREE) -> Iterator
         total = [share_cell(call.share), bar_cell(call.share), cost_cell(call.cost, unit)]
         return [name, *total, share_cell(own if own >= WORTH_A_ROW / 10 else None)]
 
+    def rest(call: Call, shown: list[Call], depth: int) -> list[Cell] | None:
+        left = sum(each.share for each in call.calls) - sum(each.share for each in shown)
+        cost = cost_cell(call.cost and call.cost * left / call.share, unit)
+        cells = [Cell("other calls", "dim", indent=depth), share_cell(left), bar_cell(left), cost, Cell("")]
+        return cells if left >= _LEAST_REST else None
+
     if profile.calls:
         shown = _outline(profile.calls, describe, lambda call: list(call.calls), most)
         columns = [
@@ -81,14 +113,14 @@ def calls_table(profile: Profile, unit: str, most: int = SHORT_TREE) -> Iterator
             _BAR,
             Column(f"Total {unit}/op", "number"),
         ]
-        yield Table([*columns, Column("Own", "number")], [row(*each) for each in shown])
+        yield Table([*columns, Column("Own", "number")], _with_rests(shown, row, rest))
 
 
-def call_pairs_table(pair: Pair, most: int = SHORT_TREE) -> Iterator[Block]:
-    """The calls whose total differs most: in cost, or in share where a side has no costs."""
+def call_pairs_table(pair: Pair) -> Callable[[int], list[Block]] | None:
+    """What makes it with so many rows: the calls whose total differs most, in cost or else in share."""
     slow, fast = (pair.sides.of(side).traced for side in (pair.slower, pair.slower.other))
     if not slow or not fast:
-        return
+        return None
     prices = [side.traces.price if side.traces else None for side in (slow, fast)]
     is_priced, by_gap = all(prices), all(prices) and pair.score.significant
     root = Branch(
@@ -98,6 +130,8 @@ def call_pairs_table(pair: Pair, most: int = SHORT_TREE) -> Iterator[Block]:
         )
     )
 
+    known: dict[int, list[Branch]] = {}
+
     def describe(branch: Branch) -> _Node:
         """The sides part where a method that both have calls one that only one has."""
         largest = max(branch.paired_callees, key=lambda each: abs(each.gap), default=branch)
@@ -106,19 +140,37 @@ def call_pairs_table(pair: Pair, most: int = SHORT_TREE) -> Iterator[Block]:
         return _Node(branch.method, weight, parts or slow.own.holds(branch.method))
 
     def callees(branch: Branch) -> list[Branch]:
-        return sorted(branch.paired_callees, key=lambda each: -describe(each).weight)
+        """A method that is reached through a wrapper may be below one of the others too."""
+        if id(branch) not in known:
+            apart = sorted(branch.paired_callees, key=lambda each: -describe(each).weight)
+            if sum(len(x.slow) + len(x.fast) for x in apart) > len(
+                {id(y.path) for x in apart for y in (*x.slow, *x.fast)}
+            ):
+                apart = [reduce(Branch.without, apart[:at], each) for at, each in enumerate(apart)]
+            known[id(branch)] = sorted(
+                (x for x in apart if x.slow or x.fast), key=lambda each: -describe(each).weight
+            )
+        return known[id(branch)]
+
+    def amounts(*costs: float) -> list[Cell]:
+        a, b = pair.slower.both(*costs)
+        if not is_priced:
+            return [share_cell(a), share_cell(b)]
+        return [cost_cell(a, pair.unit), cost_cell(b, pair.unit), delta_cell(b - a, False, pair.unit)]
 
     def row(branch: Branch, depth: int, is_far: bool) -> list[Cell]:
-        a, b = pair.slower.both(*branch.costs)
-        name = _name(branch.method, None, depth, is_far)
-        if not is_priced:
-            return [name, *map(share_cell, pair.slower.both(share(branch.slow), share(branch.fast)))]
-        return [name, cost_cell(a, pair.unit), cost_cell(b, pair.unit), delta_cell(b - a, False, pair.unit)]
+        return [_name(branch.method, None, depth, is_far), *amounts(*branch.costs)]
+
+    def rest(branch: Branch, shown: list[Branch], depth: int) -> list[Cell] | None:
+        left = reduce(Branch.without, shown, branch)
+        weight = abs(left.gap) if by_gap else max(left.costs)
+        is_notable = 100 * weight >= _LEAST_REST * describe(root).weight
+        return [Cell("rest", "dim", indent=depth), *amounts(*left.costs)] if is_notable else None
 
     measure = f"{pair.unit}/op" if is_priced else "share"
     columns = [Column("Call", "name"), *(Column(f"Total in {x}, {measure}", "number") for x in "AB")]
-    rows = [row(*each) for each in _outline(root, describe, callees, most)]
-    yield Table([*columns, *([Column("Δ", "number")] if is_priced else [])], rows)
+    columns += [Column("Δ", "number")] if is_priced else []
+    return lambda most: [Table(columns, _with_rests(_outline(root, describe, callees, most), row, rest))]
 
 
 def neighbours_tables(profile: Profile, method: str, unit: str) -> Iterator[Block]:
@@ -135,7 +187,7 @@ def neighbours_tables(profile: Profile, method: str, unit: str) -> Iterator[Bloc
             name = Cell(counted(len(ranked) - _MOST_NEIGHBOURS, f"other {noun}"), "dim")
             yield [name, Cell(""), share_cell(rest), cost_cell(cost_of(rest, price), unit)]
 
-    measures = [Column("Total", "number"), Column(f"{unit}/op", "number")]
+    measures = [Column("Total", "number"), Column(f"Total {unit}/op", "number")]
     if callers:
         yield Table(
             [Column("Caller", "name"), Column("At its line", "number"), *measures],

@@ -1,16 +1,21 @@
 """A finding as a block, with the lines of the listings that its evidence points at."""
 
 from collections.abc import Sequence
+from itertools import groupby, islice
+
+from msgspec.structs import replace
 
 from asmview.causes.facts import Evidence
-from asmview.causes.finding import Finding
+from asmview.causes.finding import Finding, PricedFinding
 from asmview.compare.sides import Side
 from asmview.isa.syntax import Syntax
 from asmview.profile.heat import HotBody
 from asmview.profile.measurement import Measurement
-from asmview.render.document import Citation, Claim, Key
+from asmview.render.document import Block, Citation, Claim, Elastic, Key, Rank
 from asmview.render.views.lens import op_key
+from asmview.units import percent, sentences
 
+_FIRST_EVIDENCE = 2  # lines of each side. Further ones show more of the same.
 _NEIGHBOURS = 8  # instructions on either side, about one short inlined routine
 
 
@@ -31,6 +36,36 @@ def claims_of(
         )
         for number, finding in enumerate(findings, first)
     ]
+
+
+def ranked(claims: Sequence[Claim]) -> list[Block]:
+    return [
+        Elastic("findings in full", [claim], [(rank, [x]) for rank, x in forms_of(claim)]) for claim in claims
+    ]
+
+
+def forms_of(claim: Claim) -> list[tuple[Rank, Claim]]:
+    """A screen always has the first finding with evidence and advice, and of the others at least a line."""
+    finding, by_side = claim.finding, groupby(claim.citations, lambda each: each.side)
+    short = replace(claim, citations=[x for _, own in by_side for x in islice(own, _FIRST_EVIDENCE)])
+    if claim.number > 1:
+        return [(Rank.SUMMARY, replace(claim, summary=_summary(finding))), (Rank.FINDING, claim)]
+    # The command of an experiment can fill half a screen.
+    least = (
+        short
+        if finding.outcome or not finding.experiment
+        else replace(short, finding=replace(finding, experiment=None))
+    )
+    return [(Rank.ALWAYS, least), (Rank.REMEDY, short), (Rank.FINDING, claim)]
+
+
+def _summary(finding: Finding) -> str:
+    if isinstance(finding, PricedFinding):
+        text = finding.summary
+    else:
+        share = f" ({percent(finding.share)} of the samples)" if finding.share else ""
+        text = f"{finding.words.headline}{share}."
+    return sentences(text, finding.outcome)
 
 
 def body_of(sides: Sequence[Measurement], evidence: Evidence) -> HotBody:

@@ -1,5 +1,6 @@
 """Words and blocks that several views share."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
@@ -10,12 +11,14 @@ from asmview.isa.syntax import Syntax, syntax_among
 from asmview.model.log import Trial
 from asmview.profile.breakdown import By
 from asmview.profile.costs import time_of
+from asmview.profile.flat import is_flat
 from asmview.profile.measurement import Measurement
-from asmview.render.document import Cell, Paragraph
+from asmview.render.document import Block, Cell, Elastic, Paragraph, Rank
 from asmview.units import NANOSECONDS, counted, duration, figure, percent, sentences, time_unit
 
 NO_SOURCE = "--source has no file for any of these classes."
 NOISE = "A difference in parentheses is inside the sampling error."
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 SourceLine = Callable[[str, int | None], str | None]
 
 WORTH_A_ROW = 0.5  # percent of the samples; below it, rows are many and mostly sampling error
@@ -34,6 +37,12 @@ class ViewOptions(Struct, frozen=True):
     selected: bool = False  # The user has picked benchmarks, so each is shown in full.
     page: bool = False  # Everything is shown, since a page can fold it away.
     excerpts: bool = False  # The lines around each piece of evidence are shown.
+    details: bool = False
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether a benchmark has to fit one screen. It need not if the user has asked for more."""
+        return not (self.details or self.page or self.asm or self.by or self.routine or self.sources)
 
     def source_of(self, run: int) -> SourceLine | None:
         """Runs are counted from 0."""
@@ -83,7 +92,7 @@ def jvm_of(trial: Trial) -> str:
     return f"{version.removesuffix('-internal')} {vendor}".strip()
 
 
-def score_of(trial: Trial, unit: str | None = None) -> str:
+def score_of(trial: Trial, unit: str | None = None, has_error: bool = True) -> str:
     score, time = trial.score, time_of(trial)
     if not score:
         return "failed" if trial.failure else "no score"
@@ -93,9 +102,10 @@ def score_of(trial: Trial, unit: str | None = None) -> str:
     if time and score.unit.endswith("/op"):
         unit = unit or time_unit(time.value)
         scale, printed = time.value / score.value / NANOSECONDS[unit], f"{unit}/op"
-    figures = with_error(score.value * scale, score.error and score.error * scale)
+    error = score.error if has_error else None
+    figures = with_error(score.value * scale, error and error * scale)
     if score.is_coarse:
-        figures = " ± ".join(f"{each * scale:g}" for each in (score.value, score.error) if each is not None)
+        figures = " ± ".join(f"{each * scale:g}" for each in (score.value, error) if each is not None)
     return f"{figures} {printed}"
 
 
@@ -155,6 +165,29 @@ def name_cell(name: str, indent: int = 0) -> Cell:
 
 def notes(texts: Iterable[str], label: str = "note") -> list[Paragraph]:
     return [Paragraph(text, label, "dim") for text in texts]
+
+
+def warning(message: str, label: str) -> Elastic:
+    """Its first sentence says what is wrong, so a screen always has that."""
+    first, whole = (Paragraph(text, label, "warning") for text in (_SENTENCE_END.split(message)[0], message))
+    return Elastic("remedies", [whole], [(Rank.ALWAYS, [first]), (Rank.REMEDY, [whole])])
+
+
+def optional_notes(paragraphs: Iterable[Paragraph]) -> list[Block]:
+    """A screen has those that fit."""
+    return [Elastic("notes", [each], [(Rank.REMEDY, [each])]) for each in paragraphs]
+
+
+def unknown_callers(*sides: Measurement) -> Iterator[Paragraph]:
+    """For a flat profile without call stacks."""
+    if flat := [x for x in sides if not x.traced and is_flat(x.routines.values())]:
+        count = max(sum(1 for x in side.routines.values() if x.share and not x.background) for side in flat)
+        record = "" if any(side.trial.recording for side in flat) else "use asmview record, or "
+        yield Paragraph(
+            f"The time is spread over {count:,} routines, whose callers are unknown. To see which of your "
+            f"lines they work for, {record}run JMH with -prof async:output=jfr or -prof jfr.",
+            "flat profile",
+        )
 
 
 def aside(texts: Iterable[str], label: str = "") -> Iterator[Paragraph]:

@@ -1,6 +1,8 @@
 """One comparison: the verdict, the findings with their proof, then the routines and the code."""
 
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TypeVar
 
 from asmview.answers.comparison import Comparison
@@ -14,17 +16,30 @@ from asmview.render.document import (
     Bullets,
     Cell,
     Column,
+    Elastic,
     Paragraph,
+    Rank,
     ScoreChart,
     Table,
     Tone,
     Waterfall,
 )
+from asmview.render.screen import detail, growing
 from asmview.render.views.breakdowns import breakdown_table
-from asmview.render.views.calls import LONG_TREE, call_pairs_table
-from asmview.render.views.claims import claims_of
+from asmview.render.views.calls import LONG_TREE, SHORT_TREE, call_pairs_table
+from asmview.render.views.claims import claims_of, ranked
 from asmview.render.views.code_pairs import aligned_code, excerpts
-from asmview.render.views.common import ViewOptions, jvm_of, score_of, time_beside
+from asmview.render.views.common import (
+    ViewOptions,
+    aside,
+    jvm_of,
+    notes,
+    optional_notes,
+    score_of,
+    time_beside,
+    unknown_callers,
+    warning,
+)
 from asmview.render.views.flames import inlining_graph, paired_call_graphs
 from asmview.render.views.profile import loops_table
 from asmview.render.views.routine_pairs import routine_cell, routines_table
@@ -32,6 +47,8 @@ from asmview.render.views.secondary import secondary_pairs_table
 from asmview.units import listed, sentences, titled
 
 T = TypeVar("T")
+_LONGEST_OPTIONS = 85  # characters, which fit a line with their label
+_FEW_MINOR = 2  # findings
 _SMALLEST_STEP = 1e-4  # of the time; a smaller remainder is rounding
 
 
@@ -74,38 +91,51 @@ def sides_table(comparison: Comparison, *others: Comparison) -> Table:
         texts = [trial.source, own if with_scores else trial.label or "", *facts, *scores]
         rows.append([Cell(side.letter, "strong"), *map(Cell, texts)])
     text, score = Column(), Column(kind="number")
-    return Table([text, Column(kind="name"), text, text, text, score, score, Column(optional=True)], rows)
+    return Table(
+        [text, Column(kind="name"), text, text, text, score, score, Column(kind="number", optional=True)],
+        rows,
+    )
 
 
 def option_blocks(comparison: Comparison) -> Iterator[Block]:
     for side, options in comparison.options.items():
         if options:
-            yield Paragraph(" ".join(options), f"set only in {side.letter}")
+            label = f"set only in {side.letter}"
+            whole: list[Block] = [Paragraph(" ".join(options), label)]
+            short = textwrap.shorten(
+                " ".join(options),
+                _LONGEST_OPTIONS,
+                placeholder=" …",
+                break_on_hyphens=False,
+                break_long_words=False,
+            )
+            yield Elastic("options", whole, [(Rank.ALWAYS, [Paragraph(short, label)]), (Rank.REMEDY, whole)])
 
 
 def answer_blocks(comparison: Comparison, syntax: Syntax | None) -> Iterator[Block]:
     explanation = sentences(comparison.location, comparison.explanation)
     outlook: list[Block] = [Paragraph(explanation)] if explanation else []
-    claims: list[Block] = [*claims_of(comparison.leading, comparison.sides, syntax)]
-    yield from (Paragraph(warning, "not comparable", "warning") for warning in comparison.warnings)
+    claims = ranked(claims_of(comparison.leading, comparison.sides, syntax))
+    yield from (warning(text, "not comparable") for text in comparison.warnings)
     # A doubt about the gap comes before its causes, and what they leave open comes after.
     yield from claims + outlook if comparison.score.significant else outlook + claims
     if minor := [finding.summary for finding in comparison.findings if finding.minor]:
-        yield Bullets("Also differs", minor)
+        few, whole = (Bullets("Also differs", items) for items in (minor[:_FEW_MINOR], minor))
+        yield Elastic("minor findings", [whole], [(Rank.FINDING, [few]), (Rank.ASIDE, [whole])])
 
 
 def detail_blocks(comparison: Comparison, options: ViewOptions) -> Iterator[Block]:
     if options.page:
         yield from _pictures(comparison)
-    is_traced = all(side.traced for side in comparison.sides)
-    if options.by == "method" and is_traced:
-        yield from call_pairs_table(comparison, LONG_TREE)
+    tree = call_pairs_table(comparison)
+    if options.by == "method" and tree:
+        yield from tree(LONG_TREE)
     elif options.by:
         yield from breakdown_table(comparison, options.by, options)
     elif comparison.notable:
-        yield from call_pairs_table(comparison)
-        yield from routines_table(comparison)
-    yield from secondary_pairs_table(comparison.sides.a.trial, comparison.sides.b.trial, comparison.secondary)
+        yield from _where_it_differs(comparison, tree)
+    a, b = (side.trial for side in comparison.sides)
+    yield secondary_pairs_table(a, b, comparison.secondary, is_alone=not comparison.notable)
     if options.page:
         for name, side in comparison.sides.items():
             yield from inlining_graph(side.clearest, name)
@@ -117,6 +147,21 @@ def detail_blocks(comparison: Comparison, options: ViewOptions) -> Iterator[Bloc
         yield from aligned_code(comparison, options)
     elif options.excerpts:
         yield from excerpts(comparison, options)
+
+
+def _where_it_differs(comparison: Comparison, tree: Callable[[int], list[Block]] | None) -> Iterator[Block]:
+    routines = partial(routines_table, comparison)
+    flat = list(unknown_callers(*comparison.sides))
+    yield detail("notes", flat, Rank.SUMMARY)
+    if tree:
+        yield growing("calls", tree, tree(SHORT_TREE))
+        yield detail("routines", routines())
+    elif flat:
+        yield growing("routines", partial(routines, by_classes=True), routines(by_classes=True))
+        yield detail("routines", routines())
+    else:
+        yield growing("routines", routines, routines())
+    yield detail("notes", aside([] if tree else comparison.unseen_words))
 
 
 def _further_breakdowns(comparison: Comparison, options: ViewOptions) -> list[By]:
@@ -135,10 +180,10 @@ def _further_breakdowns(comparison: Comparison, options: ViewOptions) -> list[By
 
 def problem_blocks(comparison: Comparison, with_notes: bool = True) -> Iterator[Block]:
     for (code, message), sides in _with_sides(comparison.sides.map(lambda own: own.problems)):
-        yield Paragraph(message, f"{code} in {sides}", "warning")
+        yield warning(message, f"{code} in {sides}")
     if with_notes:
         for note, sides in _with_sides(comparison.sides.map(lambda own: own.clearest.notes)):
-            yield Paragraph(note, f"note on {sides}", "dim")
+            yield from optional_notes(notes([note], f"note on {sides}"))
 
 
 def _with_sides(entries: Both[Sequence[T]]) -> Iterator[tuple[T, str]]:
@@ -154,6 +199,10 @@ def _pictures(comparison: Comparison) -> Iterator[Block]:
     yield from paired_call_graphs(comparison)
     steps = [(routine_cell(each), each.delta) for each in comparison.notable if each.delta]
     if first and second and steps:
+        rests = {
+            x: (b.cost or 0) - (a.cost or 0)
+            for x, (a, b) in comparison.remainders(comparison.notable).items()
+        }
         least = _SMALLEST_STEP * max(first.value, second.value)
-        steps += [(Cell(name), b - a) for name, (a, b) in comparison.remainders.items() if abs(b - a) > least]
+        steps += [(Cell(name), delta) for name, delta in rests.items() if abs(delta) > least]
         yield Waterfall(first.value, steps, second.value)

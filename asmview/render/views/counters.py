@@ -1,6 +1,8 @@
 """Counters, alone and compared."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
 
 from asmview.answers.analysis import Counters
 from asmview.answers.comparison import CounterComparison
@@ -8,9 +10,10 @@ from asmview.compare.sides import Side
 from asmview.counters.change import Term
 from asmview.counters.metrics import Counted, Metric
 from asmview.model.counters import Count
-from asmview.render.document import Block, Cell, Column, Paragraph, Section, Table
-from asmview.render.views.claims import claims_of
-from asmview.render.views.common import notes
+from asmview.render.document import Block, Cell, Column, Elastic, Paragraph, Rank, Section, Table
+from asmview.render.screen import detail, growing
+from asmview.render.views.claims import claims_of, ranked
+from asmview.render.views.common import notes, optional_notes
 from asmview.units import counted, duration, figure, percent, quantity, titled
 
 _WHOLE_FROM = 10_000  # The decimals of a larger count tell nothing.
@@ -22,18 +25,16 @@ def counter_section(counters: Counters) -> Section:
     return Section(title, blocks=list(counter_blocks(counters)))
 
 
-def counter_blocks(counters: Counters) -> Iterator[Block]:
-    yield Paragraph(_facts(counters), tone="dim")
-    yield from claims_of(counters.findings)
-    if counters.metrics:
-        yield Table(
-            [Column("Metric"), Column("Value", "number"), Column()],
-            [[Cell(each.name), Cell(_metric(each)), Cell(_unit(each), "dim")] for each in counters.metrics],
-        )
+def counter_blocks(counters: Counters, is_alone: bool = True) -> Iterator[Block]:
+    """Beside a profile, a screen has only their findings."""
+    yield detail("counters", [Paragraph(_facts(counters), tone="dim")], Rank.ALWAYS if is_alone else None)
+    yield from ranked(claims_of(counters.findings))
+    metrics = [[Cell(each.name), Cell(_metric(each)), Cell(_unit(each), "dim")] for each in counters.metrics]
+    yield _elastic(Table([Column("Metric"), Column("Value", "number"), Column()], metrics), is_alone)
     rows = [
         [
             Cell(name),
-            Cell(_count(count)),
+            Cell(_count(count), value=count.value),
             Cell(count.unit or "", "dim"),
             Cell(_noise(count)),
             Cell(percent(count.running) if count.running and count.running < 100 else ""),
@@ -41,27 +42,30 @@ def counter_blocks(counters: Counters) -> Iterator[Block]:
         for name, count in counters.block.events.items()
         if count.value is not None
     ]
-    if rows:
-        yield Table(
-            [
-                Column("Event"),
-                Column("Count", "number"),
-                Column(),
-                Column("Noise", "number"),
-                Column("Counted", "number"),
-            ],
-            rows,
-        )
-    yield from notes(counters.notes)
+    columns = [Column("Event"), Column("Count", "number"), Column()]
+    table = Table([*columns, Column("Noise", "number"), Column("Counted", "number")], rows)
+    yield _elastic(table, is_alone, lambda row: row[1].value or 0)
+    yield from optional_notes(notes(counters.notes))
+
+
+def _elastic(table: Table, is_alone: bool, weight: Callable[[list[Cell]], float] = lambda _: 0) -> Elastic:
+    """A screen has the rows of most weight, in the table's order."""
+
+    def heaviest(most: int) -> list[Block]:
+        kept = sorted(table.rows, key=weight, reverse=True)[:most]
+        return [replace(table, rows=[row for row in table.rows if row in kept])] if kept else []
+
+    whole = heaviest(len(table.rows))
+    return growing("counters", heaviest, whole) if is_alone else detail("counters", whole)
 
 
 def counter_comparison_blocks(
-    comparison: CounterComparison, first_number: int = 1, in_full: bool = True
+    comparison: CounterComparison, first_number: int = 1, in_full: bool = True, is_alone: bool = True
 ) -> Iterator[Block]:
     a, b = comparison.sides
     if comparison.explanation:
         yield Paragraph(comparison.explanation)
-    yield from claims_of(comparison.findings, first=first_number)
+    yield from ranked(claims_of(comparison.findings, first=first_number))
     if not in_full:
         return
     if terms := list(filter(None, [*comparison.account, comparison.unexplained])):
@@ -72,22 +76,26 @@ def counter_comparison_blocks(
             Column("Of the change", "number"),
             Column(kind="prose"),
         ]
-        yield Table(columns, list(map(_term_row, terms)))
+        yield detail(
+            "counters", [Table(columns, list(map(_term_row, terms)))], Rank.GIST if is_alone else None
+        )
     rows = [
         _row(name, _with_unit(x), _with_unit(y), x.value if x else None, y.value if y else None)
         for name, (x, y) in comparison.events.items()
-        if any(count and count.value is not None for count in (x, y))
+        if any(count and count.value for count in (x, y))
     ]
     others = {metric.name: metric for metric in b.metrics if comparison.alike or metric.unit == "s"}
     for metric in (metric for metric in a.metrics if metric.name in others):
         other = others[metric.name]
         name = f"{metric.name} ({metric.unit})" if metric.unit else metric.name
-        rows.append(_row(name, figure(metric.value), figure(other.value), metric.value, other.value))
-    yield Table([Column("Counter"), *(Column(title, "number") for title in ("A", "B", "Change"))], rows)
-    yield from notes(comparison.notes)
-    yield from notes(note for note in a.notes if note in b.notes)
-    yield from notes((note for note in a.notes if note not in b.notes), "note on A")
-    yield from notes((note for note in b.notes if note not in a.notes), "note on B")
+        if metric.value or other.value:
+            rows.append(_row(name, figure(metric.value), figure(other.value), metric.value, other.value))
+    columns = [Column("Counter"), *(Column(title, "number") for title in ("A", "B", "Change"))]
+    yield _elastic(Table(columns, rows), is_alone, lambda row: row[-1].value or 0)
+    remarks = notes([*comparison.notes, *(note for note in a.notes if note in b.notes)])
+    remarks += notes((note for note in a.notes if note not in b.notes), "note on A")
+    remarks += notes((note for note in b.notes if note not in a.notes), "note on B")
+    yield from optional_notes(remarks)
 
 
 def counter_sides(comparison: CounterComparison) -> Table:
@@ -127,7 +135,9 @@ def _row(name: str, first: str, second: str, a: float | None, b: float | None) -
         Cell(name),
         Cell(first),
         Cell(second),
-        Cell(percent(100 * (b / a - 1), signed=True) if a and b is not None else ""),
+        Cell(percent(100 * (b / a - 1), signed=True), value=abs(b - a) / max(abs(a), abs(b)))
+        if a and b is not None
+        else Cell(""),
     ]
 
 

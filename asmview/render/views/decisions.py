@@ -14,12 +14,12 @@ _MOST_PASTED_REFUSALS = 40  # rows for a tree alone, where they are the whole an
 _MOST_SITES = 12  # rows, so that the routine's code stays in sight
 
 
-def refusals_table(profile: Profile, unit: str) -> Iterator[Block]:
+def refusals_table(profile: Profile, unit: str, most: int | None = None) -> Iterator[Block]:
     # A callee's time cannot be divided among its call sites, so the hottest site stands for all.
     once = {(x.decided.callee, x.decided.reason.text): x for x in reversed(profile.refusals)}
     refusals = [x for x in profile.refusals if x is once[x.decided.callee, x.decided.reason.text]]
     refusals = [x for x in refusals if x.share is None or x.share >= WORTH_A_ROW]
-    shown = refusals[: _MOST_REFUSALS if profile.routines else _MOST_PASTED_REFUSALS]
+    shown = refusals[: _MOST_REFUSALS if profile.routines else _MOST_PASTED_REFUSALS][:most]
     rows = [
         [
             Cell(x.decided.callee, selects=[("frame", "", x.decided.callee)]),
@@ -33,12 +33,12 @@ def refusals_table(profile: Profile, unit: str) -> Iterator[Block]:
     columns = [
         Column("Not inlined", "name"),
         Column("Called at", "name"),
-        Column("Share", "number"),
-        Column(f"{unit}/op", "number", optional=True),
+        Column("Total", "number"),
+        Column(f"Total {unit}/op", "number", optional=True),
     ]
     if rows:
         yield Table([*columns, Column("Because", "prose")], rows)
-    if len(refusals) > len(shown):
+    if len(refusals) > len(shown) and not most:
         yield Paragraph(
             f"For {len(refusals) - len(shown):,} more, see --routine NAME or --format json.",
             tone="dim",

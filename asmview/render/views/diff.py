@@ -39,7 +39,7 @@ from asmview.render.views.comparison import (
 )
 from asmview.render.views.counters import counter_comparison_blocks, counter_sides
 from asmview.render.views.secondary import HEADLINES, change_cell
-from asmview.units import listed, titled
+from asmview.units import counted, listed, titled
 
 
 def diff_document(diff: Diff, options: ViewOptions) -> Document:
@@ -50,8 +50,9 @@ def diff_document(diff: Diff, options: ViewOptions) -> Document:
     is_suite = len(comparisons) > 1
     nameless = not any(each.benchmark for each in comparisons)  # --benchmark could not open these.
     in_full = not is_suite or nameless or options.selected or options.asm or options.page or bool(options.by)
-    sections = [_overview(diff, comparisons, has_more=not in_full)] if is_suite else []
-    for place, comparison in enumerate(comparisons):
+    rows = [each for each in comparisons if in_full or options.details or not _is_unchanged(each)]
+    sections = [_overview(diff, comparisons, rows, options.page, has_more=not in_full)] if is_suite else []
+    for place, comparison in enumerate(rows):
         if in_full or comparison.leading or any(each.findings for each in comparison.counters):
             sections.append(pair_section(comparison, f"pair{place}", options, in_full))
     sections += [counter_pair_section(each) for each in diff.counters_alone]
@@ -80,7 +81,9 @@ def pair_section(comparison: Comparison, anchor: str, options: ViewOptions, in_f
         blocks += detail_blocks(comparison, options)
     for each in comparison.counters:
         blocks.append(Heading(f"Counters: {each.verdict}"))
-        blocks += counter_comparison_blocks(each, len(comparison.leading) + 1, in_full=in_full)
+        blocks += counter_comparison_blocks(
+            each, len(comparison.leading) + 1, in_full, not comparison.notable
+        )
     blocks += problem_blocks(comparison, with_notes=in_full)
     return Section(comparison_title(comparison), comparison.verdict, tone_of(comparison), anchor, blocks)
 
@@ -98,12 +101,36 @@ def counter_pair_section(comparison: CounterComparison) -> Section:
     )
 
 
-def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Section:
+def _is_unchanged(comparison: Comparison) -> bool:
+    """Whether nothing about it is established, and the gate has nothing against it."""
+    others = (comparison.secondary.get(name) for name in HEADLINES)
+    return (
+        comparison.score.significant is False
+        and comparison.gate in (None, "passed")
+        and not any(each and each.significant for each in others)
+        and not any(side.trial.failure for side in comparison.sides)
+    )
+
+
+def _unchanged_line(comparisons: list[Comparison], are_all: bool) -> Iterator[Block]:
+    if comparisons:
+        worst = change_words(min(min(each.score.low or 1 for each in comparisons), 1))
+        count = counted(len(comparisons), "benchmark" if are_all else "other benchmark")
+        yield Paragraph(f"No gap is established in {count}, where B could be up to {worst}. See --details.")
+
+
+def _overview(
+    diff: Diff,
+    comparisons: list[Comparison],
+    listed_ones: list[Comparison],
+    with_errors: bool,
+    has_more: bool,
+) -> Section:
     several_modes = len({each.sides.a.trial.mode for each in comparisons}) > 1
     params = varying_params([each.sides.a.trial for each in comparisons])
     holder = shared_class(side.trial.benchmark for each in comparisons for side in each.sides)
     rows = []
-    for place, each in enumerate(comparisons):
+    for place, each in enumerate(listed_ones):
         unit, trial = each.unit, each.sides.a.trial
         name = comparison_title(each).partition(" (")[0]
         flags = {problem.code for side in each.sides for problem in side.problems} - {"fragment"}
@@ -112,7 +139,7 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
                 Cell(name.removeprefix(holder), link=f"pair{place}"),
                 params_cell(trial.params, params),
                 Cell(trial.mode or "" if several_modes else ""),
-                *(Cell(score_of(side.trial, unit), value=side.time) for side in each.sides),
+                *(Cell(score_of(side.trial, unit, with_errors), value=side.time) for side in each.sides),
                 _change(each),
                 Cell(interval_words(each.score), "dim"),
                 *(change_cell(each.secondary.get(name)) for name in HEADLINES),
@@ -128,20 +155,22 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
         )
     columns = [
         Column("Benchmark", "name"),
-        Column("Parameters"),
+        Column("Parameters", stacks=True),
         Column("Mode"),
-        *(Column(side.upper(), "number", True, side, "score") for side in Side),
+        *(Column(side.upper(), "number", side=side, meaning="score") for side in Side),
         Column("B is"),
-        Column(f"{CONFIDENCE:.0%} interval"),
+        Column(f"{CONFIDENCE:.0%} interval", stacks=True),
         *(Column(title, "number") for title in HEADLINES.values()),
         Column("Findings"),
     ]
+    shown = set(map(id, listed_ones))
     blocks: list[Block] = [
         sides_table(*comparisons),
-        *(x for x in option_blocks(comparisons[0]) if all(x in option_blocks(each) for each in comparisons)),
+        *_shared_options(comparisons),
         Table(columns, rows, sortable=True),
+        *_unchanged_line([x for x in comparisons if id(x) not in shown], are_all=not rows),
         *unread_blocks(side for each in comparisons for side in each.sides),
-        *_sweeps(diff, comparisons),
+        *_sweeps(diff, listed_ones),
     ]
     warnings = dict.fromkeys(warning for each in comparisons for warning in each.warnings)
     blocks += [Paragraph(warning, "not comparable", "warning") for warning in warnings]
@@ -167,6 +196,12 @@ def _overview(diff: Diff, comparisons: list[Comparison], has_more: bool) -> Sect
     return Section(title, f"in B: {', '.join(tally)}", blocks=blocks)
 
 
+def _shared_options(comparisons: list[Comparison]) -> Iterator[Block]:
+    for side, options in comparisons[0].options.items():
+        if options and all(each.options.of(side) == options for each in comparisons):
+            yield Paragraph(" ".join(options), f"set only in {side.letter}")
+
+
 def _change(comparison: Comparison) -> Cell:
     speedup, significant = comparison.score.speedup, comparison.score.significant
     if not speedup:
@@ -181,13 +216,13 @@ def _sweeps(diff: Diff, comparisons: list[Comparison]) -> Iterator[Block]:
     for group in diff.sweeps:
         trials = [each.sides.a.trial for each in group]
         varying = varying_params(trials)
-        if varying:
+        if varying and any(each.row in anchors for each in group):
             labels = [" ".join(each.params.get(name, "") for name in varying) for each in trials]
             changes = "; ".join(
                 f"{_change(each).text} at {label}" for label, each in zip(labels, group, strict=True)
             )
             title = f"{group[0].benchmark} by {', '.join(varying)}"
-            about = [anchors[each.row] for each in group]
+            about = [anchors[each.row] for each in group if each.row in anchors]
             if len(varying) == 1 and all(label.replace("_", "").isdigit() for label in labels):
                 yield Paragraph(f"{changes}.", title, about=about)
             times = {side.letter: [each.sides.of(side).time for each in group] for side in Side}

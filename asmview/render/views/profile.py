@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from asmview.causes.facts import home_text
 from asmview.code.catalogue import describe
+from asmview.code.names import method_part
 from asmview.profile.breakdown import background_shares
-from asmview.profile.costs import MATTERS
+from asmview.profile.costs import MATTERS, cost_of, time_of
+from asmview.profile.flat import by_class
 from asmview.profile.loops.compiled import CompiledLoop
 from asmview.profile.loops.places import slow_shares
 from asmview.profile.passes import compiler_name
 from asmview.profile.results import WAITING, CategoryShare, Profile, Routine
+from asmview.profile.statistics import sampling_error
 from asmview.profile.uses import Mentions, matching
 from asmview.render.document import Block, Cell, Column, Heading, Paragraph, Table
 from asmview.render.views.calls import neighbours_tables
@@ -31,9 +34,9 @@ from asmview.render.views.common import (
 from asmview.render.views.decisions import sites_table
 from asmview.render.views.flames import with_frame_keys
 from asmview.render.views.lens import Lens, loop_key
-from asmview.units import counted, listed, percent
+from asmview.units import counted, largest_first, listed, percent
 
-# With so many rows, the summary of a run fits a screen or two.
+# With more rows, a table would hide the others.
 _MOST_ROUTINES = 12
 _MOST_LOOPS = 4
 _MOST_REGIONS = 6
@@ -43,38 +46,74 @@ _NOTABLE_SHARE = 1.0  # percent of the samples; a colder loop or region does not
 _BAR = Column(kind="bar", optional=True)
 
 
-def routines_table(profile: Profile, unit: str) -> Iterator[Block]:
-    own = [routine for routine in profile.routines if not routine.background and routine.name != WAITING]
-    shown = ([routine for routine in own if (routine.share or 0) >= WORTH_A_ROW] or own)[:_MOST_ROUTINES]
-    rows = [
-        [
-            name_cell(each.name),
-            Cell(each.state),
-            Cell(_tier(each)),
-            *_measures(each.share, each.error, each.cost, unit),
-        ]
-        for each in shown
-    ]
-    others = own[len(shown) :]
-    blank = Cell("")
-    if any(each.share for each in others):
-        rows.append([Cell(counted(len(others), "other routine"), "dim"), blank, blank, *_total(others, unit)])
-    if waiting := profile.waiting:
-        rows.append([Cell(WAITING), Cell("no samples", "dim"), blank, *_measures(None, None, waiting, unit)])
-    for kind, share in background_shares(profile.routines).items():
+def routines_table(
+    profile: Profile, unit: str, most: int = _MOST_ROUTINES, by_classes: bool = False
+) -> Iterator[Block]:
+    """Its shares add up to all the samples."""
+    own = {x.name: x for x in profile.routines if not x.background and x.name != WAITING}
+    shares = {name: each.share or 0 for name, each in own.items()}
+    groups = by_class(shares) if by_classes else {name: [name] for name in own}
+    sums = largest_first({row: sum(shares[name] for name in names) for row, names in groups.items()})
+    shown = ([row for row, share in sums.items() if share >= WORTH_A_ROW] or list(sums))[:most]
+    rows = [_routine_row(row, [own[name] for name in groups[row]], profile, unit) for row in shown]
+
+    def add(name: str, state: str, measures: list[Cell]) -> None:
         rows.append(
-            [Cell(kind, "dim"), Cell("background", "dim"), blank, *_measures(share, None, None, unit)]
+            [Cell(name, "" if name == WAITING else "dim"), Cell(state, "dim"), Cell(""), *measures, Cell("")]
         )
+
+    others = [own[name] for row, names in groups.items() if row not in shown for name in names]
+    if any(each.share for each in others):
+        add(counted(sum(1 for each in others if each.share), "other routine"), "", _total(others, unit))
+    if waiting := profile.waiting:
+        add(WAITING, "no samples", _measures(None, None, waiting, unit))
+    background = background_shares(profile.routines)
+    for kind, share in background.items():
+        add(kind, "background", _measures(share, None, None, unit))
+    if (
+        any(shares.values())
+        and (rest := 100 - sum(shares.values()) - sum(background.values())) >= SMALLEST_SHOWN
+    ):
+        time = time_of(profile.trial) if profile.price else None
+        cost = time.value - sum(each.cost or 0 for each in profile.routines) if time else None
+        add("rest", "", _measures(rest, None, cost, unit))
+    columns = [
+        Column("Class or routine" if by_classes else "Routine", "name"),
+        Column("State"),
+        Column("Tier"),
+    ]
+    columns += [
+        *_measure_columns(unit, "Own" if profile.paths else "Share"),
+        Column("Most in", optional=True),
+    ]
     if rows:
-        yield Table(
-            [Column("Routine", "name"), Column("State"), Column("Tier"), *_measure_columns(unit)],
-            rows,
-            row_keys=[[("row", each.name)] for each in shown],
-        )
-    hosts = (
-        (each, profile.body_of[each.inline.op]) for each in others if each.inline and each.state == "inlined"
-    )
-    if cold := [each.name for each, body in hosts if not 0 < body.share < WORTH_A_ROW]:
+        yield Table(columns, rows, row_keys=[[("row", name) for name in groups[row]] for row in shown])
+
+
+def _routine_row(name: str, members: list[Routine], profile: Profile, unit: str) -> list[Cell]:
+    hottest, *others = members
+    if not others:
+        measures = _measures(hottest.share, hottest.error, hottest.cost, unit)
+        return [name_cell(name), Cell(hottest.state), Cell(_tier(hottest)), *measures, Cell("")]
+    share = sum(each.share or 0 for each in members)
+    return [
+        Cell(name, selects=[("own", each.name) for each in members]),
+        Cell(counted(len(members), "method")),
+        Cell("+".join(dict.fromkeys(compiler_name(x) for each in members for x in each.compilers))),
+        *_measures(share, sampling_error(share, profile.sample_count), cost_of(share, profile.price), unit),
+        Cell(method_part(hottest.name), "dim"),
+    ]
+
+
+def cold_inlined(profile: Profile) -> Iterator[Block]:
+    """The routines without a row of their own. Too many to name would tell nothing."""
+    cold = [
+        each.name
+        for each in profile.routines
+        if each.inline and each.state == "inlined" and (each.share or 0) < WORTH_A_ROW
+        if not 0 < profile.body_of[each.inline.op].share < WORTH_A_ROW
+    ]
+    if any(each.share for each in profile.routines) and 0 < len(cold) <= _COLD_NAMES:
         yield Paragraph(f"Also inlined: {listed(cold, _COLD_NAMES)}.", tone="dim")
 
 
@@ -116,10 +155,12 @@ def hottest_loop_words(profile: Profile) -> Iterator[Block]:
     yield Paragraph(" ".join(sentences), "hottest loop")
 
 
-def regions_table(profile: Profile, everything: bool) -> Iterator[Block]:
+def regions_table(profile: Profile, most: int | None = None) -> Iterator[Block]:
     rows = list(profile.regions) or [each.title for each in profile.listings if each.title and each.share]
     notable = [row for row in rows if (row.share or 0) >= _NOTABLE_SHARE]
-    hot = rows if everything else notable[:_MOST_REGIONS] or rows[:_COLD_REGIONS]
+    # A pasted table is all that there is to show.
+    is_alone = not profile.listings and not profile.sample_count
+    hot = (rows if is_alone else notable[:_MOST_REGIONS] or rows[:_COLD_REGIONS])[:most]
     events = profile.events[1:]
     cells = [
         [
@@ -134,6 +175,8 @@ def regions_table(profile: Profile, everything: bool) -> Iterator[Block]:
         ]
         for row in hot
     ]
+    if any(row.share for row in hot) and (rest := 100 - sum(row.share or 0 for row in hot)) >= SMALLEST_SHOWN:
+        cells.append([Cell("rest", "dim"), Cell(""), share_cell(rest), *[Cell("")] * (len(events) + 1)])
     if cells:
         numbers = (Column(title, "number") for title in ("Share", *events, "Line"))
         yield Table([Column("Region", "name"), Column("Source"), *numbers], cells)
@@ -152,7 +195,7 @@ def methods_table(profile: Profile, unit: str) -> Iterator[Block]:
         if each.total >= WORTH_A_ROW or (each.depth and each.total >= WORTH_A_ROW / 5)
     ]
     columns = [Column("Method", "name"), Column("Own", "number"), Column("Total", "number")]
-    yield Table([*columns, _BAR, Column(f"{unit}/op", "number")], rows) if rows else _nothing(profile)
+    yield Table([*columns, _BAR, Column(f"Total {unit}/op", "number")], rows) if rows else _nothing(profile)
 
 
 def lines_table(profile: Profile, unit: str, options: ViewOptions) -> Iterator[Block]:
@@ -165,6 +208,8 @@ def lines_table(profile: Profile, unit: str, options: ViewOptions) -> Iterator[B
         ]
         for each in profile.lines[:MOST_SOURCE_LINES]
     ]
+    if rows and (rest := 100 - sum(x.share for x in profile.lines[:MOST_SOURCE_LINES])) >= SMALLEST_SHOWN:
+        rows.append([Cell("rest", "dim"), *_measures(rest, None, None, unit), Cell("")])
     yield (
         Table([Column("Line", "name"), *_measure_columns(unit), Column("Source", "code")], rows)
         if rows

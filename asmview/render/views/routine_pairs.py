@@ -4,40 +4,57 @@ from collections.abc import Iterator
 
 from asmview.answers.comparison import Comparison
 from asmview.code.names import is_jmh_stub, method_part
-from asmview.compare.routines import RoutinePair, Standing
+from asmview.compare.routines import RoutinePair, Standing, class_pairs
 from asmview.compare.sides import Side
 from asmview.profile.breakdown import background_shares
-from asmview.profile.costs import NOTABLE_BACKGROUND
 from asmview.profile.results import WAITING
+from asmview.profile.statistics import Amount
 from asmview.render.document import Block, Cell, Column, Table
-from asmview.render.views.common import NOISE, aside, bar_cell, cost_cell, delta_cell, error_cell, share_cell
+from asmview.render.views.common import (
+    NOISE,
+    SMALLEST_SHOWN,
+    aside,
+    bar_cell,
+    cost_cell,
+    delta_cell,
+    error_cell,
+    share_cell,
+)
+from asmview.units import counted
 
 
-def routines_table(comparison: Comparison) -> Iterator[Block]:
-    unit, shown = comparison.unit, comparison.notable
+def routines_table(
+    comparison: Comparison, most: int | None = None, by_classes: bool = False
+) -> Iterator[Block]:
+    unit, routines = comparison.unit, comparison.routines
+    if by_classes:
+        routines = class_pairs(routines, *comparison.sides, apart={x.routine for x in comparison.leading})
+    shown = comparison.notable_among(routines, most or len(routines))
+
+    def word(routine: RoutinePair, side: Side) -> str:
+        own = comparison.sides.of(side).routines
+        seen = sum(1 for name in routine.members if name in own and own[name].share)
+        return counted(seen, "method") if seen else "no samples" if routine.name == WAITING else ""
+
     rows = [
         [
             routine_cell(each),
-            *_standing(each.a, unit, "no samples" if each.name == WAITING else ""),
-            *_standing(each.b, unit, "no samples" if each.name == WAITING else ""),
+            *_standing(each.a, unit, word(each, Side.A)),
+            *_standing(each.b, unit, word(each, Side.B)),
             delta_cell(each.delta, each.within_noise, unit),
         ]
         for each in shown
     ]
-    blank = [Cell("")] * 4
-    for name, (a, b) in comparison.remainders.items():
-        costs = [*blank, cost_cell(a, unit), *blank, cost_cell(b, unit), cost_cell(b - a, unit, True)]
-        rows.append([Cell(name, "dim"), *costs])
+    for name, (a, b) in comparison.remainders(shown).items():
+        if max(a.share or 0, b.share or 0) >= SMALLEST_SHOWN:
+            delta = None if a.cost is None or b.cost is None else b.cost - a.cost
+            rows.append([Cell(name, "dim"), *_left(a, unit), *_left(b, unit), cost_cell(delta, unit, True)])
     background = comparison.sides.map(lambda side: background_shares(side.routines.values()))
     for kind in background.a | background.b:
-        if max(side.get(kind, 0) for side in background) >= NOTABLE_BACKGROUND:
-            cells = [
-                cell
-                for side in background
-                for cell in _standing(Standing(state="called", share=side.get(kind)), unit, "background")
-            ]
-            rows.append([Cell(kind, "dim"), *cells, Cell("")])
-    columns = [Column("Routine", "name")]
+        standings = (Standing(state="called", share=side.get(kind)) for side in background)
+        cells = [cell for each in standings for cell in _standing(each, unit, "background")]
+        rows.append([Cell(kind, "dim"), *cells, Cell("")])
+    columns = [Column("Class or routine" if by_classes else "Routine", "name")]
     for side in Side:
         columns += [
             Column(side.upper(), side=side, meaning="state"),
@@ -47,9 +64,9 @@ def routines_table(comparison: Comparison) -> Iterator[Block]:
             Column(f"{unit}/op", "number", optional=True, side=side),
         ]
     columns.append(Column(f"Δ {unit}/op", "number"))
-    yield Table(columns, rows, row_keys=[[("row", each.name)] for each in shown])
+    yield Table(columns, rows, row_keys=[[("row", name) for name in x.members or [x.name]] for x in shown])
     noisy = any(each.within_noise and each.delta for each in shown)
-    yield from aside([NOISE if noisy else "", *comparison.notes])
+    yield from aside([NOISE if noisy else "", *comparison.undivided])
 
 
 def routine_cell(routine: RoutinePair) -> Cell:
@@ -60,7 +77,13 @@ def routine_cell(routine: RoutinePair) -> Cell:
         name += (
             f" vs {method_part(other) if name.rpartition('::')[0] == other.rpartition('::')[0] else other}"
         )
-    return Cell(name, selects=[("own", each) for each in (routine.name, other) if each])
+    return Cell(name, selects=[("own", each) for each in routine.members or (routine.name, other) if each])
+
+
+def _left(amount: Amount, unit: str) -> list[Cell]:
+    if (amount.share or 0) < SMALLEST_SHOWN:
+        return [Cell("")] * 5
+    return [Cell(""), share_cell(amount.share), Cell(""), Cell(""), cost_cell(amount.cost, unit)]
 
 
 def _standing(standing: Standing, unit: str, word: str = "") -> list[Cell]:

@@ -1,10 +1,10 @@
 """Secondary results: a profiler's figures, the percentiles of sample mode, and the members of a group."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 
 from asmview.compare.scores import Scores
 from asmview.model.log import ALLOCATED, Score, Trial
-from asmview.render.document import Block, Cell, Column, Table
+from asmview.render.document import Block, Cell, Column, Elastic, Paragraph, Rank, Table
 from asmview.render.views.common import with_error
 from asmview.units import percent
 
@@ -12,21 +12,38 @@ from asmview.units import percent
 HEADLINES = {ALLOCATED: "Allocates", "p0.99": "p0.99"}
 
 
-def secondary_table(trial: Trial) -> Iterator[Block]:
+def secondary_table(trial: Trial, is_alone: bool) -> Elastic:
     rows = [[Cell(name), secondary_cell(x)] for name, x in trial.secondary.items() if _is_own(trial, name)]
-    if rows:
-        yield Table([Column("Secondary result"), Column("Score", "number")], rows)
+    table = Table([Column("Secondary result"), Column("Score", "number")], rows)
+    return _elastic(table, is_alone, lambda row: row[1].text)
 
 
-def secondary_pairs_table(a: Trial, b: Trial, pairs: Mapping[str, Scores]) -> Iterator[Block]:
+def secondary_pairs_table(a: Trial, b: Trial, pairs: Mapping[str, Scores], is_alone: bool) -> Elastic:
     rows = [
         [Cell(name), secondary_cell(each.a), secondary_cell(each.b), change_cell(each)]
         for name, each in pairs.items()
         if _is_own(a, name) and _is_own(b, name)
+        if any(score and score.value and not score.approximate for score in (each.a, each.b))
     ]
     columns = [Column("Secondary result"), *(Column(title, "number") for title in ("A", "B", "Change"))]
-    if rows:
-        yield Table(columns, rows)
+
+    def words(row: list[Cell]) -> str:
+        _, first, second, change = (cell.text for cell in row)
+        return f"{first or 'unknown'} in A, {second or 'unknown'} in B" + (f" ({change})" if change else "")
+
+    return _elastic(Table(columns, rows), is_alone, words)
+
+
+def _elastic(table: Table, is_alone: bool, words: Callable[[list[Cell]], str]) -> Elastic:
+    """Beside a profile, a screen has a line for each headline in place of the table."""
+    rows = table.rows
+    lines: list[Block] = [
+        Paragraph(words(x), HEADLINES[x[0].text].lower()) for x in rows if x[0].text in HEADLINES
+    ]
+    forms = [(Rank.GIST, lines)]
+    if is_alone and rows:
+        forms.append((Rank.ROWS, [table]))
+    return Elastic("secondary results", [table] if rows else [], forms)
 
 
 def secondary_cell(score: Score | None) -> Cell:

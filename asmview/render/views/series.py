@@ -1,6 +1,8 @@
-"""The document of `diff` for three runs or more: one table of scores, the routines, then the findings."""
+"""The document of `diff` for three runs or more: one table of scores, the findings, then the routines."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -8,7 +10,7 @@ from asmview.answers.comparison import Comparison
 from asmview.answers.series import Series, SeriesRow, complete_rows, mean_speedups
 from asmview.compare.labels import Run
 from asmview.compare.routines import Standing
-from asmview.compare.scores import FACTOR_FROM
+from asmview.compare.scores import FACTOR_FROM, Scores, what_would_tell
 from asmview.profile.costs import time_of
 from asmview.profile.measurement import Measurement
 from asmview.profile.passes import compiler_of
@@ -18,14 +20,16 @@ from asmview.render.document import (
     Cell,
     Column,
     Document,
+    Elastic,
     Heading,
     Paragraph,
+    Rank,
     ScoreChart,
     Section,
     Table,
-    Tone,
 )
-from asmview.render.views.claims import claims_of
+from asmview.render.screen import detail, growing
+from asmview.render.views.claims import claims_of, forms_of
 from asmview.render.views.common import (
     MOST_NAMES,
     ViewOptions,
@@ -39,15 +43,15 @@ from asmview.render.views.common import (
     suite_title,
     unread_blocks,
     varying_params,
+    warning,
 )
-from asmview.render.views.comparison import tone_of
 from asmview.render.views.counters import count_cell
 from asmview.render.views.diff import counter_pair_section, pair_section
 from asmview.units import NANOSECONDS, counted, figure, listed, sentences, time_unit
 
 _LONGEST_TITLE = 12  # characters; with longer labels, five columns do not fit, so they are numbered
 _MARKS = {
-    "~": "~ is not established.",
+    "(": "What stands in parentheses is not established.",
     "?": "? means that a score has no error.",
     "–": "– marks a benchmark that a run lacks.",
 }
@@ -70,8 +74,8 @@ def series_document(series: Series, options: ViewOptions) -> Document:
             if any(x.time for x in row.measurements.values())
         ]
     if is_one:
-        blocks += [*_routines(series, rows[0]), *_findings(series, rows[0], options)]
-    sections = [Section(title, f"{len(series.runs)} runs against {series.base.label}", blocks=blocks)]
+        blocks += [*_findings(series, rows[0], options), _routines_table(series, rows[0])]
+    sections = [Section(title, _verdict(series), blocks=blocks)]
     if not is_one:
         sections += _row_sections(series, options)
     sections[0].blocks += _problems(series)
@@ -96,11 +100,31 @@ def series_document(series: Series, options: ViewOptions) -> Document:
 def _row_sections(series: Series, options: ViewOptions) -> Iterator[Section]:
     for place, row in enumerate(series.rows):
         blocks: list[Block] = []
-        if options.selected or options.page:
-            blocks += _routines(series, row)
         blocks += _findings(series, row, options, terse=True)
+        if options.selected or options.page:
+            blocks.append(_routines_table(series, row))
         if blocks:
             yield Section(row.first.title, anchor=f"row{place}", blocks=blocks)
+
+
+def _verdict(series: Series) -> str:
+    labels = {run.position: run.label for run in series.runs}
+    rankings = [row.ranking for row in series.rows if row.ranking]
+    if not rankings:
+        return f"{len(series.runs)} runs against {series.base.label}"
+    if len(series.rows) == 1:
+        fastest = labels[rankings[0].fastest]
+        return (
+            f"{fastest} is fastest"
+            if rankings[0].is_established
+            else f"inconclusive: {fastest} seems fastest"
+        )
+    wins = Counter(labels[each.fastest] for each in rankings if each.is_established)
+    if not wins:
+        return "inconclusive: no run is established as fastest"
+    tally = [f"{label} in {count}" for label, count in wins.most_common()]
+    open_ones = len(series.rows) - wins.total()
+    return f"fastest: {', '.join(tally)}" + (f"; not established in {open_ones}" if open_ones else "")
 
 
 def _anchor(position: int, comparison: Comparison) -> str:
@@ -131,18 +155,13 @@ def _runs_table(series: Series) -> Table:
 
 
 def _scores(series: Series, holder: str) -> Iterator[Block]:
-    """For each benchmark the scores, and below them the ratios with their intervals."""
-    params, lines = varying_params([row.first.trial for row in series.rows]), []
+    params = varying_params([row.first.trial for row in series.rows])
+    lines: list[list[Cell]] = []
     for place, row in enumerate(series.rows):
-        unit, own = _unit(row), [row.measurements.get(run.position) for run in series.runs]
         name = (row.first.trial.benchmark or row.first.title).removeprefix(holder)
+        name = sentences(name, params_cell(row.first.trial.params, params).text)
         link = f"row{place}" if len(series.rows) > 1 and row.comparisons else None
-        lines.append([Cell(name, link=link), *(_score(each, unit) for each in own)])
-        below = f"{params_cell(row.first.trial.params, params).text} {unit.replace('us', 'µs')}".strip()
-        lines.append([Cell(below, "dim", indent=1), *(_ratio(series, row, run) for run in series.runs)])
-        if any(each.score.gap for each in row.comparisons.values()):
-            intervals = (_interval(row.comparisons.get(run.position)) for run in series.runs)
-            lines.append([Cell(f"time, {CONFIDENCE:.0%}", "dim", indent=1), *intervals])
+        lines += _score_lines(series, row, Cell(name, link=link))
     complete, means = len(complete_rows(series.diffs)), mean_speedups(series.diffs)
     if len(series.rows) > 1 and means:
         cells = (
@@ -157,6 +176,49 @@ def _scores(series: Series, holder: str) -> Iterator[Block]:
     if 0 < complete < len(series.rows):
         legend.append(f"The geometric mean is over the {counted(complete, 'benchmark')} that all runs have.")
     yield from aside(legend)
+    yield from _doubts(series)
+
+
+def _score_lines(series: Series, row: SeriesRow, name: Cell) -> Iterator[list[Cell]]:
+    """The scores, and below them the ratios with their intervals."""
+
+    def line(label: str, cell: Callable[[int], Cell]) -> list[Cell]:
+        return [Cell(label, "dim", indent=1), *(cell(run.position) for run in series.runs)]
+
+    def ratios(scores: dict[int, Scores], own: int, word: str) -> Callable[[int], Cell]:
+        return lambda at: (
+            Cell(word, "dim") if at == own and at in row.measurements else _ratio(scores.get(at))
+        )
+
+    unit, base, ranking = _unit(row), series.base.position, row.ranking
+    scores = {at: each.score for at, each in row.comparisons.items()}
+    times = [_score(row.measurements.get(run.position), unit) for run in series.runs]
+    yield [replace(name, text=", ".join(filter(None, [name.text, unit.replace("us", "µs")]))), *times]
+    if any(each.speedup for each in scores.values()):
+        yield line("against baseline", ratios(scores, base, "baseline"))
+    if any(each.gap for each in scores.values()):
+        yield line(f"{CONFIDENCE:.0%} interval", lambda at: _interval(scores.get(at)))
+    if ranking and ranking.reference != base:
+        word = "fastest" if ranking.reference == ranking.fastest else ""
+        word = f"({word})" if word and not ranking.is_established else word
+        yield line(
+            f"against {_titles(series)[ranking.reference]}", ratios(ranking.against, ranking.reference, word)
+        )
+
+
+def _doubts(series: Series) -> Iterator[Block]:
+    """Why nothing is established against the baseline."""
+    open_rows = [row for row in series.rows if row.comparisons and not row.has_gap]
+    noisy = [row for row in open_rows if row.ranking and series.base.position in row.ranking.noisy]
+    scores = [x.score for row in open_rows for x in row.comparisons.values() if x.score.significant is False]
+    if noisy:
+        where = f" in {listed([row.first.title for row in noisy])}" if series.rows[1:] else ""
+        yield Paragraph(
+            f"The baseline, {series.base.label}, is too noisy to establish anything{where}. "
+            "So the runs are also set against the fastest of the steadier ones."
+        )
+    elif scores and len(series.rows) == 1:
+        yield Paragraph(what_would_tell(scores[0]))
 
 
 def _unit(row: SeriesRow) -> str:
@@ -180,22 +242,21 @@ def _score(measurement: Measurement | None, unit: str) -> Cell:
     return Cell(figure(value) + error, value=measurement.time)
 
 
-def _ratio(series: Series, row: SeriesRow, run: Run) -> Cell:
-    comparison = row.comparisons.get(run.position)
-    if not comparison or not (speedup := comparison.score.speedup):
-        return Cell("baseline" if run == series.base and run.position in row.measurements else "", "dim")
-    tone: Tone = tone_of(comparison) or "dim"
-    if comparison.score.significant:
-        return Cell(_ratio_words(speedup), tone, speedup)
-    mark = "?" if comparison.score.significant is None else "~"
-    return Cell(f"{mark}{_ratio_words(speedup)}", tone, speedup)
-
-
-def _interval(comparison: Comparison | None) -> Cell:
-    """Of the time against the baseline's, which is short enough for a column."""
-    if not comparison or not comparison.score.low or not comparison.score.high:
+def _ratio(scores: Scores | None) -> Cell:
+    if not scores or not (speedup := scores.speedup):
         return Cell("")
-    return Cell(f"{1 / comparison.score.high:.3g}–{1 / comparison.score.low:.3g}×", "dim")
+    words = _ratio_words(speedup)
+    if scores.significant:
+        return Cell(words, "good" if speedup > 1 else "bad", speedup)
+    return Cell(f"?{words}" if scores.significant is None else f"({words})", "dim", speedup)
+
+
+def _interval(scores: Scores | None) -> Cell:
+    """That of the ratio above it, in the same direction."""
+    if not scores or not scores.low or not scores.high or not scores.speedup:
+        return Cell("")
+    low, high = (scores.low, scores.high) if scores.speedup >= 1 else (1 / scores.high, 1 / scores.low)
+    return Cell(f"{figure(low)}–{figure(high)}×", "dim")
 
 
 def _ratio_words(speedup: float) -> str:
@@ -230,9 +291,13 @@ def _counts(series: Series) -> Iterator[Block]:
         yield Table(_columns(series, "Counter"), lines, repeated=1)
 
 
-def _routines(series: Series, row: SeriesRow) -> Iterator[Block]:
+def _routines_table(series: Series, row: SeriesRow) -> Block:
+    return growing("routines", partial(_routines, series, row), _routines(series, row))
+
+
+def _routines(series: Series, row: SeriesRow, most: int | None = None) -> Iterator[Block]:
     unit = time_unit(max(each.time or 0 for each in row.measurements.values()))
-    table = row.routines(series.base.position)
+    table = row.routines(series.base.position, most)
 
     lines = []
     for name, own in table.items():
@@ -261,27 +326,32 @@ def _amount(standing: Standing | None, unit: str) -> Cell:
 
 def _findings(series: Series, row: SeriesRow, options: ViewOptions, terse: bool = False) -> Iterator[Block]:
     labels = {run.position: run.label for run in series.runs}
-    previous = None
     for number, group in enumerate(row.shared_findings, 1):
         first, *others = group
-        if set(group) != previous:
-            previous = set(group)
-            yield Heading(
-                f"With {series.base.label} as A, and "
-                f"{listed([labels[at] for at in group], MOST_NAMES, 'or')} as B"
-            )
-        comparison = row.comparisons[first]
+        names = listed([labels[at] for at in group], MOST_NAMES, "or")
+        heading, comparison = (
+            Heading(f"With {series.base.label} as A, and {names} as B"),
+            row.comparisons[first],
+        )
         (claim,) = claims_of([group[first]], comparison.sides, options.syntax, number)
-        yield replace(claim, anchor=_anchor(first, comparison))
-        if others:
-            parts = [f"{x.part:.0f}% of the gap for {labels[at]}" for at in others if (x := group[at]).part]
-            more = f" It is {listed(parts, MOST_NAMES)}." if parts else ""
-            yield Paragraph(f"The figures and lines are those of {labels[first]}.{more}", tone="dim")
+        claim = replace(claim, anchor=_anchor(first, comparison))
+        parts = [f"{x.part:.0f}% of the gap for {labels[at]}" for at in others if (x := group[at]).part]
+        more = f"It is {listed(parts, MOST_NAMES)}." if parts else ""
+        remark = list(aside([f"The figures and lines are those of {labels[first]}.", more] if others else []))
+        forms: list[tuple[Rank, list[Block]]] = [
+            (
+                rank,
+                [replace(x, summary=f"{heading.text}: {x.summary}")] if x.summary else [heading, x, *remark],
+            )
+            for rank, x in forms_of(claim)
+        ]
+        yield Elastic("findings in full", forms[-1][1], forms)
     open_ends: dict[str, list[str]] = {}
     for at, each in row.comparisons.items():
         if each.score.significant and each.explanation and not terse:
             open_ends.setdefault(sentences(each.location, each.explanation), []).append(labels[at])
-    yield from (Paragraph(text, listed(own, MOST_NAMES)) for text, own in open_ends.items())
+    for text, own in open_ends.items():
+        yield detail("what is left open", [Paragraph(text, listed(own, MOST_NAMES))], Rank.ROWS)
 
 
 def _problems(series: Series) -> Iterator[Block]:
@@ -290,15 +360,13 @@ def _problems(series: Series) -> Iterator[Block]:
     codes: dict[str, dict[str, None]] = {}
     for row in series.rows:
         for at, comparison in row.comparisons.items():
-            for warning in comparison.warnings:
-                warnings.setdefault(warning, {})[labels[at]] = None
+            for text in comparison.warnings:
+                warnings.setdefault(text, {})[labels[at]] = None
         for at, each in row.measurements.items():
             for problem in (problem for problem in each.problems if problem.code != "fragment"):
                 codes.setdefault(problem.code, {})[labels[at]] = None
-    for warning, own in warnings.items():
-        yield Paragraph(
-            warning, f"not comparable, with {listed(list(own), MOST_NAMES, 'or')} as B", "warning"
-        )
+    for text, own in warnings.items():
+        yield warning(text, f"not comparable, with {listed(list(own), MOST_NAMES, 'or')} as B")
     if codes:
         found = "; ".join(f"{code} in {listed(list(own), MOST_NAMES)}" for code, own in codes.items())
         yield Paragraph(f"{found}. asmview show explains those of a run.", "problems", "warning")

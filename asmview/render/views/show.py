@@ -1,11 +1,13 @@
-"""The document of `show`: a summary, the hottest routines, the regions, then the problems."""
+"""The document of `show`: the findings, where the time goes, then the problems."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from asmview.answers.analysis import Analysis, Examined
 from asmview.causes.finding import Finding
+from asmview.profile.flat import is_flat
 from asmview.profile.heat import skid_note
 from asmview.profile.measurement import Measurement
 from asmview.profile.passes import compiler_of
@@ -16,29 +18,35 @@ from asmview.render.document import (
     Cell,
     Column,
     Document,
+    Elastic,
     Heading,
     Paragraph,
+    Rank,
     Section,
     SweepChart,
     Table,
 )
+from asmview.render.screen import detail, growing
 from asmview.render.views import profile as tables
 from asmview.render.views.calls import LONG_TREE, allocations_table, calls_table
-from asmview.render.views.claims import claims_of
+from asmview.render.views.claims import claims_of, ranked
 from asmview.render.views.code import legend, listings
 from asmview.render.views.common import (
     ViewOptions,
     cost_cell,
     jvm_of,
     notes,
+    optional_notes,
     params_cell,
     score_of,
     share_cell,
     shared_class,
     suite_title,
     time_beside,
+    unknown_callers,
     unread_blocks,
     varying_params,
+    warning,
 )
 from asmview.render.views.counters import counter_blocks, counter_section
 from asmview.render.views.decisions import refusals_table
@@ -49,6 +57,7 @@ from asmview.units import counted, listed, time_unit
 
 # Up to this many fragments or runs are shown in full: only benchmarks can be picked by name.
 _FEW_RUNS = 4
+_MAIN_LOOP = 50.0  # percent of the samples. Such a loop is what the benchmark is about.
 _LONGEST_SNIPPET = 40  # instructions, which fit a screen
 
 
@@ -61,7 +70,8 @@ def show_document(analysis: Analysis, options: ViewOptions) -> Document:
     for place, each in enumerate(trials):
         if opens_all or not each.trial.benchmark or each.tried:
             sections.append(_section(each, f"run{place}", options.of_runs([runs.index(each.trial.run) + 1])))
-            sections[-1].blocks += [block for counters in each.counters for block in counter_blocks(counters)]
+            is_alone = not each.shown.routines
+            sections[-1].blocks += [x for own in each.counters for x in counter_blocks(own, is_alone)]
     sections += [
         counter_section(x) for each in analysis.measurements if not each.forks for x in each.counters
     ]
@@ -176,11 +186,11 @@ def _section(measurement: Examined, anchor: str, options: ViewOptions) -> Sectio
     ]
     blocks: list[Block] = [
         Paragraph(" · ".join(filter(None, facts)), tone="dim"),
-        *_details(measurement, profile, options),
-        *secondary_table(trial),
+        *_profile_blocks(measurement, profile, options),
+        secondary_table(trial, is_alone=not profile.routines),
     ]
     if len(measurement.forks) > 1:
-        blocks += _other_forks(measurement)
+        blocks.append(detail("forks", _other_forks(measurement)))
     # Someone who pastes a few lines and no tables wants to see those lines explained.
     snippet = (
         not profile.regions
@@ -188,14 +198,22 @@ def _section(measurement: Examined, anchor: str, options: ViewOptions) -> Sectio
         and not options.routine
     )
     if options.asm or options.page or snippet:
-        blocks += _code(
-            profile, measurement.findings[profile.fork], replace(options, full=options.full or snippet)
+        findings = measurement.findings[profile.fork]
+        whole = list(_code(profile, findings, replace(options, full=options.full or snippet)))
+        blocks.append(
+            Elastic(
+                "code",
+                whole,
+                [(Rank.GIST, list(_code(profile, findings, options))), (Rank.ROWS, whole)]
+                if options.is_brief
+                else [],
+            )
         )
         if options.asm and not profile.bodies:
             blocks += notes(["This report has no listings."])
     problems = dict([*measurement.problems, *profile.problems])
-    blocks += [Paragraph(message, code, "warning") for code, message in problems.items()]
-    blocks += notes(profile.notes)
+    blocks += [warning(message, code) for code, message in problems.items()]
+    blocks += optional_notes(notes(profile.notes))
     if not profile.fork and trial.score and not trial.counters and not trial.failure:
         blocks += notes(["There is a score but no profile. To get one, run JMH with -prof perfasm."])
     is_tree = trial.decisions and not trial.benchmark
@@ -215,10 +233,10 @@ def _code(profile: Profile, findings: Sequence[Finding], options: ViewOptions) -
         yield from listings(Lens(profile, options, "sampled", findings), profile.bodies)
 
 
-def _details(measurement: Examined, profile: Profile, options: ViewOptions) -> Iterator[Block]:
+def _profile_blocks(measurement: Examined, profile: Profile, options: ViewOptions) -> Iterator[Block]:
     unit = time_unit(measurement.time or 0)
     if not profile.fork:
-        yield from refusals_table(profile, unit)
+        yield growing("refusals", partial(refusals_table, profile, unit), refusals_table(profile, unit))
         return
     if options.routine:
         yield from tables.routine_details(profile, unit, options)
@@ -228,26 +246,40 @@ def _details(measurement: Examined, profile: Profile, options: ViewOptions) -> I
         yield from tables.methods_table(profile, unit)
     if options.by == "category":
         yield from tables.categories_table(profile, unit)
-    summary = not options.by and not options.routine
-    if summary:
-        yield from claims_of(measurement.findings[profile.fork], [measurement], options.syntax)
-        if options.page:
-            yield from call_graph(profile)
-        yield from calls_table(profile, unit)
-        yield from allocations_table(profile)
-        yield from tables.routines_table(profile, unit)
-        if options.page:
-            yield from inlining_graph(profile)
-        yield from refusals_table(profile, unit)
-        yield from tables.loops_table(profile)
-        yield from tables.hottest_loop_words(profile)
-        yield from notes(filter(None, [skid_note(profile.bodies, options.syntax)]), "skid")
-    if options.by == "line" or (summary and profile.lines and (options.sources or options.page)):
+    if options.by == "line":
         yield from tables.lines_table(profile, unit, options)
-    if summary:
-        if options.page and profile.categories:
-            yield from tables.categories_table(profile, unit)
-        yield from tables.regions_table(profile, everything=not profile.listings and not profile.sample_count)
+    if not options.by and not options.routine:
+        yield from _summary(measurement, profile, unit, options)
+
+
+def _summary(measurement: Examined, profile: Profile, unit: str, options: ViewOptions) -> Iterator[Block]:
+    yield from ranked(claims_of(measurement.findings[profile.fork], [measurement], options.syntax))
+    yield detail("notes", unknown_callers(measurement), Rank.SUMMARY)
+    if options.page:
+        yield from call_graph(profile)
+    routines = partial(tables.routines_table, profile, unit)
+    if profile.calls:
+        yield growing("calls", partial(calls_table, profile, unit), calls_table(profile, unit))
+        yield detail("allocations", allocations_table(profile))
+        yield detail("routines", routines())
+    elif is_flat(profile.routines):
+        yield growing("routines", partial(routines, by_classes=True), routines(by_classes=True))
+        yield detail("routines", routines())
+    else:
+        yield growing("routines", routines, routines())
+    yield detail("routines", tables.cold_inlined(profile), None if profile.calls else Rank.ASIDE)
+    if options.page:
+        yield from inlining_graph(profile)
+    yield detail("refusals to inline", refusals_table(profile, unit))
+    yield detail("loops", tables.loops_table(profile))
+    is_about_a_loop = any(place.share >= _MAIN_LOOP for place in profile.places[:1])
+    yield detail("loops", tables.hottest_loop_words(profile), Rank.ASIDE if is_about_a_loop else None)
+    yield detail("notes", notes(filter(None, [skid_note(profile.bodies, options.syntax)]), "skid"))
+    if profile.lines and (options.sources or options.page):
+        yield from tables.lines_table(profile, unit, options)
+    if options.page and profile.categories:
+        yield from tables.categories_table(profile, unit)
+    yield growing("regions", partial(tables.regions_table, profile), tables.regions_table(profile))
 
 
 def _other_forks(measurement: Measurement) -> Iterator[Block]:

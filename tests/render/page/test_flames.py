@@ -143,9 +143,9 @@ def test_a_huge_tree_stays_small_and_says_that_it_is_cut(visit):
 
 
 def test_the_name_of_a_frame_stays_text(visit):
-    page = visit(stacks_of("std::vector<video>::at 60\nt/B.step 40"))
+    page = visit(stacks_of("t/B.<video> 60\nt/B.step 40"))
 
     page.locator(".frame").nth(1).click()
 
-    expect(page.locator(".zoomed")).to_contain_text("std::vector<video>::at")
+    expect(page.locator(".zoomed")).to_contain_text("B::<video>")
     expect(page.locator("video")).to_have_count(0)
