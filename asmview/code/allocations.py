@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from asmview.code.body import Body, Op
 from asmview.code.idioms import ALLOCATING, BUMP, LONGEST_INITIALISATION
-from asmview.code.scopes import shared_frames
 from asmview.model.code import Frame
 
 _CLASS = re.compile(r"(?:'(?P<name>.+)'|\{type array (?P<primitive>\w+)\})(?P<brackets>(?:\[\])*)")
@@ -16,10 +15,9 @@ _TO_HEADER = 8  # instructions from the bump to the store of the class
 
 
 class New(NamedTuple):
-    maker: Op  # the bump, with the frames of the code that asks for it
+    maker: Op  # the bump, with the frames of the code that asks for it, if those are known
     name: str | None  # of its class, or of that of its elements
     is_array: bool
-    is_located: bool  # Otherwise those frames are only the ones of the code around it.
 
     def __str__(self) -> str:
         return ("an array" if self.is_array else "an object") + (f" of {self.name}" if self.name else "")
@@ -29,10 +27,10 @@ def made_by(body: Body, bump: Op) -> New:
     after = [bump, *takewhile(lambda op: op.idiom != BUMP, body.after(bump, LONGEST_INITIALISATION))]
     tagged = next((op for op in after if op.tag in ALLOCATING), None)
     name, is_array = _class_in(after[: _TO_HEADER + 1]) or (None, bool(tagged and tagged.tag != "new"))
-    own = tagged.frames if tagged else _above_constructor(after, name)
-    frames = own or _around(body, bump)
-    stack = tuple(frame.method for frame in frames) or bump.stack
-    return New(replace(bump, frames=frames, stack=stack), name, is_array, bool(own))
+    # The next comment may be that of any later bytecode.
+    frames = tagged.frames if tagged else _above_constructor(after, name)
+    stack = tuple(frame.method for frame in frames) or bump.stack[:1]
+    return New(replace(bump, frames=frames, stack=stack), name, is_array)
 
 
 def _class_in(ops: list[Op]) -> tuple[str, bool] | None:
@@ -48,9 +46,3 @@ def _class_in(ops: list[Op]) -> tuple[str, bool] | None:
 def _above_constructor(ops: list[Op], name: str | None) -> tuple[Frame, ...]:
     inside = (op for op in ops if f"{name}::<init>" in op.stack[1:])
     return next((op.frames[: op.stack.index(f"{name}::<init>", 1)] for op in inside), ())
-
-
-def _around(body: Body, bump: Op) -> tuple[Frame, ...]:
-    """The next comment may be that of any later bytecode, so it counts as far as the last one agrees."""
-    earlier = (op.frames for op in reversed(body.ops[: bump.position]) if op.scope != bump.scope)
-    return shared_frames(next(earlier, ()), bump.frames)

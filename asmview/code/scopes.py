@@ -27,7 +27,7 @@ def with_scopes(body: Body) -> list[Op]:
             ends_listing = (not body.following(op) and op.effect.falls_through) or op is body.ops[-1]
             frames, skipping = frames_of(body, comment.frames, ends_listing), _through_last_skip(waiting)
             if skipping:
-                scoped += _within(body, waiting[:skipping], shared_frames(previous, frames))
+                scoped += _within(body, waiting[:skipping], _shared(previous, frames))
             scoped += _within(body, waiting[skipping:], frames, op)
             waiting, previous = [], frames
     return scoped + _within(body, waiting, ())
@@ -68,7 +68,7 @@ def _through_last_skip(ops: list[Op]) -> int:
     return 0
 
 
-def shared_frames(previous: tuple[Frame, ...], following: tuple[Frame, ...]) -> tuple[Frame, ...]:
+def _shared(previous: tuple[Frame, ...], following: tuple[Frame, ...]) -> tuple[Frame, ...]:
     """The innermost method that two scopes share, at its line in the later one."""
     if not previous:
         return following

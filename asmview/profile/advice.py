@@ -19,6 +19,7 @@ _OPERATIONS = re.compile(
     r"java\.util\.concurrent\.atomic\.Atomic|(?:jdk\.internal|sun)\.misc\.Unsafe|java\.lang\.invoke\.VarHandle"
     r"|java\.lang\.(?:(?:Strict)?Math|Integer|Long|Double|Float|Short|Character)::(?!parse|toString|getChars)"
 )
+_CONSTRUCTOR = "java.lang.Object::<init>"  # It is empty, and inlined for every object.
 _OTHER_SYSTEMS = re.compile(r"DTrace|XCTrace|WinPerf|sampled_pc|SampledProfile")  # They have no perf.
 
 
@@ -41,9 +42,9 @@ class Edit(Struct, frozen=True):
         code = profile.own
         if self.where is None:
             return _is_mostly(code, profile)
-        method = author_of(self.where) if isinstance(self.where, Op) else self.where
+        methods = _authors(profile, self.where) if isinstance(self.where, Op) else {self.where}
         # C2 often tags the benchmark's instructions as those of JMH's stub.
-        return code.holds(method) or is_jmh_stub(method)
+        return all(code.holds(method) or is_jmh_stub(method) for method in methods)
 
 
 class Step(Struct, frozen=True):
@@ -95,6 +96,14 @@ def author_of(op: Op) -> str:
     """The method whose source asks for this instruction."""
     methods = [frame.method for frame in op.frames] or [op.stack[0]]
     return next((name for name in reversed(methods) if not _OPERATIONS.match(name)), methods[0])
+
+
+def _authors(profile: Profile, op: Op) -> set[str]:
+    """An instruction without frames may be of any method that is inlined around it."""
+    if op.frames:
+        return {author_of(op)}
+    around = {author_of(each) for each in profile.warm if each.stack[0] == op.stack[0]}
+    return {op.stack[0], *(name for name in around if not is_jmh(name) and name != _CONSTRUCTOR)}
 
 
 def _differs_in_jvm(own: Profile, other: Profile) -> bool:

@@ -89,3 +89,13 @@ def test_a_call_is_not_blamed_on_its_size_without_the_jits_reason():
     finding = compared("hash.inlined.txt", "hash.dontinline.txt").leading[0]
 
     assert finding.advice.startswith("Drop the dontinline command")
+
+
+@pytest.mark.parametrize(("inlined", "has_advice"), [("t.B::next", True), ("java.io.Reader::read", False)])
+def test_an_instruction_without_a_comment_may_be_the_jdks(inlined, has_advice):
+    at = f" ; - {inlined}@1 (line 2) ; - t.B::run@1 (line 3)"
+    code = f"9% inc %eax{at}\nlock cmpxchg %rbx,(%rsi)\n90% sete %al"
+
+    (run,) = analysis_of(timed(code, 100)).measurements
+
+    assert bool(run.findings[1][0].advice) == has_advice

@@ -238,7 +238,7 @@ def _more_bumps(case: Case, found: list[Excess]) -> Facts | None:
 
 
 def _site(new: New) -> Site | None:
-    return site_of(new.maker) if new.is_located else None
+    return site_of(new.maker) if new.maker.frames else None
 
 
 def _allocates(sample: Sample) -> bool:

@@ -104,7 +104,7 @@ class SynchronisesAlone(Facts, frozen=True):
             return Words(
                 "Threads wait in the JVM for a monitor",
                 evidence,
-                "That",
+                "With the atomic instructions, that",
                 _CONTENDING,
                 advice=_LESS_SHARING,
             )
