@@ -22,6 +22,7 @@ from asmview.profile.passes import profiles_of
 from asmview.profile.results import Profile
 from asmview.profile.stacks.addresses import addresses_in
 from asmview.profile.uses import matching
+from asmview.sources.edits import read_edits
 from asmview.sources.java import SourceTree
 from asmview.sources.reader import Progress, Reader
 from asmview.sources.saved import with_jvm_log, with_saved_files
@@ -178,6 +179,8 @@ def _trials(document: OutlinedText, request: Request) -> list[Trial]:
     trials = [replace(each, own=request.own) for each in document.read(request.wants, request.progress)]
     if not document.folders:
         return trials
+    edits = {name: read_edits(name, document.folders) for name in {x.recording for x in trials} if name}
+    trials = [replace(each, edits=edits.get(each.recording or "")) for each in trials]
     for place, trial in enumerate(trials):
         if any(name for report in trial.reports for name in report.files):
             request.progress(f"Reading the saved files of benchmark {place + 1} of {len(trials)}")

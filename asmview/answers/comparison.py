@@ -126,7 +126,7 @@ class Comparison(Pair, frozen=True, dict=True):
         a, b = self.sides
         if not a.traced or not b.traced or a.waiting or b.waiting:
             return None
-        took_turns = a.trial.recording and a.trial.recording == b.trial.recording
+        took_turns = a.trial.took_turns_with(b.trial)
         machine = "" if took_turns else ", or a busier machine. asmview record --against rules out the last"
         return (
             "No call stands out: the time is divided much alike on both sides. That fits the same work done "

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from asmview.causes.edits import Edited
 from asmview.causes.experiment import Experiment
 from asmview.causes.facts import Evidence, Facts, Site, Words
 from asmview.causes.samples import is_bound
@@ -44,6 +45,7 @@ class Finding(Struct, frozen=True, dict=True):
     is_rest: bool = False  # of code in which other findings have their part
     is_cause: bool = True  # Without an established gap it is only a difference.
     profiles: tuple[Profile, ...] = ()  # that advice has to fit: first the one with the cause
+    edited: Edited = Edited()
 
     @cached_property
     def words(self) -> Words:
@@ -60,6 +62,10 @@ class Finding(Struct, frozen=True, dict=True):
     @property
     def own(self) -> Site | None:
         return self.facts.own_site
+
+    @property
+    def changed(self) -> tuple[str, ...]:
+        return self.edited.methods
 
     @property
     def path_words(self) -> str | None:
@@ -175,7 +181,12 @@ class PricedFinding(Finding, frozen=True, kw_only=True):
         # fact.
         has_reason = not self.minor and (self.is_cause or self.facts.refusal)
         return sentences(
-            self.words.reason if has_reason else None, self._price(), self._limits(), forks, site
+            self.words.reason if has_reason else None,
+            self._price(),
+            self._limits(),
+            forks,
+            site,
+            self.edited.words,
         )
 
     @property

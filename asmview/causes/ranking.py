@@ -5,6 +5,7 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from asmview.causes.case import open_case
+from asmview.causes.edits import edited_on
 from asmview.causes.experiment import experiment_of
 from asmview.causes.finding import PricedFinding
 from asmview.causes.rules import KINDS
@@ -41,10 +42,16 @@ def findings_of(pair: Pair) -> tuple[list[PricedFinding], dict[str, str]]:
                 telling[kind].add(forks)
     findings = (_merged(pair, kind, own, telling[kind]) for (kind, *_), own in hits.items())
     ranked = [*waiting_between(pair), *with_stacks(pair, sorted(filter(None, findings), key=_by_effect))]
+    ranked = [_with_edits(each, pair) for each in ranked]
     if not all(side.traced and side.traced.traces and side.traced.traces.shows_waits for side in pair.sides):
         reasons[WAITING] = "a side has no call stacks of its waits"
     told = {kind for kind, forks in telling.items() if forks} | {each.kind for each in ranked}
     return ranked, {kind: why for kind, why in reasons.items() if kind not in told}
+
+
+def _with_edits(finding: PricedFinding, pair: Pair) -> PricedFinding:
+    side = pair.slower if pair.score.significant else finding.facts.side
+    return replace(finding, edited=edited_on(finding.path, pair, side)) if side else finding
 
 
 def _fork_pairs(in_a: int, in_b: int) -> list[ForkPair]:

@@ -76,6 +76,11 @@ def reason_of(decision: Decision, setup: Setup) -> Reason:
     return Reason(decision.text, size, limit, known.flag, decision.receivers)
 
 
+def hot_inlining_limit(setup: Setup) -> int | None:
+    """The most bytes of bytecode that C2 inlines at a hot call."""
+    return _limit(_C2_LIMITS["hot method too big"], setup)
+
+
 def _limit(known: _Limit, setup: Setup) -> int | None:
     options = setup.options or ""
     if given := re.findall(rf"-XX:{known.flag}=([0-9]{{1,9}})\b", options):

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asmview.errors import AsmviewError, RecordError
-from asmview.experiments.pace import MEASURED_TIME, PROFILED_TIME, Pace, is_speeding_up, paced
+from asmview.experiments.pace import MEASURED_TIME, PROFILED_TIME, Pace, paced
 from asmview.experiments.plan import Job, Plan
 from asmview.experiments.progress import Listener
 from asmview.experiments.workloads import Workload
 from asmview.model.log import Trial
 from asmview.profile.forks import FAR_FROM_FORKS, beyond_forks
 from asmview.profile.merging import identity_of
+from asmview.profile.problems import TROUBLING
 from asmview.record.audit import departures, failures
 from asmview.record.captures import Capture, captured
 from asmview.record.jmh import run_jmh
@@ -29,6 +30,24 @@ class _Times(NamedTuple):
 
     warmup: str
     measurement: str
+
+
+class _Likeness(NamedTuple):
+    """That of a profiled fork to the measured ones."""
+
+    ratio: float  # of its time to that of the nearest
+    is_compiling: bool
+
+    @property
+    def fault(self) -> str | None:
+        if _distance(self.ratio) >= FAR_FROM_FORKS:
+            change = f"{_distance(self.ratio):.2f}× {'slower' if self.ratio > 1 else 'faster'}"
+            return f"it was {change} under the sampler than in any measured fork"
+        return "the compiler was still at work" if self.is_compiling else None
+
+    @property
+    def badness(self) -> tuple[bool, bool, float]:
+        return bool(self.fault), self.is_compiling, _distance(self.ratio)
 
 
 class Profiler:
@@ -70,31 +89,30 @@ class Profiler:
         forks: int,
         attempts: int,
     ) -> Capture | None:
-        """The first whose score is near the measured ones, or else the nearest."""
-        taken: list[tuple[float, Capture]] = []
-        while len(taken) < attempts:
+        """The first that is like the measured forks, or else the most alike."""
+        taken: list[tuple[_Likeness, Capture]] = []
+        while True:
             try:
                 capture = self._run(sampler, hot, pace, times, forks)
             except AsmviewError as error:
-                what = "no profile" if not taken else "no better profile"
+                what = "no better profile" if taken else "no profile"
                 self._listener.say(f"note: {self._workload.title} has {what} from {sampler.name}: {error}")
                 break
-            ratios = [
-                beyond_forks(x.score, own)
-                for x in capture.trials
-                if (own := self._measured.get(identity_of(x)))
-            ]
-            ratio = max(ratios, key=_distance, default=1)
-            taken.append((_distance(ratio), capture))
-            if _distance(ratio) < FAR_FROM_FORKS or len(taken) == attempts:
+            likeness = self._likeness(capture)
+            taken.append((likeness, capture))
+            if not likeness.fault or len(taken) == attempts:
                 break
-            self._listener.say(
-                f"{self._workload.title} was {_distance(ratio):.2f}× {'slower' if ratio > 1 else 'faster'} "
-                "under the sampler than in any measured fork, so it is profiled again."
-            )
-            if ratio > 1 or any(map(is_speeding_up, capture.trials)):
+            self._listener.say(f"{self._workload.title} is profiled again, because {likeness.fault}.")
+            if likeness.ratio > 1 or likeness.is_compiling:
                 pace = pace._replace(warmups=2 * pace.warmups)
-        return min(taken, key=lambda each: each[0])[1] if taken else None
+        return min(taken, key=lambda each: each[0].badness)[1] if taken else None
+
+    def _likeness(self, capture: Capture) -> _Likeness:
+        pairs = ((trial, self._measured.get(identity_of(trial))) for trial in capture.trials)
+        ratios = [beyond_forks(trial.score, measured) for trial, measured in pairs if measured]
+        # A single shot is meant to run cold.
+        is_compiling = self._workload.mode != "ss" and capture.compiling >= TROUBLING
+        return _Likeness(max(ratios, key=_distance, default=1), is_compiling)
 
     def _run(
         self, sampler: Sampler, hot: Sequence[str] | None, pace: Pace, times: _Times, forks: int

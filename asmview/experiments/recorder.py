@@ -4,6 +4,8 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from typing import NamedTuple
 
+import msgspec
+
 from asmview.answers.analysis import Analysis
 from asmview.answers.diff import Diff
 from asmview.answers.series import Series
@@ -14,8 +16,13 @@ from asmview.experiments.progress import Listener
 from asmview.experiments.proof import experiments_in, tested, why_untestable
 from asmview.experiments.runner import Runner
 from asmview.experiments.schedule import Scheduler
+from asmview.model.edits import Edits
 from asmview.profile.measurement import Measurement
 from asmview.profile.merging import identity_of
+from asmview.record.edits import edits_between
+from asmview.record.logs import append, new_names
+from asmview.sources.edits import edits_name
+from asmview.sources.folders import saved_folder
 from asmview.units import listed
 
 _NAMED = 3  # benchmarks, in a message
@@ -33,11 +40,13 @@ def record(plan: Plan, listener: Listener) -> Recording:
     """An interruption ends it with what has been measured so far."""
     is_interrupted = False
     with ExitStack() as stack:
-        runners = [stack.enter_context(closing(Runner(plan, job, listener))) for job in plan.jobs]
+        sides = zip(plan.jobs, new_names(len(plan.jobs)), strict=True)
+        runners = [stack.enter_context(closing(Runner(plan, job, name, listener))) for job, name in sides]
         scheduler = Scheduler(plan, runners, listener)
         try:
             scheduler.measure()
             scheduler.profile()
+            _save_edits(runners, listener)
         except KeyboardInterrupt:
             is_interrupted = True
     failures = [
@@ -54,6 +63,26 @@ def record(plan: Plan, listener: Listener) -> Recording:
     return Recording(
         logs if len(logs) == len(runners) else {}, failures, scheduler.unmeasured, is_interrupted
     )
+
+
+def _save_edits(runners: list[Runner], listener: Listener) -> None:
+    """A revision's jar is gone afterwards, so this cannot wait for the findings."""
+    if len({runner.job.variant.class_path.entries for runner in runners}) == 1:
+        return
+    sides = Both(*runners)
+    if not (sampled := sides.a.sampled | sides.b.sampled):
+        return
+    listener.doing("Comparing the bytecode")
+    try:
+        if not (javap := sides.b.job.variant.jvm.tool("javap")):
+            raise RecordError("this JDK has no javap.")
+        edits = edits_between(sides.map(lambda side: side.job.variant.class_path), sampled, javap)
+        for side, own in sides.items():
+            path = saved_folder(own.log) / edits_name(own.name)
+            path.parent.mkdir(exist_ok=True)
+            append(path, msgspec.json.encode(Edits(sides.of(side.other).name, tuple(edits.of(side)))))
+    except (RecordError, OSError) as error:
+        listener.say(f"note: The methods that differ between the jars are not named: {error}")
 
 
 class Prover:

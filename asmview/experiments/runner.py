@@ -17,7 +17,7 @@ from asmview.parse.document import open_document
 from asmview.record.audit import departures, failures
 from asmview.record.jmh import Ending, run_jmh
 from asmview.record.launch import Launch, launches_of
-from asmview.record.logs import append, new_heading, new_log
+from asmview.record.logs import append, heading_of, new_log
 from asmview.record.result_file import Json
 from asmview.record.tools import quoted, scratch_folder
 from asmview.sources.folders import saved_folder
@@ -31,11 +31,12 @@ class ForkOutput(NamedTuple):
 
 
 class Runner:
-    def __init__(self, plan: Plan, job: Job, listener: Listener) -> None:
-        self.job, self.log = job, new_log(plan.out, job.stem)
+    def __init__(self, plan: Plan, job: Job, name: str, listener: Listener) -> None:
+        self.job, self.name, self.log = job, name, new_log(plan.out, job.stem)
         self.failed: list[str] = []
         self.has_scores = False
-        self._plan, self._listener, self._heading = plan, listener, new_heading()
+        self.sampled: set[str] = set()  # the methods on its call stacks
+        self._plan, self._listener, self._heading = plan, listener, heading_of(name)
         self._results: list[Json] = []
 
     def fork(self, workload: Workload, pace: Pace, is_first: bool) -> ForkOutput:
@@ -77,6 +78,9 @@ class Runner:
             for capture in profiler.captures(pace, forks):
                 capture.save(saved_folder(self.log))
                 append(self.log, self._heading + capture.text)
+                self.sampled |= {
+                    x.method for each in capture.stacks for stack in each.every_stack for x in stack.frames
+                }
 
     @property
     def is_empty(self) -> bool:

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from asmview.model.code import Listing, Row
 from asmview.model.counters import CounterBlock
+from asmview.model.edits import Edits
 from asmview.model.jit import Decision
 from asmview.model.stacks import Stacks
 
@@ -135,3 +136,9 @@ class Trial(Struct, frozen=True):
     decisions: tuple[Decision, ...] = ()  # from -XX:+PrintInlining
     unread: tuple[Unread, ...] = ()  # near it in the text
     own: tuple[str, ...] = ()  # the packages of their own code, where the user has named them
+    edits: Edits | None = None
+
+    def took_turns_with(self, other: "Trial") -> bool:
+        """The sides of one recording have the same name, up to a dash."""
+        names = {each.recording and each.recording.partition("-")[0] for each in (self, other)}
+        return None not in names and len(names) == 1

@@ -6,23 +6,46 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
+from asmview.code.threads import COMPILING, PRINTING
 from asmview.errors import RecordError
 from asmview.model.log import Trial
 from asmview.model.stacks import Stacks
 from asmview.parse.document import open_document
 from asmview.parse.stacks.blocks import stacks_blocks
+from asmview.profile.perfasm.capture import capture_of
+from asmview.profile.stacks.threads import Roles
+from asmview.profile.stacks.weights import weighed
 from asmview.record.sampler import JVM_LOG
 from asmview.sources.jfr import recording_text
 from asmview.sources.stacks import TEXT_ENDING
 
 _GZIP_LEVEL = 6  # Python's 9 takes much longer, and saves little.
+_FEWEST_SAMPLES = 300  # Beside a benchmark that sleeps, a few samples of the compiler would be a large part.
 
 
 class Capture(NamedTuple):
     text: bytes  # JMH's output
-    trials: list[Trial]  # without their listings
+    trials: list[Trial]
     stacks: list[Stacks]
     files: dict[Path, Path | bytes]  # by their places in the saved folder
+
+    @property
+    def compiling(self) -> float:
+        """The percent of the samples that went into compiling or printing code."""
+        shares = [
+            sum(
+                x.share
+                for x in capture_of(trial, report).samples
+                if x.owner.background in (COMPILING, PRINTING)
+            )
+            for trial in self.trials
+            for report in trial.reports
+            if report.samples
+        ]
+        for stacks in (each for each in self.stacks if each.cpu):
+            busy = sum(x.weight for x in weighed(stacks.cpu, Roles(stacks)) if x.role.name == COMPILING)
+            shares.append(100 * busy / max(sum(x.weight for x in stacks.cpu), _FEWEST_SAMPLES))
+        return max(shares, default=0)
 
     def save(self, folder: Path) -> None:
         """The files are compressed, to about a tenth."""
@@ -54,6 +77,4 @@ def captured(output: bytes, folder: Path, reader: Path | None) -> Capture:
             files[place] = path
         if (folder / JVM_LOG).exists():
             files[place.with_name(JVM_LOG)] = folder / JVM_LOG
-    for trial in document.trials:
-        trial.reports.clear()
     return Capture(output, document.read(), stacks, files)

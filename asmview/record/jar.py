@@ -1,8 +1,9 @@
 """The benchmarks' code, in a JMH jar or on a class path."""
 
 import os
+import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from asmview.record.annotations import Annotations, annotations_in
 _FIRST_CLASS_VERSION = 44  # plus the Java release
 _LIST, _MANIFEST = "META-INF/BenchmarkList", "META-INF/MANIFEST.MF"
 _XCTRACE = "org/openjdk/jmh/profile/XCTraceAsmProfiler.class"
+_FOR_ONE_RELEASE = re.compile(r"^META-INF/versions/[0-9]+/")
 _MAIN = "org.openjdk.jmh.Main"
 
 
@@ -95,6 +97,25 @@ def _opened(path: Path) -> Iterator[Path | zipfile.Path]:
 
 def _generated(root: Path | zipfile.Path) -> Iterator[Path | zipfile.Path]:
     """The classes that JMH made for the benchmarks."""
+    return (root / name for name in _class_names(root) if name.endswith("_jmhTest.class"))
+
+
+def class_files(class_path: ClassPath, holders: Collection[str]) -> dict[str, bytes]:
+    """By name, these classes and those nested in them. Where a jar has one for each Java, none is given."""
+    found: dict[str, bytes] = {}
+    versioned = set()
+    for path in _present(class_path.entries):
+        with _opened(path) as root:
+            for file in _class_names(root):
+                name = _FOR_ONE_RELEASE.sub("", file).removesuffix(".class").replace("/", ".")
+                if _FOR_ONE_RELEASE.match(file):
+                    versioned.add(name)
+                elif name.partition("$")[0] in holders and name not in found:
+                    found[name] = (root / file).read_bytes()
+    return {name: content for name, content in found.items() if name not in versioned}
+
+
+def _class_names(root: Path | zipfile.Path) -> Iterator[str]:
     if isinstance(root, Path):
-        return root.rglob("*_jmhTest.class")
-    return (root / name for name in root.root.namelist() if name.endswith("_jmhTest.class"))
+        return (path.relative_to(root).as_posix() for path in root.rglob("*.class"))
+    return (name for name in root.root.namelist() if name.endswith(".class"))

@@ -34,6 +34,12 @@ def append(log: Path, data: bytes) -> None:
         raise RecordError(f"cannot write {log}: {error.strerror}.") from None
 
 
-def new_heading() -> bytes:
+def new_names(sides: int) -> list[str]:
+    """Those of the sides of one recording."""
+    shared = uuid.uuid4().hex[:_ID_DIGITS]
+    return [f"{shared}-{side}" for side in range(1, sides + 1)]
+
+
+def heading_of(name: str) -> bytes:
     """The JMH processes that stand below equal headings in one log are read as one run."""
-    return f"\n# Recording: {uuid.uuid4().hex[:_ID_DIGITS]}\n".encode()
+    return f"\n# Recording: {name}\n".encode()

@@ -93,6 +93,9 @@ class Finding(Model):
         description="from the benchmark down to routine; empty without call stacks"
     )
     own: Site | None = Field(description="the last frame of your own code on that path")
+    changed: tuple[str, ...] = Field(
+        description="the methods on that path whose bytecode differs between the jars"
+    )
     advice: str | None
     experiment: Experiment | None
     evidence: tuple[Evidence, ...]
