@@ -122,7 +122,7 @@ def _doubt_of_absence(case: Case, match: Match, pattern: Pattern, ops: list[Op])
         return CannotTell(f"{letter}'s loop is split in two, and the other one has it")
     if not match.is_loop and any(map(pattern.fits, other.profile.warm)):
         return CannotTell(f"{letter} has it too, but in a loop")
-    if callee := next(filter(None, (_callee_with(other, op, pattern) for op in ops)), None):
+    if callee := _callee_with(other, ops, pattern):
         return CannotTell(f"{letter} may do the same in {callee}, which it calls")
     needs_comments = ops[0].category in _KNOWN_BY_COMMENTS and not ops[0].effect.slow
     if needs_comments and _has_comments(match.own) and not _has_comments(other):
@@ -130,18 +130,20 @@ def _doubt_of_absence(case: Case, match: Match, pattern: Pattern, ops: list[Op])
     return None
 
 
-def _callee_with(other: Stretch, op: Op, pattern: Pattern) -> str | None:
-    """A method that holds this op where it is inlined, and that the other side calls from this place."""
-    profile = other.profile
+def _callee_with(other: Stretch, ops: list[Op], pattern: Pattern) -> str | None:
+    """A method that the other side calls from this place, and that has them or may have them."""
+    profile, holders = other.profile, {name for op in ops for name in op.stack[1:]}
     calls = (x for x in other.place.members if x.effect.kind == "call")
     tags = {tag.detail for x in calls if (tag := bytecode_of(profile.body_of[x], x))}
-    for name in (name for name in op.stack[1:] if method_part(name) in tags and name in profile.by_name):
-        code = [x for body in profile.bodies if body.owner.name == name for x in body.ops]
-        if profile.by_name[name].called_share and (
-            heat(code) < _PRINTED * profile.by_name[name].called_share
+    for callee in (x for x in profile.routines if x.called_share and method_part(x.name) in tags):
+        code = [x for body in profile.bodies if body.owner.name == callee.name for x in body.ops]
+        # Where the own side has inlined that very method, a mere doubt is enough.
+        may_have = callee.name in holders and (
+            heat(code) < _PRINTED * callee.called_share
             or any(pattern.fits(x) or pattern.clue(x) for x in code)
-        ):
-            return name
+        )
+        if may_have or any(pattern.fits(x) and x in profile.warm for x in code):
+            return callee.name
     return None
 
 

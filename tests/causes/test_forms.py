@@ -276,3 +276,19 @@ def test_a_difference_on_the_cheaper_side_does_not_hide_one_on_the_other():
     comparison = comparison_of(timed(f"{parks}51% {END}", 100), timed(f"{barrier}19% {END}", 110))
 
     assert sorted(kinds(comparison)) == ["barriers", "spills"]
+
+
+def test_a_loop_is_not_said_to_lack_what_its_callee_is_seen_to_do():
+    check = f"15% mov 0x8(%rsi),%r10d\n15% cmp $0x413b8,%r10d\n15% jne 0x9000 ; *instanceof{RUN}\n"
+    call = f"call 0x9000 ; *invokevirtual pick{RUN} ; {{optimized virtual_call}}"
+    callee = timed(check.replace("run", "pick") + "5% ret", 1, root="t.B::pick").replace(
+        "0x00000000000010", "0x00000000000020"
+    )
+    region = callee[callee.index("....[Hottest Region 1]") : callee.index("....[Hottest Regions]")]
+    calling = timed(f"49% {call}\n{END}", 100, rows=[(50, "c2, level 4", "t.B::pick, version 1")])
+    slow, heading = timed(f"{check * 2}9% {END}", 150), "....[Hottest Regions]"
+
+    assert "type-checks" in kinds(comparison_of(slow, calling))
+    assert "type-checks" not in kinds(
+        comparison_of(slow, calling.replace(heading, region.replace("egion 1", "egion 2") + heading))
+    )

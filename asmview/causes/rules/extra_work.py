@@ -7,12 +7,23 @@ from functools import partial
 from typing import NamedTuple
 
 from asmview.causes.case import Case
-from asmview.causes.facts import Answers, CannotTell, Facts, Found, Words, cite, cite_routine, site_of
+from asmview.causes.facts import (
+    Answers,
+    CannotTell,
+    Evidence,
+    Facts,
+    Found,
+    Words,
+    cite,
+    cite_routine,
+    site_of,
+)
 from asmview.causes.forms import Forms, forms_of, namesakes_of
 from asmview.causes.samples import either, in_code_of, is_java, is_unprinted
 from asmview.code.body import Op
 from asmview.code.catalogue import BY_NAME, describe
 from asmview.code.names import NAMELESS_STUBS, SymbolKind, is_benchmark_method, is_harness, is_jdk
+from asmview.compare.sides import Side
 from asmview.profile.advice import Step
 from asmview.profile.costs import MATTERS
 from asmview.profile.loops.places import HOT_PLACE
@@ -85,10 +96,9 @@ class Longer(Facts, frozen=True):
             reason = "Most likely these do the same job, in code that an edit has moved."
             names = listed([each.name for each in self.theirs], _MOST_GROUPS)
             headline = f"{this} spends {times} in {self.routine} as {other.letter} in {names}"
-        evidence = cite_routine(self.side, self.forms.routine)
+        evidence = _cite_form(self.side, self.forms.routine)
         for each in self.theirs[:_MOST_GROUPS]:
-            inlined = [cite(other, each.inline.op, f"in {each.name}")] if each.inline else []
-            evidence += cite_routine(other, each) or inlined
+            evidence += _cite_form(other, each)
         return Words(
             headline + (", with the code that may do the same work" if self.is_netted else ""),
             evidence,
@@ -96,6 +106,13 @@ class Longer(Facts, frozen=True):
             reason,
             advice=[_who_calls(self.forms.routine, not self.forms.namesakes)],
         )
+
+
+def _cite_form(side: Side, routine: Routine) -> list[Evidence]:
+    """Its row, unless most of it is inlined."""
+    if routine.inline and (not routine.home or routine.called_share < _MOSTLY * (routine.share or 0)):
+        return [cite(side, routine.inline.op, f"in {routine.name}, which is inlined")]
+    return cite_routine(side, routine)
 
 
 def _who_calls(routine: Routine, fits: bool) -> Step:

@@ -153,6 +153,11 @@ def _fewer_values(excess: Excess) -> list[Advice]:
     return [Edit(text, loop.place.method, excess.match.is_loop, helps_compiler=True)]
 
 
+def _int_counter(excess: Excess) -> list[Advice]:
+    steps = (op for op in excess.match.own.ops if op.effect.step and op.tag in ("ladd", "lsub"))
+    return [Edit("Count the loop with an int instead of a long.", op, helps_compiler=True) for op in steps]
+
+
 def _fewer_barriers(excess: Excess) -> list[Advice]:
     own, other = (each.profile.trial.setup.collector for each in excess.match.both)
     return [
@@ -227,7 +232,7 @@ SAFEPOINTS = Overhead(
     "polls for safepoints",
     "polls for safepoints more often",
     "A poll lets the JVM stop the thread. A simple loop with an int counter needs none on most trips.",
-    _in_loop("Count the loop with an int, in constant steps, and keep calls out of it."),
+    _int_counter,
     "poll",
     in_loops_only=True,  # Outside loops, they are JMH's own and those of returns.
 )
