@@ -287,8 +287,26 @@ def test_a_loop_is_not_said_to_lack_what_its_callee_is_seen_to_do():
     region = callee[callee.index("....[Hottest Region 1]") : callee.index("....[Hottest Regions]")]
     calling = timed(f"49% {call}\n{END}", 100, rows=[(50, "c2, level 4", "t.B::pick, version 1")])
     slow, heading = timed(f"{check * 2}9% {END}", 150), "....[Hottest Regions]"
+    printed = calling.replace(heading, region.replace("egion 1", "egion 2") + heading)
 
-    assert "type-checks" in kinds(comparison_of(slow, calling))
-    assert "type-checks" not in kinds(
-        comparison_of(slow, calling.replace(heading, region.replace("egion 1", "egion 2") + heading))
-    )
+    assert "B does not" in messages(comparison_of(slow, calling))
+    assert "B does not" not in messages(comparison_of(slow, printed))
+
+
+@pytest.mark.parametrize(("callee", "is_longer"), [("t.B::run", True), ("t.C::search", False)])
+def test_a_method_is_not_slower_for_what_is_inlined_into_it(callee, is_longer):
+    tier = "c2, level 4"
+    slow = timed("9% nop", 500, rows=[(90, tier, "t.C::split")])
+    fast = timed("9% nop", 200, rows=[(30, tier, "t.C::split"), (60, tier, f"{callee}, version 2")])
+
+    assert ("as long as B in t.C::split" in messages(comparison_of(slow, fast))) == is_longer
+
+
+@pytest.mark.parametrize(("landing", "leads"), [(60, True), (1, False)])
+def test_a_jump_with_few_samples_is_not_why_its_loop_is_slow(landing, leads):
+    work = "imul %esi,%edi\n" * 4
+    move = timed(f"cmp %esi,%eax\ncmovl %esi,%ebx{RUN}\n{work}99% inc %edi\n{END}", 100)
+    arms = f"cmp %esi,%eax\njl @3 ; - t.B::run@9 (line 3)\n1% mov %esi,%ebx\n{landing}% inc %eax{RUN}"
+    jump = timed(f"{arms}\n{work}{98 - landing}% inc %edi\n{END}", 500)
+
+    assert ("branching" in leading(comparison_of(move, jump))) == leads

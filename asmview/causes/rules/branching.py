@@ -34,6 +34,7 @@ _FEWEST_COMPARES = 3  # Fewer are an if, and no switch.
 _TO_COMPARE = 3  # instructions back from a jump. One comparison can serve two jumps.
 # A jump costs less than this many times as much only for being one more instruction, not for being missed.
 _MISPREDICTED = 1.5
+_FELT = 0.15  # of the samples around a jump lie on it or where it lands, if it is often missed
 _NULL_TESTS = ("ifnull", "ifnonnull")  # What such a test guards cannot be run without it.
 _MISSED = "That branch is most likely mispredicted, because it depends on the data."
 _NO_BRANCH = "Compute the result without an if, as with Math.max or a mask, or sort the data first."
@@ -164,7 +165,16 @@ def _move(match: Match, slower: Side) -> Found | None:
     core = on_ops(own.profile.with_skid([jump]) | match.other.profile.with_skid([move]))
     # Outside loops, the place is all the Java code, and a choice is no reason for that of other methods.
     around = match.holds if match.is_loop else under(jump.stack[-1])
-    return Found(facts, around, explains=explains, core=core)
+    is_felt = own.fork.whole_share(on_ops(_landing(own.profile, jump))) >= _FELT * own.fork.whole_share(
+        around
+    )
+    return Found(facts, around, explains=explains and (is_felt or own.side is not slower), core=core)
+
+
+def _landing(profile: Profile, jump: Op) -> set[Op]:
+    """The jumps for its line in all copies of the code, and the starts of their arms."""
+    same = (op for op in profile.warm if op.effect.kind == "branch" and op.frames == jump.frames)
+    return profile.with_skid(x for op in same for x in (op, profile.body_of[op].target(op)) if x)
 
 
 def _steady_jump(match: Match, slower: Side) -> Found | None:

@@ -18,6 +18,7 @@ from asmview.causes.facts import (
     cite_routine,
     site_of,
 )
+from asmview.causes.fork import SampleTest
 from asmview.causes.forms import Forms, forms_of, namesakes_of
 from asmview.causes.samples import either, in_code_of, is_java, is_unprinted
 from asmview.code.body import Op
@@ -246,7 +247,7 @@ def _group_of(routine: Routine) -> str:
 
 
 def _longer(case: Case, gap: float) -> Answers:
-    own, other = case.both
+    (own, other), moved = case.both, _maybe_inlined(case)
     for routine in own.profile.routines:
         if routine.background or routine.kind in ("unresolved", "interpreter") or not routine.called_share:
             continue
@@ -258,18 +259,35 @@ def _longer(case: Case, gap: float) -> Answers:
             theirs = list(filter(None, [_nameless_stub(other.profile)]))
         if not theirs or (routine.kind == "java" and not _is_compiled_alike(case, routine, theirs[0])):
             continue
-        test = in_code_of(routine.name) if routine.kind == "java" and same else forms.holds
+        test: SampleTest = forms.holds
+        named: SampleTest = forms.is_named
+        if routine.kind == "java" and same:
+            named = in_code_of(routine.name)
+            test = case.on_each(named, either(named, moved))
         slow, fast = own.amount(test), other.amount(test)
         least = max(
             _TIMES * fast, _TIMES_THE_UNNAMED * (fast + _unprinted(case, routine)), fast + _NOTABLE * gap
         )
         # Netting may shrink a difference, but is too rough to make one.
-        named = forms.is_named if test == forms.holds else test
         if fast and slow >= least and own.amount(named) >= _TIMES * other.amount(named):
             is_netted = other.amount(forms.is_named) < _NEARLY_ALL * fast
             yield Found(
                 Longer(own.side, routine.name, forms, theirs, slow / fast, is_netted, likely=True), test
             )
+
+
+def _maybe_inlined(case: Case) -> SampleTest:
+    """In the methods that only the other side calls. The own side may hold them in any of its own."""
+    ours, theirs = (
+        {
+            x.name
+            for x in side.routines
+            if x.kind == "java" and x.called_share >= MATTERS and not _is_benchmark(side, x.name)
+        }
+        for side in case.profiles
+    )
+    alone = theirs - ours
+    return lambda sample: sample.owner.name in alone
 
 
 def _is_compiled_alike(case: Case, own: Routine, other: Routine) -> bool:

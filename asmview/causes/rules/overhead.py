@@ -105,7 +105,13 @@ def _priced(facts: Facts, excess: Excess, category: Category, cheaper: list[Op])
     def is_on_it(sample: Sample) -> bool:
         return sample.category == category and not sample.doubtful and match.holds(sample)
 
-    if can_explain and is_the_extra and max(held, length) >= _OF_THE_PLACE:
+    # Outside loops, code that runs more often than the other side's is no longer for it.
+    if (
+        can_explain
+        and is_the_extra
+        and (match.is_loop or match.counts_compare)
+        and max(held, length) >= _OF_THE_PLACE
+    ):
         return Found(facts, Widened(match.holds, is_on_it))
     waits = own.fork.share(is_on_it) > _WAITING * length * own.place.share
     waits |= _follows_guess(match, is_on_it)
