@@ -1,6 +1,6 @@
 """More of some instruction on one side than on the other, in the same place. Many kinds begin with this."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -106,10 +106,21 @@ def excesses(case: Case, pattern: Pattern) -> Iterator[Excess | CannotTell]:
             # The same code is no difference, however often it runs.
             if (len(most), len(own.ops)) != (len(fewest), len(other.ops)):
                 yield CannotTell("both sides have it, and it is not known how often each runs it")
-        elif own.rate(most) >= pattern.times * other.rate(fewest) and (
+        elif _has_more(match, pattern) and (
             match.is_loop or len(most) >= max(_TIMES_OUTSIDE * len(fewest), len(fewest) + _MORE_OUTSIDE)
         ):
             yield Excess(match, _by_heat(own.profile, most), _by_heat(other.profile, fewest), None)
+
+
+def _has_more(match: Match, pattern: Pattern) -> bool:
+    """More arms with one each are no more for a trip, so the longest trips have to differ too."""
+    own, other = match.both
+
+    def rate(each: Stretch, ops: Sequence[Op]) -> float:
+        return each.rate(list(filter(pattern.fits, ops)))
+
+    ours, theirs = (rate(each, each.description.longest) for each in match.both)
+    return rate(own, own.ops) >= pattern.times * rate(other, other.ops) and (not theirs or ours > theirs)
 
 
 def _doubt_of_absence(case: Case, match: Match, pattern: Pattern, ops: list[Op]) -> CannotTell | None:

@@ -38,6 +38,7 @@ class Description(Struct, frozen=True):
     unit: Literal["element", "counter step"] = "element"  # the latter where the counter indexes no array
     indirect: tuple[Op, ...] = ()  # loads whose address is itself data
     reloads: tuple[Op, ...] = ()  # loads from the same address on each trip
+    longest: tuple[Op, ...] = ()  # those of the longest trip
 
     @property
     def trip(self) -> str:
@@ -89,6 +90,7 @@ def describe_loop(body: Body, cycle: Cycle, running: frozenset[Op]) -> Descripti
         "element" if not counter or counter.indexes else "counter step",
         tuple(longest.indirect),
         tuple(longest.reloads),
+        tuple(ways[1]),
     )
 
 

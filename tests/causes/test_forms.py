@@ -310,3 +310,27 @@ def test_a_jump_with_few_samples_is_not_why_its_loop_is_slow(landing, leads):
     jump = timed(f"{arms}\n{work}{98 - landing}% inc %edi\n{END}", 500)
 
     assert ("branching" in leading(comparison_of(move, jump))) == leads
+
+
+def test_more_arms_with_one_check_each_are_not_more_checks():
+    def arms(count, nanoseconds):
+        code, share = "", 99 / count / 2
+        for n in range(count):
+            check = f"{share}% cmpl $0x413b{n},0x8(%rsi)\njne 0x9000 ; *checkcast{RUN}"
+            code += f"cmp $0x{n},%ebx\njne @{6 * n + 6}\n{check}\n{share}% inc %eax\njmp @{6 * count}\n"
+        return timed(code + END, nanoseconds)
+
+    assert "type-checks" not in kinds(comparison_of(arms(2, 100), arms(4, 150)))
+
+
+@pytest.mark.parametrize(
+    ("move", "register", "is_scalar"), [("mov", "%rax", True), ("vmovq", "%xmm0", False)]
+)
+def test_a_loop_of_short_vectors_is_not_called_scalar(move, register, is_scalar):
+    def copy(move, register, step, nanoseconds):
+        code = f"49% {move} 0x10(%rsi,%rcx,1),{register}\n50% {move} {register},0x10(%rdi,%rcx,1)"
+        return timed(f"{code}\n{END.replace('inc ', f'add $0x{step},')}", nanoseconds)
+
+    comparison = comparison_of(copy(move, register, 8, 200), copy("vmovdqu", "%xmm0", 10, 100))
+
+    assert ("is scalar in A" in messages(comparison)) == is_scalar

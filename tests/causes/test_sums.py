@@ -71,6 +71,7 @@ def test_the_fallback_of_the_vector_api_leads_before_its_allocations():
 
     assert first.words.headline.endswith("becomes vector instructions in A and runs as plain Java code in B")
     assert kinds_alone(slow) == ["intrinsic"]
+    assert leading(comparison_of(timed(f"99% {LOAD}{END}", 100), slow)) == ["intrinsic"]
 
 
 def test_a_search_of_supertypes_is_not_hidden_behind_the_recursion_around_it():

@@ -7,17 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from asmview.causes.case import Case
-from asmview.causes.facts import (
-    Answers,
-    CannotTell,
-    Evidence,
-    Facts,
-    Found,
-    Words,
-    cite,
-    cite_routine,
-    site_of,
-)
+from asmview.causes.facts import Answers, CannotTell, Evidence, Facts, Found, Site, Words, cite, cite_routine
 from asmview.causes.fork import SampleTest
 from asmview.causes.forms import Forms, forms_of, namesakes_of
 from asmview.causes.samples import either, in_code_of, is_java, is_unprinted
@@ -136,7 +126,7 @@ def _unshown(case: Case, gap: float) -> Answers:
     groups = _groups(case, gap)
     is_unshown = case.on_each(partial(_has_entry, case), partial(_has_entry, case.turned))
     # A method can be inlined without a trace, so it is extra only if the other side has no time for it.
-    hidden = fast.amount(lambda sample: is_java(sample) and not is_unshown(sample))
+    hidden = fast.whole_amount(lambda sample: is_java(sample) and not is_unshown(sample))
     extra = slow.amount(is_unshown)
     if any(x.largest.kind == "java" for x in groups) and extra <= hidden * (
         _TIMES if case.same_benchmark else 1
@@ -148,8 +138,9 @@ def _unshown(case: Case, gap: float) -> Answers:
     instead += max((_unprinted(case, each.largest) for each in groups), default=0)
     if groups and extra >= max(_TIMES_THE_UNNAMED * instead, instead + _NOTABLE * gap):
         seen = groups[0].largest.inline or groups[0].largest.call
-        site = site_of(seen.op) if seen else None
-        site = None if site and is_jdk(site.method) else site
+        caller = seen.site if seen else None
+        is_named = caller and not is_jdk(caller.method) and not is_harness(caller.method)
+        site = Site(caller.method, caller.line) if caller and is_named else None
         other = max(fast.profile.routines, key=lambda routine: routine.called_share)
         # The work may have moved into a method that both sides have.
         with_java = either(is_unshown, is_java)

@@ -142,6 +142,7 @@ class InnerLoop(Facts, frozen=True):
     inner: Op
     share: float
     straight: Description
+    is_counted: bool  # The source shows no other kind of loop, such as that of a switch on patterns.
 
     def words(self) -> Words:
         note = f"in an inner loop; those hold {percent(self.share)} of the samples"
@@ -155,7 +156,10 @@ class InnerLoop(Facts, frozen=True):
             reason,
             advice=[
                 Edit(
-                    "Give the inner loop a constant length, or write it out.", self.inner, helps_compiler=True
+                    "Give the inner loop a constant length, or write it out.",
+                    self.inner,
+                    self.is_counted,
+                    helps_compiler=True,
                 )
             ],
         )
@@ -175,7 +179,10 @@ def _inner_loop(match: Match) -> list[Found]:
     inner = place.members & place.nested
     if heat(inner) < _INNER * place.share or not straight.lengths or straight.having("call"):
         return []
-    facts = InnerLoop(match.own.side, None, hottest(inner), heat(inner), straight, site=site_in(place))
+    is_counted = any(op.effect.step for op in inner)
+    facts = InnerLoop(
+        match.own.side, None, hottest(inner), heat(inner), straight, is_counted, site=site_in(place)
+    )
     return [Found(facts, match.holds)]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from asmview.causes.case import Case
 from asmview.causes.facts import ALONE, Answers, Facts, Found, Seen, Words, cite, cite_routine, hottest
 from asmview.causes.fork import SampleTest
+from asmview.causes.samples import is_java
 from asmview.code.body import Op
 from asmview.code.names import is_vector_api
 from asmview.compare.sides import contrast
@@ -26,6 +27,7 @@ class Fallback(Facts, frozen=True):
     proof: Op | Routine
     compiler: str | None
     packed: Op | None = None  # on the other side
+    plain: Op | None = None  # there, if it shows nothing of the API
 
     def words(self) -> Words:
         side, proof, what = self.side, self.proof, "runs as plain Java code"
@@ -35,6 +37,9 @@ class Fallback(Facts, frozen=True):
         if self.packed:
             evidence.append(cite(side.other, self.packed, "one of its vector instructions"))
             what = contrast(side, what, "becomes vector instructions")
+        elif self.plain:
+            evidence.append(cite(side.other, self.plain, "no frame of the API in the hot code"))
+            what = f"{what} in {side.letter}, and {side.other.letter} does not show it"
         advice = (
             Step("Use a compiler that has intrinsics for the Vector API, such as C2.", self.compiler != "c2"),
             Edit("Keep the species in a static final field, and use one that this CPU has.", None),
@@ -58,6 +63,9 @@ def find(case: Case) -> Answers:
         if packed and proof and not is_paired and not _fallback_in(fast):
             facts = Fallback(each.own.side, None, proof, slow.compiler, hottest(packed))
             yield Found(facts, each.on_each(_users(slow), _users(fast)))
+        elif proof and each.other.is_printed and fast.warm and not any(map(is_vector_api, fast.by_name)):
+            facts = Fallback(each.own.side, None, proof, slow.compiler, plain=hottest(fast.warm))
+            yield Found(facts, each.on_each(_users(slow), is_java))
 
 
 def _is_fallback(name: str) -> bool:

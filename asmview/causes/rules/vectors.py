@@ -17,6 +17,7 @@ from asmview.profile.results import Profile
 from asmview.units import sentences
 
 _ARITHMETIC = ("vector", "float", "integer")
+_SHORT_MOVES = ("vmovq", "vmovd", "movq", "movd")
 _NARROWEST_LANE = 8  # bits
 
 
@@ -79,6 +80,8 @@ def _narrower(case: Case, loops: list[CompiledLoop], wide: CompiledLoop, match: 
     fewer, more = narrow.vector_bits if narrow else 0, wide.vector_bits
     if fewer is None or more is None or fewer >= more or _has_such_loop(loops, wide):
         return
+    if narrow and not fewer and any(map(_may_be_short_vector, narrow.ops)):
+        return
     if not _is_about_java(slow, narrow) or not _is_about_java(fast, wide):
         return
     method = min(filter(None, [wide, narrow]), key=lambda x: (is_harness(x.method), is_jdk(x.method))).method
@@ -104,6 +107,11 @@ def _hottest_correspond(case: Case) -> bool:
     )
     both_placed = all(side.places for side in case.profiles)
     return not both_placed and (not case.same_benchmark or not a or not b or bool(a & b))
+
+
+def _may_be_short_vector(op: Op) -> bool:
+    """Vectors of eight bytes or four are loaded like one integer, but into a vector register."""
+    return op.effect.area == "heap" and op.effect.op in _SHORT_MOVES and "xmm" in op.instruction.text
 
 
 def _is_about_java(profile: Profile, loop: CompiledLoop | None) -> bool:
