@@ -43,7 +43,7 @@ _OTHERS = (
     (r"v?(?:add|sub|min|max)[sp][sd]|f(?:add|sub)", 3),
     (r"v?mul[sp][sd]|vfn?m\w+|fn?m(?:ul|add|sub|l[as])|v?cvt\w+|[su]cvtf|fcvt\w*", 4),
     (r"v?pmul\w+", 8),
-    (r"v?mov[dq]|fmov", 2),
+    (r"v?mov[dq]|fmov|v?p?blendv\w+", 2),
 )
 
 

@@ -334,3 +334,14 @@ def test_a_loop_of_short_vectors_is_not_called_scalar(move, register, is_scalar)
     comparison = comparison_of(copy(move, register, 8, 200), copy("vmovdqu", "%xmm0", 10, 100))
 
     assert ("is scalar in A" in messages(comparison)) == is_scalar
+
+
+def test_a_blend_lengthens_the_chain_of_a_vector_sum():
+    load, end = "99% vmovdqu (%rax,%rcx,4),%ymm2\n", END.replace("inc ", "add $0x8,")
+    blend = "vpaddd %ymm2,%ymm0,%ymm3\nvpcmpgtd %ymm2,%ymm1,%ymm2\nvpblendvb %ymm2,%ymm3,%ymm0,%ymm0\n"
+
+    comparison = comparison_of(
+        timed(f"{load}vpaddd %ymm2,%ymm0,%ymm0\n{end}", 100), timed(load + blend + end, 240)
+    )
+
+    assert leading(comparison) == ["dependency"]
