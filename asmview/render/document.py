@@ -94,6 +94,7 @@ class Claim(Struct, frozen=True):
     finding: Finding
     citations: list[Citation]
     anchor: str | None = None  # the section that has those lines, if that is another
+    selects: Sequence[Key] = ()  # the frame at the end of its path
     summary: str = ""  # If there is one, nothing else is shown.
 
 

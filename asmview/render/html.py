@@ -49,6 +49,7 @@ _SCRIPTS = (
 _MOST_UNFOLDED = 4  # sections; of more, each is folded
 _SHARE_DECIMALS = 4  # of a percent, so that thousands of frames still add up
 _FLAG = re.compile(r"((?<!\S)'?--?[A-Za-z]\S*)")
+_METHOD = re.compile(r"(?<=\w::)")
 _BREAK = re.compile(r"(?<=::)|(?<=[./_$])(?=[A-Za-z])|(?<=[a-z]{4})(?=[A-Z][a-z]{3})")
 
 
@@ -124,10 +125,12 @@ def _breakable(name: str) -> Markup:
     return Markup("<wbr>").join(_BREAK.split(name))
 
 
-def _with_whole_flags(text: str) -> Markup:
-    """A browser would break -XX:+UseZGC after its hyphen."""
-    parts = enumerate(_FLAG.split(text))
-    return Markup().join(Markup('<span class="flag">{}</span>').format(x) if at % 2 else x for at, x in parts)
+def _prose(text: str) -> Markup:
+    """A browser would break -XX:+UseZGC after its hyphen, and a long name within a word."""
+    return Markup().join(
+        Markup('<span class="flag">{}</span>').format(x) if at % 2 else Markup("<wbr>").join(_METHOD.split(x))
+        for at, x in enumerate(_FLAG.split(text))
+    )
 
 
 @cache
@@ -143,7 +146,7 @@ def _template() -> Template:
         heat=heat_level,
         kind=lambda block: type(block).__name__,
         breakable=_breakable,
-        flags=_with_whole_flags,
+        prose=_prose,
         packed=_packed,
         runs=_runs_of,
         names=_names_in,

@@ -156,7 +156,11 @@ def _table(table: Table, names: Names) -> str:
 
 
 def _cell(cell: Cell, names: Names) -> str:
-    text = _inline(cell.text, names).replace("|", "\\|")
+    # Such as "[unknown] in kernel", which would otherwise fall into several spans.
+    is_one_span = cell.text.removeprefix("… ").startswith("[")
+    text = (_code_span(" ".join(cell.text.split())) if is_one_span else _inline(cell.text, names)).replace(
+        "|", "\\|"
+    )
     return "&emsp;" * min(cell.indent, 20) + (
         f"**{text}**" if cell.tone in ("good", "bad", "strong") and text else text
     )

@@ -7,6 +7,7 @@ from asmview.render.document import Document
 from asmview.render.screen import in_full, on_screens
 from asmview.render.views.common import ViewOptions
 from asmview.render.views.diff import diff_document
+from asmview.render.views.frame_links import with_frame_links
 from asmview.render.views.series import series_document
 from asmview.render.views.show import show_document
 
@@ -18,4 +19,6 @@ def document_of(result: Analysis | Diff | Series, options: ViewOptions) -> Docum
         document = series_document(result, options)
     else:
         document = diff_document(result, options)
+    if options.page:
+        return with_frame_links(in_full(document))
     return on_screens(document) if options.is_brief else in_full(document)

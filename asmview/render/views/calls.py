@@ -1,6 +1,6 @@
 """The tables that call stacks give: the hot calls, callers and callees, and the lines that allocate."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from typing import NamedTuple, TypeVar
 
@@ -13,6 +13,7 @@ from asmview.profile.costs import cost_of
 from asmview.profile.results import Call, Profile
 from asmview.render.document import Block, Cell, Column, Table
 from asmview.render.views.common import WORTH_A_ROW, bar_cell, cost_cell, delta_cell, place_name, share_cell
+from asmview.render.views.frame_links import stack_key
 from asmview.units import counted, figure, listed
 
 T = TypeVar("T")
@@ -23,6 +24,7 @@ _PER_LEVEL = (
 )
 _LEAST_ROW = 0.03  # of the whole, in a short tree
 _LEAST_REST = 2.0  # percent of the whole. Less would put such a row below nearly every call.
+_ROUNDING = 1e-9  # percent of the samples, by which two sums of the same shares can differ
 _MOST_NEIGHBOURS = 8
 _MOST_ALLOCATIONS = 3
 _BAR = Column(kind="bar", optional=True)
@@ -84,18 +86,31 @@ def _with_rests(
     return list(filter(None, rows))
 
 
-def _name(method: str, line: int | None, depth: int, is_far: bool) -> Cell:
-    text = ("… " if is_far else "") + place_name(method, line)
-    return Cell(text, selects=[("method", method)], indent=depth)
+def _name(text: str, stacks: Iterable[Iterable[str]], depth: int, is_far: bool) -> Cell:
+    return Cell(f"… {text}" if is_far else text, selects=list(map(stack_key, stacks)), indent=depth)
+
+
+def _stack_of(call: Call, root: Call) -> list[str]:
+    """The methods from the root down to a call, or none. No call is heavier than its caller."""
+    if root is call:
+        return [root.method]
+    below = (_stack_of(call, each) for each in root.calls if each.share >= call.share - _ROUNDING)
+    return next(([root.method, *stack] for stack in below if stack), [])
 
 
 def calls_table(profile: Profile, unit: str, most: int = SHORT_TREE) -> Iterator[Block]:
+    if not (root := profile.calls):
+        return
+
     def describe(call: Call) -> _Node:
         return _Node(call.method, call.share, profile.own.holds(call.method))
 
     def row(call: Call, depth: int, is_far: bool) -> list[Cell]:
         own = call.share - sum(each.share for each in call.calls)
-        name = _name(call.method, call.line if profile.own.holds(call.method) else None, depth, is_far)
+        # Beside the total of several lines, the hottest of them would seem to have it all.
+        is_one_line = any(each.share >= _PASSES_ON * call.share for each in call.calls)
+        line = call.line if is_one_line and profile.own.holds(call.method) else None
+        name = _name(place_name(call.method, line), [_stack_of(call, root)], depth, is_far)
         total = [share_cell(call.share), bar_cell(call.share), cost_cell(call.cost, unit)]
         return [name, *total, share_cell(own if own >= WORTH_A_ROW / 10 else None)]
 
@@ -105,15 +120,9 @@ def calls_table(profile: Profile, unit: str, most: int = SHORT_TREE) -> Iterator
         cells = [Cell("other calls", "dim", indent=depth), share_cell(left), bar_cell(left), cost, Cell("")]
         return cells if left >= _LEAST_REST else None
 
-    if profile.calls:
-        shown = _outline(profile.calls, describe, lambda call: list(call.calls), most)
-        columns = [
-            Column("Call", "name"),
-            Column("Total", "number"),
-            _BAR,
-            Column(f"Total {unit}/op", "number"),
-        ]
-        yield Table([*columns, Column("Own", "number")], _with_rests(shown, row, rest))
+    shown = _outline(root, describe, lambda call: list(call.calls), most)
+    columns = [Column("Call", "name"), Column("Total", "number"), _BAR, Column(f"Total {unit}/op", "number")]
+    yield Table([*columns, Column("Own", "number")], _with_rests(shown, row, rest))
 
 
 def call_pairs_table(pair: Pair) -> Callable[[int], list[Block]] | None:
@@ -143,9 +152,8 @@ def call_pairs_table(pair: Pair) -> Callable[[int], list[Block]] | None:
         """A method that is reached through a wrapper may be below one of the others too."""
         if id(branch) not in known:
             apart = sorted(branch.paired_callees, key=lambda each: -describe(each).weight)
-            if sum(len(x.slow) + len(x.fast) for x in apart) > len(
-                {id(y.path) for x in apart for y in (*x.slow, *x.fast)}
-            ):
+            paths = [id(stop.path) for each in apart for stop in (*each.slow, *each.fast)]
+            if len(paths) > len(set(paths)):
                 apart = [reduce(Branch.without, apart[:at], each) for at, each in enumerate(apart)]
             known[id(branch)] = sorted(
                 (x for x in apart if x.slow or x.fast), key=lambda each: -describe(each).weight
@@ -159,7 +167,8 @@ def call_pairs_table(pair: Pair) -> Callable[[int], list[Block]] | None:
         return [cost_cell(a, pair.unit), cost_cell(b, pair.unit), delta_cell(b - a, False, pair.unit)]
 
     def row(branch: Branch, depth: int, is_far: bool) -> list[Cell]:
-        return [_name(branch.method, None, depth, is_far), *amounts(*branch.costs)]
+        stacks = dict.fromkeys(stop.keys[: stop.at + 1] for stop in (*branch.slow, *branch.fast))
+        return [_name(branch.method, stacks, depth, is_far), *amounts(*branch.costs)]
 
     def rest(branch: Branch, shown: list[Branch], depth: int) -> list[Cell] | None:
         left = reduce(Branch.without, shown, branch)

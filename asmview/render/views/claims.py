@@ -12,6 +12,7 @@ from asmview.isa.syntax import Syntax
 from asmview.profile.heat import HotBody
 from asmview.profile.measurement import Measurement
 from asmview.render.document import Block, Citation, Claim, Elastic, Key, Rank
+from asmview.render.views.frame_links import stack_key
 from asmview.render.views.lens import op_key
 from asmview.units import percent, sentences
 
@@ -33,6 +34,7 @@ def claims_of(
                 Citation(x.side, x.text_in(syntax), x.source, x.line, _keys(sides, x))
                 for x in finding.evidence
             ],
+            selects=[stack_key(site.method for site in finding.path)] if finding.path else (),
         )
         for number, finding in enumerate(findings, first)
     ]

@@ -51,7 +51,7 @@ def diff_document(diff: Diff, options: ViewOptions) -> Document:
     nameless = not any(each.benchmark for each in comparisons)  # --benchmark could not open these.
     in_full = not is_suite or nameless or options.selected or options.asm or options.page or bool(options.by)
     rows = [each for each in comparisons if in_full or options.details or not _is_unchanged(each)]
-    sections = [_overview(diff, comparisons, rows, options.page, has_more=not in_full)] if is_suite else []
+    sections = [_overview(diff, comparisons, rows, has_more=not in_full)] if is_suite else []
     for place, comparison in enumerate(rows):
         if in_full or comparison.leading or any(each.findings for each in comparison.counters):
             sections.append(pair_section(comparison, f"pair{place}", options, in_full))
@@ -123,7 +123,6 @@ def _overview(
     diff: Diff,
     comparisons: list[Comparison],
     listed_ones: list[Comparison],
-    with_errors: bool,
     has_more: bool,
 ) -> Section:
     several_modes = len({each.sides.a.trial.mode for each in comparisons}) > 1
@@ -139,7 +138,7 @@ def _overview(
                 Cell(name.removeprefix(holder), link=f"pair{place}"),
                 params_cell(trial.params, params),
                 Cell(trial.mode or "" if several_modes else ""),
-                *(Cell(score_of(side.trial, unit, with_errors), value=side.time) for side in each.sides),
+                *(Cell(score_of(side.trial, unit, has_error=False), value=side.time) for side in each.sides),
                 _change(each),
                 Cell(interval_words(each.score), "dim"),
                 *(change_cell(each.secondary.get(name)) for name in HEADLINES),

@@ -40,6 +40,7 @@ def test_cut_labels_of_frames_fit_and_differ(visit):
     labels = page.locator(".frame").all_inner_texts()
 
     assert len(set(labels)) == 4 and all(labels) and sum("…" in label for label in labels) == 3
+    assert not any(re.search(r"\w…\w", label) for label in labels)
     assert page.evaluate(CLIPPED, ".frame span") == []
 
 
@@ -82,11 +83,34 @@ def test_a_diff_colours_calls_by_their_change_and_shows_those_of_one_side(visit)
 def test_a_routine_without_instructions_leads_to_its_frames(visit):
     page = visit(stacks_of(BEFORE, 100))
 
-    page.get_by_role("link", name="java.lang.String::trim", exact=True).first.click()
+    page.locator(".table", has_text="Routine").get_by_role("link", name="java.lang.String::trim").click()
 
     expect(page.locator(".frame.found")).to_have_count(2)
     expect(page.locator(".frame.found").first).to_be_focused()
     expect(page.locator(".tree output")).to_contain_text("Own: 70.0%, 70.0 ns/op.")
+
+
+def test_a_row_of_the_tree_leads_to_its_own_frame_and_not_to_its_namesakes(visit):
+    page = visit(stacks_of(BEFORE, 100))
+
+    page.locator(".table", has_text="Call").get_by_role("link", name="java.lang.String::trim").nth(1).click()
+
+    expect(page.locator(".frame.found")).to_have_count(1)
+    expect(page.locator(".frame.found")).to_be_focused()
+    expect(page.locator(".tree output")).to_contain_text("hold 20.0%, 20.0 ns/op.")
+
+
+def test_a_finding_and_a_row_of_the_paired_tree_lead_to_their_frames(visit):
+    logs = [str(SAMPLES / f"stacks/app-pattern.{side}.txt") for side in "ab"]
+    page = visit(api.diff_sources(logs, api.Request()))
+    found = page.locator(".frame.found")
+
+    page.locator(".finding h3 a").first.click()
+    expect(found).to_have_attribute("aria-label", "invoice.SkuRules::isValid")
+
+    page.locator(".table", has_text="Total in A").get_by_role("link", name="SkuRules::isValid").click()
+    expect(found).to_have_count(2)
+    expect(page.locator(".tree output")).to_contain_text(re.compile(r"2\.19 µs/op.*7\.21 µs/op"))
 
 
 def test_a_search_counts_a_recursion_once_and_reaches_what_is_too_thin_or_too_deep_to_draw(visit):
