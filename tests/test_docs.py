@@ -32,12 +32,12 @@ SOURCE = re.compile(r"(?P<line>```(?:python|text|java) (?P<path>\S+)\n)(?s:.*?)`
 
 @pytest.fixture
 def replay(monkeypatch):
-    """record gets the logs that a real run of the same command stored, in their order."""
+    """record gets the logs of a real run of the same command. The first is also an experiment's control."""
 
     def stored(plan, _listener):
         logs = sorted(plan.out.glob("*.txt"))
-        experiment = [log for log in logs if log.stem.endswith(("control", "experiment"))]
-        own = experiment if plan.is_experiment else [log for log in logs if log not in experiment]
+        first = [log for log in logs if not log.stem.endswith("experiment")]
+        own = [*first, *(log for log in logs if log not in first)] if plan.is_experiment else first
         return Recording(dict.fromkeys(map(str, own)), [], [], False)
 
     def planned(_variants, _roles, _args, _goal, out, _sampler):

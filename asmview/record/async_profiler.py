@@ -50,6 +50,11 @@ class Absence(NamedTuple):
     remedy: str = _INSTALL
 
 
+def cpu_event() -> str:
+    """On a Mac, "cpu" is taken from the wall clock, which then cannot sample the waits as well."""
+    return "itimer" if platform.system() == "Darwin" else "cpu"
+
+
 def find_library(jvms: Sequence[Jvm]) -> Library | Absence:
     """The first that is safe to load and samples on all these JVMs, or what is wrong with the first."""
     if platform.system() == "Windows":
@@ -146,7 +151,9 @@ def _tried(library: Library, jvms: Sequence[Jvm]) -> Library | Absence:
         if int(version[1]) < _FIRST_WITH_ADDRESSES:
             return Absence(f"{library.origin} is version {version[0]}, which gives no addresses", other)
         for jvm in dict.fromkeys(jvms):
-            started = attempt([jvm.java, f"{agent}=start,event=cpu,file=tried.jfr", "-version"], folder)
+            started = attempt(
+                [jvm.java, f"{agent}=start,event={cpu_event()},wall=10ms,file=tried.jfr", "-version"], folder
+            )
             if not started.ok or not jvm.compiler:
                 return Absence(f"it cannot sample {jvm.name}: {started.complaint}", other)
     return library._replace(version=version[0])

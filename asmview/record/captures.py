@@ -65,8 +65,10 @@ def captured(output: bytes, folder: Path, reader: Path | None) -> Capture:
     document = open_document("the profile", output.decode(errors="replace"))
     files: dict[Path, Path | bytes] = {Path(path.name): path for path in folder.glob("saved/*")}
     stacks = []
-    for path in (Path(name) for trial in document.trials for name in trial.stack_files):
-        place = Path(path.parent.name, path.name)
+    for named in (Path(name) for trial in document.trials for name in trial.stack_files):
+        place = Path(named.parent.name, named.name)
+        # JMH prints in the platform's encoding, which may garble the folders above.
+        path = folder / place if (folder / place).exists() else named
         if not path.is_file():
             raise RecordError(f"the sampler left no {path}.")
         if path.suffix == ".jfr":

@@ -4,6 +4,7 @@ import os
 import platform
 import shlex
 import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -81,11 +82,14 @@ def async_check(jvms: Sequence[Jvm]) -> tuple[Library | None, Check]:
 
 def flight_recorder_check(jvms: Sequence[Jvm]) -> Check:
     """JMH starts it with jcmd."""
-    name = "Flight Recorder"
+    name, lost = "Flight Recorder", "Callers and lines, where there is no async-profiler."
     for jvm in jvms:
         if not (jvm.compiler and _reads_jfr(jvm) and jvm.tool("jcmd")):
-            lost = "Callers and lines, where there is no async-profiler."
             return Check(name, "missing", f"{jvm.name} is no full OpenJDK 11 or later", lost, _A_NEWER_JDK)
+    if " " in (folder := tempfile.gettempdir()):
+        variable = "TEMP" if platform.system() == "Windows" else "TMPDIR"
+        found = f"JMH cannot start it in {folder}, whose path holds a space"
+        return Check(name, "missing", found, lost, f"Set {variable} to a folder without one.")
     return Check(name, "ok", "the JDK has it")
 
 

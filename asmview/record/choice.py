@@ -68,7 +68,7 @@ def choose_samplers(variants: Sequence[Variant], args: Arguments, wanted: str | 
         words = f"Profiles come from {tool}, {source}.{more}"
         return Samplers(callers, AsmProfiler(system.name, system.options), reader, words)
     if library:
-        return _async_alone(AsyncProfiler(library), reader)
+        return _async_alone(AsyncProfiler(library), reader, " Only hardware events would need perf.")
     if platform.system() == "Windows":
         more = f" {_gain(system.checks[0], has_code=False)}"
     if not callers:
@@ -77,8 +77,10 @@ def choose_samplers(variants: Sequence[Variant], args: Arguments, wanted: str | 
     return Samplers(callers, None, reader, f"Profiles come from Flight Recorder.{more}")
 
 
-def _async_alone(sampler: AsyncProfiler, reader: Path | None) -> Samplers:
-    return Samplers(sampler, sampler, reader, f"Profiles come from async-profiler {sampler.library.version}.")
+def _async_alone(sampler: AsyncProfiler, reader: Path | None, more: str = "") -> Samplers:
+    return Samplers(
+        sampler, sampler, reader, f"Profiles come from async-profiler {sampler.library.version}.{more}"
+    )
 
 
 def _gain(check: Check, has_code: bool) -> str:

@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple
 from msgspec import Struct
 
 from asmview.record.arguments import Arguments
-from asmview.record.async_profiler import Library
+from asmview.record.async_profiler import Library, cpu_event
 from asmview.record.printing import printing_only
 
 JVM_LOG = "hotspot.log"
@@ -56,8 +56,8 @@ class AsyncProfiler(Struct, frozen=True):
         """With `hot` methods it also takes addresses, and the JVM logs the code of those methods."""
         addresses = ",features=pcaddr" if hot else ""
         profiler = (
-            f"async:libPath={self.library.placed(folder)};dir={folder};output=jfr;event=cpu;interval=1000000;"
-            f"alloc=4m;rawCommand=wall=10ms{addresses}"
+            f"async:libPath={self.library.placed(folder)};dir={folder};output=jfr;event={cpu_event()};"
+            f"interval=1000000;alloc=4m;rawCommand=wall=10ms{addresses}"
         )
         if not hot:
             return Sampling([profiler])

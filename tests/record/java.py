@@ -100,7 +100,7 @@ def profile():
     log = (home / ("experiment" if "inline," in " ".join(args) else "log")).read_text(encoding="utf-8")
     ((name, own),) = chosen().items()
     nanos = time_of(own, {x: known[0] for x, known in params_of(own).items()})
-    nanos *= 3 if int(option("-wi", ["5"])[0]) < own.get("cold_when_sampled", 0) else 1
+    nanos *= 3 if int(option("-wi", ["5"])[0]) < own.get("cold_under_perf", 0) else 1
     log = log.replace(re.search(r'Result ".*":\s+([0-9.]+)', log)[1], f"{nanos:.3f}")
     if logged := re.search(r"# Benchmark: \w+\.(.*)", log):
         log = log.replace(logged[1], name.partition(".")[2])
@@ -110,6 +110,23 @@ def profile():
         row = "  ".join([*cells, re.findall(r"avgt .*/op\n", log)[-1]])
         log = log.partition("# Run complete")[0] + table(params_of(own), [row])
     return log.replace("-XX:+AlwaysPreTouch", vm_options(own))
+
+
+def call_stacks(profiler, number):
+    """A measured fork that leaves a recording: the stacks in the home, beside a secret."""
+    name, _, text = profiler.partition(":")
+    options = dict(each.split("=", 1) for each in text.split(";"))
+    assert Path(options.get("libPath") or options["configName"]).is_file()
+    (benchmark,) = chosen()
+    file = Path(options["dir"], f"{benchmark}-AverageTime", f"jfr-{options.get('event')}.jfr")
+    file.parent.mkdir()
+    file.write_text(f"FLR\0{os.environ.get('SECRET')}\n{(home / 'stacks').read_text()}")
+    for flag in option("-jvmArgsPrepend"):
+        if flag.startswith("-XX:CompileCommandFile="):
+            (home / "printed").write_text(Path(flag.partition("=")[2]).read_text())
+    heading = "Async" if name == "async" else "JFR"
+    result = f'Secondary result "{benchmark}:{name}":\n{heading} profiler results:\n  {file}\n\n'
+    return measure(number).replace("# Run complete", f"{result}# Run complete")
 
 
 def hang():
@@ -126,6 +143,8 @@ def run():
     if (home / "stop").exists() and number == int((home / "stop").read_text().split()[1]):
         hang()
     log = profile() if any("perfasm" in each for each in values("-prof")) else measure(number)
+    if samplers := [each for each in values("-prof") if each.startswith(("async:", "jfr:"))]:
+        log = call_stacks(samplers[0], number)
     if (home / "edit").exists():
         log = re.sub(*json.loads((home / "edit").read_text()), log, flags=re.S)
     sys.stdout.reconfigure(encoding="utf-8")
@@ -137,6 +156,11 @@ def run():
 
 if "-XX:+Nonsense" in args:
     sys.exit("Unrecognized VM option 'Nonsense'")
+elif "recording.jfr" in args:
+    Path(args[-1]).write_text(Path("recording.jfr").read_text().partition("\n")[2])
+elif args[0].startswith("-agentpath:"):  # The stand-in for the library holds its version.
+    library, _, command = args[0].removeprefix("-agentpath:").partition("=")
+    print(Path(library).read_text() if command == "version" else "Profiling started", end="")
 elif "-version" in args:
     print("    java.specification.version = 17\n    java.version = 17.0.1")
     print(f"     bool UseCompiler     = {str('-Xint' not in args).lower()}   {{product}}")

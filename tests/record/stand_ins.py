@@ -22,6 +22,22 @@ def make_jdk(home, log="hotspot.txt"):
     return home
 
 
+def add_tools(home, stacks, ending=""):
+    """Makes it a full JDK, whose samplers take these collapsed stacks."""
+    for name in ("javac", "jcmd"):
+        script(home / f"bin/{name}{ending}", "exit 1")
+    if ending:
+        (home / f"bin/java{ending}").symlink_to("java")
+    lines = ["# Call stacks of a recording, format 1", "# sampler: async", "# stacks: cpu", *stacks]
+    (home / "stacks").write_text("\n".join([*lines, "# End of the stacks\n"]))
+    return home
+
+
+def script(path, text):
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+
+
 def make_jar(path, benchmarks=None, release=8):
     benchmarks = benchmarks or {"demo.Blend.fill": {}}
     with zipfile.ZipFile(path, "w") as jar:

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from stand_ins import script
 
 from asmview.record import checks, jmh
 from asmview.record.tools import Outcome
@@ -36,11 +37,6 @@ def test_the_profiler_is_the_one_that_works(monkeypatch, system, working, expect
 
     assert profiler[:2] == expected
     assert all(check.lost and check.remedy for check in profiler.checks if check.status != "ok")
-
-
-def script(path, text):
-    path.write_text(f"#!/bin/sh\n{text}\n")
-    path.chmod(0o755)
 
 
 def test_doctor_on_macos_asks_for_sudo_s_ticket_and_for_no_other_jmh(monkeypatch, tmp_path):

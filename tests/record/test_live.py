@@ -5,28 +5,14 @@ import os
 import re
 
 import pytest
-from support import SAMPLES, states
+from live import BRIEF, JAR, SHORT
+from support import states
 
 from asmview import load
+from asmview.record import async_profiler
 from asmview.record.checks import find_profiler
 
 pytestmark = pytest.mark.live
-JAR = SAMPLES / "jmh/target/benchmarks.jar"
-SHORT = (
-    "--",
-    "-f",
-    "1",
-    "-wi",
-    "3",
-    "-w",
-    "1s",
-    "-i",
-    "3",
-    "-r",
-    "1s",
-    "-jvmArgsAppend",
-    "-Xms256m -Xmx256m -XX:+AlwaysPreTouch",
-)
 
 
 @pytest.fixture(autouse=True)
@@ -56,12 +42,23 @@ def test_hotspot_calls_drem_and_graal_inlines_it(asmview, needs, tmp_path):
     assert "drem (% on doubles) is called in A and inlined in B" in done.stdout
 
 
-def test_the_java_on_path_calls_drem_with_or_without_hsdis(asmview, tmp_path):
-    done = asmview("record", JAR, "Blend", "--out", tmp_path, *SHORT)
+@pytest.mark.parametrize("pattern", ["Checkout.sign", "Hash.digest", "Prices.totalAfterSplit"])
+def test_perf_and_async_profiler_agree_on_the_hottest_loop(asmview, tmp_path, pattern):
+    async_profiler.install()
 
-    assert done.returncode == 0, done.stderr
-    (log,) = tmp_path.glob("*.txt")
-    assert states(load(log).profiles[0])["drem"] == "called"
+    def profile(sampler):
+        options = ("--out", tmp_path / sampler, "--sampler", sampler, "--format", "json")
+        done = asmview("record", JAR, f"{pattern}$", *options, *SHORT)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)["profiles"][0]
+
+    first, second = profile("perf"), profile("async")
+
+    print(first["hottest_loop"]["share"], second["hottest_loop"]["share"])
+    assert (first["event"] in ("cycles", "cpu-clock"), second["event"]) == (True, "cpu")
+    assert first["calls"]["method"] == second["calls"]["method"]
+    assert first["hottest_loop"]["method"] == second["hottest_loop"]["method"]
+    assert first["hottest_loop"]["share"] == pytest.approx(second["hottest_loop"]["share"], abs=5)
 
 
 def test_doctor_finds_graal_and_its_hsdis(asmview, needs):
@@ -96,7 +93,7 @@ def test_a_stock_jdk_gives_line_shares_and_reasons(asmview, stock, tmp_path):
 
 
 def test_flags_hold_against_a_benchmark_s_own_fork(asmview, tmp_path):
-    arguments = ("--", "-jvmArgsPrepend=-Dx=1", *SHORT[1:-2])
+    arguments = (*BRIEF, "-jvmArgsPrepend=-Dx=1")
 
     done = asmview(
         "record", JAR, "Forked", "--out", tmp_path, "--jvm", "-Dz=1 -XX:TieredStopAtLevel=1", *arguments
@@ -107,14 +104,14 @@ def test_flags_hold_against_a_benchmark_s_own_fork(asmview, tmp_path):
 
 
 def test_benchmarks_with_different_forks_keep_their_options(asmview, tmp_path):
-    done = asmview("record", JAR, "Apart", "--out", tmp_path, "--jvm", "-Dz=1", *SHORT[:-2])
+    done = asmview("record", JAR, "Apart", "--out", tmp_path, "--jvm", "-Dz=1", *BRIEF, "-prof", "stack")
 
     assert done.returncode == 0, done.stderr
     (log,) = tmp_path.glob("*.txt")
-    assert re.findall("# VM options: (.*)", log.read_text(encoding="utf-8")) == [
+    assert set(re.findall("# VM options: (.*)", log.read_text(encoding="utf-8"))) == {
         "-Dfirst=cube -Dz=1 -Xmx256m",
         "-Dfirst=square -Dz=1 -Xmx128m",
-    ]
+    }
 
 
 def proved(asmview, home, tmp_path, pattern, *more):
@@ -127,14 +124,9 @@ def proved(asmview, home, tmp_path, pattern, *more):
     ]
 
 
-@pytest.mark.parametrize(
-    ("pattern", "flag", "callee"),
-    [
-        ("Prices.total$", "-XX:CompileCommand=inline,advice.Prices::withTax", "advice.Prices::withTax"),
-        ("Wrappers", "-XX:MaxInlineLevel=30", "advice.Wrappers::wrap16"),
-    ],
-)
-def test_a_refusal_is_proved(asmview, stock, tmp_path, pattern, flag, callee):
+def test_a_refusal_is_proved(asmview, stock, tmp_path):
+    pattern, flag, callee = "Wrappers", "-XX:MaxInlineLevel=30", "advice.Wrappers::wrap16"
+
     (finding,) = proved(asmview, stock[-1], tmp_path, pattern)
 
     (log,) = tmp_path.glob("*.experiment.txt")

@@ -76,7 +76,7 @@ def test_the_tutorial_s_cause_is_proved_through_async_profiler(run, home):
     done = run(home, "record", "a.jar", "Prices.total$", "--prove", "--format", "json", *SHORT)
 
     assert done.returncode == 0, done.stderr
-    assert done.stderr.startswith("Profiles come from async-profiler 4.6.\n")
+    assert done.stderr.startswith("Profiles come from async-profiler 4.6.")
     (profile,) = json.loads(done.stdout)["profiles"]
     finding = profile["findings"][0]
     assert (finding["routine"], finding["reason"]["flag"], finding["certainty"]) == (
