@@ -26,6 +26,7 @@ from asmview.sources.edits import read_edits
 from asmview.sources.java import SourceTree
 from asmview.sources.reader import Progress, Reader
 from asmview.sources.saved import with_jvm_log, with_saved_files
+from asmview.sources.stacks import read_stack_files
 from asmview.units import counted, listed, titled
 
 # So many names fit an error message of a line or two.
@@ -158,8 +159,6 @@ def _read(sources: Sequence[str], request: Request) -> list[list[OutlinedText]]:
         groups = reader.read(sources)
     documents = [document for group in groups for document in group]
     if any(trial.stack_files for document in documents for trial in document.trials):
-        from asmview.sources.stacks import read_stack_files
-
         request.progress("Reading call stacks")
         read_stack_files(documents, request.wants)
     return groups

@@ -11,6 +11,7 @@ from msgspec import Struct
 from asmview.code.names import is_java_method, is_jdk
 from asmview.model.code import Frame
 from asmview.profile.results import CallPath, Profile
+from asmview.units import totals
 
 OWN_TIME = ""  # the key of a method's time outside its callees
 _WRAPS = 0.5  # of its time. A method of one side that hands this on to shared ones only wraps them.
@@ -65,22 +66,23 @@ class Branch(Struct, frozen=True, dict=True):
     def callees(self) -> "dict[str, Branch]":
         """By their keys. The method's own time is among them, and stays at the method."""
 
-        def next_of(stop: Stop) -> Iterable[tuple[str, Stop]]:
-            if not stop.below:
-                return [(OWN_TIME, stop)]
-            return [(stop.keys[stop.at + 1], stop.at_last(stop.keys[stop.at + 1]))]
+        groups: dict[str, Branch] = defaultdict(lambda: Branch([], []))
+        for key, stop in map(_next_of, self.slow):
+            groups[key].slow.append(stop)
+        for key, stop in map(_next_of, self.fast):
+            groups[key].fast.append(stop)
+        return dict(groups)
 
-        return self._grouped(next_of)
+    def reaching(self, key: str) -> "Branch":
+        """One method below this one, by whatever path."""
+        return Branch(
+            *([x.at_last(key) for x in side if key in x.keys[x.at + 1 :]] for side in (self.slow, self.fast))
+        )
 
-    @cached_property
-    def reached(self) -> "dict[str, Branch]":
-        """Every method below this one, by whatever path."""
-
-        def all_of(stop: Stop) -> Iterable[tuple[str, Stop]]:
-            last = {key: at for at, key in enumerate(stop.keys[stop.at + 1 :], stop.at + 1)}
-            return ((key, Stop(stop.path, stop.keys, at, stop.cost)) for key, at in last.items())
-
-        return self._grouped(all_of)
+    def costing(self, least: float) -> "list[Branch]":
+        """The methods below this one, by whatever path, on which the slower side spends at least so much."""
+        costs = totals((key, x.cost) for x in self.slow for key in dict.fromkeys(x.keys[x.at + 1 :]))
+        return [self.reaching(key) for key, each in costs.items() if each >= least]
 
     @cached_property
     def paired_callees(self) -> "list[Branch]":
@@ -95,7 +97,7 @@ class Branch(Struct, frozen=True, dict=True):
             firsts = [(next((x for x in stop.keys[stop.at :] if x in shared), None), stop) for stop in stops]
             if cost(stop for first, stop in firsts if first) >= _WRAPS * cost(stops):
                 del paired[key]
-                paired |= {first: self.reached[first] for first, _ in firsts if first}
+                paired |= {first: self.reaching(first) for first in dict(firsts) if first}
         return list(paired.values())
 
     def into(self, keys: Container[str]) -> "Branch":
@@ -109,13 +111,11 @@ class Branch(Struct, frozen=True, dict=True):
         taken = {id(stop.path) for stop in (*part.slow, *part.fast)}
         return self.where(lambda stop: id(stop.path) not in taken)
 
-    def _grouped(self, moves: Callable[[Stop], Iterable[tuple[str, Stop]]]) -> "dict[str, Branch]":
-        groups: dict[str, Branch] = defaultdict(lambda: Branch([], []))
-        for key, moved in (move for stop in self.slow for move in moves(stop)):
-            groups[key].slow.append(moved)
-        for key, moved in (move for stop in self.fast for move in moves(stop)):
-            groups[key].fast.append(moved)
-        return dict(groups)
+
+def _next_of(stop: Stop) -> tuple[str, Stop]:
+    if not stop.below:
+        return OWN_TIME, stop
+    return (key := stop.keys[stop.at + 1]), stop.at_last(key)
 
 
 def cost(stops: Iterable[Stop]) -> float:

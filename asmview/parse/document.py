@@ -12,12 +12,11 @@ from asmview.model.counters import CounterBlock
 from asmview.model.log import Score, Trial, Unread
 from asmview.parse.jmh.drafts import ForkDraft, TrialDraft
 from asmview.parse.jmh.report import build_report
-from asmview.parse.outline import Drafts, Named, outline
-from asmview.parse.paste.clean import clean
+from asmview.parse.outline import Named
 from asmview.parse.perfstat.blocks import perfnorm_block
 from asmview.parse.scores.nameless import nameless_scores
+from asmview.parse.stacks.blocks import outline_with_stacks
 from asmview.parse.stacks.forks import with_fork_stacks
-from asmview.parse.stacks.signs import may_have_collapsed, may_have_profiler_text
 
 RESULT_FILE = '"primaryMetric"'  # what gives JMH's -rf json away
 Selector = Callable[[str | None, dict[str, str]], bool]
@@ -91,15 +90,10 @@ def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Out
         from asmview.parse.jmh.result_file import with_result_files  # pydantic is slow to import.
 
         lines, (trials, counters, unread) = with_result_files(
-            source, text, lambda x: _outline_cleaned(source, x, wanted)
+            source, text, lambda log: outline_with_stacks(source, "\n".join(log), wanted)[1]
         )
-    elif may_have_collapsed(text) or may_have_profiler_text(text):
-        from asmview.parse.stacks.blocks import outline_with_stacks  # Other texts do not pay for the import.
-
-        lines, (trials, counters, unread) = outline_with_stacks(source, text, wanted)
     else:
-        lines = clean(text)
-        trials, counters, unread = outline(lines, wanted)
+        lines, (trials, counters, unread) = outline_with_stacks(source, text, wanted)
     for trial in trials:
         trial.reports = [
             report
@@ -116,15 +110,6 @@ def open_document(source: str, text: str, wanted: Named = lambda _: True) -> Out
         trials, counters, unread = nameless_scores(lines, unread)
     _number_runs(trials)
     return OutlinedText(source, lines, trials, counters, sorted(set(unread)))
-
-
-def _outline_cleaned(source: str, lines: list[str], wanted: Named) -> Drafts:
-    """For the log that stands around a result file."""
-    if not may_have_profiler_text(text := "\n".join(lines)):
-        return outline(lines, wanted)
-    from asmview.parse.stacks.blocks import outline_with_stacks
-
-    return outline_with_stacks(source, text, wanted)[1]
 
 
 def _with_forks(score: Score, label: str, forks: list[ForkDraft]) -> Score:

@@ -19,6 +19,7 @@ from asmview.parse.jmh.names import same_benchmark
 from asmview.parse.outline import Named
 from asmview.sources.folders import is_saved_file, is_stack_file, reports_in, saved_folder
 from asmview.sources.links import Gist, Link, link_of, links_in
+from asmview.sources.stacks import with_siblings
 from asmview.sources.text import MOST_JVMS, Text, read_file, read_stdin
 from asmview.text import printable
 
@@ -131,11 +132,7 @@ class Reader(ExitStack):
             for each in readmes:
                 self._progress(f"{NOTE} skipped {each.source}, since a README mostly quotes the reports.")
                 documents.remove(each)
-        if any(trial.stacks for each in documents for trial in each.trials):
-            from asmview.sources.stacks import with_siblings
-
-            documents = with_siblings(documents)
-        return _without_repeats(documents)
+        return _without_repeats(with_siblings(documents))
 
     def _report(self, text: Text) -> OutlinedText:
         return _not_empty(self._open(text))

@@ -201,7 +201,7 @@ class Sides(Struct, frozen=True):
             return None
         # A mistake in a method that the faster side has no samples of is named where it is made.
         mistake = self._mistake(branch)
-        maker = branch.reached.get(key_of(mistake.site.method)) if mistake else None
+        maker = branch.reaching(key_of(mistake.site.method)) if mistake else None
         if maker and maker.gap >= MOST * branch.gap and new_gap(maker) >= MOST * maker.gap:
             branch = maker
         new = new_callees(branch)
@@ -233,7 +233,7 @@ class Sides(Struct, frozen=True):
     def _instead(self, branch: Branch) -> str | None:
         """The same work may have another name on the faster side."""
         gone = (each for each in gone_callees(branch) if cost(each.slow) >= _NOTABLE * cost(branch.fast))
-        names = [describe(each.method) for each in gone if not branch.reached[key_of(each.method)].slow]
+        names = [describe(each.method) for each in gone if not branch.reaching(key_of(each.method)).slow]
         return f"Below it, only {self.side.other.letter} has samples in {listed(names)}." if names else None
 
     def _longer(self, branch: Branch) -> Changed:

@@ -71,7 +71,7 @@ class Descent(Struct, frozen=True):
 
     def _jump(self, branch: Branch, least: float) -> Branch | None:
         """The shallowest method outside the JDK that holds as much, which crosses renames and wrappers."""
-        holding = (each for each in branch.reached.values() if each.gap >= least and self._enters(each))
+        holding = (each for each in branch.costing(least) if each.gap >= least and self._enters(each))
         return min(
             (x for x in holding if not is_jdk(x.method) and not is_hardly_paid(x)), key=_depth, default=None
         )

@@ -68,8 +68,8 @@ def _price(pair: Pair, side: Side) -> float:
 def _is_about(finding: PricedFinding, place: Branch, root: Branch) -> bool:
     """Whether most of what it names lies at or below the place. One that names nothing is about all."""
     names = [finding.routine, finding.facts.site and finding.facts.site.method]
-    named = next((root.reached[key] for x in names if x and (key := key_of(x)) in root.reached), None)
-    if not named or not named.slow or key_of(place.method) in map(key_of, filter(None, names)):
+    named = next((each for x in names if x and (each := root.reaching(key_of(x))).slow), None)
+    if not named or key_of(place.method) in map(key_of, filter(None, names)):
         return True
     return cost(named.without(place).slow) < MOST * cost(named.slow)
 
@@ -82,9 +82,8 @@ def _says_more(finding: PricedFinding, change: Changed) -> bool:
 
 def _located(finding: PricedFinding, place: Branch, root: Branch, sides: Sides) -> PricedFinding:
     """With the path to its routine. One that has none is about the place."""
-    named = root.reached.get(key_of(finding.routine or ""))
     facts = finding.facts if finding.routine else replace(finding.facts, routine=place.method)
-    stops = named.slow if named and named.slow else place.slow
+    stops = root.reaching(key_of(finding.routine or "")).slow or place.slow
     return replace(finding, facts=with_path(facts, stops, sides.slow.own))
 
 

@@ -29,7 +29,7 @@ def is_new(branch: Branch) -> bool:
 def new_callees(branch: Branch) -> list[Branch]:
     """Those on which the faster side spends next to nothing by any path below this method, largest first."""
     callees = ((key, each) for key, each in branch.callees.items() if key != OWN_TIME and each.slow)
-    new = [each for key, each in callees if is_new(Branch(each.slow, branch.reached[key].fast))]
+    new = [each for key, each in callees if is_new(Branch(each.slow, branch.reaching(key).fast))]
     return sorted(new, key=lambda each: -cost(each.slow))
 
 

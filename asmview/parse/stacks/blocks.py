@@ -13,10 +13,10 @@ from asmview.parse.stacks.collapsed import collapsed_blocks
 from asmview.parse.stacks.owners import benchmarks_in, is_among
 from asmview.parse.stacks.recording import read_recording
 from asmview.parse.stacks.samples import Block
-from asmview.parse.stacks.signs import FIRST_LINE, may_have_collapsed, may_have_profiler_text
+from asmview.parse.stacks.signs import FIRST_LINE, may_have_collapsed, may_have_summary
 from asmview.parse.stacks.summaries import summary_blocks
 
-_FILES_HEADINGS = ("Async profiler results:", "JFR profiler results:")
+_FILES_HEADING = " profiler results:"  # after Async or JFR
 _PATH = re.compile(r".*[/\\][^/\\]+\.(?:jfr|csv|txt|html|svg)")
 _LINES_TO_LABEL = 3  # a blank line and a fence may stand between
 
@@ -36,12 +36,15 @@ def stacks_blocks(source: str, lines: list[str]) -> list[Block]:
 def outline_with_stacks(source: str, text: str, wanted: Named) -> tuple[list[str], Drafts]:
     """The lines less the stacks, and their outline with the stacks."""
     # Stacks go before cleaning, which is slow on their long lines and takes a table's numbers for a prefix.
-    lines = plain(text).split("\n")
-    blocks = stacks_blocks(source, lines) if may_have_collapsed(text) else []
-    blocks += summary_blocks(source, _without(blocks, lines))
-    rest = "\n".join(_without(blocks, lines))
-    lines = clean(rest)
-    if may_have_profiler_text(rest):  # behind a prefix
+    has_collapsed, has_summary = may_have_collapsed(text), may_have_summary(text)
+    blocks: list[Block] = []
+    if has_collapsed or has_summary:
+        lines = plain(text).split("\n")
+        blocks += stacks_blocks(source, lines) if has_collapsed else []
+        blocks += summary_blocks(source, _without(blocks, lines)) if has_summary else []
+        text = "\n".join(_without(blocks, lines))
+    lines = clean(text)
+    if has_summary:  # behind a prefix
         blocks += summary_blocks(source, lines)
         lines = _without(blocks, lines)
     found = outline(lines, wanted) if any(lines) else Drafts([], [], [])
@@ -59,7 +62,7 @@ def _without(blocks: Iterable[Block], lines: list[str]) -> list[str]:
 def _with_stacks(trials: list[TrialDraft], blocks: list[Block], lines: list[str]) -> list[TrialDraft]:
     """The trials with their stacks and the names of their files, and a new one for each block of none."""
     for number, line in enumerate(lines, 1):
-        if line.rstrip().endswith(_FILES_HEADINGS) and (trial := _above(trials, number)):
+        if _FILES_HEADING in line and (trial := _above(trials, number)):
             trial.stack_files += _paths_from(lines, number)
     alone = []
     for first, _, stacks in sorted(blocks, key=lambda block: block.first):
