@@ -12,6 +12,16 @@ from asmview.profile.results import Call, CallPath, Sample
 ALL = "[all]"  # the root, where the samples have several
 HARNESS = "[JMH's loop]"
 DEEPEST = 100  # levels. What lies below counts for the last of them, so that JSON readers can take the tree.
+# The JVM's way from a call site to its target, as for + on strings. No source asks for these.
+_LINKAGE = tuple(
+    f"java.lang.invoke.{name}"
+    for name in (
+        "Invokers$Holder",
+        "DirectMethodHandle$Holder",
+        "DelegatingMethodHandle$Holder",
+        "LambdaForm$",
+    )
+)
 _THE_ROOT = 0.95  # of the paths that start in Java. A method that starts as many is the benchmark.
 
 
@@ -30,6 +40,7 @@ def paths_of(samples: Iterable[Sample], benchmark: str | None) -> list[CallPath]
 
 def _frames(sample: Sample) -> tuple[Frame, ...]:
     frames = (*sample.callers, *(sample.frames or [Frame(sample.owner.name, -1, None)]))
+    frames = tuple(each for each in frames if not each.method.startswith(_LINKAGE)) or frames
     if "_jmhTest::" not in frames[0].method:
         return frames
     return frames[1:] or (Frame(HARNESS, -1, None),)

@@ -12,6 +12,7 @@ from asmview.units import duration, listed
 
 FAR_FROM_FORKS = 1.25  # times. A sampler itself costs up to about a tenth.
 _LEAST_STEP = 0.08  # between two groups, as a logarithm. Forks of one speed rarely differ by more.
+_LEAST_STEP_OF_TWO = 0.2  # Two forks show no range, and one pair in twenty differs by this much anyway.
 _STEP_TO_RANGE = 3  # The step is this many times the range inside either group,
 _STEP_TO_ERROR = 4  # and this many times the error of a fork's mean.
 
@@ -54,7 +55,8 @@ def two_speeds(trial: Trial) -> str | None:
     fast, slow = order[:split], order[split:]
     step = math.log(times[slow[0]] / times[fast[-1]])
     widest = max(math.log(times[group[-1]] / times[group[0]]) for group in (fast, slow))
-    if step < max(_LEAST_STEP, _STEP_TO_RANGE * widest, _STEP_TO_ERROR * math.sqrt(forks.noise)):
+    least = _LEAST_STEP if order[2:] else _LEAST_STEP_OF_TWO
+    if step < max(least, _STEP_TO_RANGE * widest, _STEP_TO_ERROR * math.sqrt(forks.noise)):
         return None
 
     def words(group: list[int]) -> str:

@@ -80,7 +80,7 @@ def test_without_a_gap_only_a_fifth_of_the_samples_leads(share, leads):
 
 
 @pytest.mark.parametrize(
-    ("forks", "is_split"), [((100, 116, 101, 117), True), ((100, 105, 110, 116), False), ((100, 104), False)]
+    ("forks", "is_split"), [((100, 116, 101, 117), True), ((100, 105, 110, 116), False), ((100, 112), False)]
 )
 def test_forks_at_two_speeds_are_named(forks, is_split):
     messages = [each.message for each in analysis_of(forked(*forks)).profiles[0].problems]

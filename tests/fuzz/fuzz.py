@@ -21,6 +21,7 @@ with atheris.instrument_imports(include=["asmview"]):
         analysis_of(text_of(name))
         for name in ("xctraceasm-decimal-comma-few-samples.txt", "walk.huge-pages.txt")
     ]
+    STACKS = analysis_of(text_of("recording-stacks.txt"))
     PRICES = api.load([str(SAVED / "prices.txt")])
     list(every_output(PRICES, PRICES))
 
@@ -34,7 +35,9 @@ def try_text(data):
     text = data.decode(errors="replace")
     links_in(text)
     analysis = analysis_of(text)
-    if analysis.runs:
+    if any(profile.paths for profile in analysis.profiles):
+        list(every_output(analysis, STACKS))
+    elif analysis.runs:
         list(every_output(analysis, OTHERS[bool(analysis.counters)]))
     if len(analysis.runs) > 2:
         terminal_text(api.diff_runs([analysis]))

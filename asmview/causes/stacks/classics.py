@@ -62,6 +62,11 @@ CLASSICS = (
         "Join the text with + or a StringBuilder. A format string is parsed again on each call.",
     ),
     Classic(
+        r"java\.lang\.(?:StringConcatHelper::\w+|String::concat)",
+        r"arraycopy",
+        "Each + copies the whole text. If a loop adds to one string, use a StringBuilder.",
+    ),
+    Classic(
         rf"{_LIST}::(?:contains|indexOf|lastIndexOf|removeAll|retainAll|containsAll)"
         r"|java\.util\.(?:Abstract(?:Collection|Set)::(?:containsAll|removeAll)|ImmutableCollections\$\w*List\w*::\w+)",
         r"java\.util\.[\w.$]*(?:List\w*|Vector)::(?:contains|indexOf\w*|lastIndexOf\w*)",

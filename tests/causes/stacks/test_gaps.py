@@ -1,5 +1,7 @@
 import pytest
-from support import SAMPLES, stacks_of
+from hypothesis import given
+from hypothesis import strategies as st
+from support import SAMPLES, stacks_of, terminal_text
 
 import asmview as library
 from asmview import api
@@ -145,6 +147,36 @@ def test_without_a_gap_new_work_is_a_difference_with_no_advice():
     found = first(a, b, slower=1.05)
 
     assert (found.routine, found.cost, found.advice) == ("t.R::check", None, None)
+
+
+METHODS = [
+    "t/S.a:1",
+    "t/S.b:2_[i]",
+    "t/S.b:3_[j]",
+    "t/S.<init>",
+    "lib/X.c",
+    "lib/X.d_[i]",
+    f"{JDK}/HashMap.get",
+]
+ENDS = ["", "", ";jbyte_arraycopy", ";java/lang/Thread.sleep", ";java/lang/Throwable.fillInStackTrace"]
+STACK = st.builds(
+    "{}{} {}".format,
+    st.lists(st.sampled_from(METHODS), min_size=1, max_size=5).map(";".join),
+    st.sampled_from(ENDS),
+    st.integers(1, 2000),
+)
+TREE = st.lists(STACK, min_size=1, max_size=6).map("\n".join)
+
+
+@given(TREE, TREE, st.sampled_from([1.01, 1.5, 4, 100]))
+def test_for_any_two_trees_a_cause_is_on_the_slower_side_and_within_its_time(a, b, slower):
+    result = api.diff(stacks_of(a, 1000), stacks_of(b, 1000 * slower), api.Request())
+
+    located = [each for each in result.comparisons[0].leading if each.path and each.cost is not None]
+
+    assert "t.B" in terminal_text(result)
+    assert all(each.cost > 0 for each in located)
+    assert sum(each.cost for each in located) <= 1000 * slower + 1
 
 
 @pytest.mark.parametrize(

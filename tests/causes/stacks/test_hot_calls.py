@@ -43,6 +43,10 @@ def test_a_callback_belongs_to_the_innermost_own_line():
         (f"{UTIL}/LinkedList.get;{UTIL}/LinkedList.node", "iterator"),
         (f"{IO}/FileInputStream.read;{IO}/FileInputStream.read0", "Each byte"),
         (f"{IO}/DataOutputStream.write;{IO}/BufferedOutputStream.flush;{IO}/FileOutputStream.write", None),
+        (
+            "java/lang/invoke/Invokers$Holder.linkToTargetMethod;java/lang/String.concat;jbyte_arraycopy",
+            "Each +",
+        ),
         ("java/lang/Class.forName", "Look the class"),
         # The reader cannot change how a library formats.
         (f"lib/Log.info;java/lang/String.format;{UTIL}/Formatter.format", None),

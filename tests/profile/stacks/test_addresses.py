@@ -18,12 +18,12 @@ def troubles(profile):
     return " ".join(each.message for each in profile.problems if each.code == "saved-files")
 
 
-def test_addresses_and_the_log_give_loops_and_the_jits_reasons(report):
+def test_addresses_and_the_log_give_loops_and_the_jits_reasons(report, asmview):
     profile = library.load(report).profiles[0]
 
     assert troubles(profile) == ""
     assert profile.loops
-    assert any("383 bytes of bytecode" in each.message for each in profile.findings)
+    assert "383 bytes of bytecode" in asmview("show", report, "--routine", "Grid::project").stdout
 
 
 def test_the_log_of_another_process_is_not_used(report):
