@@ -66,12 +66,7 @@ class Branch(Struct, frozen=True, dict=True):
     def callees(self) -> "dict[str, Branch]":
         """By their keys. The method's own time is among them, and stays at the method."""
 
-        groups: dict[str, Branch] = defaultdict(lambda: Branch([], []))
-        for key, stop in map(_next_of, self.slow):
-            groups[key].slow.append(stop)
-        for key, stop in map(_next_of, self.fast):
-            groups[key].fast.append(stop)
-        return dict(groups)
+        return self._grouped(_next_of)
 
     def reaching(self, key: str) -> "Branch":
         """One method below this one, by whatever path."""
@@ -91,14 +86,17 @@ class Branch(Struct, frozen=True, dict=True):
             {key for stop in side for key in stop.keys[stop.at + 1 :]} for side in (self.slow, self.fast)
         )
         shared = {key for key in slow & fast if is_java_method(key) and not is_jdk(key)}
-        paired = {key: each for key, each in self.callees.items() if key != OWN_TIME}
-        for key, each in [item for item in paired.items() if not (item[1].slow and item[1].fast)]:
-            stops = each.slow or each.fast
-            firsts = [(next((x for x in stop.keys[stop.at :] if x in shared), None), stop) for stop in stops]
-            if cost(stop for first, stop in firsts if first) >= _WRAPS * cost(stops):
-                del paired[key]
-                paired |= {first: self.reaching(first) for first in dict(firsts) if first}
-        return list(paired.values())
+
+        def onward(stop: Stop) -> Stop | None:
+            return next((stop.at_last(key) for key in stop.keys[stop.at :] if key in shared), None)
+
+        paired = Branch([], [])
+        for each in (each for key, each in self.callees.items() if key != OWN_TIME):
+            alone = [] if each.slow and each.fast else each.slow or each.fast
+            wraps = bool(alone) and cost(filter(onward, alone)) >= _WRAPS * cost(alone)
+            paired.slow.extend((wraps and onward(stop)) or stop for stop in each.slow)
+            paired.fast.extend((wraps and onward(stop)) or stop for stop in each.fast)
+        return list(paired._grouped(lambda stop: (stop.keys[stop.at], stop)).values())
 
     def into(self, keys: Container[str]) -> "Branch":
         """The paths that go on to one of these callees. They stay at this method."""
@@ -110,6 +108,14 @@ class Branch(Struct, frozen=True, dict=True):
     def without(self, part: "Branch") -> "Branch":
         taken = {id(stop.path) for stop in (*part.slow, *part.fast)}
         return self.where(lambda stop: id(stop.path) not in taken)
+
+    def _grouped(self, keyed: Callable[[Stop], tuple[str, Stop]]) -> "dict[str, Branch]":
+        groups: dict[str, Branch] = defaultdict(lambda: Branch([], []))
+        for key, stop in map(keyed, self.slow):
+            groups[key].slow.append(stop)
+        for key, stop in map(keyed, self.fast):
+            groups[key].fast.append(stop)
+        return dict(groups)
 
 
 def _next_of(stop: Stop) -> tuple[str, Stop]:

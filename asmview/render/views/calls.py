@@ -139,8 +139,6 @@ def call_pairs_table(pair: Pair) -> Callable[[int], list[Block]] | None:
         )
     )
 
-    known: dict[int, list[Branch]] = {}
-
     def describe(branch: Branch) -> _Node:
         """The sides part where a method that both have calls one that only one has."""
         largest = max(branch.paired_callees, key=lambda each: abs(each.gap), default=branch)
@@ -149,16 +147,7 @@ def call_pairs_table(pair: Pair) -> Callable[[int], list[Block]] | None:
         return _Node(branch.method, weight, parts or slow.own.holds(branch.method))
 
     def callees(branch: Branch) -> list[Branch]:
-        """A method that is reached through a wrapper may be below one of the others too."""
-        if id(branch) not in known:
-            apart = sorted(branch.paired_callees, key=lambda each: -describe(each).weight)
-            paths = [id(stop.path) for each in apart for stop in (*each.slow, *each.fast)]
-            if len(paths) > len(set(paths)):
-                apart = [reduce(Branch.without, apart[:at], each) for at, each in enumerate(apart)]
-            known[id(branch)] = sorted(
-                (x for x in apart if x.slow or x.fast), key=lambda each: -describe(each).weight
-            )
-        return known[id(branch)]
+        return sorted(branch.paired_callees, key=lambda each: -describe(each).weight)
 
     def amounts(*costs: float) -> list[Cell]:
         a, b = pair.slower.both(*costs)
