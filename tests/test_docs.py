@@ -32,12 +32,13 @@ SOURCE = re.compile(r"(?P<line>```(?:python|text|java) (?P<path>\S+)\n)(?s:.*?)`
 
 @pytest.fixture
 def replay(monkeypatch):
-    """record gets the logs of a real run of the same command. The first is also an experiment's control."""
+    """record gets the logs of a real run of the same command. Without a control, the first is that."""
 
     def stored(plan, _listener):
         logs = sorted(plan.out.glob("*.txt"))
-        first = [log for log in logs if not log.stem.endswith("experiment")]
-        own = [*first, *(log for log in logs if log not in first)] if plan.is_experiment else first
+        tests = [log for log in logs if log.stem.endswith(("control", "experiment"))]
+        first = [log for log in logs if log not in tests]
+        own = [*first, *tests][-2:] if plan.is_experiment else first
         return Recording(dict.fromkeys(map(str, own)), [], [], False)
 
     def planned(_variants, _roles, _args, _goal, out, _sampler):

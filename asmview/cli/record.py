@@ -40,8 +40,8 @@ def record(
         option(
             "--budget",
             "TIME",
-            "When to stop measuring, such as 90s or 10m. By default a minute for each benchmark, and at "
-            "least four.",
+            "When to stop measuring, such as 90s or 10m. By default 50s for each benchmark, and at "
+            "least 200s.",
         ),
     ] = None,
     sampler: Annotated[

@@ -73,15 +73,15 @@ def forks_set(args: Arguments, variants: Iterable[Variant], workload: Workload) 
 
 
 def is_speeding_up(trial: Trial) -> bool:
-    """Whether the later half of a fork beats the earlier. Noise only slows, so each half's best counts."""
+    """Whether the later half of the measurement beats all before it. Noise only slows, so the best counts."""
     if not trial.iterations or not trial.warmups:
         return False
-    scores = [*trial.warmups[0][-1:], *trial.iterations[0]]
+    scores = [*trial.warmups[0], *trial.iterations[0]]
     if len(scores) < 2 or min(scores) <= 0:
         return False
     times = [1 / score for score in scores] if trial.mode == "thrpt" else scores
-    half = len(times) // 2
-    return min(times[:half]) > _STILL_FASTER * min(times[half:])
+    later = (len(trial.iterations[0]) + 1) // 2
+    return min(times[:-later]) > _STILL_FASTER * min(times[-later:])
 
 
 def _annotations(variant: Variant, workload: Workload) -> list[Annotations]:

@@ -23,7 +23,7 @@ from asmview.profile.merging import Identity, identity_of, joined
 from asmview.profile.statistics import Gap, gap_between
 
 # Without --budget. Four benchmarks then leave enough of 400 seconds for their profiles.
-_SECONDS_FOR_EACH, _LEAST_SECONDS = 60, 240
+_SECONDS_FOR_EACH, _LEAST_SECONDS = 50, 200
 
 
 class Tally:

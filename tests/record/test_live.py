@@ -13,9 +13,11 @@ from asmview.record import async_profiler
 from asmview.record.checks import find_profiler
 
 pytestmark = pytest.mark.live
+# perf's window takes in some 50 ms of the JVM's exit, which would be four points of a shorter one.
+LONGER = ("--", "-f", "1", "-wi", "3", "-w", "300ms", "-i", "3", "-r", "1s")
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture(autouse=True, scope="module")
 def profiler():
     found = find_profiler()
     if not found.name:
@@ -48,13 +50,12 @@ def test_perf_and_async_profiler_agree_on_the_hottest_loop(asmview, tmp_path, pa
 
     def profile(sampler):
         options = ("--out", tmp_path / sampler, "--sampler", sampler, "--format", "json")
-        done = asmview("record", JAR, f"{pattern}$", *options, *SHORT)
+        done = asmview("record", JAR, f"{pattern}$", *options, *LONGER)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)["profiles"][0]
 
     first, second = profile("perf"), profile("async")
 
-    print(first["hottest_loop"]["share"], second["hottest_loop"]["share"])
     assert (first["event"] in ("cycles", "cpu-clock"), second["event"]) == (True, "cpu")
     assert first["calls"]["method"] == second["calls"]["method"]
     assert first["hottest_loop"]["method"] == second["hottest_loop"]["method"]
@@ -80,7 +81,7 @@ def stock(needs):
 
 
 def test_a_stock_jdk_gives_line_shares_and_reasons(asmview, stock, tmp_path):
-    for place, home in enumerate(stock):
+    for place, home in enumerate(stock[:-1] or stock):  # The last one makes the proofs below.
         done = asmview("record", JAR, "Prices.total$", "--out", tmp_path / str(place), "--jvm", home, *SHORT)
 
         assert done.returncode == 0, done.stderr
