@@ -7,7 +7,6 @@ import shlex
 import shutil
 import subprocess
 from contextlib import nullcontext
-from itertools import dropwhile, takewhile
 from types import SimpleNamespace
 
 import jsonschema
@@ -23,11 +22,28 @@ from asmview.profile.perfasm import problems as perfasm_problems
 from asmview.report.schema import schema
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE = re.compile(
-    r"```console\n(?P<line>\$ asmview (?P<args>.*?)"
-    r"(?: \| head -n (?P<lines>\d+)| \| sed -n '/(?P<first>.+?)/,/(?P<last>.+?)/p')?\n)(?s:.*?)```"
-)
-SOURCE = re.compile(r"(?P<line>```(?:python|text|java) (?P<path>\S+)\n)(?s:.*?)```")
+EXAMPLE = re.compile(r"```console\n(?P<line>\$ asmview (?P<args>.*?)(?: \| (?P<filter>.*))?\n)(?s:.*?)```")
+SOURCE = re.compile(r"(?P<line>```(?:python|text|java|diff) (?P<path>\S+)\n)(?s:.*?)```")
+
+
+def filtered(lines, command):
+    """The lines that a shell would print."""
+    match shlex.split(command):
+        case ["cat"]:
+            return lines
+        case ["head", "-n", count]:
+            return lines[: int(count)]
+        case ["grep", pattern]:
+            return [line for line in lines if re.search(pattern, line)]
+        case ["sed", "-n", script]:
+            first, last = re.fullmatch(r"/(.+)/,/(.+)/p", script).groups()
+            kept, is_inside = [], False
+            for line in lines:
+                if is_inside or re.search(first, line):
+                    kept.append(line)
+                    is_inside = not (is_inside and re.search(last, line))
+            return kept
+    pytest.fail(f"no stand-in for {command}")
 
 
 @pytest.fixture
@@ -61,10 +77,8 @@ def test_output_is_real(page, monkeypatch, capsys, replay):
         args = shlex.split(example["args"].partition(" -- ")[0])
         status, printed = dispatch(args), capsys.readouterr()
         assert status == 0, printed.err
-        lines = printed.out.splitlines()[: example["lines"] and int(example["lines"])]
-        if example["first"]:
-            lines = list(dropwhile(lambda line: not re.search(example["first"], line), lines))
-            lines = [lines[0], *takewhile(lambda line: not re.search(example["last"], line), lines[1:])]
+        lines = filtered(printed.out.splitlines(), example["filter"] or "cat")
+        assert lines, example["line"]
         return f"```console\n{example['line']}" + "\n".join(lines).rstrip() + "\n```"
 
     def quote(block):
