@@ -44,7 +44,7 @@ def test_text_never_imports_the_published_models(asmview):
 def test_the_rest_is_the_same_in_text_and_json(asmview):
     rest = next(line for line in asmview("diff", A, B).stdout.splitlines() if line.startswith("rest"))
 
-    assert rest.split()[1] == f"{library.diff(A, B).comparisons[0].rest.a / 1000:.1f}" == "58.7"
+    assert rest.split()[2] == f"{library.diff(A, B).comparisons[0].rest.a / 1000:.1f}" == "58.7"
 
 
 def test_json_in_pieces_is_that_of_the_whole():
