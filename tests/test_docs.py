@@ -23,6 +23,7 @@ from asmview.report.schema import schema
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"```console\n(?P<line>\$ asmview (?P<args>.*?)(?: \| (?P<filter>.*))?\n)(?s:.*?)```")
+FOLDERS = {"tutorial.md": SAMPLES / "tutorial", "tutorial-change.md": SAMPLES / "receipt"}
 SOURCE = re.compile(r"(?P<line>```(?:python|text|java|diff) (?P<path>\S+)\n)(?s:.*?)```")
 
 
@@ -71,13 +72,14 @@ def replay(monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_output_is_real(page, monkeypatch, capsys, replay):
     monkeypatch.setenv("COLUMNS", "100")
-    monkeypatch.chdir(SAMPLES / "tutorial" if page.name == "tutorial.md" else ROOT)
+    monkeypatch.chdir(FOLDERS.get(page.name, ROOT))
 
     def run(example):
         args = shlex.split(example["args"].partition(" -- ")[0])
-        status, printed = dispatch(args), capsys.readouterr()
-        assert status == 0, printed.err
-        lines = filtered(printed.out.splitlines(), example["filter"] or "cat")
+        status, printed = dispatch([each for each in args if each != "2>&1"]), capsys.readouterr()
+        assert status == ("FAILED" in printed.err), printed.err
+        text = printed.out + (printed.err if "2>&1" in args else "")
+        lines = filtered(text.splitlines(), example["filter"] or "cat")
         assert lines, example["line"]
         return f"```console\n{example['line']}" + "\n".join(lines).rstrip() + "\n```"
 
@@ -85,6 +87,35 @@ def test_output_is_real(page, monkeypatch, capsys, replay):
         return f"{block['line']}{(ROOT / block['path']).read_text(encoding='utf-8')}```"
 
     keep_current(page, SOURCE.sub(quote, EXAMPLE.sub(run, page.read_text(encoding="utf-8"))))
+
+
+@pytest.mark.parametrize(
+    ("page", "claims"),
+    [
+        ("tutorial.md", ["   Proved: with -XX:CompileCommand=inline"]),
+        (
+            "tutorial-change.md",
+            ["calls java.lang.String::format in B", "→ shop.Receipts::line:17", "slower:10: not tripped"],
+        ),
+    ],
+)
+def test_the_output_bears_out_the_tutorial(page, claims):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    output = "".join(example[0] for example in EXAMPLE.finditer(text))
+
+    assert [claim for claim in claims if claim not in output] == []
+
+
+def test_the_tutorials_patches_apply_in_turn(tmp_path, needs):
+    git, source = needs(shutil.which("git"), "git"), "samples/jmh/src/main/java/shop"
+    shutil.copytree(ROOT / source, tmp_path / source)
+
+    def applied(patch):
+        subprocess.run([git, "apply", SAMPLES / "receipt" / patch], cwd=tmp_path, check=True)
+        return (tmp_path / source / "Receipts.java").read_text(encoding="utf-8")
+
+    assert "String.format" in applied("change.diff").splitlines()[17 - 1]
+    assert "String.format" not in applied("cure.diff")
 
 
 def test_python_example(monkeypatch):
