@@ -32,6 +32,7 @@ class Pattern(Struct, frozen=True):
     fits: Callable[[Op], bool]
     clue: Callable[[Op], bool] = lambda _: False  # what may be the same in a form that is not recognised
     routines: tuple[str, ...] = ()  # those whose rows are clues too
+    unsure: Callable[[Op], bool] = lambda _: False  # what may be one more beside those that fit
     times: float = 1.5  # as many make a difference
     least: int = 1  # instructions
     provable: bool = True  # whether a side can be said to have none at all
@@ -43,6 +44,7 @@ class Excess(Struct, frozen=True):
     most: list[Op]  # the one with the most samples near it first
     fewest: list[Op]
     absent: Side | None  # the other side, if it is proved to have none anywhere
+    pattern: Pattern
 
     @property
     def side(self) -> Side:
@@ -84,7 +86,8 @@ class Excess(Struct, frozen=True):
         if stretch.description.elements:
             paths = "on all paths " if stretch.description.has_arms else ""
             where = f"{paths}for {stretch.description.trip}"
-        least = "" if self.match.is_loop or stretch.fork.is_printed else "at least "
+        is_whole = self.match.is_loop or stretch.fork.is_printed
+        least = "" if is_whole and not any(map(self.pattern.unsure, stretch.ops)) else "at least "
         return cite(stretch.side, ops[0], f"{least}{counted(len(ops), noun)} {where}")
 
 
@@ -109,7 +112,7 @@ def excesses(case: Case, pattern: Pattern) -> Iterator[Excess | CannotTell]:
         elif _has_more(match, pattern) and (
             match.is_loop or len(most) >= max(_TIMES_OUTSIDE * len(fewest), len(fewest) + _MORE_OUTSIDE)
         ):
-            yield Excess(match, _by_heat(own.profile, most), _by_heat(other.profile, fewest), None)
+            yield Excess(match, _by_heat(own.profile, most), _by_heat(other.profile, fewest), None, pattern)
 
 
 def _has_more(match: Match, pattern: Pattern) -> bool:
@@ -117,7 +120,7 @@ def _has_more(match: Match, pattern: Pattern) -> bool:
     own, other = match.both
 
     def rate(each: Stretch, ops: Sequence[Op]) -> float:
-        return each.rate(list(filter(pattern.fits, ops)))
+        return each.rate([op for op in ops if pattern.fits(op) or (each is other and pattern.unsure(op))])
 
     ours, theirs = (rate(each, each.description.longest) for each in match.both)
     return rate(own, own.ops) >= pattern.times * rate(other, other.ops) and (not theirs or ours > theirs)
@@ -125,7 +128,7 @@ def _has_more(match: Match, pattern: Pattern) -> bool:
 
 def _doubt_of_absence(case: Case, match: Match, pattern: Pattern, ops: list[Op]) -> CannotTell | None:
     other, letter = match.other, match.other.side.letter
-    if any(map(pattern.clue, other.ops)):
+    if any(pattern.clue(op) or pattern.unsure(op) for op in other.ops):
         return CannotTell(f"{letter} may do the same in a form that is not recognised")
     if match.is_loop and any(map(pattern.fits, _outer_loop(case, other))):
         return CannotTell(f"{letter}'s loop is split in two, and the outer one has it")
@@ -167,7 +170,7 @@ def _only_here(match: Match, pattern: Pattern, ops: list[Op]) -> Excess:
     lacks = pattern.provable and other.lacks(
         lambda op: pattern.fits(op) or pattern.clue(op), pattern.routines
     )
-    return Excess(match, _by_heat(match.own.profile, ops), [], other.side if lacks else None)
+    return Excess(match, _by_heat(match.own.profile, ops), [], other.side if lacks else None, pattern)
 
 
 def _outer_loop(case: Case, loop: Stretch) -> list[Op]:

@@ -99,3 +99,11 @@ def test_an_instruction_without_a_comment_may_be_the_jdks(inlined, has_advice):
     (run,) = analysis_of(timed(code, 100)).measurements
 
     assert bool(run.findings[1][0].advice) == has_advice
+
+
+@pytest.mark.parametrize(("method", "has_advice"), [("t.B::read", True), ("java.io.Reader::read", False)])
+def test_an_untagged_lock_belongs_to_the_method_that_it_enters(method, has_advice):
+    lock = "lock cmpxchg %rbx,(%rdi)\n80% jne 0x9000"
+    code = f"mov %r9,%rdi ; *getfield in{AT}\n{lock}\n10% inc %eax ; *iadd ; - {method}@1 (line 9){AT}\n{END}"
+
+    assert bool(first_of(timed(code, 100)).advice) == has_advice

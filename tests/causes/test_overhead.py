@@ -30,3 +30,13 @@ def test_overhead_that_one_side_pays(kind):
 @pytest.mark.parametrize("kind", OVERHEADS)
 def test_overhead_that_both_pay_is_no_finding(kind):
     assert kind not in kinds(comparison_of(loop(OVERHEADS[kind], 100), loop(OVERHEADS[kind], 60)))
+
+
+@pytest.mark.parametrize(("tag", "is_claimed"), [("if_acmpne", True), ("invokevirtual size", False)])
+def test_a_class_may_be_compared_with_one_in_a_register(tag, is_claimed):
+    check = OVERHEADS["type-checks"]
+    both = f"{check}\nmov 0x8(%rdi),%r10d\ncmp $0x413b8,%r10d\njne 0x9000"
+    one = f"{check}\ncmp %r8,%r9\njne 0x9000 ; *{tag} ; - t.B::run@1 (line 3)"
+    a, b = (loop(f"{code}\ncmp %r11d,%eax", time) for code, time in ((both, 100), (one, 80)))
+
+    assert ("type-checks" in kinds(comparison_of(a, b))) == is_claimed

@@ -1,7 +1,7 @@
 """Monitors, atomic instructions and fences."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Literal
 
@@ -79,7 +79,7 @@ class Synchronises(Facts, frozen=True):
             evidence,
             "That",
             reason,
-            advice=_advice(self.sort, self.excess.most[0]),
+            advice=_advice(self.sort, _holder(self.excess.match.own.profile, self.excess.most[0])),
         )
 
     def remedies(self) -> Iterator[Remedy]:
@@ -92,6 +92,7 @@ class SynchronisesAlone(Facts, frozen=True):
     proof: Op | Routine  # the latter where the JVM's code takes the monitor
     contends: bool = False
     count: int = 1  # of such instructions
+    advice: Sequence[Advice] = ()
 
     def words(self) -> Words:
         (has, _, reason), proof = _WORDS[self.sort], self.proof
@@ -108,8 +109,7 @@ class SynchronisesAlone(Facts, frozen=True):
                 _CONTENDING,
                 advice=_LESS_SHARING,
             )
-        advice = _advice(self.sort, proof) if isinstance(proof, Op) else ()
-        return Words(f"The hot code {has}", evidence, "That", reason, advice=advice)
+        return Words(f"The hot code {has}", evidence, "That", reason, advice=self.advice)
 
 
 class Contends(Facts, frozen=True):
@@ -155,6 +155,14 @@ def _advice(sort: Sort, op: Op) -> list[Advice]:
     ]
 
 
+def _holder(profile: Profile, op: Op) -> Op:
+    """One with the frames of the lock's method. An untagged lock at the edge of an inlined one is its own."""
+    ops = profile.body_of[op].ops
+    sides = (reversed(ops[: op.position]), ops[op.position :]) if op.frames and op.scope is None else ()
+    tagged = (next((x for x in side if x.scope is not None), op) for side in sides)
+    return max([op, *tagged], key=lambda each: len(each.frames))
+
+
 def _sort_of(profile: Profile, op: Op) -> Sort:
     return "monitor" if takes_monitor(profile.body_of[op], op) else "fence" if op.effect.fence else "atomic"
 
@@ -168,7 +176,9 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
     elif ops:
         op = max(ops, key=lambda op: (heat(profile.with_skid([op])), -op.line))
         count = sum(heat(profile.with_skid([each])) >= WARM for each in ops)
-        facts = SynchronisesAlone(ALONE, None, _sort_of(profile, op), op, count=count, site=site_of(op))
+        sort = _sort_of(profile, op)
+        advice = _advice(sort, _holder(profile, op))
+        facts = SynchronisesAlone(ALONE, None, sort, op, count=count, advice=advice, site=site_of(op))
         yield Seen(facts, test)
 
 

@@ -25,6 +25,7 @@ _LENGTHENS = 0.5  # of their surplus has to show in the length of the code
 _WAITING = 3
 _AT_LANDING = 0.5  # of their samples. Those of a mispredicted jump fall on the first instructions of its arm.
 _STANDS_FOR = 0.5  # of their surplus. Another form seldom needs just as many.
+_TESTING_CLASS = (*TYPE_TESTS, "invokevirtual", "invokeinterface")
 _FEWEST_SPILLS = 4  # A call saves a few values whatever the pressure, and one or two more are no sign of any.
 
 
@@ -146,6 +147,14 @@ def _may_test_class(op: Op) -> bool:
     return op.category == "type checks" or loads_class(op) or op.tag in (*TYPE_TESTS, "aastore")
 
 
+def _may_be_class_check(op: Op) -> bool:
+    """A class can be compared with one that is kept in a register, or without a jump."""
+    comment = op.instruction.comment
+    guards = op.effect.kind == "branch" and comment.bytecode and comment.bytecode.opcode in _TESTING_CLASS
+    names_class = op.effect.kind == "compare" and comment.relocation("metadata")
+    return op.category in WORK and bool(guards or names_class)
+
+
 def _in_loop(text: str) -> Callable[[Excess], list[Advice]]:
     """Advice that spells out for the compiler what it has not seen in a loop."""
     return lambda excess: [Edit(text, excess.most[0], excess.match.is_loop, helps_compiler=True)]
@@ -225,7 +234,7 @@ NULL_CHECKS = Overhead(
 )
 TYPE_CHECKS = Overhead(
     "type checks",
-    Pattern(_is_check("type checks"), _may_test_class, ("subtype-check",)),
+    Pattern(_is_check("type checks"), _may_test_class, ("subtype-check",), _may_be_class_check),
     "tests the classes of objects",
     "has more class checks",
     "Casts, instanceof, stores into arrays of objects and inlined virtual calls need these tests.",
