@@ -24,14 +24,14 @@ def findings_in(
 ) -> dict[int | None, list[RunFinding]]:
     """By the number of the fork. `tried` are the experiments that have been run."""
     found = {fork.fork: _ranked(list(_search(fork, measurement))) for fork in measurement.forks}
-    holds = Counter(key for own in found.values() for key in {(x.kind, x.routine) for x in own})
+    holds = Counter(key for own in found.values() for key in {(x.kind, x.facts.topic) for x in own})
     telling = sum(bool(fork.warm) or bool(found[fork.fork]) for fork in measurement.forks)
     results = {each.remedy: each for each in tried}
     return {
         fork: [
             replace(
                 each,
-                forks=(holds[each.kind, each.routine], telling),
+                forks=(holds[each.kind, each.facts.topic], telling),
                 experiment=each.experiment and results.get(each.experiment.remedy, each.experiment),
             )
             for each in own

@@ -8,7 +8,6 @@ from msgspec import Struct, StructMeta
 
 from asmview.causes.fork import SampleTest
 from asmview.code.body import Op
-from asmview.code.catalogue import BY_NAME
 from asmview.code.names import is_harness, is_jdk, method_part
 from asmview.compare.sides import Side
 from asmview.isa.syntax import Syntax, spelled
@@ -88,6 +87,11 @@ class Facts(_Details, frozen=True):
     def routines(self) -> list[str | None]:
         return [self.routine]
 
+    @property
+    def topic(self) -> str | None:
+        """What tells it from others of its kind, and is the same in every fork."""
+        return self.routine
+
     def remedies(self) -> Iterator["Remedy"]:
         """The flags that would undo the cause, the most telling first."""
         return iter(())
@@ -155,7 +159,8 @@ def cite_routine(side: Side, routine: Routine, where: str = "in") -> list[Eviden
     figure = "" if home.share is None else f"{home.share:.1f}% {where} "
     total, beyond = "", routine.called_share - (home.share or 0)
     if beyond >= _LAST_DIGIT:
-        whose = f"code for {routine.name}" if routine.name in BY_NAME or routine.kind == "gc" else "its code"
+        # One name may stand for several symbols, such as the stubs of a routine or the lambdas of a class.
+        whose = "its code" if home.symbol.startswith(routine.name) else f"code for {routine.name}"
         total = f" (all {whose} sums to {routine.called_share:.1f}%)"
     elif beyond <= -MATTERS:  # JMH can count a stub with the method that lies before it.
         total = f" (only {routine.called_share:.1f}% is its own)"

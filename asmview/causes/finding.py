@@ -175,7 +175,7 @@ class PricedFinding(Finding, frozen=True, kw_only=True):
     @property
     def detail(self) -> str:
         some = [f"{k} of {n} forks of {side.letter}" for side, (k, n) in self.forks.items() if k < n]
-        forks = f"This holds in {listed(some)}." if some else ""
+        forks = f"This holds in {listed(some)}, and the figures count the others as zero." if some else ""
         site = f"At {self.facts.site}." if self.facts.site else ""
         # What a cause would mean is left unsaid where it explains little or nothing. The JIT's reason is a
         # fact.

@@ -34,8 +34,8 @@ def findings_of(pair: Pair) -> tuple[list[PricedFinding], dict[str, str]]:
         case = open_case(Both(a[forks.a], b[forks.b]), pair.sampled_gap if pair.score.significant else None)
         for kind, found, doubt in search(case):
             for place, hit in enumerate(found):
-                earlier = sum(each.facts.routine == hit.facts.routine for each in found[:place])
-                hits[kind, hit.facts.routine, earlier][forks] = hit
+                earlier = sum(each.facts.topic == hit.facts.topic for each in found[:place])
+                hits[kind, hit.facts.topic, earlier][forks] = hit
             if doubt:
                 reasons.setdefault(kind, doubt.why)
             else:

@@ -38,7 +38,7 @@ def test_the_order_of_forks_decides_nothing(logs):
 def test_a_finding_says_in_how_many_forks_it_holds():
     whole, half = (comparison_of(forks(CALLED, other), FAST).findings[0] for other in (CALLED, INLINED))
 
-    assert "This holds in 1 of 2 forks of A." in half.message
+    assert "This holds in 1 of 2 forks of A, and the figures count the others as zero." in half.message
     assert "forks" not in whole.message
     assert half.cost == pytest.approx(whole.cost / 2)
 
@@ -83,3 +83,16 @@ def test_many_forks_are_not_set_all_against_all(monkeypatch):
     assert said(first) == said(second)
     assert "This holds in 20 of 30 forks of A" in first.findings[0].message
     assert searched.call_count == 2 * 30
+
+
+def test_a_call_is_the_same_whichever_receiver_is_the_hottest():
+    call = f"10% call 0x9000 ; *invokevirtual area ; {ROOT} ; {{virtual_call}}"
+    rows = [(20, "runtime stub", "vtable stub"), (20, "c2, level 4", "t.E::area")]
+    logs = [
+        jmh_log(call, [*rows, (30, "c2, level 4", f"t.{hot}::area"), (15, "c2, level 4", f"t.{cool}::area")])
+        for hot, cool in ("CD", "DC")
+    ]
+
+    (run,) = analysis_of(forks(*logs)).measurements
+
+    assert [each.forks for found in run.findings.values() for each in found] == [(2, 2), (2, 2)]

@@ -83,8 +83,16 @@ class Dispatch(NamedTuple):
         return call + [each for routine in routines for each in cite_routine(side, routine)]
 
 
-class Megamorphic(Facts, frozen=True):
+class _OfDispatch(Facts, frozen=True):
     dispatch: Dispatch
+
+    @property
+    def topic(self) -> str:
+        """Which receiver is the hottest varies."""
+        return self.dispatch.method
+
+
+class Megamorphic(_OfDispatch, frozen=True):
     other: Op
 
     def words(self) -> Words:
@@ -104,9 +112,7 @@ class Megamorphic(Facts, frozen=True):
         )
 
 
-class ManyReceivers(Facts, frozen=True):
-    dispatch: Dispatch
-
+class ManyReceivers(_OfDispatch, frozen=True):
     def words(self) -> Words:
         reason = (
             "A JIT inlines only a few classes at one call, and C2 only two. Beyond that it has to look up "
