@@ -3,6 +3,8 @@
 import pytest
 from support import analysis_of, comparison_of, kinds, leading, profile_of, timed
 
+from asmview.causes.facts import cite_routine
+from asmview.compare.sides import Side
 from asmview.profile.uses import Mentions
 
 RUN = " ; - t.B::run@1 (line 3)"
@@ -213,7 +215,7 @@ def test_more_data_is_no_reason_to_count_misses():
 
     in_step, beyond = (comparison_of(run(100, 100), run(400, time)).leading[0] for time in (400, 700))
 
-    assert "there is more data to work through" in in_step.message
+    assert "there is more to work through" in in_step.message
     assert (in_step.advice, "perfnorm" in beyond.advice) == (None, True)
 
 
@@ -345,3 +347,48 @@ def test_a_blend_lengthens_the_chain_of_a_vector_sum():
     )
 
     assert leading(comparison) == ["dependency"]
+
+
+def test_two_arms_that_each_jump_back_are_one_loop():
+    code = """30% mov %r12b,0xc(%r13)
+        jmp @3
+        1% movb $0x1,0xc(%r13)
+        20% inc %ecx
+        cmp %r9d,%ecx
+        jge 0x9000
+        4% cmp 0x10(%rbx,%rcx,4),%r11d
+        je @2
+        40% test %r8d,%r8d
+        jne @0"""
+
+    (loop,) = profile_of(timed(code, 100)).places
+
+    assert loop.description.lengths == (6, 9)
+
+
+def test_what_inlined_code_calls_counts_with_it():
+    call = f"15% call 0x9000 ; *invokestatic outer{RUN} ; {{static_call}}"
+    below = f"15% call 0x9000 ; *invokestatic inner ; - t.B::outer@1 (line 9){RUN} ; {{static_call}}"
+    a = timed(call, 100, rows=[(80, "c2, level 4", "t.B::outer")])
+    b = timed(below, 100, rows=[(80, "c2, level 4", "t.B::inner")])
+
+    assert "80.0% of the samples in A and 95.0% in B" in messages(comparison_of(a, b))
+
+
+def test_one_bump_for_several_objects_is_not_called_an_object():
+    header = "45% movl $0xd68,{}(%rax) ; {{metadata('t/P')}}\n"
+    one, two = (
+        analysis_of(timed(f"{BUMP}\n{headers}mov %rax,%rbx ; *new{RUN}\n{END}", 100)).measurements[0]
+        for headers in (header.format(8), header.format(8) + header.format(24))
+    )
+
+    assert one.findings[1][0].words.headline == "The hot code allocates an object of t.P"
+    assert two.findings[1][0].words.headline.startswith("The hot code allocates objects")
+
+
+def test_a_sum_over_the_lambdas_of_a_class_is_not_the_code_of_one():
+    rows = [(share, "c2, level 4", f"t.B$$Lambda.0x00007fcfa00d0e{share}::apply") for share in (50, 40)]
+
+    (evidence,) = cite_routine(Side.A, profile_of(timed("", 100, rows=rows)).routines[0])
+
+    assert "(all code for t.B$$Lambda::apply sums to 90.0%)" in evidence.text

@@ -107,7 +107,7 @@ class MoreBumps(Facts, frozen=True):
             headline,
             self.excess.evidence("allocation"),
             _SUBJECT,
-            reason if self.excess.fewest else "",
+            reason if self.excess.fewest and self.is_same_source else "",
             advice=_advice(self.allocated),
         )
 
@@ -128,7 +128,10 @@ class Allocates(Facts, frozen=True):
             evidence += cite_routine(self.side, self.routine_of_jvm)
         what = "objects"
         if self.bump:
-            what = str(self.bump.allocated) if self.is_all else f"objects, such as {self.bump.allocated}"
+            new = self.bump.allocated
+            what = (
+                str(new) if self.is_all else f"objects, such as {new}" if new.name or new.is_array else what
+            )
         if self.volume:
             what = f"{round(self.volume.value):,} bytes for each operation"
         return Words(
@@ -172,13 +175,18 @@ def find_alone(profile: Profile) -> Iterator[Seen]:
     largest = max(in_jvm, key=lambda each: each.called_share, default=None)
     if (bump and bump.op in profile.warm) or largest:
         made = {str(made_by(profile.body_of[op], op)) for op in profile.warm if _is_bump(op)}
+        # One bump can take the memory for several objects, and each of them then gets its class.
+        headers = sum(
+            x.effect.stores and bool(x.instruction.comment.relocation("metadata")) for x in profile.warm
+        )
+        is_all = len(made) == 1 and headers <= sum(map(_is_bump, profile.warm)) and is_printed(profile)
         facts = Allocates(
             ALONE,
             "allocation",
             bump,
             largest,
             profile.trial.secondary.get(ALLOCATED),
-            len(made) == 1 and is_printed(profile),
+            is_all,
             site=bump and _site(bump.allocated),
         )
         yield Seen(facts, lambda sample: _allocates(sample) or sample.owner.kind == "gc")

@@ -28,11 +28,11 @@ class JavaBody(Facts, frozen=True):
         for side, proof in ((self.side, self.body), (self.side.other, replacement)):
             note = f"in the Java code of {method_part(self.routine)}" if side == self.side else ""
             evidence += [cite(side, proof, note)] if isinstance(proof, Op) else cite_routine(side, proof)
-        what = (
-            f"the instruction {replacement.effect.op}"
-            if isinstance(replacement, Op)
-            else f"the JVM's {replacement.name} stub"
-        )
+        if isinstance(replacement, Op):
+            what = "vector code with" if replacement.effect.vector_bits else "the instruction"
+            what += f" {replacement.effect.op}"
+        else:
+            what = f"the JVM's {replacement.name} stub"
         reason = "The JVM can replace this method with hand-written code, which is called an intrinsic."
         advice = (
             "Nothing in the source is wrong. Use a JVM and a CPU that have this intrinsic, and no "

@@ -153,7 +153,7 @@ class InnerLoop(Facts, frozen=True):
             headline,
             evidence,
             "The loop",
-            reason,
+            reason if self.is_counted else "",
             advice=[
                 Edit(
                     "Give the inner loop a constant length, or write it out.",

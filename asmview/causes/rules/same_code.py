@@ -47,7 +47,7 @@ class SameCode(Facts, frozen=True):
         suspects = listed([*(_HINTS[x] for x in self.hints), *more_data, "a busier machine"], 5)
         reason = f"So the cause is most likely the data{params} or the machine. The suspects are {suspects}."
         if self.is_predicted:
-            reason = f"So the cause is most likely that there is more data to work through{params}."
+            reason = f"So the cause is most likely that there is more to work through{params}."
         nearly = "nearly " if len({len(place.description.ops) for place in self.places}) > 1 else ""
         evidence = [
             cite(side, hottest(ops), f"the hottest of {counted(len(ops), 'instruction')}")

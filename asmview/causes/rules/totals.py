@@ -20,7 +20,8 @@ from asmview.causes.facts import (
 )
 from asmview.causes.fork import SampleTest
 from asmview.code.body import Category, Op
-from asmview.code.names import is_jdk
+from asmview.code.calls import frames_of_call
+from asmview.code.names import is_harness, is_jdk
 from asmview.compare.location import LEAST_PART
 from asmview.compare.sides import Side
 from asmview.profile.heat import heat
@@ -78,6 +79,7 @@ class Total(Struct, frozen=True):
     def _running(self, profile: Profile) -> list[Op]:
         """The one with the most samples near it first."""
         ops = (op for op in profile.warm if op.category == self.category and self.is_one(op))
+        ops = (op for op in ops if not _is_call_of_jmh(profile, op))
         return sorted(ops, key=lambda op: (-heat(profile.with_skid([op], 1)), op.line))
 
     def _test(self, profile: Profile) -> SampleTest:
@@ -116,6 +118,11 @@ class MuchTime(Facts, frozen=True):
             [self.total.cite(ALONE, self.ops)],
         )
         return Words(headline, evidence, "That", self.total.reason)
+
+
+def _is_call_of_jmh(profile: Profile, op: Op) -> bool:
+    frames = frames_of_call(profile.body_of[op], op) if op.effect.kind == "call" else ()
+    return bool(frames) and is_harness(frames[-1].method)
 
 
 def _is_unprinted(sample: Sample) -> bool:

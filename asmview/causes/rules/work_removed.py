@@ -30,7 +30,7 @@ _ADVICE = (
 
 class Removed(Facts, frozen=True):
     work: Op
-    length: int
+    length: int | None  # None where much of the work is not printed
     is_loop: bool
     left: Op  # on the other side
     left_length: int
@@ -56,7 +56,9 @@ class Removed(Facts, frozen=True):
                 f"Any work in {other} was dropped because nothing uses its result, "
                 f"or folded into a constant, so {other} measures next to nothing."
             )
-        own = f"one of {counted(self.length, 'instruction')}{' in the loop' if self.is_loop else ''}"
+        own = "in the part that is printed"
+        if self.length:
+            own = f"one of {counted(self.length, 'instruction')}{' in the loop' if self.is_loop else ''}"
         return Words(
             headline,
             [cite(self.side, self.work, own), cite(self.side.other, self.left, note)],
@@ -136,8 +138,9 @@ def _removed(case: Case) -> Removed | None:
         return None
     proof, likely = _hottest_work(own), left_over == "no loop"
     site = site_in(loop) if loop else site_of(proof)
+    length = len(own) if loop or case.own.is_printed else None
     return Removed(
-        case.own.side, None, proof, len(own), bool(loop), left, len(rest), left_over, site=site, likely=likely
+        case.own.side, None, proof, length, bool(loop), left, len(rest), left_over, site=site, likely=likely
     )
 
 

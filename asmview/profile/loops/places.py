@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from asmview.code.body import Op
 from asmview.code.description import describe_loop, describe_stretch, recursion_depth
 from asmview.code.harness import loads_is_done
@@ -100,10 +102,25 @@ def two_way_jumps(profile: Profile, place: Place) -> list[Op]:
 
 def _copies(body: HotBody) -> Iterator[CompiledLoop]:
     """Its sampled loops, without JMH's own."""
-    for cycle in body.cycles.values():
-        loop = CompiledLoop(body, cycle)
-        if heat(loop.ops) and not any(loads_is_done(body, op) for op in loop.ops):
-            yield loop
+    loops = {header: CompiledLoop(body, cycle) for header, cycle in body.cycles.items()}
+    loops = {
+        at: x for at, x in loops.items() if heat(x.ops) and not any(loads_is_done(body, op) for op in x.ops)
+    }
+    for header, outer in list(loops.items()):
+        inner = loops.get(outer.cycle.children[0]) if len(outer.cycle.children) == 1 else None
+        if inner and _is_arm(inner, outer):
+            own = tuple(sorted(inner.cycle.own + outer.cycle.own))
+            loops[header] = CompiledLoop(body, replace(inner.cycle, own=own))
+            del loops[outer.cycle.children[0]]
+    return iter(loops.values())
+
+
+def _is_arm(inner: CompiledLoop, outer: CompiledLoop) -> bool:
+    """Two arms that each jump back look like a nest, but the hotter outer one never restarts the counter."""
+    compared = {name for op in inner.ops if op.effect.kind == "compare" for name in op.effect.reads}
+    counters = {op.effect.writes for op in inner.ops if op.effect.step} & compared
+    is_left_alone = all(op.effect.writes not in counters and op.effect.kind != "call" for op in outer.ops)
+    return bool(counters) and is_left_alone and heat(outer.ops) > heat(inner.ops)
 
 
 def _belongs(copy: CompiledLoop, group: list[CompiledLoop]) -> bool:

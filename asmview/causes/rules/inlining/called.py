@@ -76,6 +76,11 @@ class Called(Facts, frozen=True):
     def routines(self) -> list[str | None]:
         return [change.called.name for change in self.changes]
 
+    @property
+    def topic(self) -> str:
+        """Which of them is the hottest varies."""
+        return self.dispatch.method if self.dispatch else min(x.called.name for x in self.changes)
+
     def words(self) -> Words:
         names, first = [change.called.name for change in self.changes], self.changes[0].called
         states = contrast(self.side, "called" if first.state == "called" else "partly called", "inlined")
@@ -207,10 +212,12 @@ def _found(case: Case, changes: list[CallOrInline], changed: set[str]) -> Found:
     loops = (each for match in case.loops if match.own.place.root in names for each in match.both)
     own_loops = {op for each in loops for op in each.place.members}
 
+    below = _called_below(case, changes)
+
     def is_its(sample: Sample) -> bool:
         """What is inlined into a routine is its cost, unless the calling side calls that too."""
         innermost = next((name for name in reversed(sample.stack) if name in apart), None)
-        return innermost in names and sample.op not in own_loops
+        return (innermost in names or sample.owner.name in below) and sample.op not in own_loops
 
     own = either(is_its, dispatch.holds) if dispatch else is_its
     wider = _with_caller(case, own, first.sighting, bool(dispatch)) if is_method and one_site else None
@@ -232,6 +239,22 @@ def _found(case: Case, changes: list[CallOrInline], changed: set[str]) -> Found:
     return Found(
         facts, wider or own, core=own, priced=all(change.inlined.share is not None for change in changes)
     )
+
+
+def _called_below(case: Case, changes: list[CallOrInline]) -> set[str]:
+    """What the other side calls from their inlined code, if the calling side may do that work in theirs.
+
+    It may be inlined into them without a trace, or hold an overload of the same name.
+    """
+    names = {x.called.name for x in changes}
+    callers = {frame.method for x in changes if x.called.call for frame in x.called.call.frames}
+    calling, inlining = case.profiles
+    return {
+        x.name
+        for x in inlining.routines
+        if x.kind == "java" and x.call and any(frame.method in names for frame in x.call.frames)
+        if x.name not in calling.by_name or x.name in callers
+    }
 
 
 def _dispatch(case: Case, change: CallOrInline) -> Dispatch | None:
