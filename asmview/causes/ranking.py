@@ -10,7 +10,7 @@ from asmview.causes.experiment import experiment_of
 from asmview.causes.finding import PricedFinding
 from asmview.causes.rules import KINDS
 from asmview.causes.search import Hit, search
-from asmview.causes.stacks.search import with_stacks
+from asmview.causes.stacks.search import left_to_stacks, with_stacks
 from asmview.causes.waiting import waiting_between
 from asmview.compare.location import LEAST_PART, MOST_PART
 from asmview.compare.pair import Pair
@@ -32,7 +32,7 @@ def findings_of(pair: Pair) -> tuple[list[PricedFinding], dict[str, str]]:
     a, b = pair.sides.a.sampled, pair.sides.b.sampled
     for forks in _fork_pairs(len(a), len(b)):
         case = open_case(Both(a[forks.a], b[forks.b]), pair.sampled_gap if pair.score.significant else None)
-        for kind, found, doubt in search(case):
+        for kind, found, doubt in search(case, left_to_stacks(pair)):
             for place, hit in enumerate(found):
                 earlier = sum(each.facts.topic == hit.facts.topic for each in found[:place])
                 hits[kind, hit.facts.topic, earlier][forks] = hit

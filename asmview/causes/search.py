@@ -1,6 +1,6 @@
 """Asks every rule about one fork on each side, and holds each answer to the rules of truth."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from msgspec import Struct
 
@@ -37,12 +37,12 @@ class Hit(Struct, frozen=True):
     is_rest: bool = False  # of code in which earlier findings have their part
 
 
-def search(case: Case) -> Iterator[tuple[str, list[Hit], CannotTell | None]]:
+def search(case: Case, skipped: Container[str]) -> Iterator[tuple[str, list[Hit], CannotTell | None]]:
     """For each kind: what it found, or else why it cannot tell."""
     is_over = False
     for rule in RULES:
         hits, doubts = [], []
-        if not is_over:
+        if not is_over and rule.kind not in skipped:
             for answer in rule.find(case):
                 if isinstance(answer, CannotTell):
                     doubts.append(answer)

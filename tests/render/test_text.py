@@ -137,6 +137,16 @@ def test_secondary_results_are_shown_and_compared():
     )
 
 
+def test_a_large_change_of_a_secondary_result_is_a_factor():
+    before = text_of("gc-bytes.txt")
+
+    assert "250× as much" in terminal_text(diff_of(before, before.replace("176.000", "44000.0")))
+
+
+def test_a_profile_that_does_not_count_its_samples_is_not_said_to_have_none():
+    assert "· samples of wall" in terminal_text(analysis_of(text_of("stack-profiler.txt")))
+
+
 def test_an_overview_gives_the_lines_that_it_could_not_read():
     text = text_of("annotated-row.txt") + "TreeWalk.descend  64  avgt  10  25"
 

@@ -19,6 +19,7 @@ from asmview.causes.stacks.signs import (
     is_new,
     is_scaled,
     new_callees,
+    new_caller,
     new_gap,
 )
 from asmview.causes.stacks.trails import cite_stops, deepest_holder, heaviest, wait_advice, waiter, with_path
@@ -249,6 +250,8 @@ class Sides(Struct, frozen=True):
         if is_other_work:
             only = f"Only {self.side.letter} has samples in {detour[0].frame.method} there."
             why = sentences(only, self._instead(branch))
+        elif caller := branch.fast and new_caller(branch):
+            why = f"Only {self.side.letter} reaches it through {caller}, so it may run more often there."
         reason = sentences(_where_longer(largest), why)
         facts = self._change(stops, branch, f"through {method_part(method)}", headline, reason)
         facts = replace(facts, advice=self._advice(branch), likely=not is_other_work)

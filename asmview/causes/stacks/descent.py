@@ -8,6 +8,7 @@ from msgspec import Struct
 from asmview.causes.stacks.signs import (
     gone_callees,
     has_lost_inlining,
+    has_moved_into,
     is_hardly_paid,
     is_scaled,
     new_callees,
@@ -58,7 +59,7 @@ class Descent(Struct, frozen=True):
         nearest = shared[0] if shared and shared[0].gap >= least else self._jump(branch, least)
         below = [nearest] if nearest else self._parts(branch, shared, whole)
         # Nothing inside a call is to blame if all of it is slower alike.
-        if all(map(is_scaled, below)):
+        if all(is_scaled(each) or has_moved_into(branch, each) for each in below):
             yield branch
             return
         for each in below:

@@ -2,11 +2,12 @@
 
 from msgspec.structs import replace
 
+from asmview.causes.edits import edited_on
 from asmview.causes.experiment import experiment_of
 from asmview.causes.finding import PricedFinding
 from asmview.causes.stacks.changes import Changed, Sides
 from asmview.causes.stacks.descent import Descent
-from asmview.causes.stacks.signs import MOST, novel_stops
+from asmview.causes.stacks.signs import MOST, new_caller, novel_stops
 from asmview.causes.stacks.trails import with_path
 from asmview.compare.calls import Branch, Stop, cost, key_of, share, stops_of
 from asmview.compare.location import LEAST_PART, MOST_PART
@@ -19,7 +20,12 @@ _LEAST_DIFFERENCE = 20.0  # percent of a side's samples, in code that the other 
 # These say more than the stacks do even about new work: what that work is, or why it is not optimised.
 _OF_NEW_WORK = ("tier", "exceptions", "intrinsic")
 # These say no more than the stacks do, and know less of where.
-_SYMPTOMS = ("extra-work", "allocation", "implementation")
+_SYMPTOMS = ("allocation", "implementation")
+
+
+def left_to_stacks(pair: Pair) -> tuple[str, ...]:
+    """The kinds whose rules need not be asked, since the stacks tell the same and more."""
+    return ("extra-work",) if all(side.traced for side in pair.sides) else ()
 
 
 def with_stacks(pair: Pair, found: list[PricedFinding]) -> list[PricedFinding]:
@@ -28,17 +34,20 @@ def with_stacks(pair: Pair, found: list[PricedFinding]) -> list[PricedFinding]:
     if not a or not b:
         return found
     if not pair.score.significant or pair.predicted:
-        return [*_differences(pair, a, b), *(each for each in found if each.kind != "extra-work")]
+        return [*_differences(pair, a, b), *found]
     sides = _sides(pair, pair.slower)
     prices = (_price(pair, side) for side in (sides.side, sides.side.other))
     root = Branch(*map(stops_of, (sides.slow, sides.fast), prices))
     if root.gap < LEAST_PART * abs(pair.gap or 0):
         return found
-    leading, others = [], [each for each in found if each.kind != "extra-work"]
+    leading, others = [], found
     for place in _descent(sides, root).places():
         change = sides.describe(place)
         there = [each for each in others if not each.minor and _is_about(each, place, root)]
-        better = next((each for each in there if _says_more(each, change)), None)
+        # The same instructions point at the data or the machine only if their callers are the same too.
+        is_rerouted = new_caller(place) or edited_on(change.facts.path, pair, sides.side).methods
+        fitting = (each for each in there if not (is_rerouted and each.kind == "same-code"))
+        better = next((each for each in fitting if _says_more(each, change)), None)
         leading.append(_located(better, place, root, sides) if better else _priced(pair, sides, change, root))
         others = [each for each in others if not any(each is taken for taken in there)]
     is_explained = sum(each.part or 100 for each in leading) >= 100 * MOST

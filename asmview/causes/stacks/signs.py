@@ -65,6 +65,19 @@ def detours(branch: Branch) -> list[Stop]:
     return [stop._replace(at=places[0]) for stop, places in _unknown_places(branch) if places]
 
 
+def new_caller(branch: Branch) -> str | None:
+    """The outermost method through which the slower side mostly gets here, and the faster side never."""
+    known = {key for stop in branch.fast for key in stop.keys[: stop.at]}
+    callers = (
+        (
+            next((x.method for x in stop.path.frames[: stop.at] if key_of(x.method) not in known), ""),
+            stop.cost,
+        )
+        for stop in branch.slow
+    )
+    return next((name for name, each in totals(callers).items() if name and each >= MOST * branch.gap), None)
+
+
 def _unknown_places(branch: Branch) -> list[tuple[Stop, list[int]]]:
     known = {key for stop in branch.fast for key in stop.keys}
     unknown = {key for stop in branch.slow for key in stop.keys if key not in known and is_java_method(key)}
@@ -86,6 +99,17 @@ def is_scaled(branch: Branch) -> bool:
     # If a part p of the faster side's time has kept its cost, p × (1 − fast ÷ slow) of the shares move.
     moved = sum((ours - theirs).values())
     return max(ours.values()) < _ONE_METHOD and moved <= _LEFT_OUT * (1 - fast / slow)
+
+
+def has_moved_into(caller: Branch, callee: Branch) -> bool:
+    """Whether the faster side may have much of the callee's work in the caller's own time.
+
+    The compiler often labels inlined code with its caller alone. New work in the callee is the cause anyway.
+    """
+    own = caller.callees.get(OWN_TIME)
+    return (
+        own is not None and -own.gap >= MOST * cost(callee.fast) and cost(detours(callee)) < MOST * callee.gap
+    )
 
 
 def has_lost_inlining(branch: Branch) -> bool:

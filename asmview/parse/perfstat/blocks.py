@@ -25,8 +25,8 @@ from asmview.parse.perfstat.lines import (
 
 # Most talk has none of these, and then the grammar need not even be loaded.
 _MAY_COUNT = re.compile("[0-9]|<not |stats|counts|retiring", re.I)
-# The VM prints these around its listings. The grammar is slow to load, and need not see them.
-_ASIDE = re.compile(r"# (?:parm[0-9]|this:|\{method\}| *+\[sp\+)|<(?!not )|\[|.*[ \[]0x[0-9a-f]{8}")
+# The VM prints these, most around its listings. The grammar is slow to load, and need not see them.
+_ASIDE = re.compile(r"# (?:parm[0-9]|this:|\{method\}| *+\[sp\+)|<(?!not )|\[|WARNING: |.*[ \[]0x[0-9a-f]{8}")
 _LIKE_A_COUNT = re.compile(r"[0-9][0-9.,]{3}|<not |.*\s\s[0-9][0-9.,]{3,}+\s\s")
 _LIKE_A_ROW = re.compile(r'"?[0-9<][^,;|\t]*+[,;|\t](?:[^,;|\t]*+[,;|\t]){3,}')
 _TITLED_TIME = re.compile(r"([^:]{1,40}): ++([0-9].*user.*)")

@@ -43,21 +43,24 @@ def _outline(
     least = describe(root).weight * _LEAST_ROW * min(SHORT_TREE / most, 1)
     rows: list[tuple[T, int, bool, float]] = []
 
-    def visit(call: T, caller: _Node, depth: int, is_far: bool, ceiling: float) -> None:
+    def visit(call: T, caller: _Node, depth: int, is_far: bool, ceiling: float, is_inside: bool) -> None:
         node, below = describe(call), callees(call)
         is_again = node.method == caller.method  # an overload or a recursion
         passes_on = bool(below) and describe(below[0]).weight >= _PASSES_ON * node.weight
-        is_shown = not is_again and (node.is_key or caller.is_key or not passes_on)
+        is_inside = is_inside and (is_jdk(node.method) or not is_java_method(node.method))
+        is_shown = not is_again and not is_inside and (node.is_key or caller.is_key or not passes_on)
         if is_shown:
             ceiling = min(node.weight * _PER_LEVEL**depth, ceiling)
             rows.append((call, depth, is_far, ceiling))
-        # The insides of the JDK and of the JVM tell little.
+        # The insides of the JDK and of the JVM tell little, but what a sort or a stream calls back does.
         is_deep = is_jdk(node.method) and is_jdk(caller.method) and most <= SHORT_TREE
-        if not is_shown or node.method.startswith("[") or (is_java_method(node.method) and not is_deep):
+        is_inside = is_inside or (is_shown and is_deep)
+        if not is_shown or node.method.startswith("[") or is_java_method(node.method):
             for each in (each for each in below if describe(each).weight >= least):
-                visit(each, node, depth + is_shown, not is_shown and (is_far or not is_again), ceiling)
+                is_below_far = not is_shown and (is_far or not is_again)
+                visit(each, node, depth + is_shown, is_below_far, ceiling, is_inside)
 
-    visit(root, _Node("", 0, is_key=True), 0, False, describe(root).weight)
+    visit(root, _Node("", 0, is_key=True), 0, False, describe(root).weight, False)
     kept = sorted(sorted(range(len(rows)), key=lambda place: -rows[place][3])[:most])
     return [rows[place][:3] for place in kept]
 
@@ -132,6 +135,7 @@ def call_pairs_table(pair: Pair) -> Callable[[int], list[Block]] | None:
         return None
     prices = [side.traces.price if side.traces else None for side in (slow, fast)]
     is_priced, by_gap = all(prices), all(prices) and pair.score.significant
+    nodes: dict[int, _Node] = {}
     root = Branch(
         *(
             stops_of(x, price if is_priced and price else 1)
@@ -140,6 +144,11 @@ def call_pairs_table(pair: Pair) -> Callable[[int], list[Block]] | None:
     )
 
     def describe(branch: Branch) -> _Node:
+        if id(branch) not in nodes:  # Every length of the table walks the same branches.
+            nodes[id(branch)] = node_of(branch)
+        return nodes[id(branch)]
+
+    def node_of(branch: Branch) -> _Node:
         """The sides part where a method that both have calls one that only one has."""
         largest = max(branch.paired_callees, key=lambda each: abs(each.gap), default=branch)
         parts = all(branch.costs) and not all(largest.costs)

@@ -171,7 +171,7 @@ def regions_table(profile: Profile, most: int | None = None) -> Iterator[Block]:
                 share_cell(row.cells[column] if column < len(row.cells) else None)
                 for column in range(1, len(events) + 1)
             ),
-            Cell(str(row.line), "dim"),
+            Cell(str(row.line or ""), "dim"),
         ]
         for row in hot
     ]

@@ -6,10 +6,12 @@ from asmview.compare.scores import Scores
 from asmview.model.log import ALLOCATED, Score, Trial
 from asmview.render.document import Block, Cell, Column, Elastic, Paragraph, Rank, Table
 from asmview.render.views.common import with_error
-from asmview.units import percent
+from asmview.units import figure, percent
 
 # In an overview, these get a column.
 HEADLINES = {ALLOCATED: "Allocates", "p0.99": "p0.99"}
+
+_AS_A_FACTOR = 10  # times. Nobody reads a percentage of four digits.
 
 
 def secondary_table(trial: Trial, is_alone: bool) -> Elastic:
@@ -61,7 +63,12 @@ def change_cell(scores: Scores | None) -> Cell:
     a, b = (0 if each.approximate else each.value for each in (scores.a, scores.b))
     if a == b or scores.significant is False:
         return Cell("same" if a == b else "inconclusive", "dim")
-    return Cell(percent(100 * (b / a - 1), signed=True) if a else "from 0", value=b / a if a else None)
+    if not a:
+        return Cell("from 0")
+    is_far = b / a >= _AS_A_FACTOR
+    return Cell(
+        f"{figure(b / a)}× as much" if is_far else percent(100 * (b / a - 1), signed=True), value=b / a
+    )
 
 
 def _is_own(trial: Trial, name: str) -> bool:

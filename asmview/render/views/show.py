@@ -176,12 +176,13 @@ def _sweep(sweep: Sweep, about: list[str]) -> Iterator[Block]:
 def _section(measurement: Examined, anchor: str, options: ViewOptions) -> Section:
     profile, trial = measurement.shown, measurement.trial
     fork = f"fork {profile.fork} of {len(trial.reports)}" if len(trial.reports) > 1 else ""
+    samples = counted(profile.sample_count, "sample") if profile.sample_count else "samples"
     facts = [
         trial.source,
         trial.label if trial.benchmark else "",
         jvm_of(trial),
         compiler_of(profile),
-        f"{counted(profile.sample_count or 0, 'sample')} of {profile.event}" if profile.events else "",
+        f"{samples} of {profile.event}" if profile.events else "",
         fork,
     ]
     blocks: list[Block] = [

@@ -46,6 +46,36 @@ def test_the_descent_crosses_a_rename():
     assert first(a, b).routine == "t.R::check"
 
 
+def test_a_method_that_is_reached_by_a_new_way_may_run_more_often():
+    a = "t/S.rank:4;lib/D.apply 800\nt/S.sum 200"
+    b = f"t/S.rank:5;{JDK}/TimSort.sort;t/S.compare:5;lib/D.apply 2800\nt/S.sum 200"
+
+    message = first(a, b).message
+
+    assert message.startswith("lib.D::apply takes 3.5× as long in B as in A.")
+    assert "Only B reaches it through java.util.TimSort::sort, so it may run more often there." in message
+
+
+def test_a_callee_whose_work_was_labelled_with_its_caller_is_not_compared_alone():
+    a = "lib/D.apply 500\nlib/D.apply;lib/D.compare 300\nt/S.sum 200"
+    b = "lib/D.apply 20\nlib/D.apply;lib/D.compare 2780\nt/S.sum 200"
+
+    assert first(a, b).message.startswith("lib.D::apply takes 3.5× as long in B as in A.")
+
+
+def test_the_tree_shows_what_the_jdk_calls_back():
+    sort = f"t/S.rank;{JDK}/ArrayList.sort;{JDK}/TimSort.sort"
+    a = f"t/S.rank;lib/D.apply 800\n{sort};{JDK}/TimSort.binarySort 200"
+    b = f"{sort};{JDK}/TimSort.binarySort;t/S.compare;lib/D.apply 2000\n{sort};{JDK}/TimSort.mergeAt 1000"
+
+    tree = terminal_text(api.diff(stacks_of(a, 1000), stacks_of(b, 3000), api.Request())).partition("Call ")[
+        2
+    ]
+
+    assert "… t.S::compare" in tree
+    assert "binarySort" not in tree
+
+
 def test_numbers_of_anonymous_classes_do_not_count():
     a = "lib/T$27.write;lib/W.value 500\nt/S.sum 500"
     b = a.replace("$27", "$28") + "\nlib/T$28.write;lib/W.value;lib/Rx.match 2000"
