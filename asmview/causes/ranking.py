@@ -26,6 +26,16 @@ _MOST_PAIRS = 25  # of forks, or as many as a side has forks. All against all wo
 
 def findings_of(pair: Pair) -> tuple[list[PricedFinding], dict[str, str]]:
     """Those that lead first, each part by effect; and why each kind that no fork can tell is open."""
+    in_code, reasons = findings_in_code(pair)
+    ranked = [_with_edits(each, pair) for each in (*waiting_between(pair), *with_stacks(pair, in_code))]
+    if not all(side.traced and side.traced.traces and side.traced.traces.shows_waits for side in pair.sides):
+        reasons[WAITING] = "a side has no call stacks of its waits"
+    told = {each.kind for each in ranked}
+    return ranked, {kind: why for kind, why in reasons.items() if kind not in told}
+
+
+def findings_in_code(pair: Pair) -> tuple[list[PricedFinding], dict[str, str]]:
+    """The same for the rules alone, before call stacks have chosen among their findings."""
     hits: dict[tuple[str, str | None, int], dict[ForkPair, Hit]] = defaultdict(dict)
     telling: dict[str, set[ForkPair]] = defaultdict(set)
     reasons: dict[str, str] = {}
@@ -41,12 +51,8 @@ def findings_of(pair: Pair) -> tuple[list[PricedFinding], dict[str, str]]:
             else:
                 telling[kind].add(forks)
     findings = (_merged(pair, kind, own, telling[kind]) for (kind, *_), own in hits.items())
-    ranked = [*waiting_between(pair), *with_stacks(pair, sorted(filter(None, findings), key=_by_effect))]
-    ranked = [_with_edits(each, pair) for each in ranked]
-    if not all(side.traced and side.traced.traces and side.traced.traces.shows_waits for side in pair.sides):
-        reasons[WAITING] = "a side has no call stacks of its waits"
-    told = {kind for kind, forks in telling.items() if forks} | {each.kind for each in ranked}
-    return ranked, {kind: why for kind, why in reasons.items() if kind not in told}
+    ranked = sorted(filter(None, findings), key=_by_effect)
+    return ranked, {kind: why for kind, why in reasons.items() if not telling[kind]}
 
 
 def _with_edits(finding: PricedFinding, pair: Pair) -> PricedFinding:

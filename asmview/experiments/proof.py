@@ -10,7 +10,7 @@ from asmview.answers.diff import Diff
 from asmview.answers.series import Series, diffs_of, with_comparisons
 from asmview.causes.experiment import Experiment
 from asmview.causes.finding import Finding
-from asmview.causes.ranking import findings_of
+from asmview.causes.ranking import findings_in_code, findings_of
 from asmview.compare.pair import Pair
 from asmview.compare.scores import change_words
 from asmview.compare.sides import Both, Side
@@ -89,7 +89,8 @@ def judged(finding: Finding, sides: Both[Measurement] | str) -> Experiment:
     with_cause = Side.A if experiment.helps else Side.B
     if not any(
         x.kind == finding.kind and x.facts.side == with_cause and _is_about(x, finding)
-        for x in findings_of(pair)[0]
+        for search in (findings_in_code, findings_of)
+        for x in search(pair)[0]
     ):
         return replace(experiment, outcome=f"Not proved: {flags} did not change the code as predicted.")
     slow, fast = (first, second) if experiment.helps else (second, first)

@@ -58,6 +58,17 @@ def test_a_stub_against_the_same_bytecode_done_in_place():
     assert (finding.kind, round(finding.part)) == ("inlining", 99)
 
 
+def test_samples_on_the_return_from_a_call_are_the_calls():
+    at = f" ; *invokestatic tax{RUN} ; {{static_call}}"
+    call = f"2% mov (%rsi),%edx{RUN}\ncall 0x9000{at}\n85% add %eax,%ebx{RUN}\n3% {END}"
+    calling = timed(call, 800, rows=[(10, "c2, level 4", "t.B::tax")])
+    inlined = timed(f"30% mov (%rsi),%edx{RUN}\n50% sar $2,%edx ; - t.B::tax@1 (line 9){RUN}\n20% {END}", 100)
+
+    (finding,) = comparison_of(calling, inlined).leading
+
+    assert (finding.kind, finding.routine, round(finding.part)) == ("inlining", "t.B::tax", 100)
+
+
 def test_graals_stub_for_an_intrinsic_against_the_same_method_inlined():
     at, stub = " ; - t.B::run@23 (line 8)", "Stub<IntrinsicStubsGen.arrayRegionEqualsS1S1>"
     call = f"9% mov %eax,%r9d ; - java.lang.String::equals@-3{at}\ncall 0x9000 ; {{runtime_call {stub}}}"

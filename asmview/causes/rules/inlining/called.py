@@ -220,7 +220,7 @@ def _found(case: Case, changes: list[CallOrInline], changed: set[str]) -> Found:
         return (innermost in names or sample.owner.name in below) and sample.op not in own_loops
 
     own = either(is_its, dispatch.holds) if dispatch else is_its
-    wider = _with_caller(case, own, first.sighting, bool(dispatch)) if is_method and one_site else None
+    wider = _with_caller(case, own, first, bool(dispatch)) if is_method and one_site else None
     frame, whole = first.sighting.site, either(wider or own, on_ops(own_loops), *map(in_code_of, names))
     facts = Called(
         case.own.side,
@@ -279,8 +279,9 @@ def _call_at(calling: Profile, change: CallOrInline) -> Op | None:
     return called.call.op if is_harness(site.method) else next(calls, None)
 
 
-def _with_caller(case: Case, own: SampleTest, inlined: Sighting, is_virtual: bool) -> SampleTest | None:
+def _with_caller(case: Case, own: SampleTest, change: CallOrInline, is_virtual: bool) -> SampleTest | None:
     """A call also makes its loop save registers. Inlined receivers need class tests in their caller."""
+    calling, inlined = case.own.profile, change.sighting
     loop = next((each for each in case.loops if inlined.op in each.other.place.members), None)
     if loop and loop.own.description.having("call"):
         both = either(own, loop.holds)
@@ -288,4 +289,10 @@ def _with_caller(case: Case, own: SampleTest, inlined: Sighting, is_virtual: boo
         both = either(own, under(inlined.site.method))
     else:
         return None
-    return both if case.own.share(own) >= _OF_ITS_CALLER * case.own.share(both) else None
+    # The samples of a slow return land in the caller, on the instruction after the call.
+    returns = calling.with_skid((use.op for use in Mentions(calling).calls_of(change.called)), 1)
+    return (
+        both
+        if case.own.share(either(own, on_ops(returns))) >= _OF_ITS_CALLER * case.own.share(both)
+        else None
+    )
