@@ -177,6 +177,8 @@ class PricedFinding(Finding, frozen=True, kw_only=True):
         some = [f"{k} of {n} forks of {side.letter}" for side, (k, n) in self.forks.items() if k < n]
         forks = f"This holds in {listed(some)}, and the figures count the others as zero." if some else ""
         site = f"At {self.facts.site}." if self.facts.site else ""
+        if not site and (own := self.facts.own_site) and own.line:
+            site = f"Your code gets there at {own}."
         # What a cause would mean is left unsaid where it explains little or nothing. The JIT's reason is a
         # fact.
         has_reason = not self.minor and (self.is_cause or self.facts.refusal)

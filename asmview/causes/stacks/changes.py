@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from asmview.causes.experiment import compile_commands
 from asmview.causes.facts import Evidence, Facts, Remedy, Site, Words
+from asmview.causes.rules.inlining.refusals import refusal_of, refusal_words
 from asmview.causes.stacks.classics import AVOID_EXCEPTIONS, Mistake, mistake_in
 from asmview.causes.stacks.hot_calls import allocating
 from asmview.causes.stacks.signs import (
@@ -48,7 +49,7 @@ class Change(Facts, frozen=True):
     reason: str
     proof: list[Evidence]
     advice: list[Advice]
-    subject: str = "With all that it calls, it"
+    subject: str
     remedy: Remedy | None = None
 
     def words(self) -> Words:
@@ -85,7 +86,8 @@ class Sides(Struct, frozen=True):
             cite_stops(self.side.other, self.fast, branch.fast, what),
         ]
         method = heaviest(stops, lambda stop: stop.frame.method)[0].frame.method
-        return with_path(Change(self.side, method, headline, reason, proof, []), stops, self.slow.own)
+        change = Change(self.side, method, headline, reason, proof, [], _subject(branch))
+        return with_path(change, stops, self.slow.own)
 
     def _mistake(self, branch: Branch) -> Mistake | None:
         paths = [(stop.path.frames, stop.cost) for stop in branch.slow]
@@ -173,7 +175,11 @@ class Sides(Struct, frozen=True):
             return None
         method = branch.method
         headline = f"{method} is {contrast(self.side, 'called', 'inlined')}"
-        reason = "The compiler cannot optimise across a call. Its log would say why it has kept this one."
+        routine = self.slow.by_name.get(method)
+        why = refusal_words(refusal_of(self.slow, routine) if routine else None)
+        if not self.slow.has_jit_log:
+            why = "Its log would say why it has kept this one."
+        reason = sentences("The compiler cannot optimise across a call.", why)
         facts = self._change(branch.slow, branch, f"through {method_part(method)}", headline, reason)
         flags = compile_commands("dontinline", [method])
         remedy = Remedy(self.side.other, flags, ("c2", "jvmci"), is_global=False)
@@ -222,7 +228,8 @@ class Sides(Struct, frozen=True):
         facts = self._change(
             calls.slow, calls, f"from {method_part(branch.method)} to there", headline, reason
         )
-        return Changed("extra-work", replace(facts, advice=self._advice(branch)), branch, is_new_work=True)
+        facts = replace(facts, advice=self._advice(branch), subject=_subject(branch))
+        return Changed("extra-work", facts, branch, is_new_work=True)
 
     def _new_holder(self, branch: Branch, callee: Branch, mistake: Mistake | None) -> str | None:
         if mistake and mistake.work != callee.method:
@@ -256,6 +263,10 @@ class Sides(Struct, frozen=True):
         facts = self._change(stops, branch, f"through {method_part(method)}", headline, reason)
         facts = replace(facts, advice=self._advice(branch), likely=not is_other_work)
         return Changed("extra-work", facts, branch, is_other_work)
+
+
+def _subject(branch: Branch) -> str:
+    return f"With all that it calls, {branch.method}"
 
 
 def _where_longer(largest: dict[str, Branch]) -> str:

@@ -28,6 +28,8 @@ _OF_THE_WHOLE = 0.5  # and so much of the whole gap
 _A_PART = 0.3
 # Times as slow. A machine that had become busy made the same code 1.6 times as slow, and never this much.
 _BEYOND_DRIFT = 3.0
+# Of the gap above it. A method with more has taken over work that the faster side does by another way.
+_MORE_THAN_ALL = 1.1
 _MOST_PLACES = 3
 _SURE = 1.5  # times the 95% sampling error, since the best of many methods is picked
 
@@ -56,7 +58,9 @@ class Descent(Struct, frozen=True):
         if called := next((x for x in shared if x.gap >= _A_PART * whole and has_lost_inlining(x)), None):
             yield called
             return
-        nearest = shared[0] if shared and shared[0].gap >= least else self._jump(branch, least)
+        nearest = shared[0] if shared and shared[0].gap >= least else None
+        if not nearest or nearest.gap > _MORE_THAN_ALL * branch.gap:
+            nearest = self._jump(branch, least) or nearest
         below = [nearest] if nearest else self._parts(branch, shared, whole)
         # Nothing inside a call is to blame if all of it is slower alike.
         if all(is_scaled(each) or has_moved_into(branch, each) for each in below):
@@ -74,7 +78,9 @@ class Descent(Struct, frozen=True):
         """The shallowest method outside the JDK that holds as much, which crosses renames and wrappers."""
         holding = (each for each in branch.costing(least) if each.gap >= least and self._enters(each))
         return min(
-            (x for x in holding if not is_jdk(x.method) and not is_hardly_paid(x)), key=_depth, default=None
+            (x for x in holding if not is_jdk(x.method) and not is_hardly_paid(x)),
+            key=lambda each: (each.gap > _MORE_THAN_ALL * branch.gap, _depth(each)),
+            default=None,
         )
 
     def _parts(self, branch: Branch, shared: list[Branch], whole: float) -> list[Branch]:

@@ -50,8 +50,8 @@ def with_stacks(pair: Pair, found: list[PricedFinding]) -> list[PricedFinding]:
         better = next((each for each in fitting if _says_more(each, change)), None)
         leading.append(_located(better, place, root, sides) if better else _priced(pair, sides, change, root))
         others = [each for each in others if not any(each is taken for taken in there)]
-    is_explained = sum(each.part or 100 for each in leading) >= 100 * MOST
-    if is_explained:  # In real code any two forks differ in some of their inlining.
+    if sum(each.part or 100 for each in leading) >= 100 * MOST:
+        # In real code any two forks differ in some of their inlining.
         others = [each for each in others if each.kind not in _SYMPTOMS and not each.minor]
     return sorted([*leading, *others], key=lambda each: (each.minor, each.kind != "tier"))
 

@@ -14,6 +14,7 @@ _MOSTLY = 0.8  # of the samples in a method's own code show that it is called, o
 _ENOUGH_TO_TELL = 0.5  # percent of the samples, in a method's own code
 # Of the faster side's time in a call. If no more than this has kept its cost, all of the call has slowed.
 _LEFT_OUT = 0.15
+_BEYOND_FORKS = 1.2  # times as slow. Two forks of the same code rarely differ by more.
 _ONE_METHOD = 0.7  # of a call's time. One method with as much could be slower itself.
 
 
@@ -120,6 +121,8 @@ def has_lost_inlining(branch: Branch) -> bool:
     """
     (called, slow), (still_called, fast) = _called(branch.slow), _called(branch.fast)
     if slow < _ENOUGH_TO_TELL or called < _MOSTLY * slow or not fast or fast - still_called < _MOSTLY * fast:
+        return False
+    if cost(branch.slow) < _BEYOND_FORKS * cost(branch.fast):
         return False
     key, calls = key_of(branch.method), branch.where(lambda stop: not stop.keys[-1].endswith("::<init>"))
     elsewhere = calls.where(

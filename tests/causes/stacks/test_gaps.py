@@ -76,6 +76,16 @@ def test_the_tree_shows_what_the_jdk_calls_back():
     assert "binarySort" not in tree
 
 
+def test_work_that_has_moved_below_another_caller_is_not_called_new():
+    a = "t/S.read:4;lib/P.parse 700\nt/S.read:5;lib/Q.read;lib/Q.find 200\nt/S.sum 100"
+    b = "t/S.read:5;lib/Q.read;lib/P.parse 2700\nt/S.read:5;lib/Q.read;lib/Q.find 200\nt/S.sum 100"
+
+    found = first(a, b)
+
+    assert (found.routine, round(found.cost)) == ("lib.P::parse", 2000)
+    assert "Your code gets there at t.S::read, line 5." in found.message
+
+
 def test_numbers_of_anonymous_classes_do_not_count():
     a = "lib/T$27.write;lib/W.value 500\nt/S.sum 500"
     b = a.replace("$27", "$28") + "\nlib/T$28.write;lib/W.value;lib/Rx.match 2000"
@@ -130,6 +140,13 @@ def test_a_method_that_does_the_same_but_is_called_has_lost_its_inlining():
     found = first(INLINED, "t/G.project_[j] 1900\nt/G.project_[j];t/Pt.<init>_[i] 1000\nt/P.sum_[j] 100")
 
     assert (found.kind, found.routine, found.certainty) == ("inlining", "t.G::project", "likely")
+
+
+def test_inlining_is_not_blamed_for_what_forks_differ_by_anyway():
+    a = "t/G.project_[i] 9000\nt/P.sum_[j] 1000"
+    b = "t/G.project_[j] 10200\nt/P.sum_[j] 2800"
+
+    assert "inlining" not in [each.kind for each in findings(a, b, slower=1.3)]
 
 
 @pytest.mark.parametrize(
