@@ -403,3 +403,22 @@ def test_a_sum_over_the_lambdas_of_a_class_is_not_the_code_of_one():
     (evidence,) = cite_routine(Side.A, profile_of(timed("", 100, rows=rows)).routines[0])
 
     assert "(all code for t.B$$Lambda::apply sums to 90.0%)" in evidence.text
+
+
+def test_the_return_after_a_poll_runs_without_samples():
+    profile = profile_of(timed("90% cmp 0x450(%r15),%rsp ; {poll_return}\nja 0x9000\nret", 100))
+
+    assert any(op.effect.kind == "return" for op in profile.warm)
+
+
+def test_a_call_through_a_register_costs_all_its_receivers():
+    calls = timed(
+        f"30% call *%rax ; *invokevirtual area{RUN}\n{END}",
+        300,
+        rows=[(20, "jvmci, level 4", f"t.{name}::area") for name in "CDE"],
+        tier="jvmci, level 4",
+    )
+
+    finding = comparison_of(timed(f"90% add %edx,%ebx ; *iadd{RUN}\n{END}", 100), calls).leading[0]
+
+    assert finding.amounts.b.share == pytest.approx(90)

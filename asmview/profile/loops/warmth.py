@@ -38,9 +38,10 @@ def warm_ops(body: HotBody) -> set[Op]:
     waiting = list(warm)
     while waiting:  # What a warm block cannot avoid runs too: its only way out, and its only way in.
         start = waiting.pop()
-        only_out = (
-            exits[start] if len(exits[start]) == 1 and blocks[start][-1].effect.kind != "branch" else []
-        )
+        last = blocks[start][-1]
+        only_out = exits[start] if len(exits[start]) == 1 and last.effect.kind != "branch" else []
+        if last.category == "safepoint polls" and body.following(last):  # A poll hardly ever jumps.
+            only_out = exits[start][:1]
         only_in = entries[start] if len(entries[start]) == 1 and blocks[start][0].follows else []
         for forced in (each for each in [*only_out, *only_in] if each in blocks and each not in warm):
             if not any(op.effect.kind == "call" for op in blocks[forced]):

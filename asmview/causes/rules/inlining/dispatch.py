@@ -129,10 +129,10 @@ class ManyReceivers(_OfDispatch, frozen=True):
 
 def find(case: Case, reported: set[str]) -> Answers:
     slow, fast = case.profiles
-    for method in sorted({each.method for each in virtual_calls(slow)} - reported):
-        dispatch = dispatch_of(slow, method)
+    for dispatch in _dispatches_in(slow):
+        method = dispatch.method
         calls = any(op.effect.kind == "call" and (op.tag == method or op.callee is None) for op in fast.warm)
-        if not dispatch or len(dispatch.receivers) < 2 or not case.other.is_printed or calls:
+        if method in reported or not case.other.is_printed or calls:
             continue
         match = next((each for each in case.matches if dispatch.call in each.own.place.members), None)
         if match and match.other.ops and case.own.share(dispatch.holds) >= HOT_CALLEE:

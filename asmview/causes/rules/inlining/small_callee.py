@@ -63,7 +63,7 @@ class NotInlined(Facts, frozen=True):
     is_recursive: bool
 
     def words(self) -> Words:
-        unknown = GRAAL_IS_SILENT if self.by_graal else ""
+        unknown = GRAAL_IS_SILENT if self.by_graal and not self.is_recursive else ""
         reason = sentences(
             "So little of it runs that the call is much of its cost.", refusal_words(self.refusal) or unknown
         )
@@ -102,7 +102,8 @@ def find(case: Case, reported: set[str]) -> Answers:
                 facts = OnlyCall(
                     case.own.side, callee.name, callee, call.op, other, site=site, refusal=refusal
                 )
-                yield Found(facts, either(match.holds, under(callee.name)), core=under(callee.name))
+                targets = under(*(x.name for x in slow.routines if x.call and x.call.op is call.op))
+                yield Found(facts, either(match.holds, targets), core=targets)
 
 
 def find_alone(profile: Profile) -> Iterator[Seen]:
