@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from asmview.code.names import is_benchmark_method, is_java_method
+from asmview.code.names import is_benchmark_method, is_java_method, is_jdk
 from asmview.code.packages import OwnCode, is_jmh
 from asmview.model.code import Frame
 from asmview.profile.costs import cost_of
@@ -48,6 +48,18 @@ def _frames(sample: Sample) -> tuple[Frame, ...]:
 
 def last_own(frames: Sequence[Frame], own: OwnCode) -> int | None:
     return next((place for place in reversed(range(len(frames))) if own.holds(frames[place].method)), None)
+
+
+def without_rounds(frames: Sequence[Frame]) -> tuple[Frame, ...]:
+    """A recursion appears once, with the line by which it is left. A stream inside a stream is none."""
+    if len({each.method for each in frames}) == len(frames):
+        return tuple(frames)
+    kept: list[Frame] = []
+    for frame in frames:
+        at = next((at for at in reversed(range(len(kept))) if kept[at].method == frame.method), len(kept))
+        is_nested = is_jdk(frame.method) and not all(is_jdk(each.method) for each in kept[at:])
+        kept[len(kept) if is_nested else at :] = [frame]
+    return tuple(kept)
 
 
 def tree_of(paths: Sequence[CallPath], price: float | None) -> Call | None:

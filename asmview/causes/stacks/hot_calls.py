@@ -1,7 +1,8 @@
 """For one run: the lines of own code that hand the most time to other code, that wait, or that allocate."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from asmview.causes.facts import ALONE, Evidence, Facts, Site, Words
@@ -9,10 +10,11 @@ from asmview.causes.stacks.classics import Mistake, mistake_in
 from asmview.causes.stacks.signs import MOST
 from asmview.causes.stacks.trails import cite_stops, deepest_holder, heaviest, wait_advice, waiter, with_path
 from asmview.code.catalogue import BY_NAME, describe
-from asmview.code.names import is_java_method, method_part
+from asmview.code.names import is_java_method
 from asmview.code.threads import GC
 from asmview.code.waits import LOCKING, WAIT_WORDS, WaitKind
 from asmview.compare.calls import Stop, cost, stops_of
+from asmview.model.code import Frame
 from asmview.profile.advice import Edit
 from asmview.profile.calls import last_own
 from asmview.profile.results import WAITING, Allocation, Profile
@@ -36,15 +38,19 @@ class HotCall(Facts, frozen=True):
     holder: str | None  # of most of that time, further down
     mistake: Mistake | None
     proof: Evidence
+    has_callbacks: bool  # into own code, whose time is that of other lines
 
     def words(self) -> Words:
+        subject = "what that line calls" if self.caller.line else "that call"
         reason = f"Most of that is spent in {self.holder}." if self.holder else ""
         if self.mistake and self.mistake.work not in self.callees:
             reason = f"Much of that is spent in {self.mistake.work}."
         return Words(
             f"{self.caller.as_subject} hands time to {listed(list(map(describe, self.callees)))}",
             [self.proof],
-            "That call" if len(self.callees) == 1 else "That line",
+            f"Without its calls back into your code, {subject}"
+            if self.has_callbacks
+            else subject.capitalize(),
             reason,
             advice=[Edit(self.mistake.classic.advice, self.mistake.site.method)] if self.mistake else [],
         )
@@ -121,9 +127,18 @@ def _calls(profile: Profile, stops: list[Stop]) -> Iterator[StackSign]:
             names,
             deepest_holder(callees[names[0]], MOST * cost(line)),
             _mistake(profile, line),
-            cite_stops(ALONE, profile, line, f"from {method_part(caller.method)} to there"),
+            cite_stops(ALONE, profile, line, "that leave your code there"),
+            _has_callbacks(profile, line[0].frame, callees),
         )
         yield StackSign(HOT_CALL, with_path(facts, callees[names[0]], profile.own), cost(line))
+
+
+def _has_callbacks(profile: Profile, frame: Frame, callees: Container[str]) -> bool:
+    def calls_back(frames: Sequence[Frame]) -> bool:
+        above = frames[: last_own(frames, profile.own) or 0]
+        return any(caller == frame and callee.method in callees for caller, callee in pairwise(above))
+
+    return any(calls_back(each.frames) for each in profile.paths)
 
 
 def _is_a_call(name: str) -> bool:

@@ -14,7 +14,7 @@ from asmview.compare.calls import Stop, cost, share
 from asmview.compare.sides import Side
 from asmview.model.code import Frame
 from asmview.profile.advice import Edit
-from asmview.profile.calls import ALL, last_own
+from asmview.profile.calls import ALL, last_own, without_rounds
 from asmview.profile.results import Profile
 from asmview.units import percent
 
@@ -43,17 +43,9 @@ def with_path(facts: F, stops: Sequence[Stop], own: OwnCode) -> F:
         return None if place is None else stop.path.frames[place]
 
     stop = heaviest(heaviest(stops, own_frame), lambda each: each.path.frames[: each.at + 1])[0]
-    frame, path = own_frame(stop), _without_rounds(stop.path.frames[: stop.at + 1])
+    frame, frames = own_frame(stop), without_rounds(stop.path.frames[: stop.at + 1])
+    path = tuple(Site(each.method, each.line) for each in frames if each.method != ALL)
     return replace(facts, path=path, own_site=Site(frame.method, frame.line) if frame else None)
-
-
-def _without_rounds(frames: Sequence[Frame]) -> tuple[Site, ...]:
-    """A recursion appears once, with the line by which it is left."""
-    sites: list[Site] = []
-    for frame in (each for each in frames if each.method != ALL):
-        earlier = next((place for place, site in enumerate(sites) if site.method == frame.method), len(sites))
-        sites[earlier:] = [Site(frame.method, frame.line)]
-    return tuple(sites)
 
 
 def cite_stops(side: Side, profile: Profile, stops: Sequence[Stop], what: str) -> Evidence:

@@ -8,9 +8,9 @@ from asmview.code.names import is_java_method, is_jdk
 from asmview.compare.calls import Branch, stops_of
 from asmview.compare.pair import Pair
 from asmview.model.code import Frame
-from asmview.profile.calls import neighbours
+from asmview.profile.calls import neighbours, tree_of, without_rounds
 from asmview.profile.costs import cost_of
-from asmview.profile.results import Call, Profile
+from asmview.profile.results import Call, CallPath, Profile
 from asmview.render.document import Block, Cell, Column, Table
 from asmview.render.views.common import WORTH_A_ROW, bar_cell, cost_cell, delta_cell, place_name, share_cell
 from asmview.render.views.frame_links import stack_key
@@ -101,9 +101,19 @@ def _stack_of(call: Call, root: Call) -> list[str]:
     return next(([root.method, *stack] for stack in below if stack), [])
 
 
-def calls_table(profile: Profile, unit: str, most: int = SHORT_TREE) -> Iterator[Block]:
-    if not (root := profile.calls):
-        return
+def _has(root: Call, stack: list[str], share: float) -> bool:
+    """Whether the call at the end of this stack has this share."""
+    if len(stack) == 1:
+        return abs(root.share - share) <= _ROUNDING
+    return any(_has(each, stack[1:], share) for each in root.calls if each.method == stack[1])
+
+
+def calls_table(profile: Profile, unit: str) -> Callable[[int], list[Block]] | None:
+    """What makes it with so many rows. All levels of a recursion are one row, or they would fill it."""
+    paths = [CallPath(without_rounds(each.frames), each.sample) for each in profile.paths]
+    whole, root = profile.calls, tree_of(paths, profile.traces.price if profile.traces else None)
+    if not whole or not root:
+        return None
 
     def describe(call: Call) -> _Node:
         return _Node(call.method, call.share, profile.own.holds(call.method))
@@ -113,7 +123,9 @@ def calls_table(profile: Profile, unit: str, most: int = SHORT_TREE) -> Iterator
         # Beside the total of several lines, the hottest of them would seem to have it all.
         is_one_line = any(each.share >= _PASSES_ON * call.share for each in call.calls)
         line = call.line if is_one_line and profile.own.holds(call.method) else None
-        name = _name(place_name(call.method, line), [_stack_of(call, root)], depth, is_far)
+        # A link leads to the figure that it shows, and no one frame of the flame graph is a whole recursion.
+        stacks = [stack for stack in [_stack_of(call, root)] if _has(whole, stack, call.share)]
+        name = _name(place_name(call.method, line), stacks, depth, is_far)
         total = [share_cell(call.share), bar_cell(call.share), cost_cell(call.cost, unit)]
         return [name, *total, share_cell(own if own >= WORTH_A_ROW / 10 else None)]
 
@@ -123,9 +135,14 @@ def calls_table(profile: Profile, unit: str, most: int = SHORT_TREE) -> Iterator
         cells = [Cell("other calls", "dim", indent=depth), share_cell(left), bar_cell(left), cost, Cell("")]
         return cells if left >= _LEAST_REST else None
 
-    shown = _outline(root, describe, lambda call: list(call.calls), most)
-    columns = [Column("Call", "name"), Column("Total", "number"), _BAR, Column(f"Total {unit}/op", "number")]
-    yield Table([*columns, Column("Own", "number")], _with_rests(shown, row, rest))
+    def table(most: int) -> list[Block]:
+        shown = _outline(root, describe, lambda call: list(call.calls), most)
+        totals = [Column("Total", "number"), _BAR, Column(f"Total {unit}/op", "number")]
+        return [
+            Table([Column("Call", "name"), *totals, Column("Own", "number")], _with_rests(shown, row, rest))
+        ]
+
+    return table
 
 
 def call_pairs_table(pair: Pair) -> Callable[[int], list[Block]] | None:

@@ -28,7 +28,7 @@ from asmview.render.document import (
 )
 from asmview.render.screen import detail, growing
 from asmview.render.views import profile as tables
-from asmview.render.views.calls import LONG_TREE, allocations_table, calls_table
+from asmview.render.views.calls import LONG_TREE, SHORT_TREE, allocations_table, calls_table
 from asmview.render.views.claims import claims_of, ranked
 from asmview.render.views.code import legend, listings
 from asmview.render.views.common import (
@@ -241,8 +241,8 @@ def _profile_blocks(measurement: Examined, profile: Profile, options: ViewOption
         return
     if options.routine:
         yield from tables.routine_details(profile, unit, options)
-    if options.by == "method" and profile.calls:
-        yield from calls_table(profile, unit, LONG_TREE)
+    if options.by == "method" and (tree := calls_table(profile, unit)):
+        yield from tree(LONG_TREE)
     elif options.by == "method":
         yield from tables.methods_table(profile, unit)
     if options.by == "category":
@@ -259,8 +259,8 @@ def _summary(measurement: Examined, profile: Profile, unit: str, options: ViewOp
     if options.page:
         yield from call_graph(profile)
     routines = partial(tables.routines_table, profile, unit)
-    if profile.calls:
-        yield growing("calls", partial(calls_table, profile, unit), calls_table(profile, unit))
+    if tree := calls_table(profile, unit):
+        yield growing("calls", tree, tree(SHORT_TREE))
         yield detail("allocations", allocations_table(profile))
         yield detail("routines", routines())
     elif is_flat(profile.routines):

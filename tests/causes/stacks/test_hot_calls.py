@@ -1,5 +1,7 @@
+import re
+
 import pytest
-from support import SAMPLES, published, stacks_of
+from support import SAMPLES, published, stacks_of, terminal_text
 
 import asmview as library
 
@@ -95,3 +97,22 @@ def test_a_wait_that_flight_recorder_misses_has_no_line():
     found = recorded("one-sleep-jfr").findings[0]
 
     assert (found.kind, found.own) == ("waiting", None)
+
+
+def test_a_share_that_leaves_out_callbacks_says_so():
+    add = f"t/S.add:3;{UTIL}/HashSet.add"
+
+    inner, outer = findings(f"{add};t/K.hashCode:9;lib/X.hash 600\n{add} 400")
+
+    assert "What that line calls has 60.0% of the samples" in inner.message
+    assert "Without its calls back into your code, what that line calls has 40.0%" in outer.message
+
+
+def test_the_tree_has_one_row_for_all_levels_of_a_recursion():
+    level = "t/T.cost:4;t/T.children:8;"
+    text = "\n".join(f"{level * depth}t/T.cost:5;lib/X.price 100" for depth in range(10))
+
+    tree = terminal_text(stacks_of(text, 1000)).partition("Call ")[2]
+
+    assert tree.count("t.T::cost") == 1
+    assert re.search(r"lib.X::price +100.0%", tree)
