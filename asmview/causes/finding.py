@@ -171,11 +171,15 @@ class PricedFinding(Finding, frozen=True, kw_only=True):
     split: Side | None = None  # the side that has several loops for the other's one
     unit: str
     forks: dict[Side, tuple[int, int]]  # on each side: in how many it holds, and how many can tell
+    pairs: tuple[int, int] = (1, 1)  # of forks: how many have it, and over how many its figures are a mean
 
     @property
     def detail(self) -> str:
         some = [f"{k} of {n} forks of {side.letter}" for side, (k, n) in self.forks.items() if k < n]
-        forks = f"This holds in {listed(some)}, and the figures count the others as zero." if some else ""
+        forks = f"This holds in {listed(some)}." if some else ""
+        if self.pairs[0] < self.pairs[1] and self.unpriced != "unmeasured":
+            lacking = f"{self.pairs[1] - self.pairs[0]} of {self.pairs[1]} pairs of forks"
+            forks = sentences(forks, f"The figures are means, with zero for the {lacking} without it.")
         site = f"At {self.facts.site}." if self.facts.site else ""
         if not site and (own := self.facts.own_site) and own.line:
             site = f"Your code gets there at {own}."

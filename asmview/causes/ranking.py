@@ -116,6 +116,7 @@ def _merged(pair: Pair, kind: str, hits: dict[ForkPair, Hit], telling: set[ForkP
         split=first.split,
         is_rest=first.is_rest,
         unit=pair.unit,
+        pairs=(len(alike), count),
         forks={side: (len({x.of(side) for x in most}), len({x.of(side) for x in telling})) for side in Side},
     )
 

@@ -38,7 +38,8 @@ def test_the_order_of_forks_decides_nothing(logs):
 def test_a_finding_says_in_how_many_forks_it_holds():
     whole, half = (comparison_of(forks(CALLED, other), FAST).findings[0] for other in (CALLED, INLINED))
 
-    assert "This holds in 1 of 2 forks of A, and the figures count the others as zero." in half.message
+    assert "This holds in 1 of 2 forks of A." in half.message
+    assert "with zero for the 1 of 2 pairs of forks without it" in half.message
     assert "forks" not in whole.message
     assert half.cost == pytest.approx(whole.cost / 2)
 

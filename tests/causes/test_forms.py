@@ -422,3 +422,11 @@ def test_a_call_through_a_register_costs_all_its_receivers():
     finding = comparison_of(timed(f"90% add %edx,%ebx ; *iadd{RUN}\n{END}", 100), calls).leading[0]
 
     assert finding.amounts.b.share == pytest.approx(90)
+
+
+def test_a_trace_of_the_vector_api_does_not_hide_the_other_sides_fallback():
+    fallback = "jdk.incubator.vector.IntVector::lambda$add$1"
+    plain = timed(f"95% add %edx,%ebx\n{END}", 100, rows=[(1, "c2, level 4", fallback)])
+    slow = timed(f"10% add %edx,%ebx\n{END}", 900, rows=[(85, "c2, level 4", fallback)])
+
+    assert leading(comparison_of(plain, slow))[0] == "intrinsic"

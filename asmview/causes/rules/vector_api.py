@@ -11,6 +11,7 @@ from asmview.code.body import Op
 from asmview.code.names import is_vector_api
 from asmview.compare.sides import contrast
 from asmview.profile.advice import Edit, Step
+from asmview.profile.loops.places import HOT_PLACE
 from asmview.profile.results import Profile, Routine
 
 # The API hands these to each intrinsic, which drops them. stOp is not here, since C2 keeps its frame.
@@ -39,7 +40,7 @@ class Fallback(Facts, frozen=True):
             what = contrast(side, what, "becomes vector instructions")
         elif self.plain:
             evidence.append(cite(side.other, self.plain, "no frame of the API in the hot code"))
-            what = f"{what} in {side.letter}, and {side.other.letter} does not show it"
+            what = f"{what} in {side.letter}, and {side.other.letter}'s hot code does not use it"
         advice = (
             Step("Use a compiler that has intrinsics for the Vector API, such as C2.", self.compiler != "c2"),
             Edit("Keep the species in a static final field, and use one that this CPU has.", None),
@@ -63,9 +64,15 @@ def find(case: Case) -> Answers:
         if packed and proof and not is_paired and not _fallback_in(fast):
             facts = Fallback(each.own.side, None, proof, slow.compiler, hottest(packed))
             yield Found(facts, each.on_each(_users(slow), _users(fast)))
-        elif proof and each.other.is_printed and fast.warm and not any(map(is_vector_api, fast.by_name)):
+        elif proof and each.other.is_printed and fast.warm and not _uses_api(fast):
             facts = Fallback(each.own.side, None, proof, slow.compiler, plain=hottest(fast.warm))
             yield Found(facts, each.on_each(_users(slow), is_java))
+
+
+def _uses_api(profile: Profile) -> bool:
+    """A few samples outside the listings may be of a fixture that checks the result."""
+    samples = [sample for sample in profile.samples if any(map(is_vector_api, sample.stack))]
+    return any(x.op in profile.warm for x in samples) or sum(x.share for x in samples) >= HOT_PLACE
 
 
 def _is_fallback(name: str) -> bool:
