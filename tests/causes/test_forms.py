@@ -430,3 +430,16 @@ def test_a_trace_of_the_vector_api_does_not_hide_the_other_sides_fallback():
     slow = timed(f"10% add %edx,%ebx\n{END}", 900, rows=[(85, "c2, level 4", fallback)])
 
     assert leading(comparison_of(plain, slow))[0] == "intrinsic"
+
+
+def test_a_cited_frame_is_the_one_on_its_line():
+    call = f"15% call 0x9000 ; *invokestatic split{RUN} ; {{static_call}}"
+    inlined = timed(f"90% inc %eax ; *iadd ; - t.B::split@35 (line 9) ; - t.B::split@4 (line 7){RUN}", 100)
+
+    cited = (
+        comparison_of(timed(call, 200, rows=[(80, "c2, level 4", "t.B::split")]), inlined)
+        .leading[0]
+        .evidence[-1]
+    )
+
+    assert cited.text.removeprefix("scope frame ") in inlined.splitlines()[cited.line - 1]

@@ -147,11 +147,9 @@ class Called(Facts, frozen=True):
             if seen.logged:
                 yield cite_decision(side.other, seen.logged)
             else:
-                text = (
-                    f"scope frame {called.name}@{seen.frames[seen.depth].bci}"
-                    if seen.depth
-                    else seen.op.idiom
-                )
+                # The line is that of the innermost frame of this name, which an overload may have too.
+                own = [frame for frame in seen.frames if seen.depth and frame.method == called.name]
+                text = f"scope frame {called.name}@{own[-1].bci}" if own else seen.op.idiom
                 yield Evidence(side.other, seen.line, text or "", seen.op)
 
 
