@@ -443,3 +443,12 @@ def test_a_cited_frame_is_the_one_on_its_line():
     )
 
     assert cited.text.removeprefix("scope frame ") in inlined.splitlines()[cited.line - 1]
+
+
+def test_a_tag_of_the_vector_api_is_no_extra_work():
+    store = f" ; *iastore ; - jdk.incubator.vector.IntVector::intoArray@1 (line 9){RUN}"
+    slow = timed(
+        f"90% vpmulld %ymm2,%ymm1,%ymm2\nvmovdqu %ymm2,(%rsi){store}\nret", 9000, benchmark="t.B.mul"
+    )
+
+    assert "intoArray" not in messages(comparison_of(slow, timed(f"90% vpaddd %ymm2,%ymm1,%ymm2{RUN}", 100)))

@@ -13,7 +13,14 @@ from asmview.causes.forms import Forms, forms_of, namesakes_of
 from asmview.causes.samples import either, in_code_of, is_java, is_unprinted
 from asmview.code.body import Op
 from asmview.code.catalogue import BY_NAME, describe
-from asmview.code.names import NAMELESS_STUBS, SymbolKind, is_benchmark_method, is_harness, is_jdk
+from asmview.code.names import (
+    NAMELESS_STUBS,
+    SymbolKind,
+    is_benchmark_method,
+    is_harness,
+    is_jdk,
+    is_vector_api,
+)
 from asmview.compare.sides import Side
 from asmview.profile.advice import Step
 from asmview.profile.costs import MATTERS
@@ -28,7 +35,10 @@ _NEARLY_ALL = 0.9  # of the other side's cost has the routine's name, for no oth
 _MOSTLY = 0.5  # of a routine is in its own compilation, for the row of that to stand for it
 _NAMED = 0.75  # of the cost is in the routines that are named, or the others are mentioned
 _MOST_GROUPS = 3
-_MORE_OFTEN = "Most likely it is called more often there, has more to do in each call, or waits for memory."
+_MORE_OFTEN = (
+    "Most likely it is called more often there, has more to do in each call, waits for memory, or runs on a "
+    "slower machine."
+)
 _MECHANISMS = {
     "method handles": r"java\.lang\.invoke\.|^MethodHandle::",
     "reflection": r"java\.lang\.reflect\.|jdk\.internal\.reflect\.",
@@ -194,6 +204,8 @@ def _entry(case: Case, sample: Sample) -> str | None:
     # Code that is not printed does not show which methods are inlined into it.
     is_comparable = case.other.is_printed or not case.same_benchmark or sample.owner.kind != "java"
     stack = sample.stack if is_comparable else sample.stack[:1]
+    # Where the Vector API becomes instructions, the tag of one operation covers those of the others.
+    stack = stack[:1] + tuple(name for name in stack[1:] if not is_vector_api(name))
     alone = (name for name in stack if name in own.by_name and name not in other.by_name)
     return next((x for x in alone if not _is_benchmark(own, x) and not namesakes_of(case, x)), None)
 
