@@ -135,8 +135,7 @@ def what_would_tell(scores: Scores) -> str:
     if scores.gap and (fewest := min(scores.gap.a.count, scores.gap.b.count)) < ENOUGH_FORKS:
         few = "One fork" if fewest == 1 else counted(fewest, "fork")
         return (
-            f"{few} cannot establish so small a gap, since forks of the same code differ. Use three or "
-            "more (-f 3)."
+            f"{few} cannot establish this gap, since forks of the same code differ. Use three or more (-f 3)."
         )
     return "The scores do not show that either side is faster. More forks (-f) would narrow the interval."
 

@@ -452,3 +452,14 @@ def test_a_tag_of_the_vector_api_is_no_extra_work():
     )
 
     assert "intoArray" not in messages(comparison_of(slow, timed(f"90% vpaddd %ymm2,%ymm1,%ymm2{RUN}", 100)))
+
+
+@pytest.mark.parametrize(("method", "may_be_called_more"), [("t.B::run", False), ("t.D::apply", True)])
+def test_the_same_loop_in_a_callee_may_be_called_more_often(method, may_be_called_more):
+    at = f" ; - {method}@1 (line 3)"
+    loop = f"60% add (%rsi),%eax{at}\n39% inc %ecx\ncmp %r9d,%ecx\njl @0 ; *if_icmplt{at}"
+
+    (finding,) = comparison_of(timed(loop, 100, root=method), timed(loop, 700, root=method)).leading
+
+    assert finding.kind == "same-code"
+    assert ("more calls of it" in finding.message) == may_be_called_more

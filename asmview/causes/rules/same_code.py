@@ -9,6 +9,7 @@ from asmview.causes.likeness import signature
 from asmview.causes.samples import either, is_timed
 from asmview.code.body import Op
 from asmview.code.harness import is_plumbing
+from asmview.code.names import is_benchmark_method
 from asmview.compare.sides import Both
 from asmview.compare.sizes import predicted_by_size
 from asmview.profile.advice import MISSES, Edit, Step
@@ -40,12 +41,14 @@ class SameCode(Facts, frozen=True):
     hints: list[Hint]
     params: list[str]  # that differ
     is_predicted: bool  # by the sizes that they give
+    is_called: bool  # The loop is not the benchmark method's own, and nothing counts its calls.
 
     def words(self) -> Words:
         params = f" (the runs differ in {listed(self.params)})" if self.params else ""
         more_data = ["more data to work through"] if self.places.a.method or self.params else []
         suspects = listed([*(_HINTS[x] for x in self.hints), *more_data, "a busier machine"], 5)
-        reason = f"So the cause is most likely the data{params} or the machine. The suspects are {suspects}."
+        cause = f"{'more calls of it, ' if self.is_called else ''}the data{params} or the machine"
+        reason = f"So the cause is most likely {cause}. The suspects are {suspects}."
         if self.is_predicted:
             reason = f"So the cause is most likely that there is more to work through{params}."
         nearly = "nearly " if len({len(place.description.ops) for place in self.places}) > 1 else ""
@@ -91,7 +94,11 @@ def find(case: Case) -> Answers:
         site = site_in(slow.place) or site_of(hottest(slow.ops))
         times = slower.own.whole_amount(is_timed) / slower.other.whole_amount(is_timed)
         is_predicted = predicted_by_size(theirs, ours, times) is not None
-        facts = SameCode(slow.side, None, places, hints, params, is_predicted, site=site, likely=True)
+        method = slow.place.method
+        is_called = method is not None and not is_benchmark_method(method, slow.profile.trial.benchmark)
+        facts = SameCode(
+            slow.side, None, places, hints, params, is_predicted, is_called, site=site, likely=True
+        )
         yield Found(facts, test, ends_search=True)
 
 
