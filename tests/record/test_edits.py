@@ -14,7 +14,7 @@ from asmview.record.edits import edits_of
 from asmview.record.jar import class_files, inspect
 from asmview.record.javap import methods_in
 
-A, B = (list(methods_in("shop.Cart", (ROOT / f"tests/data/cart.{x}.javap").read_text())) for x in "ab")
+A, B = (list(methods_in("shop.Cart", (ROOT / f"tests/record/cart.{x}.javap").read_text())) for x in "ab")
 
 
 def test_only_edits_count_and_not_what_they_renumber():
