@@ -140,9 +140,12 @@ def test_a_refusal_is_proved(asmview, stock, tmp_path):
 
 
 def test_stack_traces_are_proved_to_be_the_cost(asmview, stock, tmp_path):
-    finding = proved(asmview, stock[-1], tmp_path, "Parsing.throwing")[0]
+    findings = proved(asmview, stock[-1], tmp_path, "Parsing.throwing")
 
-    assert (finding["kind"], finding["certainty"]) == ("exceptions", "proved")
+    assert [(x["kind"], x["certainty"]) for x in findings[:2]] == [
+        ("hot-call", "seen"),
+        ("exceptions", "proved"),
+    ]
 
 
 def test_a_sound_benchmark_gets_no_proof(asmview, stock, tmp_path):

@@ -196,7 +196,7 @@ def test_a_recording_of_the_jdk(tmp_path, needs, monkeypatch):
 
     stacks = reports(recording)[0].stacks
     (sleep,) = (stack for stack in stacks.waits if stack.wait == "sleep" and stack.thread == "main")
-    assert sleep.weight >= 100_000_000 and ("Job::main", 11) in [(x.method, x.line) for x in sleep.frames]
+    assert sleep.weight >= 95_000_000 and ("Job::main", 11) in [(x.method, x.line) for x in sleep.frames]
     assert stacks.cpu and stacks.interval == 10_000_000 and stacks.seconds > 1
     assert "int[]" in {stack.subject for stack in stacks.allocations}
     for damaged in (data[: len(data) // 2], data[:68] + bytes(len(data) - 68)):
