@@ -33,7 +33,7 @@ def integer(text: str) -> int:
     """An address or a constant: 0x10, 10h, -16, or ...9c as people shorten it."""
     digits = text.lower().lstrip("- ")
     if digits.startswith(("0x", ".")) or digits.endswith("h"):
-        value = int(re.split("[.x]", digits)[-1].rstrip("h"), 16)
+        value = int(digits.rpartition(".")[2].rpartition("x")[2].rstrip("h"), 16)
     else:
         value = int(digits)
     return -value if text.startswith("-") else value

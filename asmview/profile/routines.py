@@ -169,7 +169,9 @@ class _Survey:
                 each.in_other_roots = proof.frames[-1].method != body.owner.name
 
     def _get(self, name: str, kind: SymbolKind) -> _Presence:
-        return self.routines.setdefault(name, _Presence(kind))
+        if name not in self.routines:
+            self.routines[name] = _Presence(kind)
+        return self.routines[name]
 
     def _count(self, sample: Sample) -> None:
         owner = self._get(sample.owner.name, sample.owner.kind)
