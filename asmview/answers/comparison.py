@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
+from asmview.causes.edits import edited_above_all
 from asmview.causes.finding import Finding, PricedFinding
 from asmview.compare.align import Passage, align
 from asmview.compare.pair import Pair
@@ -128,9 +129,10 @@ class Comparison(Pair, frozen=True, dict=True):
             return None
         took_turns = a.trial.took_turns_with(b.trial)
         machine = "" if took_turns else ", or a busier machine. asmview record --against rules out the last"
-        return (
+        return sentences(
             "No call stands out: the time is divided much alike on both sides. That fits the same work done "
-            f"more often, or compiled less well{machine}."
+            f"more often, or compiled less well{machine}.",
+            edited_above_all(self).words,
         )
 
     def _doubt(self) -> str | None:

@@ -1,4 +1,4 @@
-"""The methods on a finding's path whose bytecode differs between the jars. They never choose a finding."""
+"""The methods on a hot path whose bytecode differs between the jars. They never choose a finding."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -10,9 +10,10 @@ from asmview.code.reasons import hot_inlining_limit
 from asmview.compare.pair import Pair
 from asmview.compare.sides import Side
 from asmview.model.edits import Method
-from asmview.units import listed, sentences
+from asmview.units import listed, sentences, totals
 
 _NAMED = 3  # methods, in a sentence
+_MOST_STACKS = 50.0  # percent of the samples. A method on fewer cannot slow nearly all of them.
 
 
 class Edited(NamedTuple):
@@ -39,6 +40,17 @@ def edited_on(path: Sequence[Site], pair: Pair, side: Side) -> Edited:
         if limit and each.other_size and each.other_size <= limit < each.size
     ]
     return Edited(names, sentences(*words))
+
+
+def edited_above_all(pair: Pair) -> Edited:
+    """Of the methods that most of the slower side's stacks pass through."""
+    profile = pair.sides.of(pair.slower).traced
+    shares = totals(
+        (site, path.sample.share)
+        for path in (profile.paths if profile else ())
+        for site in dict.fromkeys(Site(frame.method, frame.line) for frame in path.frames)
+    )
+    return edited_on([site for site, share in shares.items() if share >= _MOST_STACKS], pair, pair.slower)
 
 
 def _changed(path: Sequence[Site], methods: Sequence[Method]) -> Iterator[Method]:

@@ -1,14 +1,16 @@
 """Which methods differ between two jars. The javap of JDK 17 printed side A, and that of JDK 25 side B."""
 
+import re
 import shutil
 import zipfile
 
 import msgspec
 import pytest
 from stand_ins import make_jar
-from support import ROOT, SAMPLES
+from support import ROOT, SAMPLES, terminal_text
 
 import asmview
+from asmview import api
 from asmview.model.edits import Edits, Method
 from asmview.record.edits import edits_of
 from asmview.record.jar import class_files, inspect
@@ -90,3 +92,20 @@ def test_no_change_is_claimed_without_proof(finding, content):
     found = finding(content)
 
     assert (list(found.changed), found.own.method) == ([], GUILTY)
+
+
+@pytest.mark.parametrize("beside", ["", "app-lock.a"], ids=["alone", "in a suite"])
+def test_an_even_slowdown_names_the_changed_methods_on_most_stacks(tmp_path, beside):
+    log = (SAMPLES / "stacks/app-pattern.b.txt").read_text(encoding="utf-8")
+    other = beside and (SAMPLES / f"stacks/{beside}.txt").read_text(encoding="utf-8")
+    for side, text in {"a": log, "b": re.sub(r" 10(?=\d{3}\.)", " 15", log)}.items():
+        shutil.copytree(SAMPLES / "stacks/app-pattern.b.saved", tmp_path / f"{side}.saved")
+        (tmp_path / f"{side}.txt").write_text(f"# Recording: 5f-{side}\n{text}{other}", encoding="utf-8")
+    changed = (Method(name, (), True, 9, 8) for name in (GUILTY, "invoice.Money::text"))
+    (tmp_path / "b.saved/changed-5f-b.json").write_bytes(edits(*changed))
+
+    result = api.diff_sources([str(tmp_path / f"{side}.txt") for side in "ab"], api.Request())
+
+    text = " ".join(terminal_text(result).split())
+    assert len(result.comparisons) == 1 + bool(beside)
+    assert "No call stands out" in text and f"The bytecode of {GUILTY} differs between the jars." in text

@@ -53,7 +53,7 @@ def diff_document(diff: Diff, options: ViewOptions) -> Document:
     rows = [each for each in comparisons if in_full or options.details or not _is_unchanged(each)]
     sections = [_overview(diff, comparisons, rows, has_more=not in_full)] if is_suite else []
     for place, comparison in enumerate(rows):
-        if in_full or comparison.leading or any(each.findings for each in comparison.counters):
+        if in_full or _has_answer(comparison):
             sections.append(pair_section(comparison, f"pair{place}", options, in_full))
     sections += [counter_pair_section(each) for each in diff.counters_alone]
     if not sections:
@@ -99,6 +99,12 @@ def counter_pair_section(comparison: CounterComparison) -> Section:
         "" if not comparison.significant else "good" if faster else "bad",
         blocks=blocks,
     )
+
+
+def _has_answer(comparison: Comparison) -> bool:
+    """Call stacks say something of a gap even where they give no finding."""
+    is_traced = comparison.score.significant and all(side.traced for side in comparison.sides)
+    return bool(comparison.leading or is_traced or any(each.findings for each in comparison.counters))
 
 
 def _is_unchanged(comparison: Comparison) -> bool:
