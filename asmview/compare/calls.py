@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -18,7 +17,7 @@ _WRAPS = 0.5  # of its time. A method of one side that hands this on to shared o
 _NUMBERED = re.compile(r"(?<=\$)[0-9]+")
 
 
-class Stop(NamedTuple):
+class Stop(Struct, frozen=True):
     """A path, and how far it has been walked."""
 
     path: CallPath
@@ -34,9 +33,12 @@ class Stop(NamedTuple):
     def below(self) -> tuple[Frame, ...]:
         return self.path.frames[self.at + 1 :]
 
+    def moved(self, at: int) -> "Stop":
+        return Stop(self.path, self.keys, at, self.cost)
+
     def at_last(self, key: str) -> "Stop":
         """At the innermost call of a method, so that all levels of a recursion count as one."""
-        return Stop(self.path, self.keys, len(self.keys) - 1 - self.keys[::-1].index(key), self.cost)
+        return self.moved(len(self.keys) - 1 - self.keys[::-1].index(key))
 
 
 class Branch(Struct, frozen=True, dict=True):
@@ -119,7 +121,7 @@ class Branch(Struct, frozen=True, dict=True):
 
 
 def _next_of(stop: Stop) -> tuple[str, Stop]:
-    if not stop.below:
+    if stop.at + 1 == len(stop.keys):
         return OWN_TIME, stop
     return (key := stop.keys[stop.at + 1]), stop.at_last(key)
 

@@ -294,7 +294,7 @@ def _thrower(stop: Stop) -> Stop:
     place = stop.keys.index(_FILLS_TRACE)
     while place > stop.at + 1 and stop.keys[place - 1].endswith(("::<init>", "::fillInStackTrace")):
         place -= 1
-    return stop._replace(at=place - 1)
+    return stop.moved(place - 1)
 
 
 def _can_be_replaced(method: str) -> bool:

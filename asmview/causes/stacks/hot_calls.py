@@ -104,16 +104,12 @@ def _calls(profile: Profile, stops: list[Stop]) -> Iterator[StackSign]:
     lines: dict[object, list[Stop]] = defaultdict(list)
     for stop in (each for each in stops if not each.path.sample.wait):
         place = last_own(stop.path.frames, profile.own)
-        if (
-            place is not None
-            and (moved := stop._replace(at=place)).below
-            and _is_a_call(moved.below[0].method)
-        ):
+        if place is not None and (moved := stop.moved(place)).below and _is_a_call(moved.below[0].method):
             lines[moved.frame, moved.frame.line or moved.below[0].method].append(moved)
     for line in (each for each in lines.values() if cost(each) >= _LEAST_FOR_THE_FIRST):
         callees: dict[str, list[Stop]] = defaultdict(list)
         for stop in line:
-            callees[stop.below[0].method].append(stop._replace(at=stop.at + 1))
+            callees[stop.below[0].method].append(stop.moved(stop.at + 1))
         names = sorted(callees, key=lambda name: -cost(callees[name]))
         names = [
             names[0],
@@ -151,7 +147,7 @@ def _waits(profile: Profile, stops: list[Stop]) -> Iterator[StackSign]:
     for stop in (each for each in stops if each.path.sample.wait):
         # -prof stack does not tell the benchmark's threads from idle ones.
         if (place := last_own(stop.path.frames, profile.own)) is not None:
-            lines[stop.path.frames[place], stop.path.sample.wait].append(stop._replace(at=place))
+            lines[stop.path.frames[place], stop.path.sample.wait].append(stop.moved(place))
     for line in lines.values():
         first, wait = line[0], line[0].path.sample.wait or "native"
         call = heaviest(line, lambda stop: stop.below[0].method)[0].below[0].method

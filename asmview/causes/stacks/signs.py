@@ -54,7 +54,7 @@ def novel_stops(branch: Branch) -> list[Stop]:
     One unknown method could be a renamed one, so it takes two. All work ends in the same parts of the JDK.
     """
     return [
-        stop._replace(at=places[0])
+        stop.moved(places[0])
         for stop, places in _unknown_places(branch)
         if len({stop.keys[at] for at in places}) > 1
         and all(map(is_jdk, filter(is_java_method, stop.keys[places[-1] + 1 :])))
@@ -63,7 +63,7 @@ def novel_stops(branch: Branch) -> list[Stop]:
 
 def detours(branch: Branch) -> list[Stop]:
     """Those that pass a method which the faster side never runs here, at the first such method."""
-    return [stop._replace(at=places[0]) for stop, places in _unknown_places(branch) if places]
+    return [stop.moved(places[0]) for stop, places in _unknown_places(branch) if places]
 
 
 def new_caller(branch: Branch) -> str | None:

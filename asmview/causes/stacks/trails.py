@@ -86,7 +86,7 @@ def waiter(stop: Stop) -> Stop:
     """At the last method outside the JDK on a path that waits, which is the one that asks for the wait."""
     frames = enumerate(stop.path.frames)
     places = [at for at, frame in frames if is_java_method(frame.method) and not is_jdk(frame.method)]
-    return stop._replace(at=places[-1] if places else max(len(stop.keys) - 2, 0))
+    return stop.moved(places[-1] if places else max(len(stop.keys) - 2, 0))
 
 
 def wait_advice(wait: WaitKind, method: str) -> list[Edit]:

@@ -83,7 +83,8 @@ class Layout:
         return placed
 
     def shares(self, gutter: str) -> Cells:
-        if not gutter.strip(" │"):
+        # Without their arrows, most gutters repeat.
+        if not (gutter := gutter.rstrip(" │╭╰↘↗╵")):
             return ()
         if (known := _percentages(gutter[:_CELLS_END_COLUMN])) is not None and (
             not known or len(known) >= len(self._ends)

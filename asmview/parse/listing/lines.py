@@ -121,7 +121,6 @@ def patterns() -> Patterns:
 
 
 @lru_cache(maxsize=1 << 14)
-@lru_cache(maxsize=1 << 14)
 def cut_code(text: str) -> CodeText:
     parts = patterns().code.match(text)
     assert parts  # Every part of the pattern is optional.
