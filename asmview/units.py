@@ -52,7 +52,8 @@ def quantity(value: float, signed: bool = False) -> str:
 def percent(share: float, signed: bool = False) -> str:
     if 0 < share < 0.05 and not signed:
         return "<0.1%"
-    return f"{share:{'+' if signed else ''}.1f}%".replace("-", "−")
+    # Sums of JMH's shares often lie halfway, where their last bit would decide. That differs between Pythons.
+    return f"{round(share, 9):{'+' if signed else ''}.1f}%".replace("-", "−")
 
 
 def titled(benchmark: str | None, params: Mapping[str, str], otherwise: str = "") -> str:
