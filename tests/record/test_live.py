@@ -37,11 +37,17 @@ def test_hotspot_calls_drem_and_graal_inlines_it(asmview, needs, tmp_path):
         f"{graal} -XX:-UseJVMCICompiler",
         "--jvm",
         graal,
+        "--format",
+        "json",
         *SHORT,
     )
 
     assert done.returncode == 0, done.stderr
-    assert "drem (% on doubles) is called in A and inlined in B" in done.stdout
+    # Whether that is a cause depends on the processor: on some, both forms cost the same.
+    (pair,) = json.loads(done.stdout)["comparisons"]
+    (drem,) = (each for each in pair["routines"] if each["name"] == "drem")
+    assert (drem["a"]["state"], drem["b"]["state"]) == ("called", "inlined")
+    assert {each["kind"] for each in pair["findings"] if "drem" in each["message"]} <= {"inlining"}
 
 
 @pytest.mark.parametrize("pattern", ["Checkout.sign", "Hash.digest", "Prices.totalAfterSplit"])

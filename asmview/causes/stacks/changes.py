@@ -22,9 +22,10 @@ from asmview.causes.stacks.signs import (
     new_callees,
     new_caller,
     new_gap,
+    slow_stops,
 )
 from asmview.causes.stacks.trails import cite_stops, deepest_holder, heaviest, wait_advice, waiter, with_path
-from asmview.code.catalogue import describe
+from asmview.code.catalogue import BY_NAME, describe
 from asmview.code.names import is_java_method, is_jdk, method_part
 from asmview.code.threads import GC
 from asmview.code.waits import LOCKING, WAIT_WORDS
@@ -76,6 +77,19 @@ class Sides(Struct, frozen=True):
     def describe(self, branch: Branch) -> Changed:
         kinds = (self._wait, self._pauses, self._exceptions, self._inlining, self._intrinsic, self._new_calls)
         return next(filter(None, (kind(branch) for kind in kinds)), None) or self._longer(branch)
+
+    def is_inlined_unseen(self, branch: Branch) -> bool:
+        """Whether its new callees are the JVM's routines, which the faster side has among its instructions.
+
+        Those leave no frame where they are inlined, so the stacks would take them for new work.
+        """
+        routines = ((each, self.fast.by_name.get(each.method)) for each in new_callees(branch))
+        inlined = (
+            each
+            for each, routine in routines
+            if routine and routine.inline and routine.share and _can_be_inlined(each.method)
+        )
+        return cost(slow_stops(inlined)) >= MOST * branch.gap > 0
 
     def _change(
         self, stops: list[Stop], branch: Branch, what: str, headline: str, reason: str = ""
@@ -220,11 +234,14 @@ class Sides(Struct, frozen=True):
         names = listed([describe(each.method) for each in named])
         verb = "calls" if all(is_java_method(each.method) for each in named) else "spends time in"
         time = "next to no time" if calls.fast else "no time"
+        lack, doubt = f"spends {time} there", None
+        if not self.same_jvm and _can_be_inlined(new[0].method):
+            lack = f"spends {time} in such a call"
+            doubt = f"{self.side.other.letter} may do that work inline, which call stacks do not show."
         headline = (
-            f"{branch.method} {verb} {names} in {self.side.letter}, "
-            f"and {self.side.other.letter} spends {time} there"
+            f"{branch.method} {verb} {names} in {self.side.letter}, and {self.side.other.letter} {lack}"
         )
-        reason = sentences(self._new_holder(branch, new[0], mistake), self._instead(branch))
+        reason = sentences(doubt, self._new_holder(branch, new[0], mistake), self._instead(branch))
         facts = self._change(
             calls.slow, calls, f"from {method_part(branch.method)} to there", headline, reason
         )
@@ -263,6 +280,12 @@ class Sides(Struct, frozen=True):
         facts = self._change(stops, branch, f"through {method_part(method)}", headline, reason)
         facts = replace(facts, advice=self._advice(branch), likely=not is_other_work)
         return Changed("extra-work", facts, branch, is_other_work)
+
+
+def _can_be_inlined(name: str) -> bool:
+    """Whether it is a routine of the JVM whose work a compiler can do in place of the call."""
+    routine = BY_NAME.get(name)
+    return bool(routine and not routine.slow_path and (routine.idioms or routine.tags))
 
 
 def _subject(branch: Branch) -> str:

@@ -41,7 +41,7 @@ def with_stacks(pair: Pair, found: list[PricedFinding]) -> list[PricedFinding]:
     if root.gap < LEAST_PART * abs(pair.gap or 0):
         return found
     leading, others = [], found
-    for place in _descent(sides, root).places():
+    for place in _places(sides, root):
         change = sides.describe(place)
         there = [each for each in others if not each.minor and _is_about(each, place, root)]
         # The same instructions point at the data or the machine only if their callers are the same too.
@@ -64,9 +64,11 @@ def _sides(pair: Pair, slower: Side) -> Sides:
     return Sides(slower, slow, fast, same_jvm)
 
 
-def _descent(sides: Sides, root: Branch) -> Descent:
+def _places(sides: Sides, root: Branch) -> list[Branch]:
+    """Where the gap arises, as far as stacks can tell it."""
     slow, fast = (side.traces.count if side.traces else None for side in (sides.slow, sides.fast))
-    return Descent(root, (slow, fast), enters_jdk=not sides.same_jvm)
+    places = Descent(root, (slow, fast), enters_jdk=not sides.same_jvm).places()
+    return [each for each in places if not sides.is_inlined_unseen(each)]
 
 
 def _price(pair: Pair, side: Side) -> float:
@@ -133,7 +135,7 @@ def _differences(pair: Pair, a: Profile, b: Profile) -> list[PricedFinding]:
         unknown = cost(novel_stops(Branch(stops, stops_of(other, 1))))
         if unknown >= _LEAST_DIFFERENCE:
             sides, root = _sides(pair, side), Branch(stops, stops_of(other, 1 - unknown / 100))
-            changes = (sides.describe(place) for place in _descent(sides, root).places())
+            changes = (sides.describe(place) for place in _places(sides, root))
             found += [
                 _priced(pair, sides, each, root, is_cause=False) for each in changes if each.is_new_work
             ]

@@ -1,10 +1,13 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SAMPLES, stacks_of, terminal_text
+from msgspec.structs import replace
+from support import SAMPLES, analysis_of, log_of, stacks_of, terminal_text, text_of
 
 import asmview as library
 from asmview import api
+from asmview.answers.analysis import examine
+from asmview.profile.measurement import measure
 
 JDK = "java/util"
 
@@ -249,3 +252,23 @@ def test_the_gate_sees_the_kinds_of_stacks(asmview, condition, code):
     a, b = (str(SAMPLES / "stacks" / f"app-lock.{side}.txt") for side in "ab")
 
     assert asmview("diff", a, b, "--fail-on", condition).returncode == code
+
+
+def blend(name, stacks, has_listings):
+    trial = log_of(text_of(name)).trials[0]
+    (traced,) = analysis_of(stacks).measurements[0].trial.reports
+    report = replace(trial.reports[0], stacks=traced.stacks) if has_listings else traced
+    return examine(measure([[replace(trial, reports=(report,))]], lambda _: None))
+
+
+@pytest.mark.parametrize(
+    ("has_listings", "words"),
+    [(True, "is called in A and inlined in B"), (False, "B may do that work inline")],
+)
+def test_a_routine_that_is_inlined_without_a_frame_is_not_denied(has_listings, words):
+    a = blend("hotspot.txt", "demo/Blend.fill 300\ndemo/Blend.fill;SharedRuntime::drem 700\n", has_listings)
+    b = blend("graal.txt", "demo/Blend.fill 900\ndemo/Blend.fill;demo/Blend$Tint.mix 100\n", has_listings)
+
+    message = api.diff(a, b).comparisons[0].leading[0].message
+
+    assert words in message and "no time there" not in message
