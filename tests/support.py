@@ -56,8 +56,12 @@ def report_of(text):
     return log_of(text).trials[0].reports[0]
 
 
+def examined(*trials):
+    return examine(measure([list(trials)], lambda _: None))
+
+
 def analysis_of(text):
-    return examine(measure([open_document("test", text).read()], lambda _: None))
+    return examined(*open_document("test", text).read())
 
 
 def profile_of(text):
@@ -113,7 +117,7 @@ def stacks_of(text, nanoseconds=None):
         return analysis
     scored = log_of(timed("", nanoseconds)).trials[0]
     trial = replace(scored, reports=analysis.measurements[0].trial.reports)
-    return examine(measure([[trial]], lambda _: None))
+    return examined(trial)
 
 
 def listing(code, start=0x1000):

@@ -44,10 +44,12 @@ def edited_on(path: Sequence[Site], pair: Pair, side: Side) -> Edited:
 
 def edited_above_all(pair: Pair) -> Edited:
     """Of the methods that most of the slower side's stacks pass through."""
-    profile = pair.sides.of(pair.slower).traced
+    slower = pair.sides.of(pair.slower)
+    if not slower.traced or not slower.trial.edits:
+        return Edited()
     shares = totals(
         (site, path.sample.share)
-        for path in (profile.paths if profile else ())
+        for path in slower.traced.paths
         for site in dict.fromkeys(Site(frame.method, frame.line) for frame in path.frames)
     )
     return edited_on([site for site, share in shares.items() if share >= _MOST_STACKS], pair, pair.slower)

@@ -1,7 +1,6 @@
 """Whose code a method is: the reader's own, the JDK's, JMH's, or a library's."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from msgspec import Struct
 
@@ -24,7 +23,14 @@ class OwnCode(Struct, frozen=True):
     prefixes: tuple[str, ...] = ()
 
     def holds(self, method: str) -> bool:
-        return _is_among(method, self.prefixes)
+        if is_jmh(method):
+            return False
+        if not self.prefixes:
+            return is_java_method(method) and not is_jdk(method)
+        return any(
+            method.startswith(prefix) and method[len(prefix) :][:1] in (".", "$", ":", "")
+            for prefix in self.prefixes
+        )
 
 
 def own_code(benchmark: str | None, chosen: Sequence[str] = ()) -> OwnCode:
@@ -50,12 +56,3 @@ def root_package(benchmark: str) -> str:
 
 def is_jmh(method: str) -> bool:
     return is_harness(method) or method.startswith(_JMH) or ".jmh_generated." in method
-
-
-@lru_cache(maxsize=1 << 14)
-def _is_among(method: str, prefixes: tuple[str, ...]) -> bool:
-    if is_jmh(method):
-        return False
-    if not prefixes:
-        return is_java_method(method) and not is_jdk(method)
-    return any(method.startswith(x) and method[len(x) :][:1] in (".", "$", ":", "") for x in prefixes)

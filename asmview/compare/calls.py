@@ -33,6 +33,11 @@ class Stop(Struct, frozen=True):
     def below(self) -> tuple[Frame, ...]:
         return self.path.frames[self.at + 1 :]
 
+    @property
+    def next_key(self) -> str:
+        """That of the callee, or OWN_TIME at the end of the path."""
+        return self.keys[self.at + 1] if self.at + 1 < len(self.keys) else OWN_TIME
+
     def moved(self, at: int) -> "Stop":
         return Stop(self.path, self.keys, at, self.cost)
 
@@ -102,7 +107,7 @@ class Branch(Struct, frozen=True, dict=True):
 
     def into(self, keys: Container[str]) -> "Branch":
         """The paths that go on to one of these callees. They stay at this method."""
-        return self.where(lambda stop: (stop.keys[stop.at + 1] if stop.below else OWN_TIME) in keys)
+        return self.where(lambda stop: stop.next_key in keys)
 
     def where(self, wanted: Callable[[Stop], bool]) -> "Branch":
         return Branch(list(filter(wanted, self.slow)), list(filter(wanted, self.fast)))
@@ -121,9 +126,8 @@ class Branch(Struct, frozen=True, dict=True):
 
 
 def _next_of(stop: Stop) -> tuple[str, Stop]:
-    if stop.at + 1 == len(stop.keys):
-        return OWN_TIME, stop
-    return (key := stop.keys[stop.at + 1]), stop.at_last(key)
+    key = stop.next_key
+    return key, stop if key == OWN_TIME else stop.at_last(key)
 
 
 def cost(stops: Iterable[Stop]) -> float:

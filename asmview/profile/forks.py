@@ -43,8 +43,10 @@ def one_fork(trial: Trial, number: int) -> Trial | None:
 
 def two_speeds(trial: Trial) -> str | None:
     """In words, if the forks fall into a fast and a slow group."""
-    forks = forks_of(trial.score, trial.iterations) if trial.score and len(trial.iterations) > 1 else None
-    if not forks or forks.is_assumed or forks.count < 2:
+    if not trial.score or sum(map(bool, trial.iterations)) < 2:
+        return None
+    forks = forks_of(trial.score, trial.iterations)
+    if not forks or forks.is_assumed:
         return None
     alone = {number: one_fork(trial, number) for number in range(1, len(trial.iterations) + 1)}
     times = {number: time.value for number, each in alone.items() if each and (time := time_of(each))}

@@ -2,12 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from support import SAMPLES, analysis_of, log_of, stacks_of, terminal_text, text_of
+from support import SAMPLES, analysis_of, examined, log_of, stacks_of, terminal_text, text_of
 
 import asmview as library
 from asmview import api
-from asmview.answers.analysis import examine
-from asmview.profile.measurement import measure
 
 JDK = "java/util"
 
@@ -258,7 +256,7 @@ def blend(name, stacks, has_listings):
     trial = log_of(text_of(name)).trials[0]
     (traced,) = analysis_of(stacks).measurements[0].trial.reports
     report = replace(trial.reports[0], stacks=traced.stacks) if has_listings else traced
-    return examine(measure([[replace(trial, reports=(report,))]], lambda _: None))
+    return examined(replace(trial, reports=(report,)))
 
 
 @pytest.mark.parametrize(
