@@ -82,7 +82,7 @@ def totals_of(paths: Iterable[CallPath]) -> dict[str, float]:
     """Each method's share with all that it calls. A recursion counts once."""
     totals: dict[str, float] = defaultdict(float)
     for path in paths:
-        for name in {frame.method for frame in path.frames}:
+        for name in dict.fromkeys(frame.method for frame in path.frames):
             totals[name] += path.sample.share
     return totals
 

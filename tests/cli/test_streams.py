@@ -70,8 +70,12 @@ def test_a_file_gets_no_colours(asmview, tmp_path):
 
 
 @pytest.mark.parametrize("form", ["json", "html"])
-def test_the_hash_seed_changes_no_byte(asmview, form):
-    words = ["diff", "samples/suite.hotspot21.txt", "samples/suite.graal17.txt", "--format", form]
+@pytest.mark.parametrize(
+    "command",
+    ["diff samples/suite.hotspot21.txt samples/suite.graal17.txt", "show samples/stacks/one-sleep.txt"],
+)
+def test_the_hash_seed_changes_no_byte(asmview, command, form):
+    words = [*command.split(), "--format", form]
 
     assert len({asmview(*words, PYTHONHASHSEED=seed).stdout for seed in "123"}) == 1
 
