@@ -12,7 +12,7 @@ from asmview.model.counters import CounterBlock
 from asmview.model.log import Score, Trial, Unread
 from asmview.parse.jmh.drafts import ForkDraft, TrialDraft
 from asmview.parse.jmh.report import build_report
-from asmview.parse.outline import Named
+from asmview.parse.jmh.unwanted import Named
 from asmview.parse.perfstat.blocks import perfnorm_block
 from asmview.parse.scores.nameless import nameless_scores
 from asmview.parse.stacks.blocks import outline_with_stacks

@@ -1,9 +1,8 @@
 """The first pass over a log: headers, scores, tables, counters, and the spans of the listings."""
 
 import re
-from collections import deque
 from collections.abc import Callable, Iterable
-from itertools import chain, islice
+from itertools import chain
 from types import MethodType
 from typing import NamedTuple
 
@@ -23,11 +22,6 @@ from asmview.parse.paste.labels import is_title, label_of
 from asmview.parse.perfstat.blocks import CounterReader
 from asmview.parse.scores.tables import Tables
 
-Named = Callable[[str | None], bool]  # whether a benchmark is wanted, by its name
-
-_LAST_TABLE = "....[Distribution by"
-_LANDMARK = re.compile(rf"{re.escape(_LAST_TABLE)}|# |Result|Secondary result|Hottest code|Benchmark")
-_PREAMBLE_LINES = 8  # at most, above the heading of the hottest code
 _BLANK_CELL_WIDTH = 8  # Any share would begin within these characters.
 # JMH's shares have two decimals; those of its stack profiler, and of prose, do not.
 _SHARE = re.compile(r"[.,][0-9]{2}%")
@@ -39,8 +33,8 @@ class Drafts(NamedTuple):
     unread: list[Unread]
 
 
-def outline(lines: list[str], wanted: Named) -> Drafts:
-    return _Outliner(lines, wanted).read()
+def outline(lines: list[str]) -> Drafts:
+    return _Outliner(lines).read()
 
 
 def handlers(trials: Trials, sections: Sections) -> dict[str, Callable[..., None] | None]:
@@ -68,9 +62,8 @@ def _has_cell(gutter: str) -> bool:
 
 
 class _Outliner:
-    def __init__(self, lines: list[str], wanted: Named) -> None:
-        self._lines, self._wanted = lines, wanted
-        self._numbered = enumerate(lines, 1)
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = lines
         self._trials = Trials()
         self._tables = Tables(Summary(self._trials).take, self._trials.unread)
         self._sections = Sections(self._trials, lines)
@@ -83,7 +76,7 @@ class _Outliner:
 
     def read(self) -> Drafts:
         sections, cut = self._sections, patterns().opening.match
-        for number, line in self._numbered:
+        for number, line in enumerate(self._lines, 1):
             if not line:
                 continue
             # Listings and tables under their headings are nearly all of a log, and wait for the second pass.
@@ -167,22 +160,7 @@ class _Outliner:
         self._counters.close()
         if handle:
             handle(number, *line.children)
-        if rule in ("assembly_read", "hot_heading"):
-            self._skip_if_unwanted(number)
         return True
-
-    def _skip_if_unwanted(self, number: int) -> None:
-        """Go to the last table of another benchmark's report, unless the report is cut short."""
-        trial = self._trials.current
-        if not trial or "Benchmark" not in trial.settings or self._wanted(trial.benchmark):
-            return
-        lines = self._lines
-        landmarks = (at for at in range(number, len(lines)) if _LANDMARK.match(lines[at]))
-        end = next(landmarks, None)
-        if end and end - number < _PREAMBLE_LINES and lines[end].startswith("Hottest code"):
-            end = next(landmarks, None)
-        if end and lines[end].startswith(_LAST_TABLE):
-            deque(islice(self._numbered, end - number), maxlen=0)
 
     def _read_symbol(self, number: int, text: str, opening: re.Match[str], rest: str) -> bool:
         """A title, a total, or a row without its heading."""

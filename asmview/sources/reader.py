@@ -16,7 +16,7 @@ from asmview.errors import InputError, UsageError
 from asmview.parse.document import OutlinedText, open_document
 from asmview.parse.jmh.drafts import TrialDraft
 from asmview.parse.jmh.names import same_benchmark
-from asmview.parse.outline import Named
+from asmview.parse.jmh.unwanted import Named
 from asmview.sources.folders import is_saved_file, is_stack_file, reports_in, saved_folder
 from asmview.sources.links import Gist, Link, link_of, links_in
 from asmview.sources.stacks import with_siblings

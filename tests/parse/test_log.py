@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support import RULE, jmh_log, log_of, report_of, text_of
 
@@ -172,14 +174,24 @@ def test_result_sheet(delimiter):
 
 
 @pytest.mark.parametrize("cut", [False, True])
-def test_skipping_other_benchmarks_changes_nothing_of_the_wanted_one(cut):
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\n[INFO] "])
+def test_skipping_other_benchmarks_changes_nothing_of_the_wanted_one(cut, line_end):
     first = text_of("hotspot.txt")
     text = (first[: first.index("....[Hottest Regions]")] if cut else first) + text_of("hash.inlined.txt")
+    text = f"\n{text}".replace("\n", line_end)
 
-    skipping = open_document("test", text, lambda name: "Hash" in name)
+    skipping = open_document("test", text, lambda name: "Hash" in (name or ""))
 
     assert skipping.read()[1] == log_of(text).trials[1]
     assert bool(skipping.trials[0].reports[0].regions) == cut
+
+
+def test_a_report_is_not_skipped_for_the_bare_method_that_old_jmh_puts_above_it():
+    text = re.sub(r'result "[\w.]+\.(\w+:)', r'result "\1', text_of("hash.inlined.txt"))
+
+    (trial,) = open_document("test", text, lambda name: "Hash" in (name or "")).read()
+
+    assert trial.reports[0].listings
 
 
 def test_every_kind_of_line_has_a_handler():

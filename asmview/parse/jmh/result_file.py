@@ -73,7 +73,7 @@ def with_result_files(
     unread: list[Unread] = []
     # Cleaning could only harm what is JSON already. It may repair the rest, such as a quoted file.
     rest = _without_results(with_line_feeds(text), results, unread)
-    rest = _without_results("\n".join(clean(rest)), results, unread)
+    rest = _without_results(clean(rest), results, unread)
     lines = rest.split("\n")
     unread += [Unread(number, "it is cut short, or is not valid JSON") for number in _remains(lines)]
     trials, counters, others = outline([each if len(each) <= LONGEST_LINE else "" for each in lines])

@@ -47,11 +47,11 @@ _MOST_PREFIXES = 8  # Each is tried on every line. A CI log has one for each of 
 _LONGEST_PREFIX_CHARS = 200  # enough for a job's name, a step's name and a timestamp
 
 
-def clean(text: str) -> list[str]:
+def clean(text: str) -> str:
     text = plain(text)
     if "```" in text:
         text = _INLINE_FENCE.sub("", text)
-    return _without_prefixes(text).split("\n")
+    return _without_prefixes(text)
 
 
 def plain(text: str) -> str:

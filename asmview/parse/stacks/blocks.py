@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from asmview.errors import InputError
 from asmview.model.stacks import Stacks
 from asmview.parse.jmh.drafts import TrialDraft
-from asmview.parse.outline import Drafts, Named, outline
+from asmview.parse.jmh.unwanted import Named, without_unwanted
+from asmview.parse.outline import Drafts, outline
 from asmview.parse.paste.clean import clean, plain
 from asmview.parse.paste.labels import short_label_of
 from asmview.parse.stacks.collapsed import collapsed_blocks
@@ -35,6 +36,7 @@ def stacks_blocks(source: str, lines: list[str]) -> list[Block]:
 
 def outline_with_stacks(source: str, text: str, wanted: Named) -> tuple[list[str], Drafts]:
     """The lines less the stacks, and their outline with the stacks."""
+    text = without_unwanted(text, wanted)
     # Stacks go before cleaning, which is slow on their long lines and takes a table's numbers for a prefix.
     has_collapsed, has_summary = may_have_collapsed(text), may_have_summary(text)
     blocks: list[Block] = []
@@ -43,11 +45,12 @@ def outline_with_stacks(source: str, text: str, wanted: Named) -> tuple[list[str
         blocks += stacks_blocks(source, lines) if has_collapsed else []
         blocks += summary_blocks(source, _without(blocks, lines)) if has_summary else []
         text = "\n".join(_without(blocks, lines))
-    lines = clean(text)
-    if has_summary:  # behind a prefix
+    # Both are looked for again, since a prefix may have hidden them.
+    lines = without_unwanted(clean(text), wanted).split("\n")
+    if has_summary:
         blocks += summary_blocks(source, lines)
         lines = _without(blocks, lines)
-    found = outline(lines, wanted) if any(lines) else Drafts([], [], [])
+    found = outline(lines) if any(lines) else Drafts([], [], [])
     return lines, found._replace(trials=_with_stacks(found.trials, blocks, lines))
 
 
