@@ -1,16 +1,26 @@
 """Loads a grammar, and parses each distinct fragment of text with it once."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
-from lark import Lark, Transformer, UnexpectedInput
+from lark import Lark, Token, Transformer, UnexpectedInput
+from lark.lark import PostLex
 from platformdirs import user_cache_path
 
 from asmview.trust import is_private
 
 _REMEMBERED_FRAGMENTS = 1 << 15  # for each rule: enough for a long log, in a few megabytes
+
+
+class _WithForeign(PostLex):
+    """Where nothing else fits, Lark takes FOREIGN and fails at once. Otherwise it searches for a hint."""
+
+    always_accept = ("FOREIGN",)
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        return stream
 
 
 class Grammar:
@@ -27,6 +37,7 @@ class Grammar:
             parser="lalr",
             start=self._starts,
             transformer=self._transformer,
+            postlex=_WithForeign(),
             cache=_cache_file(self._name),
         )
 
