@@ -31,7 +31,10 @@ def seconds(text: str) -> float:
 
 def integer(text: str) -> int:
     """An address or a constant: 0x10, 10h, -16, or ...9c as people shorten it."""
-    digits = text.lower().lstrip("- ")
+    try:
+        return int(text, 0)
+    except ValueError:
+        digits = text.lower().lstrip("- ")
     if digits.startswith(("0x", ".")) or digits.endswith("h"):
         value = int(digits.rpartition(".")[2].rpartition("x")[2].rstrip("h"), 16)
     else:

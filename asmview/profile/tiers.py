@@ -26,7 +26,7 @@ def unoptimised(capture: Capture) -> Callable[[Symbol], bool]:
     rows = [(symbol_of(row), row.tier.level, row.share or 0) for row in capture.rows if row.tier]
     optimised = sum(share for owner, _, share in rows if not owner.is_low_tier)
     first = {owner for owner, level, _ in rows if owner.is_low_tier and level in (1, None)}
-    printed = {body.owner: _is_accessor(body) for body in capture.bodies}
+    printed = {body.owner: _is_accessor(body) for body in capture.bodies if body.owner in first}
     # Without its code, a method is taken for one where the better compiler is seen at work.
     final = {owner for owner in first if optimised and printed.get(owner, optimised >= HOT_PLACE)}
     return lambda owner: owner.is_low_tier and owner not in final

@@ -282,8 +282,8 @@ def _hottest_bump(profile: Profile) -> _Bump | None:
         near = [*body.before(op, _BEFORE_BUMP), *body.after(op, _AFTER_BUMP), op]
         return heat(each for each in near if each.routine == "allocation")
 
-    timed = [(body, op) for body in profile.bodies for op in body.ops if op not in profile.untimed]
-    bumps = [(share_near(body, op), body, op) for body, op in timed if _is_bump(op)]
+    printed = [(body, op) for body in profile.bodies for op in filter(_is_bump, body.ops)]
+    bumps = [(share_near(body, op), body, op) for body, op in printed if op not in profile.untimed]
     if not bumps:
         return None
     share, body, op = max(bumps, key=lambda bump: bump[0])

@@ -72,8 +72,10 @@ class Total(Struct, frozen=True):
             yield Found(MoreTime(own.side, None, self, proofs, site=_site(slow, ours[0]), likely=True), test)
 
     def find_alone(self, profile: Profile) -> Iterator[Seen]:
-        ops, test = self._running(profile), self._test(profile)
-        if ops and sum(x.share for x in profile.samples if test(x)) >= _ALONE and not self._waits(profile):
+        if not (ops := self._running(profile)):
+            return
+        test = self._test(profile)
+        if sum(x.share for x in profile.samples if test(x)) >= _ALONE and not self._waits(profile):
             yield Seen(MuchTime(ALONE, None, self, ops, site=_site(profile, ops[0])), test)
 
     def _running(self, profile: Profile) -> list[Op]:

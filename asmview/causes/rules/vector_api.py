@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from asmview.causes.case import Case
 from asmview.causes.facts import ALONE, Answers, Facts, Found, Seen, Words, cite, cite_routine, hottest
@@ -75,13 +76,14 @@ def _uses_api(profile: Profile) -> bool:
     return any(x.op in profile.warm for x in samples) or sum(x.share for x in samples) >= HOT_PLACE
 
 
-def _is_fallback(name: str) -> bool:
-    return is_vector_api(name) and _FALLBACK.search(name) is not None
+@lru_cache(maxsize=1 << 12)
+def _is_fallback(stack: tuple[str, ...]) -> bool:
+    return any(is_vector_api(name) and _FALLBACK.search(name) for name in stack)
 
 
 def _fallback_in(profile: Profile) -> Op | Routine | None:
     """Its hottest compiled method, or else its hottest instruction, if it takes much of the time."""
-    samples = [sample for sample in profile.samples if any(map(_is_fallback, sample.stack))]
+    samples = [sample for sample in profile.samples if _is_fallback(sample.stack)]
     share = sum(sample.share for sample in samples)
     if share < _NOTABLE or sum(x.share for x in samples if x.category == "vector") > _SCALAR * share:
         return None

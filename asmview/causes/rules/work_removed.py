@@ -95,9 +95,11 @@ class MeasuresNothing(Facts, frozen=True):
 
 
 def find_alone(profile: Profile) -> Iterator[Seen]:
+    if profile.places:
+        return
     java = sum(x.share for x in profile.samples if is_java(x))
     own = sum(x.share for x in profile.samples if is_outside_kernel(x))
-    if profile.places or java < _MOSTLY_JAVA * own or not is_printed(profile, _ALL_PRINTED):
+    if java < _MOSTLY_JAVA * own or not is_printed(profile, _ALL_PRINTED):
         return
     ops = outside(profile, []).description.ops
     done = next((op for op in ops if loads_is_done(profile.body_of[op], op)), None)

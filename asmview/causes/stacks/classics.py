@@ -129,11 +129,16 @@ def _mistake(frames: Sequence[Frame], own: OwnCode) -> Mistake | None:
         return None
     for place in (at for at in reversed(range(1, len(frames))) if own.holds(methods[at - 1])):
         below = methods[place:]
-        works = {classic: name for name in reversed(below) for classic in _saved_by(name)}
-        classic = next((x for x in CLASSICS if x in works and re.fullmatch(x.call, below[0])), None)
-        if classic and not any(map(_BUFFERED.match, below)):
-            return Mistake(classic, frames[place - 1], below[0], works[classic])
+        for classic in _made_by(below[0]):
+            work = next((name for name in below if classic in _saved_by(name)), None)
+            if work and not any(map(_BUFFERED.match, below)):
+                return Mistake(classic, frames[place - 1], below[0], work)
     return None
+
+
+@lru_cache(maxsize=1 << 14)
+def _made_by(call: str) -> tuple[Classic, ...]:
+    return tuple(classic for classic in CLASSICS if re.fullmatch(classic.call, call))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -49,7 +49,7 @@ _LONGEST_PREFIX_CHARS = 200  # enough for a job's name, a step's name and a time
 
 def clean(text: str) -> str:
     text = plain(text)
-    if "```" in text:
+    if "`" in text:
         text = _INLINE_FENCE.sub("", text)
     return _without_prefixes(text)
 
@@ -57,7 +57,7 @@ def clean(text: str) -> str:
 def plain(text: str) -> str:
     """With one kind of line end, and without colours, entities or control characters."""
     text = with_line_feeds(text)
-    if "\x1b" in text or "␛" in text or "^[" in text:
+    if "\x1b" in text or "␛" in text or "^" in text:
         text = _COLOUR.sub("", text)
     text = _ENTITY.sub(lambda entity: _character(entity["name"]), text)
     # These are a small part of a log, so they are far quicker to search than all of it.

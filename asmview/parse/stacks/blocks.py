@@ -65,8 +65,9 @@ def _without(blocks: Iterable[Block], lines: list[str]) -> list[str]:
 def _with_stacks(trials: list[TrialDraft], blocks: list[Block], lines: list[str]) -> list[TrialDraft]:
     """The trials with their stacks and the names of their files, and a new one for each block of none."""
     for number, line in enumerate(lines, 1):
-        if _FILES_HEADING in line and (trial := _above(trials, number)):
-            trial.stack_files += _paths_from(lines, number)
+        paths = _FILES_HEADING in line and _paths_from(lines, number)
+        if paths and (trial := _above(trials, number)):
+            trial.stack_files += paths
     alone = []
     for first, _, stacks in sorted(blocks, key=lambda block: block.first):
         if trial := _owner(trials, first, stacks):
