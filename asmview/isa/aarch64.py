@@ -24,29 +24,29 @@ _CONDITIONS: dict[str, Condition] = {
     **dict.fromkeys(("b.hs", "b.lo", "b.hi", "b.ls"), "unsigned"),
 }
 
-_ATOMIC = re.compile(r"(?:cas|swp|ld(?:add|set|clr|eor)|lda?x[rp]|stl?x[rp])\w*|d[ms]b")
-_KINDS: tuple[tuple[OpKind, re.Pattern[str]], ...] = (
-    ("jump", re.compile(r"b|br")),
-    ("branch", re.compile(r"b\.\w+|[ct]bn?z")),
-    ("call", re.compile(r"bl|blr")),
-    ("return", re.compile(r"ret\w*")),
-    ("stop", re.compile(r"brk|udf|hlt|dcps\d|\.inst")),
-    ("nop", re.compile(r"nop|hint")),
-    ("prefetch", re.compile(r"prfu?m")),
-    ("compare", re.compile(r"c?cm[pn]|tst")),
-    ("move", re.compile(r"(?:ld|st)\w+|f?mov[kzn]?|adrp?")),
-    ("float", re.compile(r"f\w+|[su]cvtf")),
+_ATOMIC = r"(?:cas|swp|ld(?:add|set|clr|eor)|lda?x[rp]|stl?x[rp])\w*|d[ms]b"
+_KINDS: tuple[tuple[OpKind, str], ...] = (
+    ("jump", r"b|br"),
+    ("branch", r"b\.\w+|[ct]bn?z"),
+    ("call", r"bl|blr"),
+    ("return", r"ret\w*"),
+    ("stop", r"brk|udf|hlt|dcps\d|\.inst"),
+    ("nop", r"nop|hint"),
+    ("prefetch", r"prfu?m"),
+    ("compare", r"c?cm[pn]|tst"),
+    ("move", r"(?:ld|st)\w+|f?mov[kzn]?|adrp?"),
+    ("float", r"f\w+|[su]cvtf"),
     (
         "integer",
-        re.compile(
+        (
             r"(?:add|sub|adc|sbc|and|bic|neg)s?|or[rn]|eo[rn]|mvn|[la]s[lr]|ror|[su]?m(?:ul|add|sub|neg)[lh]?"
             r"|[su]div|[su]?bf\w+|[su]xt\w|cs\w+|c(?:inc|neg|l[sz])|rbit|rev\w*|extr|crc32\w+"
         ),
     ),
 )
 # Scalar code uses these on vector registers too: to copy, negate, select and count bits.
-_SCALAR_TOO = re.compile(r"mov[i]?|orr|eor|and|bsl|bi[tf]|cnt|addv|uaddlv|[us]mov|ins|fmov")
-_USES_FLAGS = re.compile(r"b\.\w+|f?cs\w+|cinc|cneg|ccm[pn]|adcs?|sbcs?")
+_SCALAR_TOO = r"mov[i]?|orr|eor|and|bsl|bi[tf]|cnt|addv|uaddlv|[us]mov|ins|fmov"
+_USES_FLAGS = r"b\.\w+|f?cs\w+|cinc|cneg|ccm[pn]|adcs?|sbcs?"
 _ACCUMULATES = ("movk", "fmla", "fmls", "mla", "mls", "bfi", "bfxil")
 _FLOPS = {
     **dict.fromkeys(("fadd", "fsub", "fmul", "fdiv", "fsqrt"), 1),
@@ -60,7 +60,7 @@ def owns(mnemonic: str, args: tuple[Operand, ...]) -> bool:
 
 def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
     op = _SPELLINGS.get(mnemonic, mnemonic)
-    kind: OpKind = next((kind for kind, pattern in _KINDS if pattern.fullmatch(op)), "other")
+    kind: OpKind = next((kind for kind, pattern in _KINDS if re.fullmatch(pattern, op)), "other")
     registers = [arg.name for arg in args if arg.kind == "register"]
     memory = next((arg for arg in args if arg.kind == "memory"), None)
     area: Area | None = _AREAS.get(memory.name, "heap") if memory else None
@@ -79,7 +79,7 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
     constant = 0 if stores and registers[:1] in (["xzr"], ["wzr"]) else constants[-1] if constants else None
     vector_bits, lane_bits = _vector(op, registers, area)
     register_bits = _SIZES.get(registers[0][0], 0) if registers else 0
-    atomic = bool(_ATOMIC.fullmatch(op))
+    atomic = bool(re.fullmatch(_ATOMIC, op))
     steps = op in ("add", "sub", "adds", "subs") and len(sources) == 1
     sums = registers[1:] if op == "add" and len(registers) == 3 else ["", ""]
     base, index = (memory.name, memory.index_register) if memory else sums
@@ -112,7 +112,7 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
         crosses=crossing([name[0] not in "xw" for name in registers]) if op == "fmov" else None,
         also_writes=_family(registers[1]) if op == "ldp" and len(registers) > 1 else "",
         sets_flags=kind == "compare" or op.startswith("fcmp") or op in ("adds", "subs", "ands", "negs"),
-        uses_flags=bool(_USES_FLAGS.fullmatch(op)),
+        uses_flags=bool(re.fullmatch(_USES_FLAGS, op)),
     )
 
 
@@ -129,7 +129,7 @@ def _family(register: str) -> str:
 def _vector(op: str, registers: list[str], area: str | None) -> tuple[int | None, int]:
     """The width of the vector and of its lanes."""
     parts = _REGISTER.fullmatch(registers[0]) if registers else None
-    if not parts or parts["one"] or _SCALAR_TOO.fullmatch(op):
+    if not parts or parts["one"] or re.fullmatch(_SCALAR_TOO, op):
         return 0, 0
     lane_bits = _SIZES[parts["lane"]] if parts["lane"] and not area else 0
     if parts["bank"] == "z":

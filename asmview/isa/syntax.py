@@ -18,24 +18,22 @@ _INTEL_NAMES = {att: intel for intel, att in _ATT_NAMES.items()}
 _BITS = {letter: bits for bits, letter in _SUFFIXES.items()}
 # AT&T ends a mnemonic in the size of its operands. The x87 has other letters for floats, and for integers.
 _SIZED = (
-    (re.compile(r"(f(?:ld|stp?|add|mul|subr?|divr?|comp?))([slt])?"), {"s": 32, "l": 64, "t": 80}),
-    (re.compile(r"(fi(?:ld|stp?|sttp))(s|ll?)?"), {"s": 16, "l": 32, "ll": 64}),
-    (re.compile(rf"({x86.SIZED}|movs|cmps|lods|movnti|movbe|sh[lr]d|rc[lr]|cmovn?c)([bwlq])?"), _BITS),
+    (r"(f(?:ld|stp?|add|mul|subr?|divr?|comp?))([slt])?", {"s": 32, "l": 64, "t": 80}),
+    (r"(fi(?:ld|stp?|sttp))(s|ll?)?", {"s": 16, "l": 32, "ll": 64}),
+    (rf"({x86.SIZED}|movs|cmps|lods|movnti|movbe|sh[lr]d|rc[lr]|cmovn?c)([bwlq])?", _BITS),
 )
-_WIDENS = re.compile(r"(mov[sz])(?:xd?|([bwl])[wlq])")
-_OTHER_REGISTERS = re.compile(r"rip|k[0-7]|mm[0-7]|st(?:\(?[0-7]\)?)?")
-_STRINGS = re.compile(r"(stos|scas|lods|movs|cmps)[bwdlq]?")
+_WIDENS = r"(mov[sz])(?:xd?|([bwl])[wlq])"
+_OTHER_REGISTERS = r"rip|k[0-7]|mm[0-7]|st(?:\(?[0-7]\)?)?"
+_STRINGS = r"(stos|scas|lods|movs|cmps)[bwdlq]?"
 # Their register tells nothing about the size of their memory operand.
-_MIXED = re.compile(r"v?cvtsi2s[sd]|crc32|s[ah][lr]|r[oc][lr]")
+_MIXED = r"v?cvtsi2s[sd]|crc32|s[ah][lr]|r[oc][lr]"
 _FIXED = {8: r"prefetch\w*|clflush\w*|clwb", 32: r"v?(?:ld|st)mxcsr", 64: r"call|jmp"}
-_SCALAR = re.compile(r"v?(?:mov|add|sub|mul|div|sqrt|m[ai][nx]|u?comi|fn?m(?:add|sub)\d+)s([sd])")
-_WHOLE = re.compile(
-    r"v?(?:mov(?:nt)?(?:dq[au]?\d*|[au]p[sd])|(?:add|sub|mul|div|x?or|and)p[sd]|p(?:add|sub).)"
-)
+_SCALAR = r"v?(?:mov|add|sub|mul|div|sqrt|m[ai][nx]|u?comi|fn?m(?:add|sub)\d+)s([sd])"
+_WHOLE = r"v?(?:mov(?:nt)?(?:dq[au]?\d*|[au]p[sd])|(?:add|sub|mul|div|x?or|and)p[sd]|p(?:add|sub).)"
 # The two syntaxes differ in more than spelling here: AT&T swaps fsub with fsubr, has its own ways with enter
 # and ports, and ends a conversion that narrows in a width.
-_IRREGULAR = re.compile(r"f(?:sub|div)r?p?|(?:enter|in|out)[bwlq]?|v(?:cvtt?(?:pd|u?qq)2|fpclass)\w+")
-_UNPARSED = re.compile(r"bcst|sae|\b[fo]word", re.IGNORECASE)
+_IRREGULAR = r"f(?:sub|div)r?p?|(?:enter|in|out)[bwlq]?|v(?:cvtt?(?:pd|u?qq)2|fpclass)\w+"
+_UNPARSED = r"(?i)bcst|sae|\b[fo]word"
 
 
 class Spelling(NamedTuple):
@@ -53,7 +51,9 @@ def syntax_of(instruction: Instruction) -> Syntax | None:
     if "%" in instruction.operands or instruction.operands.startswith("$"):
         return "att"
     names = (name for arg in instruction.args for name in (arg.name, arg.index_register))
-    is_x86 = any(name in x86.REGISTERS or _OTHER_REGISTERS.fullmatch(name) for name in names if name != "sp")
+    is_x86 = any(
+        name in x86.REGISTERS or re.fullmatch(_OTHER_REGISTERS, name) for name in names if name != "sp"
+    )
     return "intel" if is_x86 or " ptr " in instruction.operands.lower() else None
 
 
@@ -84,24 +84,24 @@ def _without_places(name: str, operands: str, syntax: Syntax) -> tuple[str, str]
 
 def _is_convertible(name: str, instruction: Instruction) -> bool:
     args, text = instruction.args, instruction.operands
-    if any(arg.kind not in ("register", "memory", "immediate") for arg in args) or _UNPARSED.search(text):
+    if any(arg.kind not in ("register", "memory", "immediate") for arg in args) or re.search(_UNPARSED, text):
         return False
     if "%" in text and text.count("$") != sum(arg.kind == "immediate" for arg in args):
         return False  # In AT&T a bare number is an address.
     in_memory = any(arg.kind == "memory" for arg in args)
-    return not _IRREGULAR.fullmatch(name) or name[0] == ("f" if in_memory else "v")
+    return not re.fullmatch(_IRREGULAR, name) or name[0] == ("f" if in_memory else "v")
 
 
 def _att(name: str, instruction: Instruction) -> tuple[str, str]:
     args = instruction.args
     memory = next((arg for arg in args if arg.kind == "memory"), None)
     bits = 80 if "tbyte" in instruction.operands.lower() else memory.bits if memory else 0
-    if widens := _WIDENS.fullmatch(name):
+    if widens := re.fullmatch(_WIDENS, name):
         sizes = [_SUFFIXES.get(arg.bits or _register_bits([arg]), "") for arg in reversed(args)]
         name = widens[1] + "".join(sizes) if all(sizes) else name
-    elif (string := _STRINGS.fullmatch(name)) and 0 < bits <= 64 and _register_bits(args) <= 64:
+    elif (string := re.fullmatch(_STRINGS, name)) and 0 < bits <= 64 and _register_bits(args) <= 64:
         name = string[1] + _SUFFIXES[bits]
-    elif not _register_bits(args) or _MIXED.fullmatch(name):
+    elif not _register_bits(args) or re.fullmatch(_MIXED, name):
         letters = next((sizes for stems, sizes in _SIZED if stems.fullmatch(name)), {})
         name += next((x for x, size in letters.items() if size == bits and name not in ("call", "jmp")), "")
     star = "*" if name in ("call", "jmp") else ""
@@ -124,21 +124,21 @@ def _att_operand(arg: Operand, bits: int) -> str:
 def _intel(name: str, instruction: Instruction) -> tuple[str, str]:
     args, bits = instruction.args, 0
     widest = _register_bits(args)
-    if (widens := _WIDENS.fullmatch(name)) and len(args) == 2:
+    if (widens := re.fullmatch(_WIDENS, name)) and len(args) == 2:
         bits = _BITS.get(widens[2], 0)
         if bits:
             name = widens[1] + ("xd" if bits == 32 else "x")
     elif name in ("movd", "movq", "vmovd", "vmovq") and widest >= 128:
         bits = 32 if name.endswith("d") else 64
-    elif scalar := _SCALAR.fullmatch(name):
+    elif scalar := re.fullmatch(_SCALAR, name):
         bits = 32 if scalar[1] == "s" else 64
-    elif _WHOLE.fullmatch(name):
+    elif re.fullmatch(_WHOLE, name):
         bits = 0 if any("1to" in mask for arg in args for mask in arg.masks) else widest
     elif not re.fullmatch(r"cmovn?[bl]", name):  # These letters are conditions.
         for stems, sizes in _SIZED:
             if sized := stems.fullmatch(name):
                 name = sized[1]
-                usual = 64 if name in ("push", "pop") else 0 if _MIXED.fullmatch(name) else widest
+                usual = 64 if name in ("push", "pop") else 0 if re.fullmatch(_MIXED, name) else widest
                 bits = 0 if name == "lea" or name.endswith("2si") else sizes.get(sized[2], usual)
     bits = next((size for size, names in _FIXED.items() if re.fullmatch(names, name)), bits)
     return name, ",".join(_intel_operand(arg, bits, bits or widest) for arg in args)

@@ -48,8 +48,8 @@ SIZED = (
     r"|i?mul|i?div|push|pop|call|ret|jmp|nop|leave|xchg|xadd|cmpxchg|bt[src]?|bs[fr]|bswap|bls[ri]|popcnt"
     r"|[lt]zcnt|crc32|scas|stos|v?cvtt?s[isd]2s[isd]|cmovn?(?:[abgl]e?|[eszpo])"
 )
-_SUFFIXED = re.compile(f"({SIZED})([bwlq])")
-_CONDITIONAL = re.compile(r"(j|set|cmov)(n?(?:[abgl]e?|[ceszpo])|p[eo])")
+_SUFFIXED = f"({SIZED})([bwlq])"
+_CONDITIONAL = r"(j|set|cmov)(n?(?:[abgl]e?|[ceszpo])|p[eo])"
 _CONDITIONS = {
     "z": "e", "nz": "ne", "c": "b", "nae": "b", "nb": "ae", "nc": "ae", "na": "be", "nbe": "a",
     "nge": "l", "nl": "ge", "ng": "le", "nle": "g", "pe": "p", "po": "np",
@@ -61,46 +61,43 @@ _SPELLINGS = {
     **{f"mov{sign}{sizes}": f"mov{sign}x" for sign in "sz" for sizes in ("bw", "bl", "bq", "wl", "wq")},
 }  # fmt: skip
 
-_KINDS: tuple[tuple[OpKind, re.Pattern[str]], ...] = (
-    ("jump", re.compile(r"jmp")),
-    ("branch", re.compile(r"j\w+|loop\w*")),
-    ("call", re.compile(r"call")),
-    ("return", re.compile(r"ret")),
-    ("stop", re.compile(r"hlt|ud2|int3|\(bad\)|\.byte")),
-    ("nop", re.compile(r"nop|vzeroupper|wait")),
-    ("prefetch", re.compile(r"prefetch\w*")),
-    ("compare", re.compile(r"cmp|test|bt")),
-    ("move", re.compile(r"[vk]?mov\w*|push|pop|stos|leave")),
-    ("float", re.compile(r"f\w+|v?cvt\w+|v?\w+[sp][sd]|v?p(?:xor|and|or)")),
+_KINDS: tuple[tuple[OpKind, str], ...] = (
+    ("jump", r"jmp"),
+    ("branch", r"j\w+|loop\w*"),
+    ("call", r"call"),
+    ("return", r"ret"),
+    ("stop", r"hlt|ud2|int3|\(bad\)|\.byte"),
+    ("nop", r"nop|vzeroupper|wait"),
+    ("prefetch", r"prefetch\w*"),
+    ("compare", r"cmp|test|bt"),
+    ("move", r"[vk]?mov\w*|push|pop|stos|leave"),
+    ("float", r"f\w+|v?cvt\w+|v?\w+[sp][sd]|v?p(?:xor|and|or)"),
     (
         "integer",
-        re.compile(
+        (
             r"add|sub|adc|sbb|andn?|x?or|inc|dec|neg|not|s[ha][lr][xd]?|ro[lr]x?|lea|i?mulx?|i?div|cmov\w+"
             r"|set\w+|c[dq]\w+|b[stlze]\w+|\w+cnt|pdep|pext|xchg|xadd|cmpxchg|crc32"
         ),
     ),
 )
-_ARITHMETIC = re.compile(
-    r"v?(?:(fn?m(?:add|sub)\d+)|add|sub|mul|div|sqrt)[sp][sd]|f(?:add|subr?|mul|divr?)p?"
-)
+_ARITHMETIC = r"v?(?:(fn?m(?:add|sub)\d+)|add|sub|mul|div|sqrt)[sp][sd]|f(?:add|subr?|mul|divr?)p?"
 # Scalar floating-point code uses these on xmm too: to negate, convert, select and copy.
-_SCALAR_TOO = re.compile(
-    r"v?(?:p?(?:xor|andn?|or)(?:p[sd]|[dq])?|cvtdq2p[sd]|blendvp[sd]|cmpunordp[sd]|p(?:ins|ext)r[bwdq]|unpck\w+)"
+_SCALAR_TOO = (
+    r"v?(?:p?(?:xor|andn?|or)(?:p[sd]|[dq])?|cvtdq2p[sd]|blendvp[sd]|cmpunordp[sd]"
+    r"|p(?:ins|ext)r[bwdq]|unpck\w+)"
 )
-_PACKED = re.compile(r"v?(?:p(?!op|ush|ause|dep|ext$|refetch)\w+|\w+p[sd]|\w*broadcast\w+|aes\w+)")
-_WHOLE_MOVE = re.compile(r"v?mov(?:nt)?(?:dq[au]?\d*|[au]p[sd])")
-_LANES = re.compile(
-    r"v?(?:\w+p(?P<float>[sd])|p(?:add|sub|mull|min|max|cmp|s[lr][la]|abs|opcnt)\w*(?P<int>[bwdq]))"
-)
-_SLOW = re.compile(
+_PACKED = r"v?(?:p(?!op|ush|ause|dep|ext$|refetch)\w+|\w+p[sd]|\w*broadcast\w+|aes\w+)"
+_WHOLE_MOVE = r"v?mov(?:nt)?(?:dq[au]?\d*|[au]p[sd])"
+_LANES = r"v?(?:\w+p(?P<float>[sd])|p(?:add|sub|mull|min|max|cmp|s[lr][la]|abs|opcnt)\w*(?P<int>[bwdq]))"
+_SLOW = (
     r"i?div|v?(?:div|sqrt)[sp][sd]|f(?:prem|sin|cos|ptan|yl2x|2xm1|sqrt|div\w*)|[ms]fence|pause"
     r"|v\w*(?:gather|scatter)\w+"
 )
-_REPLACES = re.compile(r"\w+cnt|set\w+|v\w+|cvt\w+2si|bs[fr]|bls[ri]")
-_ZEROES = re.compile(r"xor|sub|v?p?xor(?:p[sd]|[dq])?")
-_CROSSES = re.compile(r"v?mov[dq]")
-_CONVERTS = re.compile(r"v?cvtsi2s[sd]")
-_KEEPS_FLAGS = re.compile(r"lea|not|bswap|cmov\w+|set\w+|c[dq]\w+|\w+[lr]x|mulx|pdep|pext|crc32")
+_REPLACES = r"\w+cnt|set\w+|v\w+|cvt\w+2si|bs[fr]|bls[ri]"
+_ZEROES = r"xor|sub|v?p?xor(?:p[sd]|[dq])?"
+_CROSSES = ("movd", "movq", "vmovd", "vmovq")
+_CONVERTS = r"v?cvtsi2s[sd]"
+_KEEPS_FLAGS = r"lea|not|bswap|cmov\w+|set\w+|c[dq]\w+|\w+[lr]x|mulx|pdep|pext|crc32"
 
 
 _FOR_LLVM = (
@@ -212,7 +209,7 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
         base=base,
         index_register=index,
         last_register=_family(args[-1].name) if args and args[-1].kind == "register" else "",
-        crosses=crossing([bits >= 128 for _, bits in registers]) if _CROSSES.fullmatch(stem) else None,
+        crosses=crossing([bits >= 128 for _, bits in registers]) if stem in _CROSSES else None,
         also_writes="rdx" if wide else "",
         keeps_rest_of=registers[len(args) - 2][0] if merges else "",
         sets_flags=does.sets_flags,
@@ -231,17 +228,17 @@ def _operation(mnemonic: str, on_vectors: bool) -> _Operation:
     *prefixes, stem = (_SPELLINGS.get(word, word) for word in mnemonic.split())
     bits = _SIZES[mnemonic[-2]] if stem in ("movsx", "movzx") and stem != mnemonic else 0
     # movq moves to or from xmm, and cmovl is a condition: neither ends in a size.
-    whole = (stem == "movq" and on_vectors) or _CONDITIONAL.fullmatch(stem)
-    if not whole and (suffixed := _SUFFIXED.fullmatch(stem)):
+    whole = (stem == "movq" and on_vectors) or re.fullmatch(_CONDITIONAL, stem)
+    if not whole and (suffixed := re.fullmatch(_SUFFIXED, stem)):
         stem, bits = _SPELLINGS.get(suffixed[1], suffixed[1]), _SIZES[suffixed[2]]
     condition: Condition | None = None
-    if conditional := _CONDITIONAL.fullmatch(stem):
+    if conditional := re.fullmatch(_CONDITIONAL, stem):
         code = _CONDITIONS.get(conditional[2], conditional[2])
         stem = conditional[1] + code
         condition = "equal" if code in ("e", "ne") else "unsigned" if code[0] in "ab" else "other"
-    lanes = _LANES.fullmatch(stem)
-    arithmetic = _ARITHMETIC.fullmatch(stem)
-    kind: OpKind = next((kind for kind, pattern in _KINDS if pattern.fullmatch(stem)), "other")
+    lanes = re.fullmatch(_LANES, stem)
+    arithmetic = re.fullmatch(_ARITHMETIC, stem)
+    kind: OpKind = next((kind for kind, pattern in _KINDS if re.fullmatch(pattern, stem)), "other")
     compares = kind == "compare" or "comis" in stem or "ptest" in stem or "ortest" in stem
     return _Operation(
         op=" ".join([*prefixes, stem]),
@@ -250,24 +247,24 @@ def _operation(mnemonic: str, on_vectors: bool) -> _Operation:
         bits=bits,
         condition=condition,
         locked="lock" in prefixes,
-        slow=bool(_SLOW.fullmatch(stem)) or any(prefix.startswith("rep") for prefix in prefixes),
+        slow=bool(re.fullmatch(_SLOW, stem)) or any(prefix.startswith("rep") for prefix in prefixes),
         packed=_packing(stem),
         lane_bits=(_SIZES.get(lanes["int"]) or _FLOAT_SIZES[lanes["float"]]) if lanes else 0,
         flops=0 if not arithmetic else 2 if arithmetic[1] else 1,
         compares=compares,
-        replaces=kind == "move" or stem == "lea" or bool(_REPLACES.fullmatch(stem)),
-        may_zero=bool(_ZEROES.fullmatch(stem)),
-        converts=bool(_CONVERTS.fullmatch(stem)),
-        sets_flags=compares or (kind == "integer" and not _KEEPS_FLAGS.fullmatch(stem)),
+        replaces=kind == "move" or stem == "lea" or bool(re.fullmatch(_REPLACES, stem)),
+        may_zero=bool(re.fullmatch(_ZEROES, stem)),
+        converts=bool(re.fullmatch(_CONVERTS, stem)),
+        sets_flags=compares or (kind == "integer" and not re.fullmatch(_KEEPS_FLAGS, stem)),
     )
 
 
 def _packing(stem: str) -> Literal["wide", "in memory", "always"]:
-    if _WHOLE_MOVE.fullmatch(stem):
+    if re.fullmatch(_WHOLE_MOVE, stem):
         return "in memory"
-    if "mov" in stem[:4] or _SCALAR_TOO.fullmatch(stem):
+    if "mov" in stem[:4] or re.fullmatch(_SCALAR_TOO, stem):
         return "wide"
-    return "always" if _PACKED.fullmatch(stem) else "wide"
+    return "always" if re.fullmatch(_PACKED, stem) else "wide"
 
 
 def _family(register: str) -> str:

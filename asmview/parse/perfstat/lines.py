@@ -15,14 +15,12 @@ from asmview.parse.perfstat.sheets import as_printed
 from asmview.text import printable
 
 _PER_SECOND = {"CPUs utilized": 1, "/sec": 1, "K/sec": 1e3, "M/sec": 1e6, "G/sec": 1e9, "GHz": 1e9}
-_RATE = re.compile(rf"[#\"',;|\s]++([0-9]++[.,][0-9]{{3,}}+)[\"',;|\s]++({'|'.join(_PER_SECOND)})")
-_LEVEL = re.compile(
-    r"(?<![0-9.])([0-9]{1,3}[.,][0-9]++)[\"',;|\s]*+(?:%|percent of slots)\s*+([A-Za-z][\w ]*+)"
+_RATE = rf"[#\"',;|\s]++([0-9]++[.,][0-9]{{3,}}+)[\"',;|\s]++({'|'.join(_PER_SECOND)})"
+_LEVEL = r"(?<![0-9.])([0-9]{1,3}[.,][0-9]++)[\"',;|\s]*+(?:%|percent of slots)\s*+([A-Za-z][\w ]*+)"
+_LEVEL_TITLE = (
+    rf"(?i)tma_\w++|\b(?:{'|'.join(sorted(LEVEL_NAMES, key=len, reverse=True)).replace(' ', '[ _]')})\b"
 )
-_LEVEL_TITLE = re.compile(
-    rf"tma_\w++|\b(?:{'|'.join(sorted(LEVEL_NAMES, key=len, reverse=True)).replace(' ', '[ _]')})\b", re.I
-)
-_NO_NUMBER = re.compile(r": *+-?(?:nan|inf)\b")  # perf prints these bare, which is no JSON.
+_NO_NUMBER = r": *+-?(?:nan|inf)\b"  # perf prints these bare, which is no JSON.
 
 
 class StatHeading(NamedTuple):
@@ -99,7 +97,7 @@ class _Readings(Transformer[Any, Any]):
         return Group(str(core or ""), _remark(*remark))
 
     def level_titles(self, text: str) -> LevelTitles:
-        return LevelTitles([level_of(title) or title for title in _LEVEL_TITLE.findall(text)])
+        return LevelTitles([level_of(title) or title for title in re.findall(_LEVEL_TITLE, text)])
 
     def level_row(self, time: str | None, _cpu: str | None, text: str) -> LevelRow:
         return LevelRow(list(map(decimal, text.replace("%", " ").split())), _time(time))
@@ -123,7 +121,7 @@ class _Readings(Transformer[Any, Any]):
 
     def json_count(self, text: str) -> Reading | Remark:
         # As text, its numbers get the same checks as those of the other forms.
-        fields = json.loads(_NO_NUMBER.sub(": null", text))
+        fields = json.loads(re.sub(_NO_NUMBER, ": null", text))
         line = {key: printable(str(value)) for key, value in fields.items() if value is not None}
         noise, running = (decimal(line[key]) if key in line else None for key in ("variance", "pcnt-running"))
         metric = f"#{line.get('metric-value')} {line.get('metric-unit')}"
@@ -154,7 +152,7 @@ class _Readings(Transformer[Any, Any]):
 
 
 def _remark(metric: str | None, noise: float | None, running: float | None) -> Remark:
-    rate, level = _RATE.match(metric or ""), _LEVEL.search(metric or "")
+    rate, level = re.match(_RATE, metric or ""), re.search(_LEVEL, metric or "")
     name = level and level_of(level[2])
     return Remark(
         noise,

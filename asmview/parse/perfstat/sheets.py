@@ -7,20 +7,20 @@ from asmview.parse.scores.words import cells_of
 
 _NUMBER = r"[0-9]++(?:[.,' ][0-9]++)*+(?:[eE][+-]?[0-9]{1,2})?"
 # The cells of a row, with a tab after each. It does not fit where perf's decimal comma has split them.
-_ROW = re.compile(
+_ROW = (
     r"(?:(?P<time>[0-9]++[.,][0-9]++)\t)?(?P<part>(?:[^\t0-9<][^\t]*+\t){1,2}(?:[0-9]++\t)??)?"
     rf"(?P<value>{_NUMBER}|<not \w++>)\t(?P<event>[A-Za-z]*+\t[A-Za-z_][^\t]*+\t(?:[A-Za-z_/][^\t]*+\t)?)"
     rf"(?:(?P<noise>{_NUMBER}) ?%\t)?"
     rf"(?:{_NUMBER}\t(?P<running>{_NUMBER})\t(?:(?P<metric>{_NUMBER})\t(?P<unit>[^\t0-9][^\t]*+))?)?\t*+"
 )
-_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[.,' ][0-9]{3})++(?:[.,][0-9]++)?")
+_GROUPED = r"[1-9][0-9]{0,2}(?:[.,' ][0-9]{3})++(?:[.,][0-9]++)?"
 _DELIMITERS = ";\t|,"
 
 
 def as_printed(text: str) -> str:
     """The row as perf prints it with -x';'. Any other text stays as it is."""
     rows = ("\t".join(cells_of(text, each)) + "\t" for each in _DELIMITERS if text.count(each) > 1)
-    row = next(filter(None, map(_ROW.fullmatch, rows)), None)
+    row = next(filter(None, (re.fullmatch(_ROW, each) for each in rows)), None)
     try:
         return ";".join(_cells(row)) if row else text
     except ValueError:
@@ -40,6 +40,6 @@ def _cells(row: re.Match[str]) -> list[str]:
 
 
 def _count(text: str) -> str:
-    if _GROUPED.fullmatch(text):
+    if re.fullmatch(_GROUPED, text):
         return f"{amount(text):.2f}"
     return f"{decimal(text):.2f}" if re.search("[0-9][eE]", text) else text
