@@ -22,7 +22,6 @@ from asmview.parse.paste.labels import is_title, label_of
 from asmview.parse.perfstat.blocks import CounterReader
 from asmview.parse.scores.tables import Tables
 
-_BLANK_CELL_WIDTH = 8  # Any share would begin within these characters.
 # JMH's shares have two decimals; those of its stack profiler, and of prose, do not.
 _SHARE = re.compile(r"[.,][0-9]{2}%")
 
@@ -88,7 +87,7 @@ class _Outliner:
             assert opening  # Every part of the pattern is optional.
             if region and region.number is not None and opening.lastgroup != "gutter":
                 region.last, region.address = number, opening["address"] or region.address
-                region.margin = " " * ((region.indent or 0) + _BLANK_CELL_WIDTH)
+                region.begin_listing()
             elif not (text := line.strip()):
                 continue
             elif (

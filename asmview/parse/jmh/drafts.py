@@ -9,6 +9,8 @@ from asmview.model.jit import Decision
 from asmview.model.log import Message, Mode, SampledEvent, Score, Setup
 from asmview.model.stacks import Stacks
 
+_BLANK_CELL_WIDTH = 8  # Any share would begin within these characters.
+
 TableKind = Literal["REGIONS", "METHODS", "SOURCES"]
 
 
@@ -34,7 +36,12 @@ class RegionDraft(Struct, eq=False):
     total: str | None = None
     closed: bool = False
     address: str | None = None  # a recent one
-    margin: str = ""  # Once its code has begun, a line that opens with this blank cell is part of it.
+    margin: str = ""  # Once its listing has begun, a line that opens with this blank cell is part of it.
+
+    def begin_listing(self) -> None:
+        """Only a region under its heading has a margin, since that shows the indent."""
+        if self.indent is not None:
+            self.margin = " " * (self.indent + _BLANK_CELL_WIDTH)
 
 
 class ReportDraft(Struct, eq=False):

@@ -96,6 +96,7 @@ class Sections:
             region = RegionDraft(line, line, line)
             self._open(report if report and not report.tables else self._begin(line), region)
         region.title, region.first, region.last = RowDraft(line, "", text), line + 1, line
+        region.begin_listing()
 
     @property
     def awaits_title(self) -> bool:
