@@ -102,7 +102,7 @@ def _att(name: str, instruction: Instruction) -> tuple[str, str]:
     elif (string := re.fullmatch(_STRINGS, name)) and 0 < bits <= 64 and _register_bits(args) <= 64:
         name = string[1] + _SUFFIXES[bits]
     elif not _register_bits(args) or re.fullmatch(_MIXED, name):
-        letters = next((sizes for stems, sizes in _SIZED if stems.fullmatch(name)), {})
+        letters = next((sizes for stems, sizes in _SIZED if re.fullmatch(stems, name)), {})
         name += next((x for x, size in letters.items() if size == bits and name not in ("call", "jmp")), "")
     star = "*" if name in ("call", "jmp") else ""
     return name, star + ",".join(_att_operand(arg, bits or _register_bits(args)) for arg in reversed(args))
@@ -136,7 +136,7 @@ def _intel(name: str, instruction: Instruction) -> tuple[str, str]:
         bits = 0 if any("1to" in mask for arg in args for mask in arg.masks) else widest
     elif not re.fullmatch(r"cmovn?[bl]", name):  # These letters are conditions.
         for stems, sizes in _SIZED:
-            if sized := stems.fullmatch(name):
+            if sized := re.fullmatch(stems, name):
                 name = sized[1]
                 usual = 64 if name in ("push", "pop") else 0 if re.fullmatch(_MIXED, name) else widest
                 bits = 0 if name == "lea" or name.endswith("2si") else sizes.get(sized[2], usual)
