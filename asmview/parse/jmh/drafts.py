@@ -84,6 +84,7 @@ class TrialDraft(Struct, eq=False):
     reports: list[ReportDraft] = field(default_factory=list)
     counters: list[CounterBlock] = field(default_factory=list)
     stacks: list[Stacks] = field(default_factory=list)
+    file_headings: list[int] = field(default_factory=list)  # the lines below which profilers name files
     stack_files: list[str] = field(default_factory=list)  # the paths in its log, until they are looked for
     stack_troubles: list[str] = field(default_factory=list)
 

@@ -61,6 +61,5 @@ def parse_log_line(text: str) -> Tree[Any] | None:
 @cache
 def _single_terminals() -> re.Pattern[str]:
     """Rules of one terminal whose lines never repeat."""
-    return re.compile(
-        "|".join(f"(?P<{rule}>{GRAMMAR.pattern(rule.upper())})" for rule in ("iteration", "statistics"))
-    )
+    rules = ("progress", "iteration", "statistics", "assembly_read")
+    return re.compile("|".join(f"(?P<{rule}>{GRAMMAR.pattern(rule.upper())})" for rule in rules))

@@ -35,7 +35,7 @@ class Sections:
         self._strays: list[int] = []
         self._excerpts = Excerpts()
 
-    def assembly_read(self, line: int, *_count: str) -> None:
+    def assembly_read(self, line: int, _text: str) -> None:
         self._begin(line, fork=True)
 
     def assembly_missing(self, line: int, message: Token) -> None:

@@ -13,7 +13,9 @@ from asmview.parse.scores.words import is_unit
 from asmview.units import NANOSECONDS
 
 _MODES: dict[str, Mode] = {"Throughput": "thrpt", "Average": "avgt", "Sampling": "sample", "Single": "ss"}
+_FILES_HEADING = " profiler results:"  # after Async or JFR
 _FAILURE_CHARS = 300  # enough for an exception and the start of its message
+_NO_PROGRESS = re.compile(r":\s*+[0.,]++\s*+%")
 _PLAN = re.compile(
     r"(?P<count>[0-9]{1,9}) iterations?, +(?:(?P<time>[0-9]{1,9}) (?P<unit>\w+)|single-shot) each"
     r"(?:, +(?P<batch>[1-9][0-9]{0,9}) calls per op)?"
@@ -65,8 +67,8 @@ class Trials:
         trial = self.current if self.current and not self.current.started else self.begin(line)
         trial.params = dict(params)
 
-    def progress(self, line: int, percent: float, _time_left: str) -> None:
-        if self.current and not self.current.started and percent == 0:
+    def progress(self, line: int, text: str) -> None:
+        if self.current and not self.current.started and _NO_PROGRESS.search(text):
             self.current.opens_run = True
             if len(self.drafts) > self._recorded_from + 1:  # The recorded invocation broke off.
                 self._recording = self.current.recording = None
@@ -135,6 +137,8 @@ class Trials:
     def stray(self, line: int, text: str) -> None:
         """Take a line that fits no rule."""
         self._iterations.secondary(text)
+        if self.current and self.current.started and _FILES_HEADING in text:
+            self.current.file_headings.append(line)
         if self.current and self.current.failure == "failure":  # JMH prints the exception next.
             self.current.failure = text[:_FAILURE_CHARS]
         elif self._awaited == "" and text[0].isdecimal():

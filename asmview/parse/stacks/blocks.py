@@ -17,7 +17,6 @@ from asmview.parse.stacks.samples import Block
 from asmview.parse.stacks.signs import FIRST_LINE, may_have_collapsed, may_have_summary
 from asmview.parse.stacks.summaries import summary_blocks
 
-_FILES_HEADING = " profiler results:"  # after Async or JFR
 _PATH = re.compile(r".*[/\\][^/\\]+\.(?:jfr|csv|txt|html|svg)")
 _LINES_TO_LABEL = 3  # a blank line and a fence may stand between
 
@@ -64,10 +63,8 @@ def _without(blocks: Iterable[Block], lines: list[str]) -> list[str]:
 
 def _with_stacks(trials: list[TrialDraft], blocks: list[Block], lines: list[str]) -> list[TrialDraft]:
     """The trials with their stacks and the names of their files, and a new one for each block of none."""
-    for number, line in enumerate(lines, 1):
-        paths = _FILES_HEADING in line and _paths_from(lines, number)
-        if paths and (trial := _above(trials, number)):
-            trial.stack_files += paths
+    for draft in trials:
+        draft.stack_files += [path for line in draft.file_headings for path in _paths_from(lines, line)]
     alone = []
     for first, _, stacks in sorted(blocks, key=lambda block: block.first):
         if trial := _owner(trials, first, stacks):
