@@ -1,6 +1,7 @@
 """Whose code a method is: the reader's own, the JDK's, JMH's, or a library's."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -23,14 +24,18 @@ class OwnCode(Struct, frozen=True):
     prefixes: tuple[str, ...] = ()
 
     def holds(self, method: str) -> bool:
-        if is_jmh(method):
-            return False
-        if not self.prefixes:
-            return is_java_method(method) and not is_jdk(method)
-        return any(
-            method.startswith(prefix) and method[len(prefix) :][:1] in (".", "$", ":", "")
-            for prefix in self.prefixes
-        )
+        return _is_under(self.prefixes, method)
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_under(prefixes: tuple[str, ...], method: str) -> bool:
+    if is_jmh(method):
+        return False
+    if not prefixes:
+        return is_java_method(method) and not is_jdk(method)
+    return any(
+        method.startswith(each) and method[len(each) :][:1] in (".", "$", ":", "") for each in prefixes
+    )
 
 
 def own_code(benchmark: str | None, chosen: Sequence[str] = ()) -> OwnCode:

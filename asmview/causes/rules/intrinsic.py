@@ -57,7 +57,8 @@ def find(case: Case) -> Answers:
 def _java_body(case: Case, intrinsic: Intrinsic) -> Answers:
     """The own side runs the Java code."""
     java, other = case.profiles
-    names = _methods(java, intrinsic)
+    may_be_replaced = other.warm or intrinsic.routine in other.by_name
+    names = _methods(java, intrinsic) if may_be_replaced else set()
     if (
         not names
         or case.own.share(under(*names)) < _NOTABLE
