@@ -72,23 +72,26 @@ class Total(Struct, frozen=True):
             yield Found(MoreTime(own.side, None, self, proofs, site=_site(slow, ours[0]), likely=True), test)
 
     def find_alone(self, profile: Profile) -> Iterator[Seen]:
-        if not (ops := self._running(profile)):
+        if not self._ops(profile):
             return
         test = self._test(profile)
         if sum(x.share for x in profile.samples if test(x)) >= _ALONE and not self._waits(profile):
+            ops = self._running(profile)
             yield Seen(MuchTime(ALONE, None, self, ops, site=_site(profile, ops[0])), test)
 
     def _running(self, profile: Profile) -> list[Op]:
         """The one with the most samples near it first."""
+        return sorted(self._ops(profile), key=lambda op: (-heat(profile.with_skid([op], 1)), op.line))
+
+    def _ops(self, profile: Profile) -> list[Op]:
         ops = (op for op in profile.warm if op.category == self.category and self.is_one(op))
-        ops = (op for op in ops if not _is_call_of_jmh(profile, op))
-        return sorted(ops, key=lambda op: (-heat(profile.with_skid([op], 1)), op.line))
+        return [op for op in ops if not _is_call_of_jmh(profile, op)]
 
     def _test(self, profile: Profile) -> SampleTest:
-        after = profile.with_skid(op for op in self._running(profile) if op.effect.slow)
+        after = profile.with_skid(op for op in self._ops(profile) if op.effect.slow)
         # A sample on a call is a wait for what comes before it.
         own = {op for op in profile.warm if op.effect.kind != "call"}
-        return lambda x: x.op in after or (x.op in own and x.category == self.category and not x.doubtful)
+        return lambda x: x.op in after or (x.category == self.category and x.op in own and not x.doubtful)
 
     def _waits(self, profile: Profile) -> bool:
         share = sum(sample.share for sample in filter(self._test(profile), profile.samples))

@@ -133,13 +133,16 @@ def _never_called(trial: Trial, saved: Saved, methods: set[str]) -> set[str]:
 def _named_so(trial: Trial, bodies: Sequence[HotBody], methods: set[str]) -> set[str]:
     """Those of the benchmark's class that have a fixture's usual name, and that no printed code calls."""
     holder = (trial.benchmark or "").rpartition(".")[0]
-    called = _calls(bodies, (op for x in bodies if not is_jmh_stub(x.owner.name) for op in x.ops))
-    return {
+    named = {
         name
         for name in methods
-        if _USUAL_NAME.fullmatch(method_part(name)) and method_part(name) not in called
-        if name.startswith((f"{holder}::", f"{holder}$")) and not is_benchmark_method(name, trial.benchmark)
+        if name.startswith((f"{holder}::", f"{holder}$")) and _USUAL_NAME.fullmatch(method_part(name))
+        if not is_benchmark_method(name, trial.benchmark)
     }
+    if not named:
+        return named
+    called = _calls(bodies, (op for x in bodies if not is_jmh_stub(x.owner.name) for op in x.ops))
+    return {name for name in named if method_part(name) not in called}
 
 
 def _only_called_by(

@@ -25,6 +25,8 @@ _NATIVE_PER_WRITING = 0.02
 def with_printing(trial: Trial, report: Report, samples: list[Sample]) -> list[Sample]:
     """The samples, with the writing as background work where it is that of the printing."""
     printing = sum(sample.share for sample in samples if sample.owner.background == PRINTING)
+    if not printing:
+        return samples
     writing = sum(sample.share for sample in samples if _is_writing(sample))
     native = sum(row.share or 0 for row in report.sources if _NATIVE_IO.fullmatch(row.source))
     if not 0 < writing <= _WRITING_PER_PRINTING * printing or native >= _NATIVE_PER_WRITING * writing:
