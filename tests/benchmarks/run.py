@@ -11,6 +11,7 @@ from typing import NamedTuple
 ASMVIEW = Path(sys.executable).with_name("asmview")
 HERE = Path(__file__).parent
 SAMPLES = HERE.parents[1] / "samples"
+RSS_BYTES = 1 if sys.platform == "darwin" else 1024
 ROUNDS = 7
 PASSES = 10
 STACKS_CEILING = 2
@@ -35,7 +36,7 @@ def once(command):
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {command}")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * RSS_BYTES / 1e6)
 
 
 def measure(commands, rounds):
