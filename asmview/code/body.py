@@ -18,7 +18,7 @@ Category = Literal[
 WORK: tuple[Category, ...] = ("integer", "floating point", "vector", "memory")
 
 
-class Op(Struct, frozen=True, order=True):
+class Op(Struct, frozen=True, order=True, gc=False):
     """One instruction. It refers to others by their positions in its body."""
 
     position: int

@@ -32,7 +32,7 @@ class Relocation(Struct, frozen=True):
     detail: str
 
 
-class Comment(Struct, frozen=True):
+class Comment(Struct, frozen=True, gc=False):
     """Everything that the VM printed after one instruction."""
 
     bytecode: Bytecode | None = None
@@ -52,7 +52,7 @@ NO_COMMENT = Comment()
 MISSING = "(missing)"  # the mnemonic of a line that has a share and a comment, but no instruction
 
 
-class Instruction(Struct, frozen=True):
+class Instruction(Struct, frozen=True, gc=False):
     address: int | None
     mnemonic: str
     operands: str
@@ -84,7 +84,7 @@ class Tier(Struct, frozen=True):
     level: int | None
 
 
-class Row(Struct, frozen=True):
+class Row(Struct, frozen=True, gc=False):
     """A row of a table, or the title of a region with its total."""
 
     share: float | None

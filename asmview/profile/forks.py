@@ -43,13 +43,13 @@ def one_fork(trial: Trial, number: int) -> Trial | None:
 
 def two_speeds(trial: Trial) -> str | None:
     """In words, if the forks fall into a fast and a slow group."""
-    if not trial.score or sum(map(bool, trial.iterations)) < 2:
+    if not (score := trial.score):
         return None
-    forks = forks_of(trial.score, trial.iterations)
-    if not forks or forks.is_assumed:
-        return None
-    alone = {number: one_fork(trial, number) for number in range(1, len(trial.iterations) + 1)}
-    times = {number: time.value for number, each in alone.items() if each and (time := time_of(each))}
+    times = {
+        number: time.value
+        for number, values in enumerate(trial.iterations, 1)
+        if values and (time := time_of(replace(trial, score=replace(score, value=fmean(values)))))
+    }
     order = sorted(times, key=times.__getitem__)
     if len(order) < 2:
         return None
@@ -58,7 +58,10 @@ def two_speeds(trial: Trial) -> str | None:
     step = math.log(times[slow[0]] / times[fast[-1]])
     widest = max(math.log(times[group[-1]] / times[group[0]]) for group in (fast, slow))
     least = _LEAST_STEP if order[2:] else _LEAST_STEP_OF_TWO
-    if step < max(least, _STEP_TO_RANGE * widest, _STEP_TO_ERROR * math.sqrt(forks.noise)):
+    if step < max(least, _STEP_TO_RANGE * widest):
+        return None
+    forks = forks_of(score, trial.iterations)
+    if not forks or forks.is_assumed or step < _STEP_TO_ERROR * math.sqrt(forks.noise):
         return None
 
     def words(group: list[int]) -> str:

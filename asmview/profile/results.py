@@ -49,7 +49,7 @@ class Sighting(Struct, frozen=True):
         return callers[-1] if callers else None
 
 
-class Sample(Struct, frozen=True):
+class Sample(Struct, frozen=True, gc=False):
     """A share that cannot be divided further: an instruction, a call stack, or the unlisted rest of a row."""
 
     share: float
@@ -125,7 +125,7 @@ class Problem(NamedTuple):
     message: str
 
 
-class Routine(Struct, frozen=True):
+class Routine(Struct, frozen=True, gc=False):
     name: str
     state: State
     share: float | None

@@ -20,21 +20,8 @@ def warm_ops(body: HotBody) -> set[Op]:
         for target in targets:
             entries[target].append(start)
     warm = {start for start, block in blocks.items() if heat(block) >= WARM}
-
-    def arm(start: int, room: int) -> list[int]:
-        """The unsampled blocks from here to a warm one, if they are few and cheap."""
-        block = blocks.get(start, [])
-        room -= max(1, sum(op.effect.kind != "nop" for op in block))
-        if start in warm or not block or room < 0 or any(op.effect.kind == "call" for op in block):
-            return []
-        # A slow instruction leaves its samples on the one after it, so that has to be the join.
-        if any(op.effect.slow for op in block[:-1]):
-            return []
-        onward = [each for target in exits[start][:2] for each in arm(target, room)]
-        return [start, *onward] if onward or warm.intersection(exits[start]) else []
-
-    branching = (start for start in warm if not blocks[start][-1].switches)
-    warm |= {each for start in branching for target in exits[start] for each in arm(target, _SHORT_ARM)}
+    arms = (target for start in warm if not blocks[start][-1].switches for target in exits[start])
+    warm |= {each for start in arms for each in _arm(start, _SHORT_ARM, blocks, exits, warm)}
     waiting = list(warm)
     while waiting:  # What a warm block cannot avoid runs too: its only way out, and its only way in.
         start = waiting.pop()
@@ -50,3 +37,19 @@ def warm_ops(body: HotBody) -> set[Op]:
     # Only a call through an inline cache runs the check before the verified entry, and leaves samples there.
     first = 0 if heat(body.ops[: body.entry]) >= WARM else body.entry
     return {op for start in warm for op in blocks[start] if op.position >= first}
+
+
+def _arm(
+    start: int, room: int, blocks: dict[int, list[Op]], exits: dict[int, list[int]], warm: set[int]
+) -> list[int]:
+    """The unsampled blocks from here to a warm one, if they are few and cheap."""
+    if start in warm or not (block := blocks.get(start)):
+        return []
+    room -= max(1, sum(op.effect.kind != "nop" for op in block))
+    if room < 0 or any(op.effect.kind == "call" for op in block):
+        return []
+    # A slow instruction leaves its samples on the one after it, so that has to be the join.
+    if any(op.effect.slow for op in block[:-1]):
+        return []
+    onward = [each for target in exits[start][:2] for each in _arm(target, room, blocks, exits, warm)]
+    return [start, *onward] if onward or warm.intersection(exits[start]) else []

@@ -5,9 +5,11 @@ they cannot be.
 """
 
 import re
+from functools import lru_cache
 
 from msgspec.structs import replace
 
+from asmview.code.names import Symbol
 from asmview.code.threads import PAGE_FAULTS, PRINTING, WRITES
 from asmview.model.log import Report, Trial
 from asmview.profile.perfasm.coverage import coverage_of
@@ -27,18 +29,19 @@ def with_printing(trial: Trial, report: Report, samples: list[Sample]) -> list[S
     printing = sum(sample.share for sample in samples if sample.owner.background == PRINTING)
     if not printing:
         return samples
-    writing = sum(sample.share for sample in samples if _is_writing(sample))
+    writing = sum(sample.share for sample in samples if _is_writing(sample.owner))
     native = sum(row.share or 0 for row in report.sources if _NATIVE_IO.fullmatch(row.source))
     if not 0 < writing <= _WRITING_PER_PRINTING * printing or native >= _NATIVE_PER_WRITING * writing:
         return samples
     moved = [
-        replace(x, owner=replace(x.owner, background=PRINTING)) if _is_writing(x) else x for x in samples
+        replace(x, owner=replace(x.owner, background=PRINTING)) if _is_writing(x.owner) else x
+        for x in samples
     ]
     return moved if (coverage_of(trial, report, moved) or 0) >= _BUSY else samples
 
 
-def _is_writing(sample: Sample) -> bool:
-    owner = sample.owner
+@lru_cache(maxsize=1 << 12)
+def _is_writing(owner: Symbol) -> bool:
     if owner.kind == "kernel":
         return not PAGE_FAULTS.search(owner.name)
     return owner.kind == "native" and WRITES.search(owner.name) is not None
