@@ -65,13 +65,16 @@ def rulings(result: Diff | Series, gates: list[Gate], allow_unjudged: bool = Fal
         named = ((f"with {diff.runs.b.label} as B: " if len(diffs) > 1 else "", diff) for diff in diffs)
         return [replace(x, message=name + x.message) for name, diff in named for x in judge(diff)]
 
+    unchecked = of_all(partial(_unchecked, is_series=len(diffs) > 1))
+    doubted = {id(each.pair) for each in unchecked if each.unjudged}
     found = []
     for gate in (gate for gate in gates if gate != UNJUDGED):
         own = of_all(partial(_slower if gate.kind == "slower" else _finding, gate=gate))
+        # A pair that could not be checked has not passed, whatever its scores say.
+        own = [each for each in own if each.tripped or each.unjudged or id(each.pair) not in doubted]
         if not any(ruling.tripped for ruling in own):
             own.append(Ruling(False, "not tripped"))
         found += [replace(ruling, message=f"--fail-on {gate}: {ruling.message}") for ruling in own]
-    unchecked = of_all(partial(_unchecked, is_series=len(diffs) > 1))
     found += [replace(each, message=f"--fail-on: not checked: {each.message}") for each in unchecked]
     count = sum(ruling.unjudged for ruling in found)
     if count and (UNJUDGED in gates or not allow_unjudged):

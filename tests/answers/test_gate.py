@@ -103,6 +103,12 @@ def test_every_condition_implies_unjudged(b, allowed):
     assert any(each.tripped for each in found) is not allowed
 
 
+def test_a_benchmark_that_is_unjudged_is_not_said_to_have_passed():
+    found = rulings(diff_of(table(X), table(X.replace("avgt", "sample"))), [gate_of("slower")])
+
+    assert [each.message.split(": ")[1] for each in found] == ["not tripped", "not checked", "FAILED"]
+
+
 def test_scores_of_different_batches_do_not_compare():
     log = '# Measurement: 5 iterations, 1 s each{}\n# Benchmark: B.x\nResult "B.x":\n  {} ±(99.9%) 1.0 ns/op'
     diff = diff_of(log.format("", 10.0), log.format(", 100 calls per op", 1000.0))
