@@ -201,6 +201,36 @@ def test_an_empty_parameter_is_known_by_its_gap_or_not_guessed():
     assert read(" ".join(text.split(" ")).replace("9  avgt", "9 avgt"))[0][0].params == {"flags level": "9"}
 
 
+PARAMS = "Benchmark  (size)  (kind)  Mode  Cnt  Score   Error  Units\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " ".join(PARAMS.split()) + "\nA.b 64 SMALL avgt 5 1.000 ± 0.100 ns/op",
+        PARAMS.replace("  (kind)", "\n(kind)") + "A.b            64\nSMALL  avgt    5  1.000 ± 0.100  ns/op",
+        PARAMS + "A.b            64\nSMALL  avgt    5  1.000 ± 0.100  ns/op",
+    ],
+)
+def test_parameters_stay_apart_where_a_paste_leaves_one_space_between_them(text):
+    assert [(x.benchmark, x.params) for x in read(text)[0]] == [("A.b", {"size": "64", "kind": "SMALL"})]
+
+
+def test_a_row_that_is_wrapped_after_a_long_name_keeps_its_parameter():
+    name = "c.a.CallBenchmark.throughAnInterfaceWithOneImplementation"
+    text = f"Benchmark\n(kind)  Mode  Cnt  Score   Error  Units\n{name}\nONE  avgt    5  1.000 ± 0.100  ns/op"
+
+    assert [(x.benchmark, x.params) for x in read(text)[0]] == [(name, {"kind": "ONE"})]
+
+
+def test_the_rest_of_a_wrapped_row_is_reported_and_not_named_after_a_parameter():
+    trials, unread = read(
+        PARAMS + "A.b  64  BIG  avgt  5  2.000 ± 0.100  ns/op\nSMALL  avgt  5  1.000 ± 0.100  ns/op"
+    )
+
+    assert ([x.benchmark for x in trials], unread) == (["A.b"], [3])
+
+
 def test_rows_after_a_remark_stay_in_their_run_and_tables_join_by_label():
     row = "{}  avgt  5  1.000 ± 0.100  ns/op\n".format
     parts = [("Before", "A.a"), ("After", "A.a"), ("Before", "A.b"), ("After", "A.b")]

@@ -92,7 +92,8 @@ def heading_of(text: str) -> TableHeading | None:
         )
         return TableHeading(columns, delimiter, bool(is_sure))
     # "Benchmark results before the change:" is a sentence.
-    is_spaced = not delimiter and len(titles) > 2 and re.search(r"\S\s\s+\S", text)
+    is_long = len(titles) > 2 or known == ["param"]  # The latter is wrapped.
+    is_spaced = not delimiter and is_long and re.search(r"\S\s\s+\S", text)
     is_all_known = len(columns) > 2 and all(column.role != "open" for column in columns) and known
     fits = is_spaced or len(known) > 2 or is_all_known or (delimiter == "\t" and len(columns) > 2)
     return TableHeading(columns, delimiter) if fits and not text.rstrip().endswith((":", ".")) else None

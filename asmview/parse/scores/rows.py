@@ -124,7 +124,9 @@ def _params(columns: Sequence[ScoreColumn], text: str, shift: int) -> tuple[list
     """An empty value leaves a gap. Then the others are known by their ends, since JMH aligns them right."""
     params = [replace(column, role="param") for column in columns]
     pieces = {piece.end() + shift: piece[0] for piece in _PIECE.finditer(text)}
-    if pieces.keys() <= {column.end for column in columns}:
+    # JMH leaves two spaces before the mode. Where they are collapsed, any row would seem aligned.
+    is_padded = text.endswith("  ") or not pieces
+    if is_padded and pieces.keys() <= {column.end for column in columns}:
         return params, [pieces.get(column.end, "") for column in columns]
     for values in (list(pieces.values()), text.split()):
         if len(values) == len(columns):

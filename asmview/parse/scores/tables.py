@@ -27,7 +27,7 @@ _RULE = re.compile(r'[\s|:+=_─,;"-]*+')
 _FIGURES = re.compile(rf"(?:\s\s|\t)[0-9]|[0-9][.,][0-9]++[%xkKMG]?(?!\S)|{_UNIT}|±")
 _PLAIN_WORD = re.compile(r"(?<!\S)[A-Za-z]++ (?=[A-Za-z])")
 _LABEL = re.compile(r"\S++ [0-9.]++:?")
-_NAMED = re.compile(r"\s*+[A-Z][\w$]*+\.[a-z_$]\S*+(?:\s\s.*+|(?: [\w.]++)?)$")
+_NAMED = re.compile(r"\s*+(?:[a-z]\w*+\.)*+[A-Z][\w$]*+\.[a-z_$]\S*+(?:\s\s.*+|(?: [\w.]++)?)$")
 _LONGEST_ROW_CHARS = 2000  # No table is wider, and this bounds the work on other lines.
 
 

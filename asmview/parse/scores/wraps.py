@@ -14,6 +14,14 @@ _OPENING = re.compile(r"(?<!\S)[A-Za-z_$][\w$]*+\.[A-Za-z_$].*?\s(?:thrpt|avgt|s
 
 def unwrapped(lines: list[str], heading: TableHeading | None) -> tuple[ScoreRow, int]:
     """The row that starts on the first line, and how many lines it takes."""
+    row, taken = _first_row(lines, heading)
+    # In a sheet, an empty cell is a parameter that the benchmark does not have.
+    if heading and not heading.delimiter and _lacks_its_start(row):
+        raise Unreadable("it seems to be the rest of a wrapped row")
+    return row, taken
+
+
+def _first_row(lines: list[str], heading: TableHeading | None) -> tuple[ScoreRow, int]:
     try:
         return row_of(lines[0], heading), 1
     except Unreadable:
@@ -32,18 +40,20 @@ def is_finished_by(lines: list[str], last: str, heading: TableHeading | None) ->
 
 
 def _is_whole(line: str, heading: TableHeading | None) -> bool:
-    """Without its start, a row may pass a parameter off as its name. Then it is one parameter short."""
     with suppress(Unreadable):
         row = row_of(line, heading)
-        return (
-            "." in row.cell("name")
-            or not heading
-            or (
-                row.columns == heading.columns
-                and all(x for column, x in zip(row.columns, row.cells, strict=True) if column.role == "param")
-            )
-        )
+        fits = "." in row.cell("name") or not heading or row.columns == heading.columns
+        return fits and not _lacks_its_start(row)
     return False
+
+
+def _lacks_its_start(row: ScoreRow) -> bool:
+    """Such a row may pass a parameter off as its name. Then it is one parameter short."""
+    return "." not in row.cell("name") and not _has_every_param(row)
+
+
+def _has_every_param(row: ScoreRow) -> bool:
+    return all(x for column, x in zip(row.columns, row.cells, strict=True) if column.role == "param")
 
 
 def _joined(lines: list[str], heading: TableHeading | None) -> list[ScoreRow]:
@@ -51,14 +61,19 @@ def _joined(lines: list[str], heading: TableHeading | None) -> list[ScoreRow]:
     texts, rows = lines[:1], []
     for above, line in pairwise(lines):
         # A terminal breaks only a line that is full.
-        gaps = (" ", "") if len(above) >= len(line) else (" ",)
+        gaps = ("  ", "") if len(above) >= len(line) else ("  ",)
         texts = [text + gap + line for text in texts for gap in gaps]
     for text in texts:
         with suppress(Unreadable):
             rows.append(row_of(text, heading))
-    # The likelier reading fits the heading, has a count as JMH's rows do, and leaves nothing over.
+    # The likelier reading fills the heading, has a count as JMH's rows do, and leaves nothing over.
     ranks = [
-        (bool(heading and x.columns == heading.columns), bool(x.cell("count")), not x.tag.strip())
+        (
+            bool(heading and x.columns == heading.columns),
+            _has_every_param(x),
+            bool(x.cell("count")),
+            not x.tag.strip(),
+        )
         for x in rows
     ]
     best = (row for row, rank in zip(rows, ranks, strict=True) if rank == max(ranks))
