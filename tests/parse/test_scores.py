@@ -223,6 +223,24 @@ def test_a_row_that_is_wrapped_after_a_long_name_keeps_its_parameter():
     assert [(x.benchmark, x.params) for x in read(text)[0]] == [(name, {"kind": "ONE"})]
 
 
+@pytest.mark.parametrize("width", range(58, 72))
+def test_a_terminal_may_break_the_heading_inside_a_title(width):
+    lines = [
+        f"{'Benchmark':56}(kind)  Mode  Cnt  Score   Error  Units",
+        f"{'A.b':56} SMALL  avgt    5  1.000 ± 0.100  ns/op",
+    ]
+
+    trials, _ = read("".join(f"{line[:width]}\n{line[width:]}\n" for line in lines))
+
+    assert [(x.benchmark, x.params, x.score.value) for x in trials] == [("A.b", {"kind": "SMALL"}, 1)]
+
+
+def test_the_start_of_a_broken_number_is_not_the_unit_of_a_secondary_result():
+    rows = "A.b      avgt   10  2.000 ± 0.100  ns/op\nA.b:CPI  avgt    2  1.\n601  #/op"
+
+    assert read(HEADING + rows)[0][0].secondary["CPI"].value == 1.601
+
+
 def test_the_rest_of_a_wrapped_row_is_reported_and_not_named_after_a_parameter():
     trials, unread = read(
         PARAMS + "A.b  64  BIG  avgt  5  2.000 ± 0.100  ns/op\nSMALL  avgt  5  1.000 ± 0.100  ns/op"

@@ -68,7 +68,7 @@ def row_of(text: str, heading: TableHeading | None) -> ScoreRow:
     else:
         row = _alone(text, figures, mode)
     unit, (_, secondary) = row.cell("unit"), split_label(row.cell("name"))
-    if unit and not (re.match("[\\w#-]", unit) if secondary else is_unit(unit)):
+    if unit and not (re.match(r"(?![0-9])[\w#-]", unit) if secondary else is_unit(unit)):
         raise Unreadable(NO_UNIT)
     return row
 

@@ -49,6 +49,8 @@ class Tables:
         text = without_marks(line[:_LONGEST_ROW_CHARS])
         if self.is_open and (_RULE.fullmatch(text) or self._extends_heading(text)):
             return True
+        if above.startswith("Benchmark  ") and (whole := heading_of(above + text)) and whole.has("mode"):
+            text, above = above + text, ""  # A terminal has broken the heading inside a title.
         is_result = _CLUE.search(text) and _RESULT.search(text)
         if not is_result and _MAY_BE_HEADING.match(text) and (heading := heading_of(text)):
             if heading.is_sure or not self._lines:
