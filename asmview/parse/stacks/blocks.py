@@ -44,7 +44,7 @@ def outline_with_stacks(source: str, text: str, wanted: Named) -> tuple[list[str
         blocks += stacks_blocks(source, lines) if has_collapsed else []
         blocks += summary_blocks(source, _without(blocks, lines)) if has_summary else []
         text = "\n".join(_without(blocks, lines))
-    # Both are looked for again, since a prefix may have hidden them.
+    # A prefix may have hidden unwanted reports and summaries, so both are looked for again.
     lines = without_unwanted(clean(text), wanted).split("\n")
     if has_summary:
         blocks += summary_blocks(source, lines)
