@@ -128,7 +128,7 @@ def _intel(name: str, instruction: Instruction) -> tuple[str, str]:
         bits = _BITS.get(widens[2], 0)
         if bits:
             name = widens[1] + ("xd" if bits == 32 else "x")
-    elif name in ("movd", "movq", "vmovd", "vmovq") and widest >= 128:
+    elif name in x86.CROSSING_MOVES and widest >= 128:
         bits = 32 if name.endswith("d") else 64
     elif scalar := re.fullmatch(_SCALAR, name):
         bits = 32 if scalar[1] == "s" else 64

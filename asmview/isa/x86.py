@@ -95,7 +95,7 @@ _SLOW = (
 )
 _REPLACES = r"\w+cnt|set\w+|v\w+|cvt\w+2si|bs[fr]|bls[ri]"
 _ZEROES = r"xor|sub|v?p?xor(?:p[sd]|[dq])?"
-_CROSSES = ("movd", "movq", "vmovd", "vmovq")
+CROSSING_MOVES = ("movd", "movq", "vmovd", "vmovq")
 _CONVERTS = r"v?cvtsi2s[sd]"
 _KEEPS_FLAGS = r"lea|not|bswap|cmov\w+|set\w+|c[dq]\w+|\w+[lr]x|mulx|pdep|pext|crc32"
 
@@ -209,7 +209,7 @@ def effect(mnemonic: str, args: tuple[Operand, ...]) -> Effect:
         base=base,
         index_register=index,
         last_register=_family(args[-1].name) if args and args[-1].kind == "register" else "",
-        crosses=crossing([bits >= 128 for _, bits in registers]) if stem in _CROSSES else None,
+        crosses=crossing([bits >= 128 for _, bits in registers]) if stem in CROSSING_MOVES else None,
         also_writes="rdx" if wide else "",
         keeps_rest_of=registers[len(args) - 2][0] if merges else "",
         sets_flags=does.sets_flags,

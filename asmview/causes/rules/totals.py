@@ -52,7 +52,8 @@ class Total(Struct, frozen=True):
         ours, theirs = self._running(slow), self._running(fast)
         if not self.is_plain and (slow.compiler != fast.compiler or not theirs):
             return
-        test = slower.on_each(self._test(slow), self._test(fast))
+        in_slow = self._test(slow)
+        test = slower.on_each(in_slow, self._test(fast))
         at_most = other.amount(test) + other.amount(_is_unprinted)
         if not ours or own.amount(test) < max(
             _TIMES_THE_COST * at_most, at_most + LEAST_PART * slower.own.gap
@@ -61,7 +62,8 @@ class Total(Struct, frozen=True):
         is_same_input = slow.trial.params == fast.trial.params
         has_more = own.share(test) >= _TIMES_THE_SHARE * other.share(test)
         if self.is_cheap:
-            has_more = has_more and len(ours) >= _TIMES_THE_SHARE * len(theirs) and not self._waits(slow)
+            has_more = has_more and len(ours) >= _TIMES_THE_SHARE * len(theirs)
+            has_more = has_more and not self._waits(slow, in_slow)
         elif self.category == "locks":
             # Between threads it may be the same number, with more contention.
             is_alone = (slow.trial.setup.threads or 1) == 1
@@ -75,7 +77,7 @@ class Total(Struct, frozen=True):
         if not self._ops(profile):
             return
         test = self._test(profile)
-        if sum(x.share for x in profile.samples if test(x)) >= _ALONE and not self._waits(profile):
+        if sum(x.share for x in profile.samples if test(x)) >= _ALONE and not self._waits(profile, test):
             ops = self._running(profile)
             yield Seen(MuchTime(ALONE, None, self, ops, site=_site(profile, ops[0])), test)
 
@@ -93,8 +95,8 @@ class Total(Struct, frozen=True):
         own = {op for op in profile.warm if op.effect.kind != "call"}
         return lambda x: x.op in after or (x.category == self.category and x.op in own and not x.doubtful)
 
-    def _waits(self, profile: Profile) -> bool:
-        share = sum(sample.share for sample in filter(self._test(profile), profile.samples))
+    def _waits(self, profile: Profile, test: SampleTest) -> bool:
+        share = sum(sample.share for sample in filter(test, profile.samples))
         length = sum(op.category == self.category for op in profile.warm) / len(profile.warm)
         return share > _WAITING * length * heat(profile.warm)
 

@@ -78,7 +78,7 @@ def deepest_holder(stops: Sequence[Stop], least: float) -> str | None:
         depth_in_jdk = depth_in_jdk + 1 if is_jdk(method) else 0
         is_entry = depth_in_jdk <= 1 or (not named and method.endswith("::toString"))
         named = method if method != start and is_entry else named
-        stops = [stop.at_last(stop.keys[stop.at + 1]) for stop in stops]
+        stops = [stop.at_last(stop.next_key) for stop in stops]
     return named
 
 

@@ -15,8 +15,9 @@ _OPENING = re.compile(r"(?<!\S)[A-Za-z_$][\w$]*+\.[A-Za-z_$].*?\s(?:thrpt|avgt|s
 def unwrapped(lines: list[str], heading: TableHeading | None) -> tuple[ScoreRow, int]:
     """The row that starts on the first line, and how many lines it takes."""
     row, taken = _first_row(lines, heading)
-    # In a sheet, an empty cell is a parameter that the benchmark does not have.
-    if heading and not heading.delimiter and _lacks_its_start(row):
+    # Without its start, a row may pass a parameter off as its name. Then it is one parameter short.
+    # In a sheet, though, an empty cell is a parameter that the benchmark does not have.
+    if heading and not heading.delimiter and "." not in row.cell("name") and not _has_every_param(row):
         raise Unreadable("it seems to be the rest of a wrapped row")
     return row, taken
 
@@ -42,14 +43,9 @@ def is_finished_by(lines: list[str], last: str, heading: TableHeading | None) ->
 def _is_whole(line: str, heading: TableHeading | None) -> bool:
     with suppress(Unreadable):
         row = row_of(line, heading)
-        fits = "." in row.cell("name") or not heading or row.columns == heading.columns
-        return fits and not _lacks_its_start(row)
+        fits = not heading or row.columns == heading.columns
+        return "." in row.cell("name") or (fits and _has_every_param(row))
     return False
-
-
-def _lacks_its_start(row: ScoreRow) -> bool:
-    """Such a row may pass a parameter off as its name. Then it is one parameter short."""
-    return "." not in row.cell("name") and not _has_every_param(row)
 
 
 def _has_every_param(row: ScoreRow) -> bool:
